@@ -1,0 +1,3 @@
+qrcuda_library(system
+  SOURCES builder.cpp expression.cpp operator.cpp
+  LINK qrcuda_support suitesparse::btf)

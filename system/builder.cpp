@@ -1,0 +1,248 @@
+#include "system/builder.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <string_view>
+
+namespace qrcuda {
+namespace {
+
+// Longer sums and larger subexpressions are cut into segments. That bounds the size of a form, and
+// lets sums of every length share forms.
+constexpr Index segment_terms = 32;
+constexpr size_t segment_nodes = 2048;
+
+bool needs_segments(const Expression& expression) {
+  return expression.nodes().size() > segment_nodes ||
+         std::ranges::any_of(expression.nodes(), [](Node node) {
+           return node.op == Op::Sum && node.argument > segment_terms;
+         });
+}
+
+size_t hash_of(const std::vector<Node>& nodes) {
+  static_assert(std::has_unique_object_representations_v<Node>);
+  return std::hash<std::string_view>{}(
+      {reinterpret_cast<const char*>(nodes.data()), nodes.size() * sizeof(Node)});
+}
+
+// What each constant slot becomes: a literal, a shared constant, or a column that equal columns
+// share. `kept` receives the slots that remain columns.
+std::vector<Node> classify_constants(Form& form, std::vector<Index>& kept) {
+  const Index slots = form.constant_slots;
+  const std::span<const double> first = form.constants_of(0);
+  std::vector<size_t> hashes(slots, 0);
+  std::vector<char> varies(slots, 0);
+  for (Index i = 0; i < form.instance_count(); ++i) {
+    const std::span<const double> constants = form.constants_of(i);
+    for (Index s = 0; s < slots; ++s) {
+      hashes[s] = std::rotl(hashes[s], 7) * 31 + std::bit_cast<std::uint64_t>(constants[s]);
+      if (constants[s] != first[s]) varies[s] = 1;
+    }
+  }
+  const auto same_column = [&](Index a, Index b) {
+    for (Index i = 0; i < form.instance_count(); ++i) {
+      if (form.constants_of(i)[a] != form.constants_of(i)[b]) return false;
+    }
+    return true;
+  };
+  std::vector<Node> leaves(slots);
+  std::unordered_map<size_t, Index> seen;
+  for (Index s = 0; s < slots; ++s) {
+    const auto [twin, is_new] = seen.try_emplace(hashes[s], s);
+    if (!is_new && same_column(s, twin->second)) {
+      leaves[s] = leaves[twin->second];
+    } else if (varies[s] != 0) {
+      leaves[s] = {Op::Constant, static_cast<Index>(kept.size())};
+      kept.push_back(s);
+    } else if (first[s] == 0 || std::fabs(first[s]) == 1) {
+      leaves[s] = {Op::Literal, static_cast<Index>(first[s])};
+    } else {
+      leaves[s] = {Op::Shared, static_cast<Index>(form.shared.size())};
+      form.shared.push_back(first[s]);
+    }
+  }
+  return leaves;
+}
+
+// Merging equal columns shrinks the table, and reveals the subexpressions that use them as common.
+void merge_constants(Form& form) {
+  std::vector<Index> kept;
+  const std::vector<Node> leaves = classify_constants(form, kept);
+  for (Node& node : form.nodes) {
+    if (node.op == Op::Constant) node = leaves[node.argument];
+  }
+  std::vector<double> constants;
+  constants.reserve(kept.size() * form.instance_count());
+  for (Index i = 0; i < form.instance_count(); ++i) {
+    for (const Index slot : kept) constants.push_back(form.constants_of(i)[slot]);
+  }
+  form.constants = std::move(constants);
+  form.constant_slots = static_cast<Index>(kept.size());
+}
+
+}  // namespace
+
+SystemBuilder::SystemBuilder(Index variable_count) : slot_of_(variable_count, -1) {
+  system_.variable_count = variable_count;
+}
+
+Index SystemBuilder::add_equation(const Expression& residual) {
+  system_.rows.push_back(needs_segments(residual) ? add_row(segmented(residual))
+                                                  : add_row(residual));
+  return system_.equation_count++;
+}
+
+Pattern SystemBuilder::prepare(const Expression& residual) {
+  Pattern pattern;
+  pattern.expression_ = residual;
+  if (!needs_segments(residual)) {
+    pattern.form_ = find_form(residual);
+    pattern.placeholders_ = slots_;
+  }
+  return pattern;
+}
+
+Index SystemBuilder::add_equation(const Pattern& residual, std::span<const Index> variables) {
+  slots_.clear();
+  for (const Index placeholder : residual.placeholders_) slots_.push_back(variables[placeholder]);
+  if (residual.form_ >= 0 && slots_are_distinct()) {
+    system_.rows.push_back(add_instance(residual.form_, residual.expression_.constants()));
+    return system_.equation_count++;
+  }
+  Expression bound;
+  for (Node node : residual.expression_.nodes()) {
+    if (node.op == Op::Variable) node.argument = variables[node.argument];
+    bound.copy(node, residual.expression_);
+  }
+  return add_equation(bound);
+}
+
+void SystemBuilder::make_inequality(Index equation, double lower, double upper) {
+  system_.inequalities.push_back({equation, lower, upper});
+}
+
+Index SystemBuilder::define(const Expression& value) {
+  return needs_segments(value) ? define_whole(segmented(value)) : define_whole(value);
+}
+
+System SystemBuilder::finish() && {
+  system_.rows.insert(system_.rows.end(), definitions_.begin(), definitions_.end());
+  for (Index row = 0; row < system_.row_count(); ++row) {
+    system_.forms[system_.rows[row].form].rows[system_.rows[row].instance] = row;
+  }
+  // A pattern may have left a form without instances.
+  std::erase_if(system_.forms, [](const Form& form) { return form.rows.empty(); });
+  for (size_t f = 0; f < system_.forms.size(); ++f) {
+    merge_constants(system_.forms[f]);
+    for (const Index row : system_.forms[f].rows) system_.rows[row].form = static_cast<Index>(f);
+  }
+  return std::move(system_);
+}
+
+Row SystemBuilder::add_row(const Expression& expression) {
+  return add_instance(find_form(expression), expression.constants());
+}
+
+Row SystemBuilder::add_instance(Index form, const std::vector<double>& constants) {
+  Form& table = system_.forms[form];
+  table.variables.insert(table.variables.end(), slots_.begin(), slots_.end());
+  table.constants.insert(table.constants.end(), constants.begin(), constants.end());
+  table.rows.push_back(-1);  // Rows are numbered by finish().
+  return {form, table.instance_count() - 1};
+}
+
+// Leaves the expression's variables in slots_.
+Index SystemBuilder::find_form(const Expression& expression) {
+  nodes_ = expression.nodes();
+  slots_.clear();
+  for (Node& node : nodes_) {
+    if (node.op != Op::Variable) continue;
+    if (size_t(node.argument) >= slot_of_.size()) slot_of_.resize(node.argument + 1, -1);
+    Index& slot = slot_of_[node.argument];
+    if (slot < 0) {
+      slot = static_cast<Index>(slots_.size());
+      slots_.push_back(node.argument);
+    }
+    node.argument = slot;
+  }
+  for (const Index variable : slots_) slot_of_[variable] = -1;
+
+  const size_t hash = hash_of(nodes_);
+  for (auto [entry, end] = forms_by_hash_.equal_range(hash); entry != end; ++entry) {
+    if (system_.forms[entry->second].nodes == nodes_) return entry->second;
+  }
+  const auto form = static_cast<Index>(system_.forms.size());
+  system_.forms.push_back({.nodes = nodes_,
+                           .variable_slots = static_cast<Index>(slots_.size()),
+                           .constant_slots = static_cast<Index>(expression.constants().size())});
+  forms_by_hash_.emplace(hash, form);
+  return form;
+}
+
+Index SystemBuilder::define_whole(const Expression& value) {
+  const Index variable = system_.variable_count + static_cast<Index>(definitions_.size());
+  Expression row;
+  row.variable(variable);
+  for (const Node node : value.nodes()) row.copy(node, value);
+  row.apply(Op::Sub);
+  definitions_.push_back(add_row(row));
+  return variable;
+}
+
+Expression SystemBuilder::segmented(const Expression& expression) {
+  Expression result;
+  Expression segment;
+  std::vector<size_t> starts;  // Where each finished operand begins in `result`.
+  for (const Node node : expression.nodes()) {
+    if (node.op == Op::Sum && node.argument > segment_terms) {
+      segment_sum(result, starts, node.argument);
+    } else {
+      if (node.operands() == 0) {
+        starts.push_back(result.nodes().size());
+      } else {
+        starts.resize(starts.size() - node.operands() + 1);
+      }
+      result.copy(node, expression);
+    }
+    if (result.nodes().size() - starts.back() > segment_nodes) {
+      result.split_off(starts.back(), segment);
+      result.variable(define_whole(segment));
+    }
+  }
+  return result;
+}
+
+// Replaces the last `terms` operands by their sum, as a tree of partial sums.
+void SystemBuilder::segment_sum(Expression& expression, std::vector<size_t>& starts, Index terms) {
+  Expression segment;
+  while (terms > segment_terms) {
+    std::vector<Index> partial_sums;
+    while (terms > 0) {
+      const Index count = (terms - 1) % segment_terms + 1;
+      expression.split_off(starts[starts.size() - count], segment);
+      starts.resize(starts.size() - count);
+      segment.sum(count);
+      partial_sums.push_back(define_whole(segment));
+      terms -= count;
+    }
+    for (const Index partial_sum : partial_sums) {
+      starts.push_back(expression.nodes().size());
+      expression.variable(partial_sum);
+    }
+    terms = static_cast<Index>(partial_sums.size());
+  }
+  starts.resize(starts.size() - terms + 1);
+  expression.sum(terms);
+}
+
+bool SystemBuilder::slots_are_distinct() {
+  bool distinct = true;
+  for (const Index variable : slots_) {
+    distinct = distinct && slot_of_[variable] < 0;
+    slot_of_[variable] = 0;
+  }
+  for (const Index variable : slots_) slot_of_[variable] = -1;
+  return distinct;
+}
+
+}  // namespace qrcuda

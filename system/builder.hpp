@@ -1,0 +1,59 @@
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "system/system.hpp"
+
+namespace qrcuda {
+
+// An expression whose form has been found once, for a reader that knows it will recur. Its
+// variables are placeholders 0, 1, 2..., bound anew for each equation.
+class Pattern {
+ private:
+  friend class SystemBuilder;
+  Expression expression_;
+  Index form_ = -1;                  // -1 if the expression has to be cut into segments.
+  std::vector<Index> placeholders_;  // By slot.
+};
+
+// Collects expressions into a System, finding their forms by hashing.
+class SystemBuilder {
+ public:
+  explicit SystemBuilder(Index variable_count);
+
+  // Adds `residual = 0` and returns its number; equations count up from 0.
+  Index add_equation(const Expression& residual);
+  // The same, with `variables[k]` for placeholder k. They need not all be different.
+  Index add_equation(const Pattern& residual, std::span<const Index> variables);
+  Pattern prepare(const Expression& residual);
+
+  // Turns an equation into `lower <= residual <= upper`.
+  void make_inequality(Index equation, double lower, double upper);
+
+  // Returns a variable that stands for `value` in later expressions.
+  Index define(const Expression& value);
+
+  System finish() &&;
+
+ private:
+  Row add_row(const Expression& expression);
+  Row add_instance(Index form, const std::vector<double>& constants);
+  Index find_form(const Expression& expression);
+  Index define_whole(const Expression& value);
+  Expression segmented(const Expression& expression);
+  void segment_sum(Expression& expression, std::vector<size_t>& starts, Index terms);
+  bool slots_are_distinct();
+
+  System system_;
+  std::vector<Row> definitions_;
+  std::unordered_multimap<size_t, Index> forms_by_hash_;
+
+  // Scratch for the row at hand.
+  std::vector<Node> nodes_;
+  std::vector<Index> slots_;
+  std::vector<Index> slot_of_;  // By variable; -1 between rows.
+};
+
+}  // namespace qrcuda

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "system/operator.hpp"
+
+namespace qrcuda {
+
+struct Node {
+  Op op;
+  // A leaf's index or slot, a Literal's value, PowInt's exponent, or Sum's operand count.
+  Index argument = 0;
+
+  int operands() const { return op == Op::Sum ? argument : operand_count(op); }
+  bool operator==(const Node&) const = default;
+};
+
+// One expression in postfix order, as a reader writes it: push the operands, then apply their
+// operator. Arithmetic on constants alone is done at once. Reuse one object for many equations.
+class Expression {
+ public:
+  void clear() {
+    nodes_.clear();
+    constants_.clear();
+  }
+  void variable(Index index) { nodes_.push_back({Op::Variable, index}); }
+  void constant(double value) {
+    nodes_.push_back({Op::Constant, static_cast<Index>(constants_.size())});
+    constants_.push_back(value);
+  }
+  // Not for Sum or PowInt; a Pow whose exponent is a small whole number becomes PowInt.
+  void apply(Op op);
+  void sum(Index operands);
+  // Appends a node of `source` as it stands.
+  void copy(Node node, const Expression& source);
+  // Moves the nodes from `first` on, a whole subexpression, into `tail`.
+  void split_off(size_t first, Expression& tail);
+
+  const std::vector<Node>& nodes() const { return nodes_; }
+  const std::vector<double>& constants() const { return constants_; }
+
+ private:
+  bool ends_in_constants(int count) const;
+  void drop_constants(int count);
+
+  std::vector<Node> nodes_;
+  std::vector<double> constants_;
+};
+
+}  // namespace qrcuda

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "support/error.hpp"
+#include "system/operator.hpp"
+
+namespace qrcuda {
+
+// What the user calls the variables and equations. Asked only for what is shown, so a reader may
+// put off the work of naming.
+class Names {
+ public:
+  virtual ~Names() = default;
+  virtual std::string variable(Index variable) const = 0;
+  virtual std::string equation(Index equation) const = 0;
+  virtual std::optional<SourcePosition> position(Index /*equation*/) const { return std::nullopt; }
+};
+
+}  // namespace qrcuda

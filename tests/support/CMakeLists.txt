@@ -1,0 +1,1 @@
+qrcuda_test(support SOURCES support_test.cpp)

@@ -1,0 +1,49 @@
+#include "support/error.hpp"
+#include "support/file.hpp"
+#include "support/text.hpp"
+#include "tests/catch.hpp"
+#include "tests/scratch_folder.hpp"
+
+namespace qrcuda::test {
+namespace fs = std::filesystem;
+
+TEST_CASE("a file is replaced whole, through a link, and no draft is left") {
+  const ScratchFolder folder;
+  const fs::path target = folder.write("target", "old");
+  fs::create_symlink(target, folder.path() / "link");
+  write_file(folder.path() / "link", std::string(100'000, 'x'));
+  CHECK(read_file(target) == std::string(100'000, 'x'));
+  CHECK(fs::is_symlink(folder.path() / "link"));
+  CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 2);
+}
+
+TEST_CASE("file errors name the file and the cause") {
+  const ScratchFolder folder;
+  CHECK_THROWS_WITH(read_file(folder.path() / "absent"), mentions("absent: cannot read: No such"));
+  CHECK_THROWS_WITH(read_file(folder.path()), mentions("Is a directory"));
+  CHECK_THROWS_WITH(write_file(folder.path() / "no/file", ""), mentions("file: cannot write"));
+}
+
+TEST_CASE("wildcards treat brackets as text") {
+  CHECK(matches_wildcard("T[*]", "T[12]"));
+  CHECK(matches_wildcard("*", ""));
+  CHECK(matches_wildcard("a*b*b", "abb"));
+  CHECK_FALSE(matches_wildcard("a*b*b", "ab"));
+  CHECK_FALSE(matches_wildcard("T[12]", "T1"));
+  CHECK_FALSE(matches_wildcard("ab*ba", "aba"));
+}
+
+TEST_CASE("numbers are parsed whole") {
+  CHECK(parse_number("+1.5e3") == 1500.0);
+  CHECK_FALSE(parse_number("1,5"));
+  CHECK_FALSE(parse_number(""));
+}
+
+TEST_CASE("only close words are suggested") {
+  const std::vector<std::string> words{"tolerance", "threads", "linear"};
+  CHECK(closest_word("tolerence", words) == "tolerance");
+  CHECK(closest_word("LINEAR", words) == "linear");
+  CHECK_FALSE(closest_word("pressure", words));
+}
+
+}  // namespace qrcuda::test
