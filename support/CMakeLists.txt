@@ -1,2 +1,3 @@
-qrcuda_library(support SOURCES error.cpp file.cpp text.cpp LINK fmt::fmt)
+qrcuda_library(support SOURCES error.cpp file.cpp parallel.cpp text.cpp
+  LINK fmt::fmt OpenMP::OpenMP_CXX)
 target_compile_definitions(qrcuda_support PUBLIC QRCUDA_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
+#include <vector>
 
 namespace qrcuda {
 
@@ -25,5 +27,21 @@ class ScopedTimer {
   double& total_;
   Stopwatch watch_;
 };
+
+// The median time of `work`, after a run to warm up.
+template <class Work>
+double median_seconds(const Work& work) {
+  constexpr size_t least_runs = 5;
+  constexpr double enough_seconds = 0.2;
+  work();
+  std::vector<double> times;
+  for (const Stopwatch all; times.size() < least_runs || all.seconds() < enough_seconds;) {
+    const Stopwatch one;
+    work();
+    times.push_back(one.seconds());
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
 
 }  // namespace qrcuda

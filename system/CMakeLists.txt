@@ -1,3 +1,3 @@
 qrcuda_library(system
-  SOURCES builder.cpp expression.cpp operator.cpp
+  SOURCES batch.cpp buckets.cpp builder.cpp expression.cpp operator.cpp schedule.cpp
   LINK qrcuda_support suitesparse::btf)

@@ -48,6 +48,11 @@ void Expression::sum(Index operands) {
   }
 }
 
+void Expression::assign(std::span<const Node> nodes, const double* constants) {
+  nodes_.assign(nodes.begin(), nodes.end());
+  constants_.assign(constants, constants + std::ranges::count(nodes, Op::Constant, &Node::op));
+}
+
 void Expression::copy(Node node, const Expression& source) {
   if (node.op == Op::Constant) {
     constant(source.constants_[node.argument]);

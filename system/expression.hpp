@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "system/operator.hpp"
@@ -31,6 +32,8 @@ class Expression {
   // Not for Sum or PowInt; a Pow whose exponent is a small whole number becomes PowInt.
   void apply(Op op);
   void sum(Index operands);
+  // Becomes a copy of an expression that was put aside; `constants` is where its own begin.
+  void assign(std::span<const Node> nodes, const double* constants);
   // Appends a node of `source` as it stands.
   void copy(Node node, const Expression& source);
   // Moves the nodes from `first` on, a whole subexpression, into `tail`.

@@ -1,0 +1,115 @@
+#include "system/batch.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace qrcuda {
+
+BatchPacker::BatchPacker(const System& system, const Schedule& schedule)
+    : system_(system), schedule_(schedule), local_(system.column_count(), -1) {}
+
+Batch BatchPacker::pack(std::span<const Index> blocks) {
+  Batch batch{.system = &system_, .block_start = {0}};
+  for (const Index block : blocks) add_block(batch, block);
+  add_groups(batch, add_pattern(batch));
+  for (const Index variable : batch.variables) local_[variable] = -1;
+  return batch;
+}
+
+// Rows keep the model's order, which tends to keep neighbours together. Assigning rows go last, so
+// that each is opposite its intermediate.
+void BatchPacker::add_block(Batch& batch, Index block) {
+  std::vector<Index> rows(schedule_.rows_of(block).begin(), schedule_.rows_of(block).end());
+  std::vector<Index> variables(schedule_.variables_of(block).begin(),
+                               schedule_.variables_of(block).end());
+  std::ranges::sort(rows);
+  std::ranges::sort(variables);
+  const auto own_rows = rows;
+  const auto assigning = std::ranges::stable_partition(rows, [&](Index row) {
+    return !system_.is_definition(row) ||
+           !std::ranges::binary_search(variables, system_.defined_by(row));
+  });
+  std::ranges::stable_partition(variables, [&](Index variable) {
+    return !system_.is_intermediate(variable) ||
+           !std::ranges::binary_search(own_rows, system_.definition_of(variable));
+  });
+  for (size_t k = 0; k < rows.size(); ++k) {
+    local_[variables[k]] = batch.size();
+    batch.rows.push_back(rows[k]);
+    batch.variables.push_back(variables[k]);
+    batch.block_of.push_back(batch.block_count());
+    batch.assigned.push_back(k + assigning.size() >= rows.size() ? 1 : 0);
+  }
+  batch.block_start.push_back(batch.size());
+}
+
+// Returns each row's stage.
+std::vector<Index> BatchPacker::add_pattern(Batch& batch) {
+  batch.row_start.push_back(0);
+  for (const Index row : batch.rows) {
+    for (const Index variable : system_.variables_of(row)) {
+      if (local_[variable] < 0) {
+        local_[variable] = batch.point_size();
+        batch.variables.push_back(variable);
+      } else if (local_[variable] < batch.size()) {
+        batch.columns.push_back(local_[variable]);
+      }
+    }
+    batch.row_start.push_back(batch.entry_count());
+  }
+  std::vector<Index> stages(batch.size(), 0);
+  Index last_stage = 0;
+  for (Index row = 0; row < batch.size(); ++row) {
+    if (batch.assigned[row] == 0) continue;
+    for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
+      const Index column = batch.columns[k];
+      if (column != row && batch.assigned[column] != 0) {
+        stages[row] = std::max(stages[row], stages[column] + 1);
+      }
+    }
+    last_stage = std::max(last_stage, stages[row] + 1);
+  }
+  for (Index row = 0; row < batch.size(); ++row) {
+    if (batch.assigned[row] == 0) stages[row] = last_stage;
+  }
+  return stages;
+}
+
+void BatchPacker::add_groups(Batch& batch, const std::vector<Index>& stages) const {
+  std::map<std::pair<Index, Index>, std::vector<Index>> members;
+  for (Index row = 0; row < batch.size(); ++row) {
+    members[{stages[row], system_.rows[batch.rows[row]].form}].push_back(row);
+  }
+  for (auto& [key, rows] : members) {
+    const bool assigns = batch.assigned[rows.front()] != 0;
+    batch.groups.push_back(
+        {.form = key.second, .assigns = assigns, .stage = key.first, .rows = std::move(rows)});
+    fill_tables(batch, batch.groups.back());
+  }
+}
+
+void BatchPacker::fill_tables(const Batch& batch, Group& group) const {
+  const Form& form = system_.forms[group.form];
+  const size_t count = group.rows.size();
+  group.variables.resize(count * form.variable_slots);
+  group.entries.resize(count * form.variable_slots);
+  group.constants.resize(count * form.constant_slots);
+  group.unknown_slots.resize(form.variable_slots, 0);
+  for (size_t i = 0; i < count; ++i) {
+    const Index instance = system_.rows[batch.rows[group.rows[i]]].instance;
+    Index entry = batch.row_start[group.rows[i]];
+    for (Index slot = 0; slot < form.variable_slots; ++slot) {
+      const Index variable = local_[form.variables_of(instance)[slot]];
+      const bool is_unknown = variable < batch.size();
+      group.variables[slot * count + i] = variable;
+      group.entries[slot * count + i] = is_unknown ? entry++ : -1;
+      if (is_unknown) group.unknown_slots[slot] = 1;
+    }
+    for (Index slot = 0; slot < form.constant_slots; ++slot) {
+      group.constants[slot * count + i] = form.constants_of(instance)[slot];
+    }
+  }
+}
+
+}  // namespace qrcuda
