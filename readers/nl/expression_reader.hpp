@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "readers/nl/header.hpp"
+#include "readers/nl/scanner.hpp"
+#include "system/expression.hpp"
+
+namespace qrcuda::nl {
+
+// A well-formed file that asks for something that qrcuda does not solve.
+struct Unsupported {
+  std::string reason;
+};
+
+// Turns the file's prefix expressions into postfix ones, at any depth of nesting.
+class ExpressionReader {
+ public:
+  ExpressionReader(Scanner& scanner, const Header& header);
+
+  // Appends the next expression. Throws Unsupported for an operator that we lack.
+  void read(Expression& expression);
+
+  // Reads a variable's number in the file and returns its number in the System.
+  Index read_variable();
+  // Reads the number of a defined variable that has no definition yet.
+  Index read_new_defined_variable();
+  void define(Index number, Index intermediate) { intermediates_[number] = intermediate; }
+
+ private:
+  struct Pending {
+    Index opcode;
+    Index operands;
+    Index missing;
+  };
+
+  bool read_node(Expression& expression);
+  bool read_operator(Expression& expression);
+  bool add_operand(Expression& expression);
+
+  Scanner& scanner_;
+  Index variable_count_;
+  std::vector<Index> intermediates_;  // By defined variable; -1 until its segment is read.
+  std::vector<Pending> pending_;
+};
+
+}  // namespace qrcuda::nl

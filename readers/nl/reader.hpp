@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "readers/nl/header.hpp"
+#include "system/state.hpp"
+#include "system/system.hpp"
+
+namespace qrcuda::nl {
+
+struct Model {
+  Header header;
+  System system;  // Equation k is constraint k.
+  State state;    // A variable with equal bounds is fixed.
+  bool has_objective = false;  // One that depends on variables.
+  // Why qrcuda does not solve this kind of model, if it does not; only the header is then set.
+  std::string unsupported;
+};
+
+// Both throw InputError for a malformed file.
+Model read(const std::filesystem::path& path);
+Model parse(const std::string& file, std::string_view content);
+
+}  // namespace qrcuda::nl

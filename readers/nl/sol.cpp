@@ -1,0 +1,42 @@
+#include "readers/nl/sol.hpp"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace qrcuda::nl {
+namespace {
+
+// Readers end the message at a blank line or at the word Options, and a message quotes the user's
+// names. So blank lines go, and a line that is just that word is marked.
+std::string message_lines(std::string_view message) {
+  std::string lines;
+  while (!message.empty()) {
+    const size_t end = std::min(message.find_first_of("\r\n"), message.size());
+    const std::string_view line = message.substr(0, end);
+    if (trimmed(line) == "Options") lines += "> ";
+    if (!trimmed(line).empty()) lines.append(line).push_back('\n');
+    message.remove_prefix(std::min(end + 1, message.size()));
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string format_sol(const Header& header, std::string_view message,
+                       std::span<const double> values, int solve_result) {
+  fmt::memory_buffer text;
+  const fmt::appender out(text);
+  fmt::format_to(out, "{}\nOptions\n{}\n", message_lines(message),
+                 header.options.size() + (header.bound_tolerance ? 2 : 0));
+  for (const Index option : header.options) fmt::format_to(out, "{}\n", option);
+  fmt::format_to(out, "{}\n0\n{}\n{}\n", header.constraints, header.variables, values.size());
+  if (header.bound_tolerance) fmt::format_to(out, "{}\n", *header.bound_tolerance);
+  for (const double value : values) fmt::format_to(out, FMT_COMPILE("{}\n"), value);
+  fmt::format_to(out, "objno 0 {}\n", solve_result);
+  return fmt::to_string(text);
+}
+
+}  // namespace qrcuda::nl
