@@ -1,0 +1,163 @@
+#include "codegen/derivative.hpp"
+
+#include <numbers>
+
+namespace qrcuda::codegen {
+namespace {
+
+constexpr Value none = -1;
+
+// 1 / a, for a slope that may be infinite.
+Value steep_reciprocal(ProgramBuilder& b, Value numerator, Value a) {
+  const Value quotient = b.div(numerator, a);
+  return b.select(a, quotient, b.literal(steep_slope));
+}
+
+// The slope of a function of one operand `a`, whose value is `y`.
+Value unary_slope(ProgramBuilder& b, const Instruction& instruction, Value y) {
+  const Value a = instruction.inputs[0];
+  const Value one = b.literal(1);
+  const auto square = [&](Value value) { return b.power(value, 2); };
+  const auto over_root = [&](Value value) {
+    return steep_reciprocal(b, one, b.apply(Op::Sqrt, value));
+  };
+  switch (instruction.op) {
+    case Op::Neg: return b.literal(-1);
+    case Op::Abs: {
+      const Value negative = b.apply(Op::Less, a, b.literal(0));
+      return b.select(negative, b.literal(-1), one);
+    }
+    case Op::Sqrt: return steep_reciprocal(b, b.literal(0.5), y);
+    case Op::Cbrt: return steep_reciprocal(b, b.literal(1.0 / 3), square(y));
+    case Op::Exp: return y;
+    case Op::Log: return b.div(one, a);
+    case Op::Log10: return b.div(b.literal(std::numbers::log10e), a);
+    case Op::Sin: return b.apply(Op::Cos, a);
+    case Op::Cos: return b.neg(b.apply(Op::Sin, a));
+    case Op::Tan: return b.add(one, square(y));
+    case Op::Asin: return over_root(b.sub(one, square(a)));
+    case Op::Acos: return b.neg(over_root(b.sub(one, square(a))));
+    case Op::Atan: return b.div(one, b.add(one, square(a)));
+    case Op::Sinh: return b.apply(Op::Cosh, a);
+    case Op::Cosh: return b.apply(Op::Sinh, a);
+    case Op::Tanh: return b.power(b.apply(Op::Cosh, a), -2);
+    case Op::Asinh: return over_root(b.add(square(a), one));
+    case Op::Acosh: return over_root(b.sub(square(a), one));
+    case Op::Atanh: return b.div(one, b.sub(one, square(a)));
+    case Op::Erf: {
+      const Value bell = b.apply(Op::Exp, b.neg(square(a)));
+      return b.mul(b.literal(2 * std::numbers::inv_sqrtpi), bell);
+    }
+    case Op::PowInt: {
+      const Value lower = b.power(a, instruction.slot() - 1);
+      return b.mul(b.literal(instruction.number), lower);
+    }
+    default: return none;
+  }
+}
+
+// Of base^exponent, whose value is `y`. Dividing by the base spares a second pow.
+Value slope_in_base(ProgramBuilder& b, Value base, Value exponent, Value y) {
+  const Value zero = b.literal(0);
+  const Value one = b.literal(1);
+  const Value up_to_one = b.select(exponent, b.literal(steep_slope), zero);
+  const Value from_one = b.apply(Op::Equal, exponent, one);
+  const Value at_zero = b.select(b.apply(Op::Less, exponent, one), up_to_one, from_one);
+  return b.select(base, b.mul(exponent, b.div(y, base)), at_zero);
+}
+
+// Whether an instruction passes on only one of its operands, so that the other may be undefined.
+bool chooses(Op op) { return op == Op::Select || op == Op::Min || op == Op::Max; }
+
+// The part of `adjoint` that the instruction at `y` hands to its operand number `k`.
+Value share(ProgramBuilder& b, Value y, int k, Value adjoint) {
+  const Instruction instruction = b[y];
+  const auto [first, second, third] = instruction.inputs;
+  const Value zero = b.literal(0);
+  const auto where = [&](Value condition, bool taken) {
+    return taken ? b.select(condition, adjoint, zero) : b.select(condition, zero, adjoint);
+  };
+  switch (instruction.op) {
+    case Op::Add: return adjoint;
+    case Op::Sub: return k == 0 ? adjoint : b.neg(adjoint);
+    case Op::Mul: return b.mul(adjoint, k == 0 ? second : first);
+    case Op::Div: return k == 0 ? b.div(adjoint, second) : b.neg(b.mul(b.div(adjoint, second), y));
+    case Op::Log: return b.div(adjoint, first);
+    case Op::Pow:
+      if (k == 0) return b.mul(adjoint, slope_in_base(b, first, second, y));
+      return b.mul(adjoint, b.select(first, b.mul(y, b.apply(Op::Log, first)), zero));
+    case Op::Atan2: {
+      const Value first_squared = b.power(first, 2);
+      const Value scaled = b.div(adjoint, b.add(first_squared, b.power(second, 2)));
+      return k == 0 ? b.mul(scaled, second) : b.neg(b.mul(scaled, first));
+    }
+    case Op::Min: return where(b.apply(Op::LessEqual, first, second), k == 0);
+    case Op::Max: return where(b.apply(Op::GreaterEqual, first, second), k == 0);
+    case Op::Select: return k == 0 ? none : where(first, k == 1);
+    default: {
+      const Value slope = unary_slope(b, instruction, y);
+      return slope == none ? none : b.mul(adjoint, slope);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Value> add_gradient(ProgramBuilder& builder, Value root, const Flags& wanted_slots) {
+  const Flags depends = builder.dependents(wanted_slots, root);
+  std::vector<Value> adjoints(root + 1, none);
+  Flags in_branch(root + 1, 0);
+  std::vector<Value> by_slot(wanted_slots.size(), builder.literal(0));
+  adjoints[root] = builder.literal(1);
+  for (Value value = root; value >= 0; --value) {
+    const Value adjoint = adjoints[value];
+    if (adjoint == none) continue;
+    const Instruction instruction = builder[value];
+    if (instruction.op == Op::Variable) by_slot[instruction.slot()] = adjoint;
+    const bool is_sum =
+        instruction.op == Op::Add || instruction.op == Op::Sub || instruction.op == Op::Neg;
+    for (int k = 0; k < operand_count(instruction.op); ++k) {
+      const Value input = instruction.inputs[k];
+      Value part = depends[input] != 0 ? share(builder, value, k, adjoint) : none;
+      if (part == none) continue;
+      // In a branch not taken the adjoint is 0 but the slope may be NaN, and their product too.
+      if (in_branch[value] != 0 && !is_sum) {
+        part = builder.select(adjoint, part, builder.literal(0));
+      }
+      if (in_branch[value] != 0 || chooses(instruction.op)) in_branch[input] = 1;
+      adjoints[input] = adjoints[input] == none ? part : builder.add(adjoints[input], part);
+    }
+  }
+  std::vector<Value> gradient;
+  for (size_t slot = 0; slot < wanted_slots.size(); ++slot) {
+    if (wanted_slots[slot] != 0) gradient.push_back(by_slot[slot]);
+  }
+  return gradient;
+}
+
+Value add_size(ProgramBuilder& builder, Value root) {
+  std::vector<Value> sizes(root + 1);
+  // Products without a sum in them need no size of their own: it is their magnitude.
+  Flags has_sum(root + 1, 0);
+  for (Value value = 0; value <= root; ++value) {
+    const Instruction instruction = builder[value];
+    const auto [a, b, c] = instruction.inputs;
+    Value size = none;
+    if (instruction.op == Op::Add || instruction.op == Op::Sub) {
+      size = builder.add(sizes[a], sizes[b]);
+    } else if (instruction.op == Op::Neg && has_sum[a] != 0) {
+      size = sizes[a];
+    } else if (instruction.op == Op::Mul && (has_sum[a] != 0 || has_sum[b] != 0)) {
+      size = builder.mul(sizes[a], sizes[b]);
+    } else if (instruction.op == Op::Div && has_sum[a] != 0) {
+      size = builder.div(sizes[a], builder.apply(Op::Abs, b));
+    } else if (instruction.op == Op::Select) {
+      size = builder.select(a, sizes[b], sizes[c]);
+    }
+    has_sum[value] = size == none ? 0 : 1;
+    sizes[value] = size == none ? builder.apply(Op::Abs, value) : size;
+  }
+  return sizes[root];
+}
+
+}  // namespace qrcuda::codegen

@@ -1,0 +1,24 @@
+qrcuda_library(host
+  SOURCES host_evaluator.cpp reference/backend.cpp reference/row.cpp
+  LINK qrcuda_system)
+
+qrcuda_library(cpu
+  SOURCES cpu/backend.cpp cpu/machine.cpp cpu/tape_cache.cpp
+  LINK qrcuda_codegen qrcuda_host)
+# Neither flag changes a value; without them, calls and conditions do not vectorise.
+set_source_files_properties(cpu/machine.cpp PROPERTIES
+  COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+
+qrcuda_library(linear
+  SOURCES linear/dense_lu.cpp linear/klu_lu.cpp linear/linear_solver.cpp linear/sparse_qr.cpp
+          linear/strong_diagonal.cpp linear/umfpack_lu.cpp
+  LINK qrcuda_system suitesparse::klu suitesparse::umfpack suitesparse::spqr suitesparse::cholmod)
+
+qrcuda_library(kernels
+  SOURCES gpu.cpp scaling.cpp stepper.cpp
+  LINK qrcuda_cpu qrcuda_linear ${CMAKE_DL_LIBS})
+target_compile_definitions(qrcuda_kernels PRIVATE QRCUDA_HAS_CUDA=$<BOOL:${QRCUDA_HAS_CUDA}>)
+
+if(QRCUDA_HAS_CUDA)
+  add_subdirectory(cuda)
+endif()

@@ -1,0 +1,134 @@
+#include "kernels/cpu/backend.hpp"
+
+#include <algorithm>
+
+#include "kernels/cpu/machine.hpp"
+#include "support/parallel.hpp"
+
+namespace qrcuda::cpu {
+namespace {
+
+using codegen::Tape;
+
+struct Tile {
+  const Group* group;
+  const Tape* residual;
+  const Tape* gradient;
+  Index first;
+  int lanes;
+};
+
+// Tiles that can run at the same time.
+struct Stage {
+  std::vector<Tile> tiles;
+  size_t work = 0;
+};
+
+class TileKernels : public RowKernels {
+ public:
+  TileKernels(const Batch& batch, int threads) : batch_(batch), threads_(threads) {}
+
+  void add(const Group& group, TapeCache& tapes) {
+    const Tape& residual = tapes.residual(group.form);
+    const Tape& gradient = tapes.gradient(group.form, group.unknown_slots);
+    if (stages_.empty() || stages_.back().tiles.back().group->stage != group.stage) {
+      stages_.emplace_back();
+    }
+    for (Index first = 0; first < group.count(); first += tile_size) {
+      stages_.back().tiles.push_back(
+          {&group, &residual, &gradient, first, std::min(tile_size, group.count() - first)});
+    }
+    stages_.back().work += group.count() * residual.steps.size() + 2 * group.variables.size();
+  }
+
+  void evaluate(std::span<double> point, const Flags& active, const RowOutputs& out) override {
+    for (const Stage& stage : stages_) {
+      parallel_for(stage.tiles.size(), threads_for(stage.work, threads_), [&](size_t k) {
+        if (has_active_block(stage.tiles[k], active)) run(stage.tiles[k], point, out);
+      });
+    }
+  }
+
+ private:
+  // Other blocks in the tile are recomputed from their unchanged points, which is harmless.
+  bool has_active_block(const Tile& tile, const Flags& active) const {
+    const auto rows = std::span(tile.group->rows).subspan(tile.first, tile.lanes);
+    return std::ranges::any_of(rows, [&](Index row) { return active[batch_.block_of[row]] != 0; });
+  }
+
+  void run(const Tile& tile, std::span<double> point, const RowOutputs& out) const {
+    const Tape& tape = out.size.empty() ? *tile.residual : *tile.gradient;
+    Machine& machine = thread_machine();
+    machine.reserve(tape);
+    load(tile, point, machine);
+    machine.run(tape, tile.lanes);
+    const Index* rows = tile.group->rows.data() + tile.first;
+    const double* residual = machine[tape.outputs[0]];
+    if (tile.group->assigns) {
+      for (int k = 0; k < tile.lanes; ++k) {
+        point[rows[k]] = -residual[k];
+        out.residual[rows[k]] = 0;
+      }
+    } else {
+      for (int k = 0; k < tile.lanes; ++k) out.residual[rows[k]] = residual[k];
+    }
+    if (!out.size.empty()) store_gradient(tile, machine, out);
+  }
+
+  void load(const Tile& tile, std::span<const double> point, Machine& machine) const {
+    const Group& group = *tile.group;
+    const Form& form = batch_.system->forms[group.form];
+    const size_t count = group.rows.size();
+    // A row `v - e` that assigns v is evaluated at v = 0, which gives -e.
+    if (group.assigns) std::fill_n(machine[0], tile_size, 0.0);
+    for (Index slot = group.assigns ? 1 : 0; slot < form.variable_slots; ++slot) {
+      const Index* variables = &group.variables[slot * count + tile.first];
+      double* lanes = machine[slot];
+#pragma GCC unroll 4
+      for (int k = 0; k < tile.lanes; ++k) lanes[k] = point[variables[k]];
+      machine.pad(slot, tile.lanes);
+    }
+    for (Index slot = 0; slot < form.constant_slots; ++slot) {
+      const Index target = form.variable_slots + slot;
+      std::copy_n(&group.constants[slot * count + tile.first], tile.lanes, machine[target]);
+      machine.pad(target, tile.lanes);
+    }
+  }
+
+  static void store_gradient(const Tile& tile, Machine& machine, const RowOutputs& out) {
+    const Group& group = *tile.group;
+    auto output = tile.gradient->outputs.begin() + 1;
+    const double* size = machine[*output++];
+    for (int k = 0; k < tile.lanes; ++k) out.size[group.rows[tile.first + k]] = size[k];
+    for (size_t slot = 0; slot < group.unknown_slots.size(); ++slot) {
+      if (group.unknown_slots[slot] == 0) continue;
+      const Index* entries = &group.entries[slot * group.rows.size() + tile.first];
+      const double* slope = machine[*output++];
+      for (int k = 0; k < tile.lanes; ++k) {
+        if (entries[k] >= 0) out.jacobian[entries[k]] = slope[k];
+      }
+    }
+  }
+
+  const Batch& batch_;
+  int threads_;
+  std::vector<Stage> stages_;
+};
+
+}  // namespace
+
+std::unique_ptr<Evaluator> CpuBackend::make_evaluator(const Batch& batch, const Box& box,
+                                                      int /*most_candidates*/) {
+  return make_host_evaluator(batch, box, make_kernels(batch));
+}
+
+std::unique_ptr<RowKernels> CpuBackend::make_kernels(
+    const Batch& batch, const std::function<bool(const Group&)>& wanted) {
+  auto kernels = std::make_unique<TileKernels>(batch, threads_);
+  for (const Group& group : batch.groups) {
+    if (!wanted || wanted(group)) kernels->add(group, tapes_);
+  }
+  return kernels;
+}
+
+}  // namespace qrcuda::cpu

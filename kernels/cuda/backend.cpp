@@ -1,0 +1,81 @@
+#include <fmt/core.h>
+
+#include "kernels/cuda/evaluator.hpp"
+#include "support/stopwatch.hpp"
+#include "support/text.hpp"
+
+namespace qrcuda::gpu {
+namespace {
+
+class CudaBackend : public DeviceBackend {
+ public:
+  CudaBackend(const System& system, const Settings& settings, const Device& device,
+              const std::atomic<bool>& cancel, const Stopwatch& since_start)
+      : launch_(settings.launch),
+        startup_{.device_name = device.name},
+        context_(device.number),
+        kernels_(system, settings, device.capability, cancel, startup_),
+        cpu_(system, 1) {
+    startup_.seconds = since_start.seconds();
+  }
+  CudaBackend(const CudaBackend&) = delete;
+  CudaBackend& operator=(const CudaBackend&) = delete;
+  ~CudaBackend() override { context_.enter(); }
+
+  const Startup& startup() const override { return startup_; }
+  bool runs_on_device(Index form) const override { return kernels_.has(form); }
+
+  std::unique_ptr<Evaluator> make_evaluator(const Batch& batch, const Box& box,
+                                            int most_candidates) override {
+    context_.enter();
+    return std::make_unique<DeviceEvaluator>(
+        batch, box, most_candidates, DeviceEvaluator::Environment{context_, kernels_, cpu_, launch_});
+  }
+
+  double time_residuals(const Batch& batch, std::span<const double> point, int vectors) override {
+    context_.enter();
+    const Stream stream = make_stream();
+    std::vector<double> copies;
+    for (int k = 0; k < vectors; ++k) copies.insert(copies.end(), point.begin(), point.end());
+    const DeviceArray<double> points(copies, stream.get());
+    const DeviceArray<double> residuals(size_t(vectors) * batch.size());
+    RowLauncher rows(batch, kernels_, launch_, stream.get());
+    rows.set_active(Flags(batch.block_count(), 1));
+    return median_seconds([&] {
+      rows.evaluate({points.data(), residuals.data()}, vectors);
+      wait_for(stream.get());
+    });
+  }
+
+ private:
+  Launch launch_;
+  Startup startup_;
+  Context context_;
+  Kernels kernels_;
+  cpu::CpuBackend cpu_;
+};
+
+class CudaModule : public Module {
+ public:
+  std::vector<Device> devices() override { return list_devices(); }
+
+  std::unique_ptr<DeviceBackend> open(const System& system, const Settings& settings,
+                                      const std::atomic<bool>& cancel) override {
+    const Stopwatch since_start;
+    const std::vector<Device> found = list_devices();
+    if (settings.device >= std::ssize(found)) {
+      throw Error(fmt::format("there is no device {}; the driver reports {}", settings.device,
+                              counted(found.size(), "device")));
+    }
+    return std::make_unique<CudaBackend>(system, settings, found[settings.device], cancel,
+                                         since_start);
+  }
+};
+
+}  // namespace
+}  // namespace qrcuda::gpu
+
+extern "C" [[gnu::visibility("default")]] qrcuda::gpu::Module* qrcuda_cuda_module() {
+  static qrcuda::gpu::CudaModule instance;
+  return &instance;
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace qrcuda::gpu {
+
+// Machine code for a device of this compute capability, or PTX if it is newer than NVRTC.
+// Throws Error with NVRTC's log.
+std::string compile(const std::string& source, int capability);
+
+// Everything but the source that decides the result of compile().
+std::string compiler_identity(int capability);
+
+}  // namespace qrcuda::gpu

@@ -1,0 +1,39 @@
+#include "kernels/gpu.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+namespace qrcuda::gpu {
+namespace {
+
+std::filesystem::path from_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+Module& load_module() {
+  if (QRCUDA_HAS_CUDA == 0) throw Error("this build has no CUDA support");
+  // Never closed: the driver does not survive being unloaded.
+  void* library = dlopen("libqrcuda_cuda.so", RTLD_NOW | RTLD_LOCAL);
+  void* entry = library == nullptr ? nullptr : dlsym(library, "qrcuda_cuda_module");
+  if (entry == nullptr) {
+    const std::string_view reason = dlerror();
+    throw Error(reason.starts_with("libcuda.")
+                    ? fmt::format("no NVIDIA driver was found ({})", reason)
+                    : fmt::format("the CUDA module cannot be loaded ({})", reason));
+  }
+  return *reinterpret_cast<Module* (*)()>(entry)();
+}
+
+std::filesystem::path default_cache_folder() {
+  if (auto folder = from_environment("QRCUDA_CACHE_DIR"); !folder.empty()) return folder;
+  if (auto base = from_environment("XDG_CACHE_HOME"); !base.empty()) return base / "qrcuda";
+  if (auto home = from_environment("HOME"); !home.empty()) return home / ".cache" / "qrcuda";
+  return {};
+}
+
+}  // namespace qrcuda::gpu

@@ -1,0 +1,91 @@
+#include "kernels/host_evaluator.hpp"
+
+#include <algorithm>
+
+namespace qrcuda {
+namespace {
+
+class HostEvaluator : public Evaluator {
+ public:
+  HostEvaluator(const Batch& batch, const Box& box, std::unique_ptr<RowKernels> kernels)
+      : batch_(batch),
+        box_(box),
+        kernels_(std::move(kernels)),
+        residual_(batch.size()),
+        size_(batch.size()),
+        jacobian_(batch.entry_count()),
+        trial_residual_(batch.size()) {}
+
+  void set_point(std::span<const double> point) override {
+    point_.assign(point.begin(), point.end());
+    trial_ = point_;
+  }
+  std::span<const double> point() override { return point_; }
+
+  Linearization linearize(const Flags& active) override {
+    kernels_->evaluate(point_, active, {residual_, size_, jacobian_});
+    return {point_, residual_, size_, jacobian_};
+  }
+
+  void set_direction(std::span<const double> direction, std::span<const double> weights) override {
+    direction_.assign(direction.begin(), direction.end());
+    weights_.assign(weights.begin(), weights.end());
+  }
+
+  void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
+                 std::span<StepChoice> choices) override {
+    Flags searching = active;
+    std::vector<Index> blocks;
+    for (Index block = 0; block < batch_.block_count(); ++block) {
+      if (active[block] != 0) blocks.push_back(block);
+    }
+    for (const Index block : blocks) choices[block] = {-1, 0};
+    std::vector<Index> left = blocks;
+    for (int k = round.first; k < round.first + round.count && !left.empty(); ++k) {
+      for (const Index block : left) step(block, k, trial_);
+      kernels_->evaluate(trial_, searching, {trial_residual_});
+      for (const Index block : left) {
+        const StepChoice candidate{k, trial_norm(block)};
+        if (!is_better(candidate, choices[block], goals[block], round.lowest_norm)) continue;
+        choices[block] = candidate;
+        if (!round.lowest_norm) searching[block] = 0;
+      }
+      std::erase_if(left, [&](Index block) { return searching[block] == 0; });
+    }
+    for (const Index block : blocks) {
+      if (choices[block].halvings >= 0) step(block, choices[block].halvings, point_);
+    }
+  }
+
+ private:
+  void step(Index block, int halvings, std::vector<double>& target) const {
+    const double length = step_length(halvings);
+    for (Index j = batch_.block_start[block]; j < batch_.block_start[block + 1]; ++j) {
+      target[j] = bounded_step(point_[j], length * direction_[j], box_.lower[j], box_.upper[j]);
+    }
+  }
+
+  double trial_norm(Index block) const {
+    double sum = 0;
+    for (Index i = batch_.block_start[block]; i < batch_.block_start[block + 1]; ++i) {
+      const double scaled = weights_[i] * trial_residual_[i];
+      sum += scaled * scaled;
+    }
+    return sum;
+  }
+
+  const Batch& batch_;
+  const Box& box_;
+  std::unique_ptr<RowKernels> kernels_;
+  std::vector<double> point_, residual_, size_, jacobian_;
+  std::vector<double> direction_, weights_, trial_, trial_residual_;
+};
+
+}  // namespace
+
+std::unique_ptr<Evaluator> make_host_evaluator(const Batch& batch, const Box& box,
+                                               std::unique_ptr<RowKernels> kernels) {
+  return std::make_unique<HostEvaluator>(batch, box, std::move(kernels));
+}
+
+}  // namespace qrcuda

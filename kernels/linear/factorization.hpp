@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "system/operator.hpp"
+
+namespace qrcuda::linear {
+
+// Compressed rows; the columns of a row are in any order.
+struct Matrix {
+  Index column_count = 0;
+  std::vector<Index> row_start, columns;
+  std::vector<double> values;
+
+  Index row_count() const { return static_cast<Index>(row_start.size()) - 1; }
+};
+
+// Factors of a matrix that outlives them, and whose values may change but not its pattern.
+// Running out of memory is std::bad_alloc; a singular matrix is no error.
+class Factorization {
+ public:
+  virtual ~Factorization() = default;
+  virtual std::string_view name() const = 0;
+
+  // Whether the matrix has full rank, as far as this method can tell. If not, only QR can solve.
+  virtual bool factor() = 0;
+  // Like factor(), but with the last pivots. False also where a method cannot do that.
+  virtual bool refactor() { return false; }
+  // Whether factoring costs many solves, so that old factors are worth refining with.
+  virtual bool is_costly() const { return false; }
+  virtual void solve(std::span<const double> right_side, std::span<double> solution) = 0;
+};
+
+// LU with a ratio of smallest to largest pivot below this is taken as singular.
+inline constexpr double least_pivot_ratio = 1e-15;
+
+std::unique_ptr<Factorization> make_dense_lu(const Matrix& matrix);
+// KLU, or UMFPACK where the factors would fill in heavily.
+std::unique_ptr<Factorization> make_sparse_lu(const Matrix& matrix);
+std::unique_ptr<Factorization> make_umfpack_lu(const Matrix& matrix);
+// Rank-revealing, and for any shape: it solves in the least-squares sense, with zeros for the
+// columns that depend on others.
+std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix);
+
+}  // namespace qrcuda::linear

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "kernels/linear/factorization.hpp"
+
+namespace qrcuda::linear {
+
+enum class Method { Auto, Lu, Qr };
+
+enum class Quality { Exact, LeastSquares, Singular };
+
+// Solves with the changing Jacobian of one block. It chooses the factorization, reuses what it can,
+// and trusts no solution before measuring its backward error.
+class LinearSolver {
+ public:
+  // The pattern is a diagonal block of a larger one, starting at row and column `first`.
+  LinearSolver(std::span<const Index> row_start, std::span<const Index> columns, Index first,
+               Method method);
+  LinearSolver(const LinearSolver&) = delete;
+  LinearSolver& operator=(const LinearSolver&) = delete;
+
+  struct Problem {
+    std::span<const double> values, right_side;
+    std::span<const double> row_scale;  // What to multiply the rows by.
+    bool barely_changed = false;                      // Since the last call.
+  };
+  // Singular, which only Method::Lu gives, leaves no solution.
+  Quality solve(const Problem& problem, std::span<double> solution);
+  // Another right side, with the matrix and factors of the last call.
+  void solve_again(std::span<const double> right_side, std::span<double> solution);
+
+  // Adds those made so far, by method.
+  void count_factorizations(std::map<std::string, long>& counts) const;
+
+ private:
+  void choose_scales(const Problem& problem);
+  void scale_values(std::span<const double> values);
+  void scale_right_side(std::span<const double> right_side);
+  void unscale(std::span<double> solution) const;
+  Quality factor_and_solve();
+  bool solves_with(Factorization& factors);
+  bool solves_with_old_factors();
+  double update_remainder();
+  void correct();
+
+  Method method_;
+  Matrix matrix_;  // Scaled, as are the vectors.
+  std::vector<double> row_scale_, column_scale_;
+  std::vector<double> right_side_, solution_, remainder_, correction_;
+  std::unique_ptr<Factorization> lu_, qr_;
+  Factorization* current_ = nullptr;
+  Quality quality_ = Quality::Singular;
+  long lu_count_ = 0;
+  long qr_count_ = 0;
+};
+
+}  // namespace qrcuda::linear

@@ -1,0 +1,177 @@
+#include "kernels/reference/row.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+namespace qrcuda::reference {
+namespace {
+
+double or_steep(double slope) {
+  return std::isinf(slope) ? std::copysign(steep_slope, slope) : slope;
+}
+
+double unary_slope(Op op, double a, double exponent) {
+  switch (op) {
+    case Op::Neg: return -1;
+    case Op::Abs: return a < 0 ? -1 : 1;
+    case Op::Sqrt: return or_steep(0.5 / std::fabs(std::sqrt(a)));
+    case Op::Cbrt: return or_steep(1 / (3 * std::cbrt(a) * std::cbrt(a)));
+    case Op::Exp: return std::exp(a);
+    case Op::Log: return 1 / a;
+    case Op::Log10: return 1 / (a * std::numbers::ln10);
+    case Op::Lnm: return 1 / std::max(a, lnm_knee);
+    case Op::Sin: return std::cos(a);
+    case Op::Cos: return -std::sin(a);
+    case Op::Tan: return 1 / (std::cos(a) * std::cos(a));
+    case Op::Asin: return or_steep(1 / std::sqrt(1 - a * a));
+    case Op::Acos: return or_steep(-1 / std::sqrt(1 - a * a));
+    case Op::Atan: return 1 / (1 + a * a);
+    case Op::Sinh: return std::cosh(a);
+    case Op::Cosh: return std::sinh(a);
+    case Op::Tanh: return 1 / (std::cosh(a) * std::cosh(a));
+    case Op::Asinh: return 1 / std::sqrt(a * a + 1);
+    case Op::Acosh: return or_steep(1 / std::sqrt(a * a - 1));
+    case Op::Atanh: return 1 / (1 - a * a);
+    case Op::Erf: return 2 * std::numbers::inv_sqrtpi * std::exp(-a * a);
+    case Op::PowInt: return exponent == 0 ? 0 : exponent * std::pow(a, exponent - 1);
+    default: return 0;
+  }
+}
+
+// An operand that does not move adds nothing, even where its slope is undefined.
+double times(double slope, double change) { return change == 0 ? 0 : slope * change; }
+
+double chain(Op op, double a, double b, std::span<const double> d) {
+  switch (op) {
+    case Op::Add: return d[0] + d[1];
+    case Op::Sub: return d[0] - d[1];
+    case Op::Mul: return times(b, d[0]) + times(a, d[1]);
+    case Op::Div: return times(1 / b, d[0]) - times(a / b / b, d[1]);
+    case Op::Pow:
+      return times(b == 0 ? 0 : or_steep(b * std::pow(a, b - 1)), d[0]) +
+             times(a == 0 ? 0 : std::pow(a, b) * std::log(a), d[1]);
+    case Op::Atan2: return (times(b, d[0]) - times(a, d[1])) / (a * a + b * b);
+    case Op::Min: return a <= b ? d[0] : d[1];
+    case Op::Max: return a >= b ? d[0] : d[1];
+    case Op::Select: return a != 0 ? d[1] : d[2];
+    case Op::Sum: {
+      double sum = 0;
+      for (const double term : d) sum += term;
+      return sum;
+    }
+    default: return times(unary_slope(op, a, b), d[0]);
+  }
+}
+
+Sized combine(Op op, Sized a, Sized b, Sized c) {
+  const double value = apply(op, a.value, b.value, c.value);
+  switch (op) {
+    case Op::Neg: return {value, a.size};
+    case Op::Add:
+    case Op::Sub: return {value, a.size + b.size};
+    case Op::Mul: return {value, a.size * b.size};
+    case Op::Div: return {value, a.size / std::fabs(b.value)};
+    case Op::Select: return {value, a.value != 0 ? b.size : c.size};
+    // pow(NaN, 0) and pow(1, NaN) are 1.
+    case Op::Pow:
+    case Op::PowInt: return {std::isunordered(a.value, b.value) ? not_a_number : value, std::fabs(value)};
+    default: return {value, std::fabs(value)};
+  }
+}
+
+Sized plain(double value) { return {value, std::fabs(value)}; }
+
+}  // namespace
+
+Sized RowEvaluator::value(const Form& form, Index instance, std::span<const Sized> variables) {
+  const std::span<const double> constants = form.constants_of(instance);
+  trace_.resize(form.nodes.size());
+  stack_.resize(std::max(stack_.size(), form.nodes.size()));
+  Entry* top = stack_.data();
+  for (size_t k = 0; k < form.nodes.size(); ++k) {
+    const Node node = form.nodes[k];
+    const int count = node.operands();
+    top -= count;
+    const Sized a = count > 0 ? top[0].result : Sized{};
+    const Sized b = count > 1 ? top[1].result : plain(node.argument);
+    Sized result;
+    switch (node.op) {
+      case Op::Variable: result = variables[node.argument]; break;
+      case Op::Constant: result = plain(constants[node.argument]); break;
+      case Op::Shared: result = plain(form.shared[node.argument]); break;
+      case Op::Literal: result = plain(node.argument); break;
+      case Op::Sum:
+        for (int term = 0; term < count; ++term) {
+          result = combine(Op::Add, result, top[term].result, {});
+        }
+        break;
+      default: result = combine(node.op, a, b, count > 2 ? top[2].result : Sized{});
+    }
+    auto origin = static_cast<Index>(k);
+    if (!std::isfinite(result.value)) {
+      result.value = not_a_number;
+      const bool skips_then = node.op == Op::Select && a.value == 0;
+      for (int operand = count - 1; operand >= (skips_then ? 2 : 0); --operand) {
+        if (std::isnan(top[operand].result.value)) origin = top[operand].origin;
+      }
+    }
+    trace_[k] = {node.op, a.value, b.value, result.value};
+    *top++ = {result, origin};
+  }
+  return stack_.front().result;
+}
+
+std::optional<Fault> RowEvaluator::fault() const {
+  const Trace& origin = trace_[stack_.front().origin];
+  if (!std::isnan(origin.result) || origin.op == Op::Variable) return std::nullopt;
+  return Fault{origin.op, origin.a, origin.b};
+}
+
+double RowEvaluator::slope(const Form& form, Index slot) {
+  slopes_.clear();
+  for (size_t k = 0; k < form.nodes.size(); ++k) {
+    const Node node = form.nodes[k];
+    const size_t first = slopes_.size() - node.operands();
+    double slope = node == Node{Op::Variable, slot} ? 1 : 0;
+    if (node.operands() > 0) {
+      slope = chain(node.op, trace_[k].a, trace_[k].b, std::span(slopes_).subspan(first));
+    }
+    slopes_.resize(first);
+    slopes_.push_back(slope);
+  }
+  return slopes_.back();
+}
+
+SystemPoint::SystemPoint(const System& system, std::span<const double> variables)
+    : system_(system), columns_(system.column_count()) {
+  std::ranges::transform(variables.first(system.variable_count), columns_.begin(), plain);
+  RowEvaluator evaluator;
+  for (Index definition = system.equation_count; definition < system.row_count(); ++definition) {
+    const Sized negated = row(definition, evaluator);  // The intermediate is still 0.
+    columns_[system.defined_by(definition)] = {-negated.value, negated.size};
+  }
+}
+
+Sized SystemPoint::row(Index row, RowEvaluator& evaluator) const {
+  thread_local std::vector<Sized> slots;
+  slots.clear();
+  for (const Index variable : system_.variables_of(row)) slots.push_back(columns_[variable]);
+  if (system_.is_definition(row)) slots.front() = {};
+  return evaluator.value(system_.forms[system_.rows[row].form], system_.rows[row].instance, slots);
+}
+
+std::optional<Fault> SystemPoint::fault(Index row) const {
+  RowEvaluator evaluator;
+  while (std::isnan(this->row(row, evaluator).value)) {
+    if (const std::optional<Fault> own = evaluator.fault()) return own;
+    const auto variables = system_.variables_of(row).subspan(system_.is_definition(row) ? 1 : 0);
+    const auto undefined = std::ranges::find_if(variables, [&](Index variable) {
+      return system_.is_intermediate(variable) && std::isnan(columns_[variable].value);
+    });
+    if (undefined == variables.end()) break;
+    row = system_.definition_of(*undefined);
+  }
+  return std::nullopt;
+}
+
+}  // namespace qrcuda::reference

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "system/system.hpp"
+
+// Evaluation straight from a form's nodes, sharing nothing with codegen/. Tests compare the fast
+// back ends with it, and every solution is checked by it.
+namespace qrcuda::reference {
+
+// A value, and the size that it would have if no terms cancelled.
+struct Sized {
+  double value = 0;
+  double size = 0;
+};
+
+// An operation on defined operands whose result is undefined or overflows.
+struct Fault {
+  Op op;
+  double first, second;
+};
+
+// Holds scratch space; use one per thread.
+class RowEvaluator {
+ public:
+  // NaN if any operation that matters has a fault. `variables` is by slot.
+  Sized value(const Form& form, Index instance, std::span<const Sized> variables);
+  // The fault that made the last value NaN, unless it was a variable that was not finite.
+  std::optional<Fault> fault() const;
+  // The derivative at the last value, by forward mode.
+  double slope(const Form& form, Index slot);
+
+ private:
+  struct Entry {
+    Sized result;
+    Index origin;  // The node where NaN arose.
+  };
+  struct Trace {
+    Op op;
+    double a, b, result;
+  };
+
+  std::vector<Entry> stack_;
+  std::vector<Trace> trace_;  // By node.
+  std::vector<double> slopes_;
+};
+
+// A whole system at one point, with the intermediates computed from the variables.
+class SystemPoint {
+ public:
+  SystemPoint(const System& system, std::span<const double> variables);
+
+  double operator[](Index variable) const { return columns_[variable].value; }
+  Sized row(Index row, RowEvaluator& evaluator) const;
+  // Follows undefined intermediates back to the operation at fault.
+  std::optional<Fault> fault(Index row) const;
+
+ private:
+  const System& system_;
+  std::vector<Sized> columns_;
+};
+
+}  // namespace qrcuda::reference

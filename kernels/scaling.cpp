@@ -1,0 +1,68 @@
+#include "kernels/scaling.hpp"
+
+namespace qrcuda {
+namespace {
+
+double reach_of(const Batch& batch, const Scales& scales, Index row) {
+  double reach = 0;
+  for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
+    reach += std::fabs(scales.jacobian[k]) * scales.variable[batch.columns[k]];
+  }
+  return reach;
+}
+
+// An intermediate's scale is its response to the scales of what it is made from.
+void scale_intermediate(const Batch& batch, const Linearization& at, Index row, Scales& scales) {
+  scales.variable[row] = 0;
+  double reach = reach_of(batch, scales, row);
+  // Undefined is no fault yet: it may be used only in a branch that is not taken.
+  if (!std::isfinite(at.point[row])) {
+    for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
+      scales.jacobian[k] = batch.columns[k] == row ? 1 : 0;
+    }
+    reach = 0;
+  }
+  scales.variable[row] = reach;
+  scales.weight[row] = reach == 0 ? 1 : 1 / reach;
+}
+
+}  // namespace
+
+Fit scale_block(const Batch& batch, const Box& box, const Linearization& at, Index block,
+                Scales& scales) {
+  const Index first = batch.block_start[block];
+  const Index last = batch.block_start[block + 1];
+  std::copy(at.jacobian.begin() + batch.row_start[first],
+            at.jacobian.begin() + batch.row_start[last],
+            scales.jacobian.begin() + batch.row_start[first]);
+  Fit fit;
+  for (Index j = first; j < last; ++j) {
+    if (batch.assigned[j] != 0) {
+      scale_intermediate(batch, at, j, scales);
+    } else {
+      scales.variable[j] = variable_scale(at.point[j], box.nominal[j]);
+    }
+  }
+  for (Index i = first; i < last && batch.assigned[i] == 0; ++i) {
+    const double reach = reach_of(batch, scales, i);
+    if (!std::isfinite(reach) || !std::isfinite(at.residual[i])) return {.defined = false};
+    fit.errors.add_row(at.residual[i], at.size[i], reach, box.row_nominal[i]);
+    // The floor keeps a nearly flat row from overflowing the norm.
+    const double least = 1e-20 * at.size[i] + 1e-300;
+    scales.weight[i] = 1 / (reach > 0 ? reach + least : std::max(at.size[i], box.row_nominal[i]));
+    const double weighted = scales.weight[i] * at.residual[i];
+    fit.norm += weighted * weighted;
+  }
+  return fit;
+}
+
+bool measure_correction(const Batch& batch, const Box& box, std::span<const double> point,
+                        std::span<const double> correction, Index block, Errors& errors) {
+  for (Index j = batch.block_start[block]; j < batch.block_start[block + 1]; ++j) {
+    if (!std::isfinite(correction[j])) return false;
+    if (batch.assigned[j] == 0) errors.add_variable(point[j], correction[j], box.nominal[j]);
+  }
+  return true;
+}
+
+}  // namespace qrcuda

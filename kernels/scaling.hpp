@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kernels/errors.hpp"
+#include "kernels/evaluator.hpp"
+
+namespace qrcuda {
+
+// A batch's scales at one point. They stay frozen while a step is searched for.
+struct Scales {
+  explicit Scales(const Batch& batch)
+      : variable(batch.size()), weight(batch.size()), jacobian(batch.entry_count()) {}
+
+  std::vector<double> variable;  // What counts as a large change.
+  std::vector<double> weight;    // By row: 1 over its response to such changes.
+  std::vector<double> jacobian;  // Less the entries of undefined intermediates.
+};
+
+struct Fit {
+  bool defined = true;  // Whether all residuals and derivatives are finite; if not, that is all.
+  double norm = 0;      // Of the weighted residuals, squared.
+  Errors errors;
+};
+
+// Updates one block's scales, and measures its residuals by them.
+Fit scale_block(const Batch& batch, const Box& box, const Linearization& at, Index block,
+                Scales& scales);
+
+// Adds the size of a Newton correction to the block's errors. False if it is not finite.
+bool measure_correction(const Batch& batch, const Box& box, std::span<const double> point,
+                        std::span<const double> correction, Index block, Errors& errors);
+
+}  // namespace qrcuda

@@ -1,0 +1,41 @@
+#ifndef QRCUDA_STEP_RULES
+#define QRCUDA_STEP_RULES
+
+// The rules of the line search. The host and the device compile this same text.
+#ifndef __CUDACC_RTC__
+#include <cmath>
+#endif
+
+namespace qrcuda {
+
+// Armijo's condition: a step of length t passes if its squared norm is at most limit - slope * t.
+struct StepGoal {
+  double limit;
+  double slope;
+};
+
+struct StepChoice {
+  int halvings;  // -1 if no candidate passed.
+  double norm;   // Squared.
+};
+
+inline double step_length(int halvings) { return ldexp(1.0, -halvings); }
+
+// Whether a candidate passes and beats the choice among longer ones. NaN fails every comparison.
+inline bool is_better(StepChoice candidate, StepChoice choice, StepGoal goal, bool lowest_norm) {
+  return candidate.norm <= goal.limit - goal.slope * step_length(candidate.halvings) &&
+         (choice.halvings < 0 || (lowest_norm && candidate.norm < choice.norm));
+}
+
+// x + step, kept within bounds. A step that aims at a bound lands on it. One that aims well beyond
+// stops a little short, since functions are often undefined or flat on the bound itself.
+inline double bounded_step(double x, double step, double lower, double upper) {
+  const double target = x + step;
+  if (!(target < lower || target > upper)) return target;
+  const double bound = target < lower ? lower : upper;
+  return fabs(target - bound) <= 1e-3 * fabs(x - bound) ? bound : fma(0.01, x - bound, bound);
+}
+
+}  // namespace qrcuda
+
+#endif
