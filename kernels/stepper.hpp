@@ -41,6 +41,7 @@ class Stepper {
   void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
                  std::span<StepChoice> choices);
 
+  double evaluate_seconds() const { return effort_.evaluate_seconds; }
   Effort effort() const;
 
  private:

@@ -130,6 +130,7 @@ System SystemBuilder::finish() && {
   for (Index row = 0; row < system_.row_count(); ++row) {
     system_.forms[system_.rows[row].form].rows[system_.rows[row].instance] = row;
   }
+  std::ranges::sort(system_.inequalities, {}, &Inequality::equation);
   // A pattern may have left a form without instances.
   std::erase_if(system_.forms, [](const Form& form) { return form.rows.empty(); });
   for (size_t f = 0; f < system_.forms.size(); ++f) {

@@ -51,7 +51,7 @@ struct System {
   Index equation_count = 0;
   std::vector<Form> forms;
   std::vector<Row> rows;
-  std::vector<Inequality> inequalities;
+  std::vector<Inequality> inequalities;  // By equation.
 
   Index row_count() const { return static_cast<Index>(rows.size()); }
   Index intermediate_count() const { return row_count() - equation_count; }

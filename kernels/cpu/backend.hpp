@@ -18,6 +18,7 @@ class CpuBackend : public Backend {
   std::unique_ptr<RowKernels> make_kernels(const Batch& batch,
                                            const std::function<bool(const Group&)>& wanted = {});
 
+  void set_threads(int threads) { threads_ = threads; }
   TapeCache& tapes() { return tapes_; }
 
  private:

@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "cli/commands.hpp"
+#include "cli/summary.hpp"
+#include "cli/terminal.hpp"
+#include "readers/nl/sol.hpp"
+#include "session/nl_model.hpp"
+#include "session/session.hpp"
+#include "support/file.hpp"
+#include "support/text.hpp"
+
+namespace qrcuda::cli {
+namespace {
+namespace fs = std::filesystem;
+
+std::string unquoted(std::string_view text) {
+  const bool is_quoted =
+      text.size() >= 2 && (text.front() == '"' || text.front() == '\'') && text.back() == text.front();
+  return std::string(is_quoted ? text.substr(1, text.size() - 2) : text);
+}
+
+// Words, split at blanks and equals signs outside quotes.
+std::vector<std::string> split_words(std::string_view text) {
+  constexpr std::string_view separators = " \t\r\n=";
+  std::vector<std::string> words;
+  for (size_t first = text.find_first_not_of(separators); first < text.size();) {
+    const bool is_quoted = text[first] == '"' || text[first] == '\'';
+    size_t last = is_quoted ? text.find(text[first], first + 1) : first;
+    last = text.find_first_of(separators, last);
+    words.push_back(unquoted(text.substr(first, last - first)));
+    first = text.find_first_not_of(separators, last);
+  }
+  return words;
+}
+
+// AMPL allows `key value` as well as `key=value`.
+void add_phrases(const std::vector<std::string>& words, Session::Pairs& options) {
+  for (size_t k = 0; k < words.size(); k += 2) {
+    if (k + 1 == words.size()) throw InputError(fmt::format("option {:?} needs a value", words[k]));
+    // Every AMPL solver knows wantsol; the .sol file is written anyway.
+    if (words[k] != "wantsol") options.emplace_back(words[k], words[k + 1]);
+  }
+}
+
+struct Call {
+  fs::path file;
+  Session::Pairs options;
+};
+
+Call parse_call(std::span<const std::string> words) {
+  Call call;
+  if (const char* phrases = std::getenv("qrcuda_options")) {
+    add_phrases(split_words(phrases), call.options);
+  }
+  std::vector<std::string> phrases;
+  for (const std::string& word : words) {
+    if (word == "-AMPL" || word == "-s" || word == "-e" || word == "--") continue;
+    if (call.file.empty()) {
+      call.file = word.ends_with(".nl") ? word : word + ".nl";
+    } else if (const size_t sign = word.find('='); sign != std::string::npos) {
+      phrases.insert(phrases.end(), {word.substr(0, sign), unquoted(word.substr(sign + 1))});
+    } else {
+      phrases.push_back(word);
+    }
+  }
+  if (call.file.empty()) throw InputError("-AMPL needs a file: qrcuda STUB -AMPL [key=value ...]");
+  add_phrases(phrases, call.options);
+  return call;
+}
+
+// Never 100 to 199, which Pyomo and JuMP take for a solution.
+int solve_result_of(Status status) {
+  switch (status) {
+    case Status::Converged: return 0;
+    case Status::Infeasible: return 200;
+    case Status::Stalled: return 201;
+    case Status::SingularJacobian: return 202;
+    case Status::EvaluationError: return 203;
+    case Status::IterationLimit: return 400;
+    case Status::TimeLimit: return 401;
+    case Status::Interrupted: return 402;
+    case Status::UnderSpecified: return 501;
+    case Status::OverSpecified: return 502;
+    case Status::StructurallySingular: return 503;
+    default: return 500;
+  }
+}
+
+}  // namespace
+
+bool is_ampl_call(std::span<const std::string> words) {
+  return std::ranges::count(words, "-AMPL") > 0 || (!words.empty() && words.front() == "-s");
+}
+
+int run_ampl(std::span<const std::string> words) {
+  const Call call = parse_call(words);
+  auto opened = std::make_unique<NlModel>(call.file);
+  NlModel& model = *opened;
+  Session session(std::move(opened));
+  Terminal terminal;
+  Report report = session.run({.options = call.options, .monitor = terminal.monitor()});
+  terminal.clear_line();
+
+  for (const std::string& warning : model.warnings()) report.notes.push_back(warning);
+  std::string message = fmt::format("qrcuda " QRCUDA_VERSION ": {}\n", headline(report));
+  for (const std::string& line : messages(report)) message += line + '\n';
+  write_file(fs::path(call.file).replace_extension(".sol"),
+             nl::format_sol(model.header(), message, model.state().value,
+                            solve_result_of(report.status)));
+  print(message);
+  exit_now(exit_solved);
+}
+
+}  // namespace qrcuda::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+// Each command gives its exit status, or throws InputError or gpu::Error.
+namespace qrcuda::cli {
+
+inline constexpr int exit_solved = 0;
+inline constexpr int exit_not_solved = 1;
+inline constexpr int exit_bad_input = 2;
+
+struct Arguments {
+  std::string file, model, steps, output;
+  std::vector<std::string> assignments, prints, options;
+  bool json = false;
+};
+
+int solve(const Arguments& arguments);
+int emit(const Arguments& arguments);
+int list_devices(bool json);
+int list_solvers(bool json);
+
+// Whether the words after the program's name are those of the AMPL solver protocol.
+bool is_ampl_call(std::span<const std::string> words);
+int run_ampl(std::span<const std::string> words);
+
+}  // namespace qrcuda::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "session/export.hpp"
+
+// The report as text for people.
+namespace qrcuda::cli {
+
+// "converged: 41 equations in 3 iterations, largest residual 2e-16"; for a failure, just its name.
+std::string headline(const Report& report);
+
+std::string summary(const Report& report, OuterSeconds seconds);
+
+// The diagnosis and the notes, a line each.
+std::vector<std::string> messages(const Report& report);
+
+std::string value_table(std::span<const NamedValue> values);
+
+}  // namespace qrcuda::cli

@@ -1,0 +1,67 @@
+#include "cli/terminal.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+
+#include "support/error.hpp"
+
+namespace qrcuda::cli {
+namespace {
+
+std::atomic<bool> stop_requested = false;
+
+}  // namespace
+
+Terminal::Terminal() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { stop_requested = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;  // A second Ctrl-C kills.
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+Monitor Terminal::monitor() {
+  Monitor monitor{&stop_requested};
+  if (isatty(STDERR_FILENO) != 0) {
+    monitor.on_progress = [this](const Progress& progress) { show(progress); };
+  }
+  return monitor;
+}
+
+void Terminal::clear_line() {
+  if (line_is_shown_) std::fputs("\r\033[K", stderr);
+  line_is_shown_ = false;
+}
+
+void Terminal::show(const Progress& progress) {
+  const double now = clock_.seconds();
+  if (now < next_update_) return;
+  next_update_ = now + 0.1;
+  std::string line = fmt::format("\r{:.1f} s, {}% solved", now,
+                                 100L * progress.equations_solved / progress.equations);
+  if (progress.iteration > 0) {
+    line += fmt::format(", iteration {}, residual {:.1e}", progress.iteration, progress.residual);
+  }
+  std::fputs((line + "\033[K").c_str(), stderr);
+  line_is_shown_ = true;
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw InputError("cannot write to standard output: " + std::generic_category().message(errno));
+  }
+}
+
+void print_message(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  std::fputc('\n', stderr);
+}
+
+void exit_now(int status) { std::_Exit(status); }
+
+}  // namespace qrcuda::cli

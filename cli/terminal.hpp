@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string_view>
+
+#include "solver/monitor.hpp"
+#include "support/stopwatch.hpp"
+
+namespace qrcuda::cli {
+
+// Turns Ctrl-C into a clean stop, and shows a progress line if standard error is a terminal.
+class Terminal {
+ public:
+  Terminal();
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal() { clear_line(); }
+
+  Monitor monitor();
+  void clear_line();
+
+ private:
+  void show(const Progress& progress);
+
+  Stopwatch clock_;
+  double next_update_ = 0.2;  // A quick solve shows nothing.
+  bool line_is_shown_ = false;
+};
+
+// To standard output; throws InputError if that fails.
+void print(std::string_view text);
+void print_message(std::string_view text);
+
+// Ends the process without destructors. Freeing a large model takes time, and CUDA may still be
+// starting in the background, where nothing needs it any more.
+[[noreturn]] void exit_now(int status);
+
+}  // namespace qrcuda::cli

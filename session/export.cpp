@@ -1,0 +1,102 @@
+#include "session/export.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <unordered_set>
+
+namespace qrcuda {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Share& share) {
+  return {{"blocks", share.blocks}, {"equations", share.equations}, {"seconds", share.seconds}};
+}
+
+Json json_of(std::span<const NamedValue> values) {
+  // Appended directly: an ordered object looks through all its keys for each new one.
+  Json::object_t object;
+  std::unordered_set<std::string_view> seen;
+  object.reserve(values.size());
+  for (const NamedValue& value : values) {
+    if (seen.insert(value.name).second) object.emplace_back(value.name, value.value);
+  }
+  return object;
+}
+
+Json json_of(std::span<const Finding> findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) {
+    list.push_back({{"kind", finding.kind},
+                    {"message", finding.message},
+                    {"equations", finding.equations},
+                    {"variables", finding.variables}});
+  }
+  return list;
+}
+
+Json placement_of(const Report& report) {
+  Json placement{{"single_equations", json_of(report.single_equations)},
+                 {"cpu", json_of(report.cpu_blocks)},
+                 {"gpu", json_of(report.gpu_blocks)}};
+  placement["single_equations"]["solved_directly"] = report.solved_directly;
+  placement["gpu"].update({{"device", report.device},
+                           {"equations_on_cpu", report.cpu_equations_in_gpu_blocks},
+                           {"kernels_compiled", report.kernels_compiled},
+                           {"kernels_from_cache", report.kernels_from_cache}});
+  return placement;
+}
+
+// Quoted where needed, and never taken for a formula by a spreadsheet.
+std::string csv_text(std::string_view text) {
+  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell.find_first_of(",;\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+}  // namespace
+
+std::string to_json(const Report& report, std::span<const NamedValue> values,
+                    OuterSeconds seconds) {
+  Json json{{"status", name_of(report.status)},
+            {"equations", report.equations},
+            {"unknowns", report.unknowns},
+            {"forms", report.forms},
+            {"blocks", report.blocks},
+            {"largest_block", report.largest_block},
+            {"levels", report.levels},
+            {"iterations", report.iterations},
+            {"residual", report.residual},
+            {"backend", report.uses_cuda ? "cuda" : "cpu"},
+            {"factorizations", report.factorizations},
+            {"placement", placement_of(report)},
+            {"parallelism",
+             {{"threads", report.threads},
+              {"simd", report.simd},
+              {"widest_level", report.widest_level},
+              {"widest_group", report.widest_group}}},
+            {"seconds",
+             {{"read", seconds.read},
+              {"analyse", report.seconds.analyse},
+              {"compile", report.seconds.compile},
+              {"evaluate", report.seconds.evaluate},
+              {"factor", report.seconds.factor},
+              {"check", report.seconds.check},
+              {"total", seconds.total}}},
+            {"notes", report.notes}};
+  if (!report.diagnosis.empty()) json["diagnosis"] = json_of(report.diagnosis);
+  json["values"] = json_of(values);
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string to_csv(std::span<const NamedValue> values) {
+  std::string text = "name,value,units\n";
+  for (const NamedValue& value : values) {
+    text += fmt::format("{},{},{}\n", csv_text(value.name), value.value / value.factor,
+                        csv_text(value.units));
+  }
+  return text;
+}
+
+}  // namespace qrcuda

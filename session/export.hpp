@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "session/model.hpp"
+
+namespace qrcuda {
+
+// Wall-clock times that the solver does not see.
+struct OuterSeconds {
+  double read = 0;
+  double total = 0;
+};
+
+// The object that docs/cli.md describes, and a newline.
+std::string to_json(const Report& report, std::span<const NamedValue> values, OuterSeconds seconds);
+
+// A row per value, in its own units.
+std::string to_csv(std::span<const NamedValue> values);
+
+}  // namespace qrcuda

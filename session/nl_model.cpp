@@ -1,0 +1,55 @@
+#include "session/nl_model.hpp"
+
+#include <fmt/format.h>
+
+#include "support/text.hpp"
+
+namespace qrcuda {
+
+std::vector<Finding> NlModel::run(std::string_view steps, StepHost& host) {
+  if (!steps.empty() && trimmed(steps) != "SOLVE") {
+    throw InputError("an .nl file has no methods, so its only step is SOLVE");
+  }
+  host.solve();
+  return {};
+}
+
+void NlModel::assign(std::string_view name, std::string_view value) {
+  const std::optional<double> number = parse_number(value);
+  if (!number || !std::isfinite(*number)) {
+    throw InputError(fmt::format("{} needs a plain number, not {:?}", name, value));
+  }
+  State& state = model_.state;
+  for (const Index variable : find(name)) {
+    state.value[variable] = *number;
+    if (state.fixed[variable] != 0) state.lower[variable] = state.upper[variable] = *number;
+  }
+}
+
+std::vector<NamedValue> NlModel::values(std::string_view pattern) const {
+  std::vector<NamedValue> values;
+  for (const Index variable : find(pattern)) {
+    values.push_back({names_.variable(variable), model_.state.value[variable]});
+  }
+  return values;
+}
+
+std::vector<Index> NlModel::find(std::string_view pattern) const {
+  const Index count = model_.system.variable_count;
+  std::vector<Index> found;
+  for (Index variable = 0; variable < count; ++variable) {
+    if (matches_wildcard(pattern, names_.variable(variable))) found.push_back(variable);
+  }
+  if (!found.empty() || pattern == "*" || !model_.unsupported.empty()) return found;
+  std::vector<std::string> all(count);
+  for (Index variable = 0; variable < count; ++variable) all[variable] = names_.variable(variable);
+  std::string message = fmt::format("no variable is named {:?}", pattern);
+  if (const std::optional<std::string> close = closest_word(pattern, all)) {
+    message += fmt::format("; did you mean {}?", *close);
+  } else if (count > 0 && all.front() == "_svar[1]") {
+    message += "; without a .col file that fits, they are _svar[1], _svar[2] and so on";
+  }
+  throw InputError(message);
+}
+
+}  // namespace qrcuda

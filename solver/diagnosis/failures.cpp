@@ -1,0 +1,185 @@
+#include "solver/diagnosis/failures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "kernels/errors.hpp"
+#include "support/text.hpp"
+
+namespace qrcuda::diagnosis {
+namespace {
+
+constexpr size_t kinds_shown = 3;
+
+std::string describe(const reference::Fault& fault) {
+  const std::string_view name = name_of(fault.op);
+  switch (fault.op) {
+    case Op::Div:
+      if (fault.second == 0) return fmt::format("division of {:.6g} by zero", fault.first);
+      [[fallthrough]];
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul: return fmt::format("{:.6g} {} {:.6g} overflows", fault.first, name, fault.second);
+    case Op::Pow:
+    case Op::PowInt:
+      return fmt::format("({:.6g})^{:.6g} is undefined or overflows", fault.first, fault.second);
+    case Op::Exp:
+    case Op::Sinh:
+    case Op::Cosh: return fmt::format("{}({:.6g}) overflows", name, fault.first);
+    default:
+      return operand_count(fault.op) == 1
+                 ? fmt::format("{}({:.6g}) is undefined", name, fault.first)
+                 : "a constant or a sum is infinite";
+  }
+}
+
+std::string describe(const Violation& violation, const Verifier& verifier, const Wording& wording) {
+  const std::string name = wording.equation(violation.equation);
+  if (std::isinf(violation.error) && !std::isfinite(violation.value)) {
+    const std::optional<reference::Fault> fault = verifier.point().fault(violation.equation);
+    return fmt::format("{}, where {}", name, fault ? describe(*fault) : "a variable has no value");
+  }
+  if (const Inequality* range = verifier.inequality(violation.equation)) {
+    const bool is_low = violation.value < range->lower;
+    return fmt::format("{} is {:.6g}, {} {:.6g}", name, violation.value, is_low ? "below" : "above",
+                       is_low ? range->lower : range->upper);
+  }
+  return fmt::format("{} is off by {:.3g}", name, violation.value);
+}
+
+std::string_view describe(Status status) {
+  switch (status) {
+    case Status::SingularJacobian: return "its Jacobian is singular, and no step lowers the residuals";
+    case Status::EvaluationError: return "it, or its derivative, cannot be evaluated";
+    case Status::IterationLimit: return "the iteration limit was reached";
+    case Status::TimeLimit: return "the time limit was reached";
+    case Status::Interrupted: return "the solve was interrupted";
+    default: return "no step lowers the residuals";
+  }
+}
+
+class FailureWriter {
+ public:
+  FailureWriter(const Workspace& work, const Schedule& schedule, const Verifier& verifier,
+                const Wording& wording)
+      : work_(work), schedule_(schedule), verifier_(verifier), wording_(wording) {}
+
+  void write(const Failure& failure, size_t alike, std::vector<Finding>& findings) const {
+    const std::span<const Index> rows = schedule_.rows_of(failure.block);
+    const std::span<const Index> variables = schedule_.variables_of(failure.block);
+    std::string message = failure.root_out_of_bounds ? forced_out(failure) : not_solved(failure);
+    if (alike > 1) message += fmt::format(" The same goes for {} more.", alike - 1);
+    findings.push_back(wording_.finding(failure.root_out_of_bounds ? "root_out_of_bounds" : "failed_block",
+                                        message, rows, variables));
+    if (failure.root_out_of_bounds) return;
+    const std::vector<Violation> worst =
+        verifier_.check(wording_.equations_in(rows), work_.options.tolerance).violations;
+    for (Finding& finding :
+         explain_violations("worst_residuals", "Worst equations", worst, verifier_, wording_)) {
+      findings.push_back(std::move(finding));
+    }
+    add_bounds(variables, findings);
+  }
+
+ private:
+  std::string forced_out(const Failure& failure) const {
+    const Index v = schedule_.variables_of(failure.block).front();
+    const double root = failure.root_out_of_bounds.value_or(0);
+    const bool is_low = root < work_.box.lower[v];
+    return fmt::format("{} is forced to {:.6g}, {} bound of {:.6g}, by {}.", wording_.variable(v),
+                       root, is_low ? "below its lower" : "above its upper",
+                       is_low ? work_.box.lower[v] : work_.box.upper[v],
+                       wording_.equation(schedule_.rows_of(failure.block).front()));
+  }
+
+  std::string not_solved(const Failure& failure) const {
+    const std::vector<Index> equations = wording_.equations_in(schedule_.rows_of(failure.block));
+    const std::string variables = wording_.variable_list(schedule_.variables_of(failure.block));
+    if (equations.size() == 1) {
+      return fmt::format("{} was not solved for {}: {}.", wording_.equation(equations.front()),
+                         variables,
+                         failure.status == Status::Stalled ? "no root was found"
+                                                           : describe(failure.status));
+    }
+    return fmt::format("A block of {} was not solved for {}: {}.",
+                       counted(equations.size(), "equation"), variables, describe(failure.status));
+  }
+
+  void add_bounds(std::span<const Index> variables, std::vector<Finding>& findings) const {
+    std::vector<Index> held;
+    std::vector<std::string> phrases;
+    for (const Index v : variables) {
+      const auto is_at = [&](double bound) {
+        return std::fabs(work_.values[v] - bound) <=
+               1e-8 * variable_scale(work_.values[v], work_.box.nominal[v]);
+      };
+      const bool is_low = is_at(work_.box.lower[v]);
+      if (!is_low && !is_at(work_.box.upper[v])) continue;
+      held.push_back(v);
+      if (phrases.size() == names_shown) continue;
+      phrases.push_back(fmt::format("{} ({} {:.6g})", wording_.variable(v), is_low ? "lower" : "upper",
+                                    is_low ? work_.box.lower[v] : work_.box.upper[v]));
+    }
+    if (held.empty()) return;
+    findings.push_back(wording_.finding(
+        "held_at_bounds", fmt::format("Held at bounds: {}.", listed(phrases, held.size())), {}, held));
+  }
+
+  const Workspace& work_;
+  const Schedule& schedule_;
+  const Verifier& verifier_;
+  const Wording& wording_;
+};
+
+}  // namespace
+
+std::vector<Finding> explain_failures(const Workspace& work, const Schedule& schedule,
+                                      std::span<const Failure> failures, const Verifier& verifier,
+                                      const Wording& wording) {
+  struct Kind {
+    const Failure* example;
+    size_t count;
+  };
+  std::map<std::tuple<Status, Index, Index>, size_t> numbers;
+  std::vector<Kind> kinds;
+  for (const Failure& failure : failures) {
+    const Index size = schedule.size_of(failure.block);
+    const Index form = size == 1 ? work.system.rows[schedule.rows_of(failure.block)[0]].form : 0;
+    const auto [entry, is_new] = numbers.try_emplace({failure.status, size, form}, kinds.size());
+    if (is_new) kinds.push_back({&failure, 0});
+    ++kinds[entry->second].count;
+  }
+  std::vector<Finding> findings;
+  const FailureWriter writer(work, schedule, verifier, wording);
+  size_t left = failures.size();
+  for (const Kind& kind : std::span(kinds).first(std::min(kinds.size(), kinds_shown))) {
+    writer.write(*kind.example, kind.count, findings);
+    left -= kind.count;
+  }
+  if (left > 0) {
+    findings.push_back({"more_failures", fmt::format("{} failed too.", counted(left, "other block"))});
+  }
+  return findings;
+}
+
+std::vector<Finding> explain_violations(std::string kind, std::string_view lead,
+                                        std::span<const Violation> violations,
+                                        const Verifier& verifier, const Wording& wording) {
+  if (violations.empty()) return {};
+  constexpr size_t shown = 4;
+  std::vector<Index> equations;
+  std::string message = fmt::format("{}: ", lead);
+  for (const Violation& violation : violations) {
+    if (equations.size() < shown) {
+      message += (equations.empty() ? "" : "; ") + describe(violation, verifier, wording);
+    }
+    equations.push_back(violation.equation);
+  }
+  if (violations.size() > shown) message += fmt::format("; and {} more", violations.size() - shown);
+  return {wording.finding(std::move(kind), message + '.', equations)};
+}
+
+}  // namespace qrcuda::diagnosis

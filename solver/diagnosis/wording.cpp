@@ -1,0 +1,93 @@
+#include "solver/diagnosis/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace qrcuda::diagnosis {
+namespace {
+
+constexpr size_t names_kept = 100;
+
+template <class Name>
+std::vector<std::string> first_names(std::span<const Index> items, size_t most, const Name& name) {
+  std::vector<std::string> names;
+  for (const Index item : items.first(std::min(most, items.size()))) names.push_back(name(item));
+  return names;
+}
+
+}  // namespace
+
+std::string listed(std::span<const std::string> items, size_t total) {
+  if (items.empty()) return "none";
+  if (total > items.size()) {
+    return fmt::format("{} and {} more", fmt::join(items, ", "), total - items.size());
+  }
+  if (items.size() == 1) return items.front();
+  return fmt::format("{} and {}", fmt::join(items.first(items.size() - 1), ", "), items.back());
+}
+
+std::string Wording::variable(Index variable) const {
+  if (!system_.is_intermediate(variable)) return names_.variable(variable);
+  return "a subexpression of " + names_.equation(owner(system_.definition_of(variable)));
+}
+
+std::string Wording::equation(Index row) const {
+  const std::string name = names_.equation(owner(row));
+  const std::optional<SourcePosition> position = names_.position(owner(row));
+  return position ? fmt::format("{} ({})", name, to_string(*position)) : name;
+}
+
+Index Wording::owner(Index row) const {
+  if (!system_.is_definition(row)) return row;
+  if (owners_.empty()) {
+    owners_.assign(system_.intermediate_count(), -1);
+    const auto claim = [&](Index user, Index equation) {
+      for (const Index v : system_.variables_of(user)) {
+        if (system_.is_intermediate(v) && owners_[v - system_.variable_count] < 0) {
+          owners_[v - system_.variable_count] = equation;
+        }
+      }
+    };
+    for (Index equation = 0; equation < system_.equation_count; ++equation) claim(equation, equation);
+    for (Index k = system_.intermediate_count() - 1; k >= 0; --k) {
+      claim(system_.equation_count + k, owners_[k]);
+    }
+  }
+  return owners_[row - system_.equation_count];
+}
+
+std::vector<Index> Wording::equations_in(std::span<const Index> rows) const {
+  std::vector<Index> equations;
+  std::ranges::copy_if(rows, std::back_inserter(equations),
+                       [&](Index row) { return !system_.is_definition(row); });
+  if (equations.empty() && !rows.empty()) equations.push_back(owner(rows.front()));
+  return equations;
+}
+
+std::vector<Index> Wording::variables_in(std::span<const Index> variables) const {
+  std::vector<Index> own;
+  std::ranges::copy_if(variables, std::back_inserter(own),
+                       [&](Index variable) { return !system_.is_intermediate(variable); });
+  return own;
+}
+
+std::string Wording::equation_list(std::span<const Index> rows) const {
+  const std::vector<Index> own = equations_in(rows);
+  return listed(first_names(own, names_shown, [&](Index row) { return equation(row); }), own.size());
+}
+
+std::string Wording::variable_list(std::span<const Index> variables) const {
+  const std::vector<Index> own = variables_in(variables);
+  if (own.empty() && !variables.empty()) return variable(variables.front());
+  return listed(first_names(own, names_shown, [&](Index v) { return variable(v); }), own.size());
+}
+
+Finding Wording::finding(std::string kind, std::string message, std::span<const Index> rows,
+                         std::span<const Index> variables) const {
+  return {std::move(kind), std::move(message),
+          first_names(equations_in(rows), names_kept, [&](Index e) { return names_.equation(e); }),
+          first_names(variables_in(variables), names_kept, [&](Index v) { return variable(v); })};
+}
+
+}  // namespace qrcuda::diagnosis

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "system/operator.hpp"
+
+namespace qrcuda {
+
+struct Progress {
+  Index equations_solved = 0;
+  Index equations = 0;
+  int iteration = 0;    // Of the batch at hand; 0 between batches.
+  double residual = 0;  // Its worst, relative to the equation's size.
+};
+
+// How a host watches and stops a solve.
+struct Monitor {
+  const std::atomic<bool>* stop = nullptr;
+  // Called often, from any thread but from one at a time.
+  std::function<void(const Progress&)> on_progress;
+};
+
+}  // namespace qrcuda

@@ -1,0 +1,119 @@
+#include "solver/options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace qrcuda {
+namespace {
+
+using Real = OptionSpec::Number<double>;
+using Whole = OptionSpec::Number<int>;
+using Choice = OptionSpec::Choice;
+
+// The words are in the order of the member's enumerators.
+template <auto member>
+Choice choice(std::vector<std::string> words) {
+  return {std::move(words), [](const Options& options) { return size_t(options.*member); },
+          [](Options& options, size_t word) {
+            options.*member = static_cast<std::decay_t<decltype(options.*member)>>(word);
+          }};
+}
+
+std::vector<OptionSpec> make_table() {
+  constexpr int any = std::numeric_limits<int>::max();
+  return {
+      {"tolerance", Real{&Options::tolerance, 1e-15, 1e-2},
+       "Largest residual, relative to the size of the equation's terms."},
+      {"step_tolerance", Real{&Options::step_tolerance, 1e-15, 1},
+       "Largest remaining Newton correction, relative to the variable or its nominal."},
+      {"max_iterations", Whole{&Options::max_iterations, 0, any}, "Newton iterations per block."},
+      {"time_limit", Real{&Options::time_limit, 0, infinity}, "Seconds for one solve."},
+      {"linear", choice<&Options::linear>({"auto", "lu", "qr"}),
+       "The factorization; auto uses LU, and QR where that finds the Jacobian singular."},
+      {"line_search", choice<&Options::line_search>({"monotone", "nonmonotone"}),
+       "Whether each step must lower the norm, or only beat the worst of the last few."},
+      {"memory", Whole{&Options::memory, 1, 1000}, "How many norms a nonmonotone search recalls."},
+      {"candidate", choice<&Options::candidate>({"longest", "lowest"}),
+       "Which passing step to take: the longest, or the one with the lowest norm."},
+      {"candidates", Whole{&Options::candidates, 1, 32}, "Step lengths tried in one round."},
+      {"threads", Whole{&Options::threads, 0, 1024}, "CPU threads; 0 uses every processor."},
+      {"backend", choice<&Options::backend>({"auto", "cpu", "cuda"}),
+       "Where to evaluate; auto starts on the CPU and adds the GPU when that pays."},
+      {"gpu_device", Whole{&Options::gpu_device, 0, any}, "The CUDA device's number."},
+      {"gpu_launch", choice<&Options::gpu_launch>({"fused", "graph", "streams"}),
+       "One kernel for all forms, or one each on streams, with or without a graph."},
+      {"gpu_min_block", Whole{&Options::gpu_min_block, 0, any},
+       "Smaller blocks stay on the CPU; 0 means 32 with backend=cuda, else 10000."},
+      {"gpu_min_instances", Whole{&Options::gpu_min_instances, 1, any},
+       "Forms with fewer equations are evaluated on the CPU, beside the GPU."},
+      {"gpu_start_after", Real{&Options::gpu_start_after, 0, infinity},
+       "Seconds of CPU evaluation on large blocks after which auto starts CUDA."},
+  };
+}
+
+const OptionSpec& find_spec(std::string_view key) {
+  const auto spec = std::ranges::find(option_table(), key, &OptionSpec::key);
+  if (spec != option_table().end()) return *spec;
+  std::vector<std::string> keys;
+  for (const OptionSpec& known : option_table()) keys.emplace_back(known.key);
+  const std::optional<std::string> close = closest_word(key, keys);
+  throw InputError(fmt::format("there is no option {:?}; {}", key,
+                               close ? fmt::format("did you mean {}?", *close)
+                                     : "`qrcuda solvers` lists them"));
+}
+
+template <class T>
+bool assign(const OptionSpec::Number<T>& kind, Options& options, std::string_view text) {
+  const std::optional<double> number = parse_number(text);
+  if (!number || !(*number >= kind.least && *number <= kind.most)) return false;
+  if (static_cast<T>(*number) != *number) return false;
+  options.*kind.member = static_cast<T>(*number);
+  return true;
+}
+
+bool assign(const Choice& kind, Options& options, std::string_view text) {
+  const auto word = std::ranges::find(kind.words, text);
+  if (word != kind.words.end()) kind.set(options, word - kind.words.begin());
+  return word != kind.words.end();
+}
+
+}  // namespace
+
+std::string OptionSpec::value_in(const Options& options) const {
+  if (const auto* real = std::get_if<Real>(&kind)) return fmt::to_string(options.*real->member);
+  if (const auto* whole = std::get_if<Whole>(&kind)) return fmt::to_string(options.*whole->member);
+  return std::get<Choice>(kind).words[std::get<Choice>(kind).get(options)];
+}
+
+std::string OptionSpec::allowed() const {
+  if (const auto* real = std::get_if<Real>(&kind)) {
+    return fmt::format("a number from {} to {}", real->least, real->most);
+  }
+  if (const auto* whole = std::get_if<Whole>(&kind)) {
+    return fmt::format("a whole number from {} to {}", whole->least, whole->most);
+  }
+  const std::vector<std::string>& words = std::get<Choice>(kind).words;
+  return fmt::format("{} or {}", fmt::join(words.begin(), words.end() - 1, ", "), words.back());
+}
+
+std::span<const OptionSpec> option_table() {
+  static const std::vector<OptionSpec> table = make_table();
+  return table;
+}
+
+void set_option(Options& options, std::string_view key, std::string_view value) {
+  const OptionSpec& spec = find_spec(key);
+  if (!std::visit([&](const auto& kind) { return assign(kind, options, value); }, spec.kind)) {
+    throw InputError(fmt::format("option {} must be {}, not {:?}", key, spec.allowed(), value));
+  }
+}
+
+std::string option_value(const Options& options, std::string_view key) {
+  return find_spec(key).value_in(options);
+}
+
+}  // namespace qrcuda

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "kernels/gpu.hpp"
+#include "kernels/linear/linear_solver.hpp"
+#include "support/parallel.hpp"
+
+namespace qrcuda {
+
+enum class BackendChoice { Auto, Cpu, Cuda };
+enum class LineSearch { Monotone, Nonmonotone };
+enum class CandidateChoice { Longest, LowestNorm };
+
+// Each is described in option_table().
+struct Options {
+  double tolerance = 1e-8;
+  double step_tolerance = 1e-6;
+  int max_iterations = 100;
+  double time_limit = infinity;
+  linear::Method linear = linear::Method::Auto;
+  LineSearch line_search = LineSearch::Monotone;
+  int memory = 5;
+  CandidateChoice candidate = CandidateChoice::Longest;
+  int candidates = 8;
+  int threads = 0;
+  BackendChoice backend = BackendChoice::Auto;
+  int gpu_device = 0;
+  gpu::Launch gpu_launch = gpu::Launch::Fused;
+  int gpu_min_block = 0;
+  int gpu_min_instances = 32;
+  double gpu_start_after = 0.4;
+
+  int thread_count() const { return threads > 0 ? threads : default_thread_count(); }
+};
+
+struct OptionSpec {
+  template <class T>
+  struct Number {
+    T Options::*member;
+    T least, most;
+  };
+  struct Choice {
+    std::vector<std::string> words;
+    size_t (*get)(const Options&);
+    void (*set)(Options&, size_t);
+  };
+
+  std::string_view key;
+  std::variant<Number<double>, Number<int>, Choice> kind;
+  std::string_view help;
+
+  std::string value_in(const Options& options) const;
+  // "a number from 0 to 1", "auto, cpu or cuda".
+  std::string allowed() const;
+};
+
+std::span<const OptionSpec> option_table();
+
+// Throws InputError for an unknown key or an unfit value.
+void set_option(Options& options, std::string_view key, std::string_view value);
+
+std::string option_value(const Options& options, std::string_view key);
+
+}  // namespace qrcuda

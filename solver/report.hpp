@@ -1,0 +1,86 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "system/operator.hpp"
+
+namespace qrcuda {
+
+enum class Status {
+  Converged,
+  // The model cannot be solved as it is posed.
+  Unsupported,
+  UnderSpecified,
+  OverSpecified,
+  StructurallySingular,
+  // No solution was found.
+  Stalled,
+  SingularJacobian,
+  EvaluationError,
+  Infeasible,
+  // The search was cut short.
+  IterationLimit,
+  TimeLimit,
+  Interrupted,
+};
+
+// As in the JSON report: "converged", "iteration_limit"...
+std::string_view name_of(Status status);
+
+// One thing that is wrong. The message shows a few of the names; the lists have up to 100.
+struct Finding {
+  std::string kind;
+  std::string message;
+  std::vector<std::string> equations, variables;
+};
+
+// The work done in one place.
+struct Share {
+  Index blocks = 0;
+  Index equations = 0;
+  double seconds = 0;
+};
+
+struct Report {
+  Status status = Status::Converged;
+  std::vector<Finding> diagnosis;  // Not empty unless converged; the first is the gist.
+  std::vector<std::string> notes;  // Fallbacks, and all else that the user should know.
+
+  // Intermediates count as neither equations nor unknowns.
+  Index equations = 0;
+  Index unknowns = 0;
+  Index forms = 0;
+  Index blocks = 0;
+  Index largest_block = 0;
+  Index levels = 0;
+
+  long iterations = 0;  // Newton iterations over batches of blocks.
+  double residual = not_a_number;  // The worst, as the final check measured it.
+  std::map<std::string, long> factorizations;
+
+  // What ran where.
+  Share single_equations, cpu_blocks, gpu_blocks;
+  Index solved_directly = 0;  // Of the single equations.
+  Index cpu_equations_in_gpu_blocks = 0;
+  bool uses_cuda = false;
+  std::string device;
+  int kernels_compiled = 0;
+  int kernels_from_cache = 0;
+
+  // The parallelism achieved.
+  int threads = 1;
+  std::string simd;
+  Index widest_level = 0;  // In blocks.
+  Index widest_group = 0;  // Equations of one form that a batch evaluated together.
+
+  // The CPU and GPU work at the same time, so the parts may exceed the total.
+  struct Seconds {
+    double analyse = 0, compile = 0, evaluate = 0, factor = 0, check = 0, total = 0;
+    Seconds& operator+=(const Seconds& other);
+  } seconds;
+};
+
+}  // namespace qrcuda

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "kernels/cpu/machine.hpp"
+#include "kernels/cpu/tape_cache.hpp"
+#include "solver/workspace.hpp"
+
+namespace qrcuda {
+
+// The fast path for blocks of one equation, which are most of a process model. Those that share a
+// form and a slot go through SIMD tiles together: first a direct formula where there is one, then
+// damped Newton, and for the few that are left a search for sign changes.
+class SingleEquations {
+ public:
+  SingleEquations(Workspace& work, const Schedule& schedule, cpu::TapeCache& tapes)
+      : work_(work), schedule_(schedule), tapes_(tapes) {}
+
+  // The blocks must be independent of each other.
+  void solve(std::span<const Index> blocks, Report& report, std::vector<Failure>& failures);
+
+ private:
+  enum class Outcome : std::uint8_t { Open, Direct, Iterated, Undefined };
+  struct Equation {
+    Index form, slot, instance, row, variable, block;
+    Outcome outcome = Outcome::Open;
+  };
+  using Tile = std::span<Equation>;
+
+  Equation describe(Index block) const;
+  size_t make_tiles();
+  void solve_tile(Tile tile);
+  void solve_directly(Tile tile, const codegen::Tape& tape);
+  void iterate(Tile tile, bool within_bounds);
+  bool search(Equation& equation, bool within_bounds);
+  Failure explain(Equation& equation);
+  cpu::Machine& load(Tile tile, const codegen::Tape& tape) const;
+  const codegen::Tape& slope_tape(const Equation& equation);
+
+  Workspace& work_;
+  const Schedule& schedule_;
+  cpu::TapeCache& tapes_;
+  std::vector<Equation> equations_;
+  std::vector<Tile> tiles_;
+};
+
+}  // namespace qrcuda

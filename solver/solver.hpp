@@ -1,0 +1,30 @@
+#pragma once
+
+#include "kernels/cpu/backend.hpp"
+#include "solver/monitor.hpp"
+#include "solver/options.hpp"
+#include "solver/placement.hpp"
+#include "solver/report.hpp"
+#include "system/names.hpp"
+
+namespace qrcuda {
+
+// Solves one system any number of times, keeping its compiled forms.
+class Solver {
+ public:
+  // Both must outlive the solver.
+  Solver(const System& system, const Names& names)
+      : system_(system), names_(names), cpu_(system, 1), placement_(system) {}
+
+  // Leaves the solution in `state`, or on a failure the last point. Throws gpu::Error only if the
+  // options demand a GPU and there is none to use.
+  Report solve(State& state, const Options& options, const Monitor& monitor = {});
+
+ private:
+  const System& system_;
+  const Names& names_;
+  cpu::CpuBackend cpu_;
+  Placement placement_;
+};
+
+}  // namespace qrcuda

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernels/reference/row.hpp"
+#include "system/state.hpp"
+
+namespace qrcuda {
+
+// How far an equation is from holding, relative to its size; infinite if it is undefined.
+struct Violation {
+  Index equation;
+  double error;
+  double value;  // The residual, or an inequality's middle part.
+};
+
+// Measures equations with the reference evaluator, from the model's own variables alone. Nothing
+// that produced the point takes part, so no fault in it can pass for a solution.
+class Verifier {
+ public:
+  Verifier(const System& system, const State& state, std::span<const double> values);
+
+  struct Result {
+    double worst = 0;
+    std::vector<Violation> violations;  // Those above the limit, worst first.
+  };
+  Result check(std::span<const Index> equations, double limit, int threads = 1) const;
+
+  const reference::SystemPoint& point() const { return point_; }
+  // Null for an equality.
+  const Inequality* inequality(Index equation) const;
+
+ private:
+  Violation measure(Index equation, reference::RowEvaluator& evaluator) const;
+
+  const System& system_;
+  const State& state_;
+  reference::SystemPoint point_;
+};
+
+}  // namespace qrcuda

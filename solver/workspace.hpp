@@ -1,0 +1,52 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "kernels/evaluator.hpp"
+#include "solver/monitor.hpp"
+#include "solver/options.hpp"
+#include "solver/report.hpp"
+#include "support/stopwatch.hpp"
+
+namespace qrcuda {
+
+// A block that was not solved. Its variables are left where the search ended.
+struct Failure {
+  Index block;
+  Status status;
+  // For a single equation: a root that only the bounds rule out.
+  std::optional<double> root_out_of_bounds;
+};
+
+// What all parts of one solve share. Values and the box cover the intermediates too; threads write
+// only the values of their own blocks.
+class Workspace {
+ public:
+  // Moves the unknowns into their bounds.
+  Workspace(const System& of, const State& state, const Incidence& incidence,
+            const Options& settings, const Monitor& monitor);
+
+  Box box_of(const Batch& batch) const;
+  std::vector<double> point_of(const Batch& batch) const;
+  void store(const Batch& batch, std::span<const double> point);
+
+  // Why the solve has to end now, if it has.
+  std::optional<Status> stop_reason() const;
+  void report_solved(Index equations);
+  void report_iteration(int iteration, double residual);
+
+  const System& system;
+  const Options& options;
+  const int threads;
+  std::vector<double> values;
+  Box box;
+
+ private:
+  const Monitor& monitor_;
+  Stopwatch clock_;
+  std::mutex progress_mutex_;
+  Progress progress_;
+};
+
+}  // namespace qrcuda
