@@ -86,6 +86,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace qrcuda::cli;
+  tune_process();
   try {
     return run(argc, argv);
   } catch (const qrcuda::gpu::Error& error) {

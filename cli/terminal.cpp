@@ -1,6 +1,7 @@
 #include "cli/terminal.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -60,6 +61,17 @@ void print(std::string_view text) {
 void print_message(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stderr);
   std::fputc('\n', stderr);
+}
+
+void tune_process() {
+  // A second pool of spinning threads would fight ours for the processors.
+  setenv("OPENBLAS_NUM_THREADS", "1", 0);
+#ifdef __GLIBC__
+  // Page faults are a quarter of a large run unless each phase reuses the last one's memory.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  mallopt(M_TOP_PAD, 4 << 20);
+#endif
 }
 
 void exit_now(int status) { std::_Exit(status); }

@@ -30,6 +30,9 @@ class Terminal {
 void print(std::string_view text);
 void print_message(std::string_view text);
 
+// Settings that suit a short-lived program, and that a library must not impose on its host.
+void tune_process();
+
 // Ends the process without destructors. Freeing a large model takes time, and CUDA may still be
 // starting in the background, where nothing needs it any more.
 [[noreturn]] void exit_now(int status);

@@ -16,8 +16,9 @@ function(qrcuda_embed target file)
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")
 endfunction()
 
-# qrcuda_uses_cuda_module(TARGET): lets a program find the CUDA module, in ../lib.
-function(qrcuda_uses_cuda_module target)
+# qrcuda_uses_modules(TARGET): lets a program find the modules that it loads, in ../lib.
+function(qrcuda_uses_modules target)
+  add_dependencies(${target} qrcuda_multifrontal)
   if(QRCUDA_HAS_CUDA)
     add_dependencies(${target} qrcuda_cuda)
   endif()

@@ -10,13 +10,17 @@ set_source_files_properties(cpu/machine.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 
 qrcuda_library(linear
-  SOURCES linear/dense_lu.cpp linear/klu_lu.cpp linear/linear_solver.cpp linear/sparse_qr.cpp
-          linear/strong_diagonal.cpp linear/umfpack_lu.cpp
-  LINK qrcuda_system suitesparse::klu suitesparse::umfpack suitesparse::spqr suitesparse::cholmod)
+  SOURCES linear/dense_lu.cpp linear/klu_lu.cpp linear/linear_solver.cpp linear/multifrontal.cpp
+          linear/strong_diagonal.cpp
+  LINK qrcuda_system suitesparse::klu)
+
+add_library(qrcuda_multifrontal MODULE linear/sparse_qr.cpp linear/umfpack_lu.cpp)
+target_link_libraries(qrcuda_multifrontal PRIVATE
+  qrcuda_linear suitesparse::umfpack suitesparse::spqr suitesparse::cholmod)
 
 qrcuda_library(kernels
   SOURCES gpu.cpp scaling.cpp stepper.cpp
-  LINK qrcuda_cpu qrcuda_linear ${CMAKE_DL_LIBS})
+  LINK qrcuda_cpu qrcuda_linear)
 target_compile_definitions(qrcuda_kernels PRIVATE QRCUDA_HAS_CUDA=$<BOOL:${QRCUDA_HAS_CUDA}>)
 
 if(QRCUDA_HAS_CUDA)

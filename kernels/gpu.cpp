@@ -1,9 +1,10 @@
 #include "kernels/gpu.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <cstdlib>
+
+#include "support/module.hpp"
 
 namespace qrcuda::gpu {
 namespace {
@@ -17,16 +18,14 @@ std::filesystem::path from_environment(const char* name) {
 
 Module& load_module() {
   if (QRCUDA_HAS_CUDA == 0) throw Error("this build has no CUDA support");
-  // Never closed: the driver does not survive being unloaded.
-  void* library = dlopen("libqrcuda_cuda.so", RTLD_NOW | RTLD_LOCAL);
-  void* entry = library == nullptr ? nullptr : dlsym(library, "qrcuda_cuda_module");
-  if (entry == nullptr) {
-    const std::string_view reason = dlerror();
+  try {
+    return *reinterpret_cast<Module* (*)()>(module_symbol("libqrcuda_cuda.so", "qrcuda_cuda_module"))();
+  } catch (const std::runtime_error& error) {
+    const std::string_view reason = error.what();
     throw Error(reason.starts_with("libcuda.")
                     ? fmt::format("no NVIDIA driver was found ({})", reason)
                     : fmt::format("the CUDA module cannot be loaded ({})", reason));
   }
-  return *reinterpret_cast<Module* (*)()>(entry)();
 }
 
 std::filesystem::path default_cache_folder() {

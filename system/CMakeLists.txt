@@ -1,3 +1,3 @@
 qrcuda_library(system
-  SOURCES batch.cpp buckets.cpp builder.cpp expression.cpp operator.cpp schedule.cpp
+  SOURCES batch.cpp buckets.cpp builder.cpp expression.cpp matching.cpp operator.cpp schedule.cpp
   LINK qrcuda_support suitesparse::btf)

@@ -35,14 +35,6 @@ Flags known_variables(const System& system, const State& state) {
   return known;
 }
 
-std::vector<Index> invert(std::span<const Index> matching, Index unknown_count) {
-  std::vector<Index> row_of(unknown_count, -1);
-  for (size_t row = 0; row < matching.size(); ++row) {
-    if (matching[row] >= 0) row_of[matching[row]] = static_cast<Index>(row);
-  }
-  return row_of;
-}
-
 // Follows alternating paths from the unmatched items of one side. Returns what they reach on that
 // side and on the other, by their numbers in `near` and `far`.
 template <class Neighbours>
@@ -113,18 +105,7 @@ Incidence find_incidence(const System& system, const State& state) {
   return incidence;
 }
 
-// BTF reads compressed columns, so its columns are our rows throughout.
-std::vector<Index> match(const Incidence& incidence) {
-  std::vector<Index> row_of(incidence.unknown_count());
-  std::vector<Index> scratch(5 * incidence.rows.size());
-  double work = 0;
-  btf_maxtrans(incidence.unknown_count(), incidence.row_count(),
-               const_cast<Index*>(incidence.row_start.data()),
-               const_cast<Index*>(incidence.entries.data()), 0, &work, row_of.data(),
-               scratch.data());
-  return invert(row_of, incidence.row_count());
-}
-
+// BTF reads compressed columns, so its columns are our rows.
 Schedule make_schedule(const Incidence& incidence, std::span<const Index> matching) {
   const Index size = incidence.row_count();
   Schedule schedule;

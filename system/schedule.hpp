@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "system/matching.hpp"
 #include "system/state.hpp"
 #include "system/system.hpp"
 
@@ -26,8 +27,9 @@ struct Incidence {
 
 Incidence find_incidence(const System& system, const State& state);
 
-// A largest matching: the unknown of each row, or -1.
-std::vector<Index> match(const Incidence& incidence);
+inline Matching match(const Incidence& incidence) {
+  return match(incidence.row_start, incidence.entries, incidence.unknown_count());
+}
 
 // The block-triangular order. A level's blocks use only what earlier levels have found.
 struct Schedule {

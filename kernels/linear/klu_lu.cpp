@@ -36,7 +36,7 @@ class KluLu : public Factorization {
 
   // The work per entry of L is about the size of the dense fronts that UMFPACK would use.
   bool fills_heavily() const {
-    return symbolic_->est_flops > 4e6 && symbolic_->est_flops > 60 * symbolic_->lnz;
+    return symbolic_->est_flops > 5e7 && symbolic_->est_flops > 60 * symbolic_->lnz;
   }
   bool is_costly() const override { return symbolic_->est_flops > 30 * symbolic_->lnz; }
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <new>
 
-#include "kernels/linear/factorization.hpp"
+#include "kernels/linear/multifrontal.hpp"
 #include "system/buckets.hpp"
 
 namespace qrcuda::linear {
@@ -85,9 +85,8 @@ class SparseQr : public Factorization {
 };
 
 }  // namespace
-
-std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix) {
-  return std::make_unique<SparseQr>(matrix);
-}
-
 }  // namespace qrcuda::linear
+
+qrcuda::linear::Factorization* qrcuda_new_sparse_qr(const qrcuda::linear::Matrix* matrix) {
+  return new qrcuda::linear::SparseQr(*matrix);
+}

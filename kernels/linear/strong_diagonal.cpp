@@ -1,35 +1,30 @@
 #include "kernels/linear/strong_diagonal.hpp"
 
-#include <btf.h>
-
-#include <algorithm>
-#include <numeric>
+#include "system/matching.hpp"
+#include "system/state.hpp"
 
 namespace qrcuda::linear {
 
-// BTF gives each row the first free column in its list, so the lists are sorted by magnitude.
+// Greedy, in rounds that lower the bar. The columns have size 1, so a row whose entry is near 1
+// dominates that column.
 std::vector<Index> strong_diagonal(const Matrix& matrix) {
   const Index size = matrix.row_count();
-  std::vector<Index> columns(matrix.columns.size());
-  std::iota(columns.begin(), columns.end(), 0);
-  for (Index row = 0; row < size; ++row) {
-    std::sort(columns.begin() + matrix.row_start[row], columns.begin() + matrix.row_start[row + 1],
-              [&](Index a, Index b) {
-                return std::fabs(matrix.values[a]) > std::fabs(matrix.values[b]);
-              });
+  Matching matching(size, -1);
+  Flags taken(size, 0);
+  for (const double bar : {0.99, 0.3, 0.01, 0.0}) {
+    for (Index row = 0; row < size; ++row) {
+      if (matching[row] >= 0) continue;
+      double best = bar;
+      for (Index k = matrix.row_start[row]; k < matrix.row_start[row + 1]; ++k) {
+        if (taken[matrix.columns[k]] != 0 || std::fabs(matrix.values[k]) <= best) continue;
+        best = std::fabs(matrix.values[k]);
+        matching[row] = matrix.columns[k];
+      }
+      if (matching[row] >= 0) taken[matching[row]] = 1;
+    }
   }
-  for (Index& entry : columns) entry = matrix.columns[entry];
-
-  std::vector<Index> row_of(size);
-  std::vector<Index> scratch(5 * size_t(size));
-  double work = 0;
-  const Index matched = btf_maxtrans(size, size, const_cast<Index*>(matrix.row_start.data()),
-                                     columns.data(), 0, &work, row_of.data(), scratch.data());
-  std::vector<Index> column_of(size);
-  for (Index column = 0; column < size; ++column) {
-    column_of[matched == size ? row_of[column] : column] = column;
-  }
-  return column_of;
+  complete(matching, matrix.row_start, matrix.columns, size);
+  return matching;
 }
 
 }  // namespace qrcuda::linear

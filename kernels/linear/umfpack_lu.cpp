@@ -3,7 +3,7 @@
 #include <array>
 #include <new>
 
-#include "kernels/linear/factorization.hpp"
+#include "kernels/linear/multifrontal.hpp"
 #include "kernels/linear/strong_diagonal.hpp"
 #include "system/buckets.hpp"
 
@@ -76,9 +76,8 @@ class UmfpackLu : public Factorization {
 };
 
 }  // namespace
-
-std::unique_ptr<Factorization> make_umfpack_lu(const Matrix& matrix) {
-  return std::make_unique<UmfpackLu>(matrix);
-}
-
 }  // namespace qrcuda::linear
+
+qrcuda::linear::Factorization* qrcuda_new_umfpack_lu(const qrcuda::linear::Matrix* matrix) {
+  return new qrcuda::linear::UmfpackLu(*matrix);
+}
