@@ -39,5 +39,6 @@ add_subdirectory(cli)
 
 if(QRCUDA_TESTS)
   enable_testing()
+  add_subdirectory(benchmarks)
   add_subdirectory(tests)
 endif()

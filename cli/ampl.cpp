@@ -17,8 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string unquoted(std::string_view text) {
-  const bool is_quoted =
-      text.size() >= 2 && (text.front() == '"' || text.front() == '\'') && text.back() == text.front();
+  const bool is_quoted = text.size() >= 2 && (text.front() == '"' || text.front() == '\'') &&
+                         text.back() == text.front();
   return std::string(is_quoted ? text.substr(1, text.size() - 2) : text);
 }
 
@@ -107,9 +107,9 @@ int run_ampl(std::span<const std::string> words) {
   for (const std::string& warning : model.warnings()) report.notes.push_back(warning);
   std::string message = fmt::format("qrcuda " QRCUDA_VERSION ": {}\n", headline(report));
   for (const std::string& line : messages(report)) message += line + '\n';
-  write_file(fs::path(call.file).replace_extension(".sol"),
-             nl::format_sol(model.header(), message, model.state().value,
-                            solve_result_of(report.status)));
+  write_file(
+      fs::path(call.file).replace_extension(".sol"),
+      nl::format_sol(model.header(), message, model.state().value, solve_result_of(report.status)));
   print(message);
   exit_now(exit_solved);
 }

@@ -44,7 +44,8 @@ std::vector<NamedValue> requested_values(const Model& model, const Arguments& ar
   return values;
 }
 
-void write_output(const fs::path& output, const Model& model, Report& report, OuterSeconds seconds) {
+void write_output(const fs::path& output, const Model& model, Report& report,
+                  OuterSeconds seconds) {
   if (output.extension() == ".json") {
     write_file(output, to_json(report, model.values("*"), seconds));
   } else if (report.status == Status::Converged) {

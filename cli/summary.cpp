@@ -25,16 +25,16 @@ std::string line(std::string_view label, std::string_view text) {
 std::string placement_lines(const Report& report) {
   std::string text;
   if (report.single_equations.blocks > 0) {
-    text += line("CPU", fmt::format("{} ({} directly) in {}",
-                                    counted(report.single_equations.blocks, "single equation"),
-                                    report.solved_directly,
-                                    duration(report.single_equations.seconds)));
+    text +=
+        line("CPU", fmt::format("{} ({} directly) in {}",
+                                counted(report.single_equations.blocks, "single equation"),
+                                report.solved_directly, duration(report.single_equations.seconds)));
   }
   if (report.cpu_blocks.blocks > 0) text += line("CPU", describe(report.cpu_blocks));
   if (report.gpu_blocks.blocks > 0) {
-    text += line("GPU", fmt::format("{} on {}; the CPU evaluated {} of them",
-                                    describe(report.gpu_blocks), report.device,
-                                    report.cpu_equations_in_gpu_blocks));
+    text += line("GPU",
+                 fmt::format("{} on {}; the CPU evaluated {} of them", describe(report.gpu_blocks),
+                             report.device, report.cpu_equations_in_gpu_blocks));
     text += line("kernels", fmt::format("{} compiled, {} from the cache", report.kernels_compiled,
                                         report.kernels_from_cache));
   }
@@ -63,17 +63,17 @@ std::string headline(const Report& report) {
 std::string summary(const Report& report, OuterSeconds seconds) {
   std::string text = headline(report) + '\n';
   if (report.equations == 0) return text;
-  text += line("model", fmt::format("{} of {}, {}", counted(report.equations, "equation"),
-                                    counted(report.forms, "form"),
-                                    counted(report.unknowns, "unknown")));
+  text += line("model",
+               fmt::format("{} of {}, {}", counted(report.equations, "equation"),
+                           counted(report.forms, "form"), counted(report.unknowns, "unknown")));
   if (report.blocks == 0) return text;
-  text += line("structure", fmt::format("{} on {}; the largest has {}", counted(report.blocks, "block"),
-                                        counted(report.levels, "level"),
-                                        counted(report.largest_block, "equation")));
-  text += line("parallel",
-               fmt::format("{:.1f} blocks per level (at most {}); {} with {}",
-                           double(report.blocks) / report.levels, report.widest_level,
-                           counted(report.threads, "thread"), report.simd));
+  text +=
+      line("structure",
+           fmt::format("{} on {}; the largest has {}", counted(report.blocks, "block"),
+                       counted(report.levels, "level"), counted(report.largest_block, "equation")));
+  text += line("parallel", fmt::format("{:.1f} blocks per level (at most {}); {} with {}",
+                                       double(report.blocks) / report.levels, report.widest_level,
+                                       counted(report.threads, "thread"), report.simd));
   text += placement_lines(report) + factorization_line(report);
   const Report::Seconds& spent = report.seconds;
   return text + line("time", fmt::format("{}: read {}, analyse {}, compile {}, evaluate {}, "

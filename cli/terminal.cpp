@@ -46,7 +46,8 @@ void Terminal::show(const Progress& progress) {
   std::string line = fmt::format("\r{:.1f} s, {}% solved", now,
                                  100L * progress.equations_solved / progress.equations);
   if (progress.iteration > 0) {
-    line += fmt::format(", iteration {}, residual {:.1e}", progress.iteration, progress.residual);
+    line += fmt::format(", iteration {} on the {}, residual {:.1e}", progress.iteration,
+                        progress.on_gpu ? "GPU" : "CPU", progress.residual);
   }
   std::fputs((line + "\033[K").c_str(), stderr);
   line_is_shown_ = true;

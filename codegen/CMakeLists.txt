@@ -2,4 +2,5 @@ qrcuda_library(codegen
   SOURCES cuda_source.cpp derivative.cpp inverse.cpp program.cpp program_builder.cpp tape.cpp
   LINK qrcuda_system)
 qrcuda_embed(qrcuda_codegen device_layout.hpp)
-qrcuda_embed(qrcuda_codegen device_prelude.cuh)
+qrcuda_embed(qrcuda_codegen device_lane.cuh)
+qrcuda_embed(qrcuda_codegen device_operators.cuh)

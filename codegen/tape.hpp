@@ -11,10 +11,10 @@ namespace qrcuda::codegen {
 struct Tape {
   // Where a step's operands come from.
   enum class Shape : std::uint8_t {
-    Registers,     // op(a, b, c); a Literal fills its register, and PowInt uses the number.
-    NumberFirst,   // number op a
-    NumberSecond,  // a op number
-    ProductFirst,  // (a * b) op c, for Add and Sub
+    Registers,      // op(a, b, c); a Literal fills its register, and PowInt uses the number.
+    NumberFirst,    // number op a
+    NumberSecond,   // a op number
+    ProductFirst,   // (a * b) op c, for Add and Sub
     ProductSecond,  // c op (a * b)
     ScaledSum,      // a * number + c
   };

@@ -5,9 +5,9 @@ qrcuda_library(host
 qrcuda_library(cpu
   SOURCES cpu/backend.cpp cpu/machine.cpp cpu/tape_cache.cpp
   LINK qrcuda_codegen qrcuda_host)
-# Neither flag changes a value; without them, calls and conditions do not vectorise.
+# No flag here changes a value; without the first two, calls and conditions do not vectorise.
 set_source_files_properties(cpu/machine.cpp PROPERTIES
-  COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+  COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-funroll-loops")
 
 qrcuda_library(linear
   SOURCES linear/dense_lu.cpp linear/klu_lu.cpp linear/linear_solver.cpp linear/multifrontal.cpp

@@ -32,6 +32,8 @@ class Evaluator {
  public:
   virtual ~Evaluator() = default;
 
+  virtual bool is_on_gpu() const { return false; }
+
   virtual void set_point(std::span<const double> point) = 0;
   virtual std::span<const double> point() = 0;
 

@@ -19,7 +19,8 @@ std::filesystem::path from_environment(const char* name) {
 Module& load_module() {
   if (QRCUDA_HAS_CUDA == 0) throw Error("this build has no CUDA support");
   try {
-    return *reinterpret_cast<Module* (*)()>(module_symbol("libqrcuda_cuda.so", "qrcuda_cuda_module"))();
+    return *reinterpret_cast<Module* (*)()>(
+        module_symbol("libqrcuda_cuda.so", "qrcuda_cuda_module"))();
   } catch (const std::runtime_error& error) {
     const std::string_view reason = error.what();
     throw Error(reason.starts_with("libcuda.")

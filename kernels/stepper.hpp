@@ -31,6 +31,7 @@ class Stepper {
           linear::Method method, int threads);
 
   Index block_count() const { return batch_.block_count(); }
+  bool is_on_gpu() const { return evaluator_->is_on_gpu(); }
   void set_point(std::span<const double> point) { evaluator_->set_point(point); }
   std::span<const double> point() { return evaluator_->point(); }
   // Carries on from the same point with another evaluator.

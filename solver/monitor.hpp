@@ -12,6 +12,7 @@ struct Progress {
   Index equations = 0;
   int iteration = 0;    // Of the batch at hand; 0 between batches.
   double residual = 0;  // Its worst, relative to the equation's size.
+  bool on_gpu = false;
 };
 
 // How a host watches and stops a solve.

@@ -29,7 +29,7 @@ class Newton {
   NewtonResult run(const std::function<void()>& between_iterations) && {
     for (;; ++result_.iterations) {
       stepper_.find_directions(active_, directions_);
-      work_.report_iteration(result_.iterations + 1, worst_residual());
+      work_.report_iteration(result_.iterations + 1, worst_residual(), stepper_.is_on_gpu());
       for_active([&](Index block) { test(block); });
       if (result_.iterations >= options_.max_iterations) stop_all(Status::IterationLimit);
       if (const std::optional<Status> reason = work_.stop_reason()) stop_all(*reason);
@@ -53,7 +53,8 @@ class Newton {
 
   double worst_residual() {
     double worst = 0;
-    for_active([&](Index block) { worst = std::max(worst, directions_[block].fit.errors.residual); });
+    for_active(
+        [&](Index block) { worst = std::max(worst, directions_[block].fit.errors.residual); });
     return worst;
   }
 

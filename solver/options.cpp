@@ -61,9 +61,9 @@ const OptionSpec& find_spec(std::string_view key) {
   std::vector<std::string> keys;
   for (const OptionSpec& known : option_table()) keys.emplace_back(known.key);
   const std::optional<std::string> close = closest_word(key, keys);
-  throw InputError(fmt::format("there is no option {:?}; {}", key,
-                               close ? fmt::format("did you mean {}?", *close)
-                                     : "`qrcuda solvers` lists them"));
+  throw InputError(
+      fmt::format("there is no option {:?}; {}", key,
+                  close ? fmt::format("did you mean {}?", *close) : "`qrcuda solvers` lists them"));
 }
 
 template <class T>

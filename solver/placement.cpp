@@ -53,7 +53,8 @@ void Placement::end(Report& report) const {
 }
 
 gpu::DeviceBackend* Placement::gpu() {
-  if (starting_.valid() && starting_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+  if (starting_.valid() &&
+      starting_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
     try {
       backend_ = starting_.get();
     } catch (const gpu::Error& error) {
@@ -74,9 +75,8 @@ void Placement::abandon(const std::string& reason) {
 
 void Placement::start() {
   if (starting_.valid()) return;
-  starting_ = std::async(std::launch::async, [this] {
-    return gpu::load_module().open(system_, settings_, cancel_);
-  });
+  starting_ = std::async(std::launch::async,
+                         [this] { return gpu::load_module().open(system_, settings_, cancel_); });
 }
 
 }  // namespace qrcuda

@@ -28,7 +28,9 @@ class Placement {
 
   // Blocks of this size suit the GPU; so do smaller ones that have this many rows between them.
   Index least_block() const { return least_block_; }
-  Index least_crowd() const { return least_block_ > most_index / 2 ? most_index : std::max(2 * least_block_, 4096); }
+  Index least_crowd() const {
+    return least_block_ > most_index / 2 ? most_index : std::max(2 * least_block_, 4096);
+  }
 
   // Never waits; null while there is none.
   gpu::DeviceBackend* gpu();

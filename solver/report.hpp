@@ -57,7 +57,7 @@ struct Report {
   Index largest_block = 0;
   Index levels = 0;
 
-  long iterations = 0;  // Newton iterations over batches of blocks.
+  long iterations = 0;             // Newton iterations over batches of blocks.
   double residual = not_a_number;  // The worst, as the final check measured it.
   std::map<std::string, long> factorizations;
 

@@ -174,11 +174,13 @@ Failure SingleEquations::explain(Equation& equation) {
 cpu::Machine& SingleEquations::load(Tile tile, const Tape& tape) const {
   const Form& form = work_.system.forms[tile[0].form];
   cpu::Machine& machine = cpu::thread_machine();
-  machine.reserve(tape);
+  machine.begin(tape);
   for (size_t k = 0; k < tile.size(); ++k) {
     Index target = 0;
-    for (const Index v : form.variables_of(tile[k].instance)) machine[target++][k] = work_.values[v];
-    for (const double constant : form.constants_of(tile[k].instance)) machine[target++][k] = constant;
+    for (const Index v : form.variables_of(tile[k].instance))
+      machine[target++][k] = work_.values[v];
+    for (const double constant : form.constants_of(tile[k].instance))
+      machine[target++][k] = constant;
   }
   for (Index input = 0; input < form.variable_slots + form.constant_slots; ++input) {
     machine.pad(input, static_cast<int>(tile.size()));

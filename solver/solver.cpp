@@ -99,10 +99,10 @@ class Run {
     if (violations.empty()) return true;
     if (std::ranges::all_of(violations,
                             [&](const Violation& v) { return verifier.inequality(v.equation); })) {
-      return fail(Status::Infeasible,
-                  diagnosis::explain_violations(
-                      "violated_inequality", "The equations are solved, but inequalities are violated",
-                      violations, verifier, wording_));
+      return fail(Status::Infeasible, diagnosis::explain_violations(
+                                          "violated_inequality",
+                                          "The equations are solved, but inequalities are violated",
+                                          violations, verifier, wording_));
     }
     return fail(std::isinf(worst) ? Status::EvaluationError : Status::Stalled,
                 diagnosis::explain_violations("failed_check", "The point failed the final check",

@@ -75,11 +75,10 @@ void Workspace::report_solved(Index equations) {
   monitor_.on_progress(progress_);
 }
 
-void Workspace::report_iteration(int iteration, double residual) {
+void Workspace::report_iteration(int iteration, double residual, bool on_gpu) {
   if (!monitor_.on_progress) return;
   const std::scoped_lock lock(progress_mutex_);
-  progress_.iteration = iteration;
-  progress_.residual = residual;
+  progress_ = {progress_.equations_solved, progress_.equations, iteration, residual, on_gpu};
   monitor_.on_progress(progress_);
 }
 

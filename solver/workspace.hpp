@@ -34,7 +34,7 @@ class Workspace {
   // Why the solve has to end now, if it has.
   std::optional<Status> stop_reason() const;
   void report_solved(Index equations);
-  void report_iteration(int iteration, double residual);
+  void report_iteration(int iteration, double residual, bool on_gpu);
 
   const System& system;
   const Options& options;

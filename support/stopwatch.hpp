@@ -32,7 +32,7 @@ class ScopedTimer {
 template <class Work>
 double median_seconds(const Work& work) {
   constexpr size_t least_runs = 5;
-  constexpr double enough_seconds = 0.2;
+  constexpr double enough_seconds = 0.05;
   work();
   std::vector<double> times;
   for (const Stopwatch all; times.size() < least_runs || all.seconds() < enough_seconds;) {

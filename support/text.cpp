@@ -69,7 +69,8 @@ std::optional<std::string> closest_word(std::string_view word,
   std::optional<std::string> best;
   size_t limit = std::min<size_t>(3, (word.size() + 2) / 3) + 1;
   for (const std::string& candidate : candidates) {
-    if (candidate.size() >= word.size() + limit || word.size() >= candidate.size() + limit) continue;
+    if (candidate.size() >= word.size() + limit || word.size() >= candidate.size() + limit)
+      continue;
     const size_t distance = edit_distance(word, candidate);
     if (distance < limit) {
       limit = distance;

@@ -50,7 +50,8 @@ Matching match(std::span<const Index> row_start, std::span<const Index> columns,
   std::vector<Index> scratch(5 * size_t(row_count));
   double work = 0;
   btf_maxtrans(column_count, row_count, const_cast<Index*>(row_start.data()),
-               const_cast<Index*>(columns.data()), most_passes, &work, row_of.data(), scratch.data());
+               const_cast<Index*>(columns.data()), most_passes, &work, row_of.data(),
+               scratch.data());
   Matching matching = invert(row_of, row_count);
   if (work < 0) complete(matching, row_start, columns, column_count);
   return matching;

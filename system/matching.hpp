@@ -11,7 +11,8 @@ namespace qrcuda {
 using Matching = std::vector<Index>;
 
 // A largest matching.
-Matching match(std::span<const Index> row_start, std::span<const Index> columns, Index column_count);
+Matching match(std::span<const Index> row_start, std::span<const Index> columns,
+               Index column_count);
 
 // Extends a matching to a largest one along short paths, so most of its pairs stay.
 void complete(Matching& matching, std::span<const Index> row_start, std::span<const Index> columns,

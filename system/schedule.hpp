@@ -11,7 +11,7 @@ namespace qrcuda {
 
 // Which rows are to be solved, for which unknowns. Rows and unknowns are numbered locally here.
 struct Incidence {
-  std::vector<Index> rows;      // The included equalities that have unknowns, and their definitions.
+  std::vector<Index> rows;  // The included equalities that have unknowns, and their definitions.
   std::vector<Index> unknowns;  // The free variables and intermediates in any included row.
   std::vector<Index> row_start, entries;  // The unknowns of each row, compressed.
   std::vector<Index> constant_rows;       // Included equalities with nothing to solve for.

@@ -1,20 +1,30 @@
 find_package(Catch2 REQUIRED)
+find_package(Python3 3.11 REQUIRED)
 
-# Debian 12 has Catch2 2 and Ubuntu 24.04 has 3.
-add_library(test_main STATIC catch_main.cpp)
-target_include_directories(test_main PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_main PUBLIC Catch2::Catch2 qrcuda_support)
-target_compile_definitions(test_main PUBLIC QRCUDA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests spend their time in the product; optimising them only slows the build.
 add_compile_options(-O0)
-target_compile_options(test_main PRIVATE -O0)
 
-# qrcuda_test(NAME SOURCES ... LINK ...): a Catch2 program, run as the test NAME.
+add_library(test_support STATIC backend_checks.cpp catch_main.cpp problems.cpp terms.cpp)
+target_link_libraries(test_support PUBLIC Catch2::Catch2 qrcuda_session)
+
+# qrcuda_test(NAME SOURCES ... [LINK ...]): a Catch2 program, run as the test NAME.
 function(qrcuda_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
   add_executable(test_${name} ${arg_SOURCES})
-  target_link_libraries(test_${name} PRIVATE test_main ${arg_LINK})
+  target_link_libraries(test_${name} PRIVATE test_support ${arg_LINK})
+  qrcuda_uses_modules(test_${name})
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-add_subdirectory(support)
+qrcuda_test(basics SOURCES support/support_test.cpp system/system_test.cpp)
+qrcuda_test(nl SOURCES nl/nl_test.cpp)
+qrcuda_test(kernels SOURCES codegen/codegen_test.cpp kernels/cpu_test.cpp kernels/linear_test.cpp)
+qrcuda_test(solver SOURCES solver/convergence_test.cpp solver/failure_test.cpp)
+
+add_test(NAME cli COMMAND Python3::Interpreter -B -m unittest discover
+  -s "${CMAKE_CURRENT_SOURCE_DIR}/cli")
+set_tests_properties(cli PROPERTIES ENVIRONMENT "QRCUDA_BUILD=${PROJECT_BINARY_DIR}")
+
+if(QRCUDA_HAS_CUDA)
+  add_subdirectory(cuda)
+endif()

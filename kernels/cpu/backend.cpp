@@ -10,12 +10,34 @@ namespace {
 
 using codegen::Tape;
 
+// For cheap forms these loops are most of the work, hence the unrolling.
+void gather(const double* from, const Index* places, int count, double* to) {
+#pragma GCC unroll 8
+  for (int k = 0; k < count; ++k) to[k] = from[places[k]];
+}
+
+// `rows` ascend, so they are a plain run if the ends are close enough.
+void scatter(const double* from, const Index* rows, int count, double* to) {
+  if (rows[count - 1] - rows[0] == count - 1) {
+    std::copy_n(from, count, to + rows[0]);
+    return;
+  }
+#pragma GCC unroll 8
+  for (int k = 0; k < count; ++k) to[rows[k]] = from[k];
+}
+
+bool is_run(const Index* tile) {
+  const auto breaks = [](Index a, Index b) { return b != a + 1; };
+  return std::adjacent_find(tile, tile + tile_size, breaks) == tile + tile_size;
+}
+
 struct Tile {
   const Group* group;
   const Tape* residual;
   const Tape* gradient;
   Index first;
   int lanes;
+  size_t first_run;  // Into the flags of which slots are a plain run of variables.
 };
 
 // Tiles that can run at the same time.
@@ -35,8 +57,11 @@ class TileKernels : public RowKernels {
       stages_.emplace_back();
     }
     for (Index first = 0; first < group.count(); first += tile_size) {
-      stages_.back().tiles.push_back(
-          {&group, &residual, &gradient, first, std::min(tile_size, group.count() - first)});
+      const int lanes = std::min(tile_size, group.count() - first);
+      stages_.back().tiles.push_back({&group, &residual, &gradient, first, lanes, runs_.size()});
+      for (size_t cell = first; cell < group.variables.size(); cell += group.count()) {
+        runs_.push_back(lanes == tile_size && is_run(&group.variables[cell]) ? 1 : 0);
+      }
     }
     stages_.back().work += group.count() * residual.steps.size() + 2 * group.variables.size();
   }
@@ -59,20 +84,19 @@ class TileKernels : public RowKernels {
   void run(const Tile& tile, std::span<double> point, const RowOutputs& out) const {
     const Tape& tape = out.size.empty() ? *tile.residual : *tile.gradient;
     Machine& machine = thread_machine();
-    machine.reserve(tape);
+    machine.begin(tape);
     load(tile, point, machine);
     machine.run(tape, tile.lanes);
     const Index* rows = tile.group->rows.data() + tile.first;
     const double* residual = machine[tape.outputs[0]];
-    if (tile.group->assigns) {
-      for (int k = 0; k < tile.lanes; ++k) {
-        point[rows[k]] = -residual[k];
-        out.residual[rows[k]] = 0;
-      }
-    } else {
-      for (int k = 0; k < tile.lanes; ++k) out.residual[rows[k]] = residual[k];
-    }
     if (!out.size.empty()) store_gradient(tile, machine, out);
+    if (tile.group->assigns) {
+      scatter(machine[0], rows, tile.lanes, out.residual.data());  // Zeros.
+      for (int k = 0; k < tile.lanes; ++k) machine[0][k] = -residual[k];
+      scatter(machine[0], rows, tile.lanes, point.data());
+    } else {
+      scatter(residual, rows, tile.lanes, out.residual.data());
+    }
   }
 
   void load(const Tile& tile, std::span<const double> point, Machine& machine) const {
@@ -83,23 +107,29 @@ class TileKernels : public RowKernels {
     if (group.assigns) std::fill_n(machine[0], tile_size, 0.0);
     for (Index slot = group.assigns ? 1 : 0; slot < form.variable_slots; ++slot) {
       const Index* variables = &group.variables[slot * count + tile.first];
-      double* lanes = machine[slot];
-#pragma GCC unroll 4
-      for (int k = 0; k < tile.lanes; ++k) lanes[k] = point[variables[k]];
-      machine.pad(slot, tile.lanes);
+      if (runs_[tile.first_run + slot] != 0) {
+        machine.borrow(slot, &point[variables[0]]);
+      } else {
+        gather(point.data(), variables, tile.lanes, machine[slot]);
+        machine.pad(slot, tile.lanes);
+      }
     }
     for (Index slot = 0; slot < form.constant_slots; ++slot) {
       const Index target = form.variable_slots + slot;
-      std::copy_n(&group.constants[slot * count + tile.first], tile.lanes, machine[target]);
-      machine.pad(target, tile.lanes);
+      const double* constants = &group.constants[slot * count + tile.first];
+      if (tile.lanes == tile_size) {
+        machine.borrow(target, constants);
+      } else {
+        std::copy_n(constants, tile.lanes, machine[target]);
+        machine.pad(target, tile.lanes);
+      }
     }
   }
 
   static void store_gradient(const Tile& tile, Machine& machine, const RowOutputs& out) {
     const Group& group = *tile.group;
     auto output = tile.gradient->outputs.begin() + 1;
-    const double* size = machine[*output++];
-    for (int k = 0; k < tile.lanes; ++k) out.size[group.rows[tile.first + k]] = size[k];
+    scatter(machine[*output++], &group.rows[tile.first], tile.lanes, out.size.data());
     for (size_t slot = 0; slot < group.unknown_slots.size(); ++slot) {
       if (group.unknown_slots[slot] == 0) continue;
       const Index* entries = &group.entries[slot * group.rows.size() + tile.first];
@@ -113,6 +143,7 @@ class TileKernels : public RowKernels {
   const Batch& batch_;
   int threads_;
   std::vector<Stage> stages_;
+  Flags runs_;
 };
 
 }  // namespace

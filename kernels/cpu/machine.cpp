@@ -1,7 +1,7 @@
 #include "kernels/cpu/machine.hpp"
 
-#include <cmath>
 #include <bit>
+#include <cmath>
 
 // glibc announces the vector functions of libmvec only under -ffast-math, which would break NaN.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -41,7 +41,7 @@ struct Pass {
     const double *const x = a, *const y = b, *const z = c;
     const double n = number;
     const int count = lanes & ~7;  // It is a multiple already; this spares a scalar remainder.
-#pragma omp simd aligned(out, x, y, z : 64)
+#pragma omp simd
     for (int k = 0; k < count; ++k) out[k] = function(x[k], y[k], z[k], n);
   }
 };
@@ -109,26 +109,26 @@ void run_step(const Tape::Step& step, const Pass& pass) {
   }
 }
 
-void run_tape(const Tape& tape, Register* registers, int lanes) {
+void run_tape(const Tape& tape, double* const* registers, int lanes) {
   for (const Tape::Step& step : tape.steps) {
-    run_step(step, {registers[step.result].lane, registers[step.a].lane, registers[step.b].lane,
-                    registers[step.c].lane, step.number, lanes});
+    run_step(step, {registers[step.result], registers[step.a], registers[step.b], registers[step.c],
+                    step.number, lanes});
   }
 }
 
 // `flatten` inlines the whole interpreter, which is thus compiled once for each target.
-[[gnu::flatten]] void run_baseline(const Tape& tape, Register* registers, int lanes) {
+[[gnu::flatten]] void run_baseline(const Tape& tape, double* const* registers, int lanes) {
   run_tape(tape, registers, lanes);
 }
 
 #ifdef __x86_64__
-[[gnu::flatten, gnu::target("avx2,fma")]] void run_avx2(const Tape& tape, Register* registers,
+[[gnu::flatten, gnu::target("avx2,fma")]] void run_avx2(const Tape& tape, double* const* registers,
                                                         int lanes) {
   run_tape(tape, registers, lanes);
 }
 
 [[gnu::flatten, gnu::target("avx512f,avx512dq,fma")]] void run_avx512(const Tape& tape,
-                                                                      Register* registers,
+                                                                      double* const* registers,
                                                                       int lanes) {
   run_tape(tape, registers, lanes);
 }

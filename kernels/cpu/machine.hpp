@@ -18,22 +18,27 @@ struct alignas(64) Register {
 // The tape interpreter, compiled for one instruction set.
 struct InstructionSet {
   std::string_view name;
-  void (*run)(const codegen::Tape& tape, Register* registers, int lanes);
+  void (*run)(const codegen::Tape& tape, double* const* registers, int lanes);
 };
 
 // Those that this processor has, best first.
 std::span<const InstructionSet> instruction_sets();
 
-// Runs tapes over tiles. Fill the input registers, pad them, run, and read the outputs.
+// Runs tapes over tiles. Begin, fill the input registers, pad them, run, and read the outputs.
 class Machine {
  public:
   explicit Machine(const InstructionSet& set = instruction_sets().front()) : set_(set) {}
 
-  // Makes room for a tape's registers, and keeps their contents.
-  void reserve(const codegen::Tape& tape) {
-    if (std::ssize(registers_) < tape.registers) registers_.resize(tape.registers);
+  void begin(const codegen::Tape& tape) {
+    if (std::ssize(storage_) < tape.registers) {
+      storage_.resize(tape.registers);
+      registers_.resize(tape.registers);
+    }
+    for (Index k = 0; k < tape.registers; ++k) registers_[k] = storage_[k].lane;
   }
-  double* operator[](Index index) { return registers_[index].lane; }
+  double* operator[](Index index) { return registers_[index]; }
+  // Until the next begin(), an input is read where it lies. It must be a whole tile.
+  void borrow(Index input, const double* lanes) { registers_[input] = const_cast<double*>(lanes); }
 
   // Vectors run past the last instance; repeating it keeps them off the slow paths of libm.
   void pad(Index index, int lanes) {
@@ -47,7 +52,8 @@ class Machine {
   static int padded(int lanes) { return (lanes + 7) & ~7; }
 
   InstructionSet set_;
-  std::vector<Register> registers_;
+  std::vector<Register> storage_;
+  std::vector<double*> registers_;
 };
 
 // The calling thread's own.

@@ -29,7 +29,8 @@ class CudaBackend : public DeviceBackend {
                                             int most_candidates) override {
     context_.enter();
     return std::make_unique<DeviceEvaluator>(
-        batch, box, most_candidates, DeviceEvaluator::Environment{context_, kernels_, cpu_, launch_});
+        batch, box, most_candidates,
+        DeviceEvaluator::Environment{context_, kernels_, cpu_, launch_});
   }
 
   double time_residuals(const Batch& batch, std::span<const double> point, int vectors) override {

@@ -21,6 +21,7 @@ class DeviceEvaluator : public Evaluator {
   DeviceEvaluator& operator=(const DeviceEvaluator&) = delete;
   ~DeviceEvaluator() override;
 
+  bool is_on_gpu() const override { return true; }
   void set_point(std::span<const double> point) override;
   std::span<const double> point() override;
   Linearization linearize(const Flags& active) override;

@@ -6,7 +6,9 @@ namespace qrcuda::gpu {
 namespace {
 
 // A single launch stays on the main stream.
-size_t side_streams_for(size_t launches) { return launches > 1 ? std::min<size_t>(launches, 16) : 0; }
+size_t side_streams_for(size_t launches) {
+  return launches > 1 ? std::min<size_t>(launches, 16) : 0;
+}
 
 template <class T>
 void append(std::vector<T>& all, const std::vector<T>& more) {
@@ -90,25 +92,27 @@ void RowLauncher::plan_launches(std::vector<device::Group>& groups) {
     group_of_tile.insert(group_of_tile.end(), tiles, static_cast<int>(k));
     if (k == 0 || own_groups_[k]->stage != own_groups_[k - 1]->stage) stages_.emplace_back();
     std::vector<Stretch>& stage = stages_.back();
-    if (stage.empty() || stage.back().unit != unit) stage.push_back({unit, groups[k].first_tile, 0});
+    if (stage.empty() || stage.back().unit != unit)
+      stage.push_back({unit, groups[k].first_tile, 0});
     stage.back().tiles += tiles;
   }
   group_of_tile_ = {group_of_tile, stream_};
 }
 
 void RowLauncher::issue(const Buffers& buffers, int vectors) {
-  device::Pass pass{groups_.data(),    group_of_tile_.data(), block_of_row(), active(),
-                    buffers.points,    buffers.residuals,     buffers.sizes,  buffers.jacobians,
-                    batch_.point_size(), batch_.size(),       batch_.entry_count()};
+  device::Pass pass{groups_.data(), group_of_tile_.data(), block_of_row(),
+                    active(),       buffers.points,        buffers.residuals,
+                    buffers.sizes,  buffers.jacobians,     batch_.point_size(),
+                    batch_.size(),  batch_.entry_count()};
   for (const std::vector<Stretch>& stage : stages_) {
-    const auto sides =
-        std::span(side_streams_).first(side_streams_for(stage.size()));
+    const auto sides = std::span(side_streams_).first(side_streams_for(stage.size()));
     for (const Stream& side : sides) follow(stream_, side.get(), event_);
     for (size_t k = 0; k < stage.size(); ++k) {
       const Kernels::Unit& unit = kernels_.unit(stage[k].unit);
       pass.first_tile = stage[k].first_tile;
-      launch(buffers.jacobians == nullptr ? unit.residuals : unit.gradients, stage[k].tiles, vectors,
-             device::tile_size, sides.empty() ? stream_ : sides[k % sides.size()].get(), &pass);
+      launch(buffers.jacobians == nullptr ? unit.residuals : unit.gradients, stage[k].tiles,
+             vectors, device::tile_size, sides.empty() ? stream_ : sides[k % sides.size()].get(),
+             &pass);
     }
     for (const Stream& side : sides) follow(side.get(), stream_, event_);
   }

@@ -42,7 +42,7 @@ std::unique_ptr<Factorization> make_dense_lu(const Matrix& matrix);
 std::unique_ptr<Factorization> make_sparse_lu(const Matrix& matrix);
 std::unique_ptr<Factorization> make_umfpack_lu(const Matrix& matrix);
 // Rank-revealing, and for any shape: it solves in the least-squares sense, with zeros for the
-// columns that depend on others.
-std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix);
+// columns that depend on others: those of which less than `rank_tolerance` is left.
+std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix, double rank_tolerance);
 
 }  // namespace qrcuda::linear

@@ -99,7 +99,8 @@ void LinearSolver::unscale(std::span<double> solution) const {
 Quality LinearSolver::factor_and_solve() {
   if (method_ != Method::Qr) {
     if (!lu_) {
-      lu_ = matrix_.column_count <= largest_dense ? make_dense_lu(matrix_) : make_sparse_lu(matrix_);
+      lu_ =
+          matrix_.column_count <= largest_dense ? make_dense_lu(matrix_) : make_sparse_lu(matrix_);
     }
     current_ = lu_.get();
     ++lu_count_;
@@ -107,10 +108,12 @@ Quality LinearSolver::factor_and_solve() {
     if (lu_->factor() && solves_with(*lu_)) return Quality::Exact;
     if (method_ == Method::Lu) return Quality::Singular;
   }
-  if (!qr_) qr_ = make_sparse_qr(matrix_);
+  // Columns have size 1. On its own, QR must resolve all that LU would; after LU has failed, it
+  // must not take rounding errors for pivots.
+  if (!qr_) qr_ = make_sparse_qr(matrix_, method_ == Method::Qr ? 1e-14 : 1e-11);
   current_ = qr_.get();
   ++qr_count_;
-  if (qr_->factor() && solves_with(*qr_)) return Quality::Exact;
+  if (qr_->factor() && method_ == Method::Qr && solves_with(*qr_)) return Quality::Exact;
   qr_->solve(right_side_, solution_);
   return Quality::LeastSquares;
 }

@@ -24,7 +24,7 @@ class LinearSolver {
   struct Problem {
     std::span<const double> values, right_side;
     std::span<const double> row_scale;  // What to multiply the rows by.
-    bool barely_changed = false;                      // Since the last call.
+    bool barely_changed = false;        // Since the last call.
   };
   // Singular, which only Method::Lu gives, leaves no solution.
   Quality solve(const Problem& problem, std::span<double> solution);

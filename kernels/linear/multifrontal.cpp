@@ -5,21 +5,21 @@
 namespace qrcuda::linear {
 namespace {
 
-auto* find_maker(const char* name) {
-  return reinterpret_cast<decltype(qrcuda_new_sparse_qr)*>(
-      module_symbol("libqrcuda_multifrontal.so", name));
+template <class Function>
+Function* find_maker(const char* name) {
+  return reinterpret_cast<Function*>(module_symbol("libqrcuda_multifrontal.so", name));
 }
 
 }  // namespace
 
 std::unique_ptr<Factorization> make_umfpack_lu(const Matrix& matrix) {
-  static auto* const make = find_maker("qrcuda_new_umfpack_lu");
+  static auto* const make = find_maker<decltype(qrcuda_new_umfpack_lu)>("qrcuda_new_umfpack_lu");
   return std::unique_ptr<Factorization>(make(&matrix));
 }
 
-std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix) {
-  static auto* const make = find_maker("qrcuda_new_sparse_qr");
-  return std::unique_ptr<Factorization>(make(&matrix));
+std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix, double rank_tolerance) {
+  static auto* const make = find_maker<decltype(qrcuda_new_sparse_qr)>("qrcuda_new_sparse_qr");
+  return std::unique_ptr<Factorization>(make(&matrix, rank_tolerance));
 }
 
 }  // namespace qrcuda::linear

@@ -74,7 +74,8 @@ Sized combine(Op op, Sized a, Sized b, Sized c) {
     case Op::Select: return {value, a.value != 0 ? b.size : c.size};
     // pow(NaN, 0) and pow(1, NaN) are 1.
     case Op::Pow:
-    case Op::PowInt: return {std::isunordered(a.value, b.value) ? not_a_number : value, std::fabs(value)};
+    case Op::PowInt:
+      return {std::isunordered(a.value, b.value) ? not_a_number : value, std::fabs(value)};
     default: return {value, std::fabs(value)};
   }
 }

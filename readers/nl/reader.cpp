@@ -303,8 +303,9 @@ class Reader {
 void refuse_discrete(const Header& header) {
   const auto refuse = [](Index count, std::string_view noun) {
     if (count == 0) return;
-    throw Unsupported{fmt::format(
-        "The model has {}; qrcuda solves equations in continuous variables.", counted(count, noun))};
+    throw Unsupported{
+        fmt::format("The model has {}; qrcuda solves equations in continuous variables.",
+                    counted(count, noun))};
   };
   refuse(header.integer_variables, "integer variable");
   refuse(header.logical_constraints, "logical constraint");

@@ -12,8 +12,8 @@ namespace qrcuda::nl {
 
 struct Model {
   Header header;
-  System system;  // Equation k is constraint k.
-  State state;    // A variable with equal bounds is fixed.
+  System system;               // Equation k is constraint k.
+  State state;                 // A variable with equal bounds is fixed.
   bool has_objective = false;  // One that depends on variables.
   // Why qrcuda does not solve this kind of model, if it does not; only the header is then set.
   std::string unsupported;

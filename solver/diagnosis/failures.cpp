@@ -52,7 +52,8 @@ std::string describe(const Violation& violation, const Verifier& verifier, const
 
 std::string_view describe(Status status) {
   switch (status) {
-    case Status::SingularJacobian: return "its Jacobian is singular, and no step lowers the residuals";
+    case Status::SingularJacobian:
+      return "its Jacobian is singular, and no step lowers the residuals";
     case Status::EvaluationError: return "it, or its derivative, cannot be evaluated";
     case Status::IterationLimit: return "the iteration limit was reached";
     case Status::TimeLimit: return "the time limit was reached";
@@ -72,8 +73,9 @@ class FailureWriter {
     const std::span<const Index> variables = schedule_.variables_of(failure.block);
     std::string message = failure.root_out_of_bounds ? forced_out(failure) : not_solved(failure);
     if (alike > 1) message += fmt::format(" The same goes for {} more.", alike - 1);
-    findings.push_back(wording_.finding(failure.root_out_of_bounds ? "root_out_of_bounds" : "failed_block",
-                                        message, rows, variables));
+    findings.push_back(
+        wording_.finding(failure.root_out_of_bounds ? "root_out_of_bounds" : "failed_block",
+                         message, rows, variables));
     if (failure.root_out_of_bounds) return;
     const std::vector<Violation> worst =
         verifier_.check(wording_.equations_in(rows), work_.options.tolerance).violations;
@@ -99,10 +101,9 @@ class FailureWriter {
     const std::vector<Index> equations = wording_.equations_in(schedule_.rows_of(failure.block));
     const std::string variables = wording_.variable_list(schedule_.variables_of(failure.block));
     if (equations.size() == 1) {
-      return fmt::format("{} was not solved for {}: {}.", wording_.equation(equations.front()),
-                         variables,
-                         failure.status == Status::Stalled ? "no root was found"
-                                                           : describe(failure.status));
+      return fmt::format(
+          "{} was not solved for {}: {}.", wording_.equation(equations.front()), variables,
+          failure.status == Status::Stalled ? "no root was found" : describe(failure.status));
     }
     return fmt::format("A block of {} was not solved for {}: {}.",
                        counted(equations.size(), "equation"), variables, describe(failure.status));
@@ -120,12 +121,14 @@ class FailureWriter {
       if (!is_low && !is_at(work_.box.upper[v])) continue;
       held.push_back(v);
       if (phrases.size() == names_shown) continue;
-      phrases.push_back(fmt::format("{} ({} {:.6g})", wording_.variable(v), is_low ? "lower" : "upper",
+      phrases.push_back(fmt::format("{} ({} {:.6g})", wording_.variable(v),
+                                    is_low ? "lower" : "upper",
                                     is_low ? work_.box.lower[v] : work_.box.upper[v]));
     }
     if (held.empty()) return;
     findings.push_back(wording_.finding(
-        "held_at_bounds", fmt::format("Held at bounds: {}.", listed(phrases, held.size())), {}, held));
+        "held_at_bounds", fmt::format("Held at bounds: {}.", listed(phrases, held.size())), {},
+        held));
   }
 
   const Workspace& work_;
@@ -160,7 +163,8 @@ std::vector<Finding> explain_failures(const Workspace& work, const Schedule& sch
     left -= kind.count;
   }
   if (left > 0) {
-    findings.push_back({"more_failures", fmt::format("{} failed too.", counted(left, "other block"))});
+    findings.push_back(
+        {"more_failures", fmt::format("{} failed too.", counted(left, "other block"))});
   }
   return findings;
 }

@@ -11,18 +11,19 @@ namespace {
 
 Finding describe_counts(const Incidence& incidence) {
   const Index freedom = incidence.free_variable_count - incidence.equation_count;
-  const std::string counts =
-      fmt::format("{} and {}", counted(incidence.equation_count, "equation"),
-                  counted(incidence.free_variable_count, "unknown"));
+  const std::string counts = fmt::format("{} and {}", counted(incidence.equation_count, "equation"),
+                                         counted(incidence.free_variable_count, "unknown"));
   if (freedom == 0) {
-    return {"structurally_singular",
-            fmt::format("The system is structurally singular: it has {}, but they cannot be paired.",
-                        counts)};
+    return {
+        "structurally_singular",
+        fmt::format("The system is structurally singular: it has {}, but they cannot be paired.",
+                    counts)};
   }
-  return {"degrees_of_freedom",
-          fmt::format("The system is not square: it has {}, so it is {}-specified by {} (degrees of "
-                      "freedom: {}).",
-                      counts, freedom > 0 ? "under" : "over", std::abs(freedom), freedom)};
+  return {
+      "degrees_of_freedom",
+      fmt::format("The system is not square: it has {}, so it is {}-specified by {} (degrees of "
+                  "freedom: {}).",
+                  counts, freedom > 0 ? "under" : "over", std::abs(freedom), freedom)};
 }
 
 // Looks through intermediates, which may be made of fixed variables alone.

@@ -49,7 +49,8 @@ Index Wording::owner(Index row) const {
         }
       }
     };
-    for (Index equation = 0; equation < system_.equation_count; ++equation) claim(equation, equation);
+    for (Index equation = 0; equation < system_.equation_count; ++equation)
+      claim(equation, equation);
     for (Index k = system_.intermediate_count() - 1; k >= 0; --k) {
       claim(system_.equation_count + k, owners_[k]);
     }
@@ -74,7 +75,8 @@ std::vector<Index> Wording::variables_in(std::span<const Index> variables) const
 
 std::string Wording::equation_list(std::span<const Index> rows) const {
   const std::vector<Index> own = equations_in(rows);
-  return listed(first_names(own, names_shown, [&](Index row) { return equation(row); }), own.size());
+  return listed(first_names(own, names_shown, [&](Index row) { return equation(row); }),
+                own.size());
 }
 
 std::string Wording::variable_list(std::span<const Index> variables) const {

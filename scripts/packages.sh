@@ -1,0 +1,23 @@
+# Sourced by the other scripts: installs whichever of the given Debian or Ubuntu packages are missing.
+
+build_packages=(g++ cmake ninja-build ccache python3 catch2 libcli11-dev libfmt-dev
+  nlohmann-json3-dev libsuitesparse-dev libopenblas-dev libxxhash-dev)
+
+install_missing() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "Not Debian or Ubuntu; assuming that the equivalents of these are installed: $*" >&2
+    return
+  fi
+  local missing=() package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}" >&2
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}

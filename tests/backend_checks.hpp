@@ -1,0 +1,27 @@
+#pragma once
+
+#include "kernels/evaluator.hpp"
+#include "tests/terms.hpp"
+
+// One set of comparisons with the reference, for every back end.
+namespace qrcuda::test {
+
+// All blocks of a problem, which must be independent, as one batch at its start.
+struct WholeBatch {
+  explicit WholeBatch(const Problem& problem);
+
+  Batch batch;
+  Box box;
+  std::vector<double> point;
+};
+
+// Residuals, sizes, derivatives and intermediates; with all blocks, then with some.
+void check_linearization(Backend& backend, const WholeBatch& whole);
+
+// Seeded searches by both rules, with bounds, undefined candidates and finished blocks.
+void check_searches(Backend& backend, const WholeBatch& whole);
+
+// Independent blocks with intermediates, rare forms and a limited domain.
+Problem search_problem();
+
+}  // namespace qrcuda::test

@@ -1,0 +1,38 @@
+import json
+import unittest
+
+from program import BUILD, ProgramTest, ring
+
+STAND_IN = BUILD / "stand-in"
+
+
+class NoGpuTest(ProgramTest):
+    def test_cuda_is_an_error_only_when_demanded(self):
+        self.environment["CUDA_VISIBLE_DEVICES"] = "-1"
+        errors = self.qrcuda("solve", "flash.nl", "--backend", "cuda", status=2)[1]
+        self.assertIn("needs a usable GPU", errors)
+        self.assertIn("No CUDA device", self.qrcuda("devices")[0])
+        self.assertEqual(self.report("solve", "flash.nl")["backend"], "cpu")
+
+
+@unittest.skipUnless(STAND_IN.exists(), "built without CUDA")
+class StandInTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.environment["LD_LIBRARY_PATH"] = str(STAND_IN)
+        self.write("m.nl", ring(300, "o1 o5 {} n3 n1"))
+
+    def test_processes_share_one_cache(self):
+        arguments = ["solve", "m.nl", "--backend", "cuda", "--print", "_svar[9]"]
+        for process in [self.start(*arguments, "--json") for _ in range(3)]:
+            report = json.loads(process.communicate(timeout=120)[0])
+            self.assertEqual(report["backend"], "cuda")
+            self.assertAlmostEqual(report["values"]["_svar[9]"], 1, 12)
+        gpu = self.report(*arguments)["placement"]["gpu"]
+        self.assertEqual((gpu["equations"], gpu["kernels_compiled"]), (300, 0))
+
+    def test_auto_does_not_wait_for_the_compiler(self):
+        self.environment["STAND_IN_COMPILES_FOREVER"] = "1"
+        eager = ["--option", "gpu_start_after=0", "--option", "gpu_min_block=2"]
+        report = self.report("solve", "m.nl", *eager)
+        self.assertEqual((report["status"], report["backend"]), ("converged", "cpu"))

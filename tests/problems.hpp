@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "tests/terms.hpp"
+
+// Generated models that several suites share. All are the same in every run.
+namespace qrcuda::test {
+
+// An operator, its value written out independently, and a range on which it is smooth nearly
+// everywhere.
+struct OperatorCase {
+  std::string name;
+  Term term;  // Of x(0) and perhaps x(1).
+  std::function<long double(long double, long double)> value;
+  double low, high;
+};
+
+const std::vector<OperatorCase>& operator_cases();
+
+// `copies` blocks of two rows for each case, at random points in its range. Row 2k has the case.
+Problem every_operator(int copies);
+
+// Sparse blocks of these sizes, some feeding others, with defined variables and a long sum. Its
+// only root is `root`, and it starts some way off.
+struct Planted {
+  Problem problem;
+  std::vector<double> root;
+};
+
+Planted planted_root(const std::vector<Index>& block_sizes, unsigned seed);
+
+// Bratu's equation on a square mesh, with the variables numbered at random.
+Problem mesh(Index side);
+
+}  // namespace qrcuda::test

@@ -1,0 +1,116 @@
+#include "support/error.hpp"
+#include "tests/solving.hpp"
+
+namespace qrcuda::test {
+
+TEST_CASE("what merely looks like a root is not one") {
+  const Term y = x(0);
+  const std::vector<Term> cases{exp(y),
+                                1 / y,
+                                y / (1 + y) - 1,
+                                call(Op::Tanh, y) + 0 * y - 1,
+                                1 / (y - 1) + 0 * y,
+                                y * y + 1e-6,
+                                sqrt(y) + 1,
+                                1e-12 * (y * y + 1),
+                                if_else(y > 1, y, y - 2) - 0.5};
+  for (size_t k = 0; k < cases.size(); ++k) {
+    CAPTURE(k);
+    Problem alone({cases[k]}, {2});
+    CHECK(solve(alone).status != Status::Converged);
+    Problem in_block({cases[k] + 0 * x(1), x(1) - x(0)}, {2, 2});
+    CHECK(solve(in_block).status != Status::Converged);
+  }
+}
+
+TEST_CASE("a root beyond a bound is named") {
+  Problem problem({x(1) - 5, x(0) + x(1) - 2}, {1, 1});
+  problem.state.lower[0] = 0;
+  const Report report = solve(problem);
+  CHECK(report.status == Status::Infeasible);
+  CHECK_THAT(said(report), mentions("x0 is forced to -3, below its lower bound of 0, by e1."));
+  CHECK(problem.state.value[0] >= 0);
+}
+
+TEST_CASE("a domain error names the operation and its operand") {
+  Problem problem({x(0) + 2, x(1) - log(x(0))}, {1, 1});
+  const Report report = solve(problem);
+  CHECK(report.status == Status::EvaluationError);
+  CHECK_THAT(said(report), mentions("e1, where log(-2) is undefined"));
+}
+
+TEST_CASE("a block that fails does not hold up its level, and like failures are counted") {
+  std::vector<Term> rows{x(0) + x(1) - 3, x(0) * x(0) - x(1) + 1};
+  for (Index v = 2; v < 40; v += 2) {
+    rows.insert(rows.end(), {x(v) * x(v) + x(v + 1) * x(v + 1) + 1, x(v) - x(v + 1)});
+  }
+  Problem problem(rows, std::vector<double>(40, 0.7));
+  const Report report = solve(problem);
+  CHECK(report.status != Status::Converged);
+  CHECK(problem.state.value[1] == Approx(2));
+  CHECK_THAT(said(report), mentions("The same goes for 18 more."));
+}
+
+TEST_CASE("a system that is not square, or cannot be paired, says so") {
+  Problem under({x(0) + x(1)}, {0, 0});
+  Report report = solve(under);
+  CHECK(report.status == Status::UnderSpecified);
+  CHECK_THAT(said(report), mentions("not square: it has 1 equation and 2 unknowns"));
+
+  Problem over({x(0) - x(1), x(0) - 2}, {0, 0});
+  over.state.fixed[1] = 1;
+  report = solve(over);
+  CHECK(report.status == Status::OverSpecified);
+  CHECK_THAT(said(report), mentions("could be freed: x1."));
+
+  Problem singular({x(0) - 1, x(0) - 2, x(1) + x(2)}, {0, 0, 0});
+  report = solve(singular);
+  CHECK(report.status == Status::StructurallySingular);
+  CHECK_THAT(said(report), mentions("structurally singular"));
+}
+
+TEST_CASE("constant rows and inequalities are checked") {
+  const auto outcome = [](double constant, double upper) {
+    SystemBuilder builder(2);
+    builder.add_equation((x(0) - 2).expression());
+    builder.add_equation((x(1) - constant).expression());
+    builder.make_inequality(builder.add_equation((3 * x(0)).expression()), -infinity, upper);
+    Problem problem(std::move(builder).finish(), {0, 1});
+    problem.state.fixed[1] = 1;
+    return solve(problem);
+  };
+  CHECK(outcome(1, 6).status == Status::Converged);
+  CHECK(outcome(1, 6).equations == 2);
+  CHECK_THAT(said(outcome(1.5, 6)), mentions("without unknowns do not hold: e1 is off by -0.5"));
+  CHECK(outcome(1, 5).status == Status::Infeasible);
+  CHECK_THAT(said(outcome(1, 5)), mentions("e2 is 6, above 5"));
+}
+
+TEST_CASE("crossed bounds are named") {
+  Problem problem({x(0) - 1}, {1});
+  problem.state.lower[0] = 2;
+  problem.state.upper[0] = 1;
+  CHECK_THAT(said(solve(problem)), mentions("No value lies within the bounds of x0."));
+}
+
+TEST_CASE("limits and interruptions end a solve with their own status") {
+  Problem problem = mesh(8);
+  CHECK(solve(problem, {.time_limit = 0}).status == Status::TimeLimit);
+  CHECK(solve(problem, {.max_iterations = 1}).status == Status::IterationLimit);
+  std::atomic<bool> stop = false;
+  const Monitor monitor{&stop, [&](const Progress& progress) { stop = progress.iteration == 1; }};
+  CHECK(solve(problem, {}, monitor).status == Status::Interrupted);
+}
+
+TEST_CASE("bad options are refused with what would do") {
+  Options options;
+  CHECK_THROWS_WITH(set_option(options, "tolerence", "1"), mentions("did you mean tolerance?"));
+  CHECK_THROWS_WITH(set_option(options, "linear", "svd"), mentions("auto, lu or qr"));
+  CHECK_THROWS_AS(set_option(options, "threads", "1.5"), InputError);
+  CHECK_THROWS_AS(set_option(options, "tolerance", "nan"), InputError);
+  for (const OptionSpec& spec : option_table()) {
+    CHECK_NOTHROW(set_option(options, spec.key, spec.value_in(options)));
+  }
+}
+
+}  // namespace qrcuda::test

@@ -1,1 +1,0 @@
-qrcuda_test(support SOURCES support_test.cpp)
