@@ -30,6 +30,7 @@ include(cmake/Helpers.cmake)
 # In layer order: each part may include only those above it.
 add_subdirectory(support)
 add_subdirectory(system)
+add_subdirectory(readers/ascend)
 add_subdirectory(readers/nl)
 add_subdirectory(codegen)
 add_subdirectory(kernels)

@@ -36,7 +36,7 @@ void check_output(const fs::path& output) {
   }
 }
 
-std::vector<NamedValue> requested_values(const Model& model, const Arguments& arguments) {
+std::vector<NamedValue> requested_values(Model& model, const Arguments& arguments) {
   std::vector<NamedValue> values;
   for (const std::string& pattern : arguments.prints) {
     for (NamedValue& value : model.values(pattern)) values.push_back(std::move(value));
@@ -44,8 +44,7 @@ std::vector<NamedValue> requested_values(const Model& model, const Arguments& ar
   return values;
 }
 
-void write_output(const fs::path& output, const Model& model, Report& report,
-                  OuterSeconds seconds) {
+void write_output(const fs::path& output, Model& model, Report& report, OuterSeconds seconds) {
   if (output.extension() == ".json") {
     write_file(output, to_json(report, model.values("*"), seconds));
   } else if (report.status == Status::Converged) {
@@ -56,7 +55,7 @@ void write_output(const fs::path& output, const Model& model, Report& report,
   }
 }
 
-std::string results_text(const Model& model, const Report& report, const Arguments& arguments) {
+std::string results_text(Model& model, const Report& report, const Arguments& arguments) {
   if (!arguments.prints.empty()) {
     return (report.status == Status::Converged ? "\n" : "\nLast point, not a solution:\n") +
            value_table(requested_values(model, arguments));
@@ -76,7 +75,7 @@ int solve(const Arguments& arguments) {
   Session::Request request{arguments.steps, split_pairs(arguments.assignments, "--set"),
                            split_pairs(arguments.options, "--option")};
   Session session(open_model(arguments.file, arguments.model));
-  const Model& model = session.model();
+  Model& model = session.model();
   requested_values(model, arguments);  // A misspelt name is refused now.
   OuterSeconds seconds{.read = clock.seconds()};
 
@@ -92,7 +91,9 @@ int solve(const Arguments& arguments) {
   print(arguments.json ? to_json(report, requested_values(model, arguments), seconds)
                        : summary(report, seconds) + results);
   for (const std::string& message : messages(report)) print_message(message);
-  exit_now(report.status == Status::Converged ? exit_solved : exit_not_solved);
+  exit_now(report.status == Status::Converged || report.status == Status::NoSolve
+               ? exit_solved
+               : exit_not_solved);
 }
 
 }  // namespace qrcuda::cli

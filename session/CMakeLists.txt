@@ -1,3 +1,3 @@
 qrcuda_library(session
-  SOURCES export.cpp nl_model.cpp session.cpp
-  LINK qrcuda_solver qrcuda_nl nlohmann_json::nlohmann_json)
+  SOURCES ascend_model.cpp export.cpp nl_model.cpp session.cpp
+  LINK qrcuda_solver qrcuda_ascend qrcuda_nl nlohmann_json::nlohmann_json)

@@ -43,7 +43,7 @@ class Model {
   virtual std::vector<Finding> run(std::string_view steps, StepHost& host) = 0;
   virtual void assign(std::string_view name, std::string_view value) = 0;
   // `*` in the pattern stands for any text. No match is an error, but for "*" alone.
-  virtual std::vector<NamedValue> values(std::string_view pattern) const = 0;
+  virtual std::vector<NamedValue> values(std::string_view pattern) = 0;
 
   // Why qrcuda does not solve this kind of model; empty if it does.
   virtual std::string unsupported() const = 0;

@@ -26,7 +26,7 @@ void NlModel::assign(std::string_view name, std::string_view value) {
   }
 }
 
-std::vector<NamedValue> NlModel::values(std::string_view pattern) const {
+std::vector<NamedValue> NlModel::values(std::string_view pattern) {
   std::vector<NamedValue> values;
   for (const Index variable : find(pattern)) {
     values.push_back({names_.variable(variable), model_.state.value[variable]});
@@ -43,13 +43,11 @@ std::vector<Index> NlModel::find(std::string_view pattern) const {
   if (!found.empty() || pattern == "*" || !model_.unsupported.empty()) return found;
   std::vector<std::string> all(count);
   for (Index variable = 0; variable < count; ++variable) all[variable] = names_.variable(variable);
-  std::string message = fmt::format("no variable is named {:?}", pattern);
-  if (const std::optional<std::string> close = closest_word(pattern, all)) {
-    message += fmt::format("; did you mean {}?", *close);
-  } else if (count > 0 && all.front() == "_svar[1]") {
-    message += "; without a .col file that fits, they are _svar[1], _svar[2] and so on";
-  }
-  throw InputError(message);
+  const bool is_unnamed = count > 0 && all.front() == "_svar[1]";
+  throw InputError(fmt::format(
+      "no variable is named {:?}{}", pattern,
+      is_unnamed ? "; without a .col file that fits, they are _svar[1], _svar[2] and so on"
+                 : suggestion(pattern, all)));
 }
 
 }  // namespace qrcuda

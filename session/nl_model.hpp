@@ -18,7 +18,7 @@ class NlModel : public Model {
   State& state() override { return model_.state; }
   std::vector<Finding> run(std::string_view steps, StepHost& host) override;
   void assign(std::string_view name, std::string_view value) override;
-  std::vector<NamedValue> values(std::string_view pattern) const override;
+  std::vector<NamedValue> values(std::string_view pattern) override;
   std::string unsupported() const override { return model_.unsupported; }
   bool has_objective() const override { return model_.has_objective; }
   std::vector<std::string> warnings() const override { return names_.warnings(); }

@@ -2,15 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "session/ascend_model.hpp"
 #include "session/nl_model.hpp"
 
 namespace qrcuda {
 
 std::unique_ptr<Model> open_model(const std::filesystem::path& file,
                                   const std::string& model_name) {
-  if (file.extension() != ".nl" && file.extension() != ".NL") {
-    throw InputError({file.string()}, "expected an .nl file");
-  }
+  std::string extension = file.extension().string();
+  for (char& letter : extension)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (extension == ".a4c" || extension == ".a4l") return open_ascend_model(file, model_name);
+  if (extension != ".nl") throw InputError({file.string()}, "expected an .a4c, .a4l or .nl file");
   if (!model_name.empty()) throw InputError("an .nl file holds one model, so it needs no --model");
   return std::make_unique<NlModel>(file);
 }
@@ -23,14 +26,24 @@ Report Session::run(const Request& request) {
   if (const std::string reason = model_->unsupported(); !reason.empty()) {
     return {.status = Status::Unsupported, .diagnosis = {{"unsupported", reason}}};
   }
-  model_->run(request.steps, *this);
+  const std::vector<Finding> failures = model_->run(request.steps, *this);
+  if (!failures.empty()) {
+    report_.status = Status::MethodFailed;
+    report_.diagnosis = failures;
+  } else if (solves_ == 0) {
+    assign();
+    report_.status = Status::NoSolve;
+    report_.diagnosis = {{"no_solve", "The steps have no SOLVE, so these values are no solution."}};
+  }
   return report_;
 }
 
+void Session::assign() {
+  for (const auto& [name, value] : request_->assignments) model_->assign(name, value);
+}
+
 bool Session::solve() {
-  if (solves_++ == 0) {
-    for (const auto& [name, value] : request_->assignments) model_->assign(name, value);
-  }
+  if (solves_++ == 0) assign();
   for (const auto& [key, value] : request_->options) set_option(key, value);
   if (!solver_) solver_ = std::make_unique<Solver>(model_->system(), model_->names());
   const Report::Seconds earlier = report_.seconds;

@@ -32,6 +32,7 @@ class Session : private StepHost {
  private:
   bool solve() override;
   void set_option(std::string_view key, std::string_view value) override;
+  void assign();
   void explain_objective();
 
   std::unique_ptr<Model> model_;

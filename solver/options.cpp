@@ -60,10 +60,9 @@ const OptionSpec& find_spec(std::string_view key) {
   if (spec != option_table().end()) return *spec;
   std::vector<std::string> keys;
   for (const OptionSpec& known : option_table()) keys.emplace_back(known.key);
-  const std::optional<std::string> close = closest_word(key, keys);
-  throw InputError(
-      fmt::format("there is no option {:?}; {}", key,
-                  close ? fmt::format("did you mean {}?", *close) : "`qrcuda solvers` lists them"));
+  const std::string hint = suggestion(key, keys);
+  throw InputError(fmt::format("there is no option {:?}{}", key,
+                               hint.empty() ? "; `qrcuda solvers` lists them" : hint));
 }
 
 template <class T>

@@ -16,6 +16,8 @@ std::string_view name_of(Status status) {
     case Status::IterationLimit: return "iteration_limit";
     case Status::TimeLimit: return "time_limit";
     case Status::Interrupted: return "interrupted";
+    case Status::MethodFailed: return "method_failed";
+    case Status::NoSolve: return "no_solve";
   }
   return "unknown";
 }

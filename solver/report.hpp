@@ -25,6 +25,9 @@ enum class Status {
   IterationLimit,
   TimeLimit,
   Interrupted,
+  // The model's steps.
+  MethodFailed,
+  NoSolve,
 };
 
 // As in the JSON report: "converged", "iteration_limit"...

@@ -63,8 +63,10 @@ size_t SingleEquations::make_tiles() {
 
 void SingleEquations::solve_tile(Tile tile) {
   if (const Tape* direct = tapes_.direct(tile[0].form, tile[0].slot)) solve_directly(tile, *direct);
-  const Tile open = std::ranges::partition(
-      tile, [](const Equation& equation) { return equation.outcome == Outcome::Direct; });
+  const Tile open(
+      std::partition(tile.begin(), tile.end(),
+                     [](const Equation& equation) { return equation.outcome == Outcome::Direct; }),
+      tile.end());
   if (open.empty()) return;
   std::array<double, cpu::tile_size> starts;
   for (size_t k = 0; k < open.size(); ++k) starts[k] = work_.values[open[k].variable];

@@ -64,9 +64,8 @@ bool matches_wildcard(std::string_view pattern, std::string_view text) {
   }
 }
 
-std::optional<std::string> closest_word(std::string_view word,
-                                        std::span<const std::string> candidates) {
-  std::optional<std::string> best;
+std::string suggestion(std::string_view word, std::span<const std::string> candidates) {
+  std::string best;
   size_t limit = std::min<size_t>(3, (word.size() + 2) / 3) + 1;
   for (const std::string& candidate : candidates) {
     if (candidate.size() >= word.size() + limit || word.size() >= candidate.size() + limit)
@@ -74,7 +73,7 @@ std::optional<std::string> closest_word(std::string_view word,
     const size_t distance = edit_distance(word, candidate);
     if (distance < limit) {
       limit = distance;
-      best = candidate;
+      best = fmt::format("; did you mean {}?", candidate);
     }
   }
   return best;

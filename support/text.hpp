@@ -18,9 +18,8 @@ std::optional<double> parse_number(std::string_view text);
 // Whether `text` matches `pattern`, in which `*` stands for any run of characters.
 bool matches_wildcard(std::string_view pattern, std::string_view text);
 
-// The candidate that `word` is most likely a misspelling of, if any is close.
-std::optional<std::string> closest_word(std::string_view word,
-                                        std::span<const std::string> candidates);
+// "; did you mean X?" if `word` looks like a misspelt candidate, and otherwise empty.
+std::string suggestion(std::string_view word, std::span<const std::string> candidates);
 
 // "1 equation", "2 equations".
 std::string counted(size_t count, std::string_view noun);

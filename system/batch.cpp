@@ -26,11 +26,11 @@ void BatchPacker::add_block(Batch& batch, Index block) {
   std::ranges::sort(rows);
   std::ranges::sort(variables);
   const auto own_rows = rows;
-  const auto assigning = std::ranges::stable_partition(rows, [&](Index row) {
+  const auto assigning = std::stable_partition(rows.begin(), rows.end(), [&](Index row) {
     return !system_.is_definition(row) ||
            !std::ranges::binary_search(variables, system_.defined_by(row));
   });
-  std::ranges::stable_partition(variables, [&](Index variable) {
+  std::stable_partition(variables.begin(), variables.end(), [&](Index variable) {
     return !system_.is_intermediate(variable) ||
            !std::ranges::binary_search(own_rows, system_.definition_of(variable));
   });
@@ -39,7 +39,7 @@ void BatchPacker::add_block(Batch& batch, Index block) {
     batch.rows.push_back(rows[k]);
     batch.variables.push_back(variables[k]);
     batch.block_of.push_back(batch.block_count());
-    batch.assigned.push_back(k + assigning.size() >= rows.size() ? 1 : 0);
+    batch.assigned.push_back(rows.begin() + k >= assigning ? 1 : 0);
   }
   batch.block_start.push_back(batch.size());
 }

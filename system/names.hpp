@@ -16,6 +16,8 @@ class Names {
   virtual std::string variable(Index variable) const = 0;
   virtual std::string equation(Index equation) const = 0;
   virtual std::optional<SourcePosition> position(Index /*equation*/) const { return std::nullopt; }
+  // Why the dimensions of an equation's terms disagree; empty if they do not.
+  virtual std::string dimension_fault(Index /*equation*/) const { return ""; }
 };
 
 }  // namespace qrcuda

@@ -89,7 +89,7 @@ void run_whole_power(const Pass& pass) {
 
 template <Op... ops>
 void run_one_of(Op op, const Pass& pass) {
-  ((op == ops && (run_plain<ops>(pass), true)) || ...);
+  static_cast<void>(((op == ops && (run_plain<ops>(pass), true)) || ...));
 }
 
 void run_step(const Tape::Step& step, const Pass& pass) {

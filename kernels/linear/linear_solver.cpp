@@ -75,9 +75,7 @@ void LinearSolver::choose_scales(const Problem& problem) {
       largest = std::max(largest, std::fabs(problem.values[k]) * row_scale_[row]);
     }
   }
-  for (size_t j = 0; j < column_scale_.size(); ++j) {
-    column_scale_[j] = std::isnormal(column_scale_[j]) ? 1 / column_scale_[j] : 1;
-  }
+  for (double& scale : column_scale_) scale = std::isnormal(scale) ? 1 / scale : 1;
 }
 
 void LinearSolver::scale_values(std::span<const double> values) {

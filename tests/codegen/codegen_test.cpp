@@ -146,8 +146,8 @@ TEST_CASE("kinks and infinite slopes have their stated derivatives") {
 
 TEST_CASE("nothing hides an undefined operand") {
   const Term bad = log(x(0));
-  for (const Term& term : {0 * bad, bad - bad, Term(Op::Min, {bad, 1}), Term(Op::Max, {1, bad}),
-                           if_else(bad > 0, 1, 2), call(Op::Not, bad)}) {
+  for (const Term& term : {0 * bad, bad - log(x(0)), Term(Op::Min, {bad, 1}),
+                           Term(Op::Max, {1, bad}), if_else(bad > 0, 1, 2), call(Op::Not, bad)}) {
     OneRow row(term, {-1});
     CHECK(std::isnan(row.fast()[0]));
     CHECK(std::isnan(row.slow()[0]));

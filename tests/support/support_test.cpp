@@ -41,9 +41,9 @@ TEST_CASE("numbers are parsed whole") {
 
 TEST_CASE("only close words are suggested") {
   const std::vector<std::string> words{"tolerance", "threads", "linear"};
-  CHECK(closest_word("tolerence", words) == "tolerance");
-  CHECK(closest_word("LINEAR", words) == "linear");
-  CHECK_FALSE(closest_word("pressure", words));
+  CHECK(suggestion("tolerence", words) == "; did you mean tolerance?");
+  CHECK(suggestion("LINEAR", words) == "; did you mean linear?");
+  CHECK(suggestion("pressure", words).empty());
 }
 
 }  // namespace qrcuda::test

@@ -1,0 +1,197 @@
+#include "readers/ascend/equations.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "readers/ascend/body_walk.hpp"
+#include "readers/ascend/naming.hpp"
+#include "readers/ascend/residual_writer.hpp"
+#include "system/builder.hpp"
+
+namespace qrcuda::ascend {
+namespace {
+
+using Kind = Statement::Kind;
+
+// The relations of one signature. Instances are given by steps from the model: place 0 is the
+// model, and place k + 1 is a child of an earlier place.
+struct Plan {
+  struct Step {
+    Index from;
+    std::uint32_t position;
+  };
+  struct Relation {
+    const Statement* statement;
+    Index label;
+    Pattern pattern;  // Its placeholders are places.
+    const std::string* dimension_fault = nullptr;
+  };
+
+  std::vector<Step> steps;
+  std::vector<Relation> relations;
+};
+
+// Numbers models and arrays by all that equations can depend on. Parts must come first.
+class Signatures {
+ public:
+  void assign(Instance& instance) {
+    words_.assign(1, instance.kind == Instance::Kind::Model
+                         ? std::bit_cast<std::int64_t>(instance.type)
+                         : std::int64_t(instance.subscript_kind));
+    if (instance.kind == Instance::Kind::Array)
+      words_.insert(words_.end(), instance.keys, instance.keys + instance.size);
+    for (size_t k = 0; k < instance.size; ++k) add(instance.child(k));
+    const std::string_view bytes(reinterpret_cast<const char*>(words_.data()), 8 * words_.size());
+    instance.number = numbers_.try_emplace(pool_.symbol(bytes), static_cast<Index>(numbers_.size()))
+                          .first->second;
+  }
+
+ private:
+  void add(const Instance* child) {
+    if (child == nullptr) return words_.push_back(-1);
+    words_.push_back(child->has_children() ? child->number : -2 - std::int64_t(child->kind));
+    if (child->values == nullptr) return;
+    const Value value = child->values[0];
+    words_.push_back(std::int64_t(child->type->slot_kinds[0]) << 40 |
+                     std::int64_t(value.kind) << 32 | value.dimension);
+    if (child->kind == Instance::Kind::Constant) words_.push_back(value.bits);
+  }
+
+  std::vector<std::int64_t> words_;
+  Pool pool_;
+  std::unordered_map<Symbol, Index> numbers_;
+};
+
+class Compiler {
+ public:
+  Compiler(Library& library, Instances& instances, Instance& root)
+      : evaluator_(library),
+        root_(root),
+        models_(number_instances(instances)),
+        builder_(static_cast<Index>(result_.variables.size())) {}
+
+  Equations run() && {
+    std::unordered_map<Index, Plan> plans;
+    try {
+      for (Instance* model : models_) {
+        evaluator_.model = model;
+        const auto [entry, is_new] = plans.try_emplace(model->number);
+        if (is_new) entry->second = make_plan();
+        apply(entry->second, *model);
+      }
+    } catch (const Error& error) {
+      throw in_instance(error, evaluator_.library.pool, root_, *evaluator_.model);
+    }
+    result_.system = std::move(builder_).finish();
+    return std::move(result_);
+  }
+
+ private:
+  std::vector<Instance*> number_instances(Instances& instances) {
+    std::vector<Instance*> models;
+    Signatures signatures;
+    instances.for_each(root_, [&](Instance& instance) {
+      if (instance.has_children()) signatures.assign(instance);
+      if (instance.kind == Instance::Kind::Model) models.push_back(&instance);
+      if (instance.kind == Instance::Kind::Atom &&
+          instance.type->slot_kinds[0] == Value::Kind::Real) {
+        instance.number = static_cast<Index>(result_.variables.size());
+        result_.variables.push_back(&instance);
+      }
+    });
+    return models;
+  }
+
+  Plan make_plan() {
+    Plan plan;
+    std::map<std::pair<Index, std::uint32_t>, Index> places;
+    const auto place_of = [&](Instance& /*instance*/, const Evaluator::Path& path) {
+      Index place = 0;
+      for (const std::uint32_t position : path) {
+        const auto [entry, is_new] =
+            places.try_emplace({place, position}, Index(plan.steps.size() + 1));
+        if (is_new) plan.steps.push_back({place, position});
+        place = entry->second;
+      }
+      return place;
+    };
+    constexpr std::uint64_t kinds = Statement::bit(Kind::Relation) |
+                                    Statement::bit(Kind::Condition) |
+                                    Statement::bit(Kind::Logical) | Statement::bit(Kind::Objective);
+    for_each_statement(evaluator_, kinds, [&](const Statement& statement) {
+      if (statement.kind == Kind::Logical) return skip_logical(statement);
+      Plan::Relation relation{&statement};
+      Evaluator::Path path;
+      evaluator_.visit(
+          statement.names[0], [&](Ref ref) { relation.label = place_of(*ref.instance, path); },
+          &path);
+      if (statement.kind != Kind::Objective) {
+        const ResidualWriter writer(evaluator_, statement.expressions[0], place_of);
+        relation.pattern = builder_.prepare(writer.residual());
+        if (!writer.dimension_fault().empty())
+          relation.dimension_fault = evaluator_.library.pool.symbol(writer.dimension_fault());
+      }
+      plan.relations.push_back(std::move(relation));
+    });
+    return plan;
+  }
+
+  void skip_logical(const Statement& statement) {
+    check_names(statement.expressions[0]);
+    evaluator_.library.warn(statement.position,
+                            "logical relations are not solved: boolean variables keep the values "
+                            "that methods give them");
+  }
+
+  void check_names(const Expr& expr) {
+    if (!expr.name.empty() && evaluator_.binding(expr.name[0].id) == nullptr &&
+        !evaluator_.visit(expr.name, [](Ref) {})) {
+      evaluator_.fail_blocked();
+    }
+    if (expr.kind != Expr::Kind::Chain && expr.kind != Expr::Kind::Unary) return;
+    for (const Expr& operand : expr.operands) check_names(operand);
+  }
+
+  void apply(const Plan& plan, Instance& model) {
+    places_.assign(1, &model);
+    numbers_.assign(1, -1);
+    for (const Plan::Step& step : plan.steps) {
+      places_.push_back(places_[step.from]->child(step.position));
+      numbers_.push_back(places_.back()->number);
+    }
+    for (const Plan::Relation& relation : plan.relations) {
+      Instance& label = *places_[relation.label];
+      const Statement& statement = *relation.statement;
+      if (statement.kind == Kind::Objective) {
+        result_.objectives.push_back(&label);
+        continue;
+      }
+      if (label.number >= 0)
+        throw Error(statement.position, "the loop gives this label to two equations");
+      label.number = builder_.add_equation(relation.pattern, numbers_);
+      result_.sources.push_back({&label, &statement, relation.dimension_fault});
+      const Operator op = statement.expressions[0].operands[1].joiner;
+      if (op == Operator::Unequal)
+        throw Error(statement.position, "qrcuda cannot check a relation with <>");
+      if (op == Operator::Less || op == Operator::LessEqual)
+        builder_.make_inequality(label.number, -infinity, 0);
+      if (op >= Operator::Greater) builder_.make_inequality(label.number, 0, infinity);
+    }
+  }
+
+  Evaluator evaluator_;
+  Instance& root_;
+  Equations result_;
+  std::vector<Instance*> models_;
+  SystemBuilder builder_;
+  std::vector<Instance*> places_;
+  std::vector<Index> numbers_;
+};
+
+}  // namespace
+
+Equations compile_equations(Library& library, Instances& instances, Instance& root) {
+  return Compiler(library, instances, root).run();
+}
+
+}  // namespace qrcuda::ascend

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "readers/ascend/instance.hpp"
+#include "system/system.hpp"
+
+namespace qrcuda::ascend {
+
+// A model's relations as a System, and the instances behind its numbers.
+struct Equations {
+  struct Source {
+    Instance* relation;
+    const Statement* statement;
+    const std::string* dimension_fault;  // Null if its dimensions agree.
+  };
+
+  System system;
+  std::vector<Instance*> variables;
+  std::vector<Source> sources;  // By equation. Those of a CONDITIONAL are never included.
+  std::vector<Instance*> objectives;
+};
+
+// Models that have the same type, constants and array subscripts throughout have the same
+// equations, so those are compiled once and then only bound to each model's variables.
+// Throws Error.
+Equations compile_equations(Library& library, Instances& instances, Instance& root);
+
+}  // namespace qrcuda::ascend

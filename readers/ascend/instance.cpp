@@ -1,0 +1,69 @@
+#include "readers/ascend/instance.hpp"
+
+#include <algorithm>
+#include <memory>
+
+namespace qrcuda::ascend {
+
+int Instance::find(Value subscript) const {
+  if (size == 0 || subscript.kind != subscript_kind) return -1;
+  const std::uint64_t dense = std::uint64_t(subscript.bits) - std::uint64_t(keys[0]);
+  if (dense < size && keys[dense] == subscript.bits) return static_cast<int>(dense);
+  const std::int64_t* found = std::lower_bound(keys, keys + size, subscript.bits);
+  return found != keys + size && *found == subscript.bits ? static_cast<int>(found - keys) : -1;
+}
+
+template <class T>
+T* Instances::grown(const T* old, size_t used, size_t size) {
+  T* items = std::pmr::polymorphic_allocator<T>(&memory_).allocate(size);
+  std::uninitialized_value_construct(std::uninitialized_copy_n(old, used, items), items + size);
+  return items;
+}
+
+Instance* Instances::make(Instance::Kind kind, const Type* type) {
+  auto* instance = std::pmr::polymorphic_allocator<>(&memory_).new_object<Instance>(Instance{kind});
+  if (type != nullptr) retype(*instance, *type);
+  return instance;
+}
+
+Instance* Instances::make(const Type& type) {
+  switch (type.kind) {
+    case Type::Kind::Model: return make(Instance::Kind::Model, &type);
+    case Type::Kind::Atom: return make(Instance::Kind::Atom, &type);
+    case Type::Kind::Constant: return make(Instance::Kind::Constant, &type);
+    default: return make(Instance::Kind::Relation, &type);
+  }
+}
+
+void Instances::retype(Instance& instance, const Type& type) {
+  const size_t slots = type.slot_names.size();
+  if (instance.kind == Instance::Kind::Model) {
+    instance.children = grown(instance.children, instance.size, slots);
+  } else {
+    instance.values = grown(type.defaults.data(), slots, slots);
+  }
+  instance.size = slots;
+  instance.type = &type;
+}
+
+Instance*& Instances::element(Instance& array, Value subscript) {
+  const size_t size = array.size;
+  const size_t place =
+      size == 0 || array.keys[size - 1] < subscript.bits
+          ? size
+          : std::lower_bound(array.keys, array.keys + size, subscript.bits) - array.keys;
+  if (place < size && array.keys[place] == subscript.bits) return array.children[place];
+  if (size == array.capacity) {
+    array.capacity = std::max<size_t>(3, 2 * size);
+    array.keys = grown(array.keys, size, array.capacity);
+    array.children = grown(array.children, size, array.capacity);
+  }
+  std::shift_right(array.keys + place, array.keys + size + 1, 1);
+  std::shift_right(array.children + place, array.children + size + 1, 1);
+  ++array.size;
+  array.subscript_kind = subscript.kind;
+  array.keys[place] = subscript.bits;
+  return array.children[place] = nullptr;
+}
+
+}  // namespace qrcuda::ascend

@@ -1,0 +1,173 @@
+#include "readers/ascend/instantiator.hpp"
+
+#include <algorithm>
+
+#include "readers/ascend/declarations.hpp"
+#include "readers/ascend/naming.hpp"
+#include "readers/ascend/requirements.hpp"
+
+namespace qrcuda::ascend {
+namespace {
+
+using Kind = Statement::Kind;
+
+class Instantiator {
+ public:
+  Instantiator(Library& library, Instances& instances)
+      : instances_(instances),
+        evaluator_(library),
+        declarations_(evaluator_, instances,
+                      [this](Instance& model, const Type* before) { build(model, before); }) {}
+
+  Instance& run(const Type& type) {
+    Instance* root = instances_.make(type);
+    try {
+      build(*root, nullptr);
+      while (retry(0) || declarations_.settle_alike()) {
+      }
+      report_leftovers();
+    } catch (const Error& error) {
+      throw in_instance(error, evaluator_.library.pool, *root,
+                        evaluator_.model == nullptr ? *root : *evaluator_.model);
+    }
+    return *root->self();
+  }
+
+ private:
+  struct Task {
+    Instance* model;
+    const Statement* statement;
+    std::vector<Evaluator::Binding> bindings;
+  };
+
+  // Settling each model's own statements at once leaves few for the passes over the whole tree.
+  void build(Instance& model, const Type* before) {
+    Instance* const outer_model = std::exchange(evaluator_.model, &model);
+    std::vector<Evaluator::Binding> outer_bindings = std::exchange(evaluator_.bindings, {});
+    const size_t first = waiting_.size();
+    const Type& type = *model.type;
+    for (const Statement& parameter : type.parameters) {
+      if (parameter.kind == Kind::WillBe) attempt(parameter);
+    }
+    attempt_all(type.conditions);
+    attempt_bodies(&type, before);
+    while (retry(first)) {
+    }
+    evaluator_.model = outer_model;
+    evaluator_.bindings = std::move(outer_bindings);
+  }
+
+  void attempt_bodies(const Type* type, const Type* done) {
+    if (type == done) return;
+    attempt_bodies(type->parent, done);
+    attempt_all(type->body);
+  }
+
+  void attempt_all(const Statements& statements) {
+    for (const Statement& statement : statements) attempt(statement);
+  }
+
+  bool attempt(const Statement& statement) {
+    if (execute(statement, false)) return true;
+    waiting_.push_back({evaluator_.model, &statement, evaluator_.bindings});
+    return false;
+  }
+
+  // Returns whether any of the tasks from `first` on could run.
+  bool retry(size_t first) {
+    if (waiting_.size() == first) return false;
+    std::vector<Task> tasks(std::make_move_iterator(waiting_.begin() + first),
+                            std::make_move_iterator(waiting_.end()));
+    waiting_.resize(first);
+    bool moved = false;
+    for (Task& task : tasks) {
+      // The model that it was merged into has the same statement.
+      if (task.model->merged_into != nullptr) continue;
+      evaluator_.model = task.model;
+      evaluator_.bindings = std::move(task.bindings);
+      moved = attempt(*task.statement) || moved;
+    }
+    return moved;
+  }
+
+  bool execute(const Statement& statement, bool is_final) {
+    switch (statement.kind) {
+      case Kind::For: return loop(statement);
+      case Kind::Select: return select(statement);
+      case Kind::Assign:
+      case Kind::Use: return true;
+      case Kind::Unsupported: throw Error(statement.position, *statement.word);
+      case Kind::Ignored: evaluator_.library.warn(statement.position, *statement.word); return true;
+      case Kind::WillBe:
+      case Kind::Require:
+      case Kind::WillBeSame:
+      case Kind::WillDiffer: return check_requirement(evaluator_, statement, is_final);
+      default: break;
+    }
+    if (!declarations_.run(statement)) return false;
+    for (const Case& branch : statement.cases) attempt_all(branch.body);  // WHENs within a WHEN.
+    return true;
+  }
+
+  bool loop(const Statement& statement) {
+    if ((statement.kinds_within & ~(Statement::bit(Kind::For) | Statement::bit(Kind::Use))) == 0)
+      return true;
+    const Value set = evaluator_.try_set(statement.expressions[0]);
+    if (!set.is_defined()) return false;
+    if (set.set().members.empty()) declarations_.declare_absent(statement, Instance::Kind::Array);
+    return evaluator_.each_member(statement.word, set.set(), false, [&] {
+      attempt_all(statement.body);
+      return true;
+    });
+  }
+
+  bool select(const Statement& statement) {
+    bool known = true;
+    const Case* chosen = evaluator_.choose_case(statement, known);
+    if (!known) return false;
+    for (const Case& branch : statement.cases) {
+      if (&branch == chosen) continue;
+      for (const Statement& inner : branch.body)
+        declarations_.declare_absent(inner, Instance::Kind::Dummy);
+    }
+    if (chosen != nullptr) attempt_all(chosen->body);
+    return true;
+  }
+
+  Evaluator::Lack enter_and_retry(const Task& task) {
+    evaluator_.model = task.model;
+    evaluator_.bindings = task.bindings;
+    evaluator_.forget_lack();
+    execute(*task.statement, false);
+    return evaluator_.lack();
+  }
+
+  // Most statements that never ran only wait for another, so the likeliest cause is reported.
+  // A constant that gets no value is harmless by itself.
+  void report_leftovers() {
+    const std::vector<Task> tasks = std::move(waiting_);
+    if (tasks.empty()) return;
+    const Task& cause = *std::ranges::min_element(
+        tasks, {}, [&](const Task& task) { return enter_and_retry(task); });
+    const bool is_harmless = enter_and_retry(cause) == Evaluator::Lack::Value &&
+                             std::ranges::all_of(tasks, [](const Task& task) {
+                               return task.statement->kind == Kind::SetConstant;
+                             });
+    if (is_harmless) return;
+    execute(*cause.statement, true);
+    evaluator_.fail_blocked();
+  }
+
+  Instances& instances_;
+  Evaluator evaluator_;
+  Declarations declarations_;
+  std::vector<Task> waiting_;
+};
+
+}  // namespace
+
+Instance& instantiate(Library& library, Instances& instances, const Type& type) {
+  return Instantiator(library, instances).run(type);
+}
+
+}  // namespace qrcuda::ascend

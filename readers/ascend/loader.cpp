@@ -1,0 +1,198 @@
+#include "readers/ascend/loader.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <set>
+#include <sstream>
+
+#include "readers/ascend/builtin_library.hpp"
+#include "readers/ascend/type_parser.hpp"
+#include "support/file.hpp"
+
+namespace qrcuda::ascend {
+namespace {
+namespace fs = std::filesystem;
+
+class Loader {
+ public:
+  explicit Loader(Library& library) : library_(library) {}
+
+  const SourceFile& read(const fs::path& file) {
+    std::string text = read_file(file);
+    modules_.insert(file.filename().string());
+    return parse(library_.add_source(file.string(), std::move(text)));
+  }
+
+ private:
+  const SourceFile& parse(const SourceFile& source) {
+    Tokens tokens(source);
+    while (!tokens.at_end()) {
+      const Position position = tokens.position();
+      if (tokens.accept("REQUIRE")) {
+        require(std::string(quoted(tokens)), position);
+        continue;
+      }
+      try {
+        definition(tokens);
+      } catch (const Error& error) {
+        // A fault that takes the rest of the file with it, such as an open comment, is no detail.
+        if (!skip_to_next_definition(tokens, position) && !tokens.ends_with(";")) throw;
+        library_.warn(error.position(), error.reason());
+      }
+    }
+    return source;
+  }
+
+  static std::string_view quoted(Tokens& tokens) {
+    const bool is_braced = tokens.peek().kind == Token::Kind::Braced;
+    const std::string_view text = tokens.expect(is_braced ? Token::Kind::Braced : Token::Kind::Text,
+                                                "a name in double quotes");
+    tokens.expect(";");
+    return text;
+  }
+
+  // Modules go by their file names, without folders, and each is read once.
+  void require(const std::string& name, Position position) {
+    if (!modules_.insert(fs::path(name).filename().string()).second) return;
+    if (++depth_ > 200) throw Error(position, "files require each other over 200 deep");
+    if (const std::optional<fs::path> file = search(name, position)) {
+      read(*file);
+    } else if (const std::optional<std::string_view> text = builtin_file(name)) {
+      parse(library_.add_source("<built-in>/" + name, std::string(*text)));
+    } else {
+      throw Error(position,
+                  fmt::format("cannot find {} beside this file, in the working folder, in "
+                              "ASCENDLIBRARY or in the built-in library",
+                              name));
+    }
+    --depth_;
+  }
+
+  static std::optional<fs::path> search(const std::string& name, Position position) {
+    std::vector<fs::path> folders{fs::path(position.file->name).parent_path(), ""};
+    const char* setting = std::getenv("ASCENDLIBRARY");
+    std::istringstream list(setting == nullptr ? "" : setting);
+    for (std::string folder; std::getline(list, folder, ':');) folders.emplace_back(folder);
+    for (const fs::path& folder : folders) {
+      std::error_code absent;
+      if (fs::is_regular_file(folder / name, absent)) return (folder / name).lexically_normal();
+    }
+    return std::nullopt;
+  }
+
+  void definition(Tokens& tokens) {
+    const Position position = tokens.position();
+    if (tokens.accept("PROVIDE")) {
+      modules_.insert(fs::path(quoted(tokens)).filename().string());
+    } else if (tokens.accept("IMPORT")) {
+      if (tokens.accept(Token::Kind::Identifier)) tokens.expect("FROM");
+      library_.warn(position,
+                    fmt::format("IMPORT \"{}\" is ignored: qrcuda loads no external libraries",
+                                quoted(tokens)));
+    } else if (tokens.accept("UNITS")) {
+      units(tokens);
+    } else if (tokens.at("NOTES", tokens.at("ADD") ? 1 : 0)) {
+      StatementParser(tokens, library_, nullptr).skip_notes();
+    } else if (tokens.at("ADD") || tokens.at("REPLACE")) {
+      more_methods(tokens);
+    } else {
+      type(tokens);
+    }
+  }
+
+  // units = 'UNITS' (name '=' braced ';')* 'END' 'UNITS' ';'
+  void units(Tokens& tokens) {
+    while (!tokens.accept("END")) {
+      const Position position = tokens.position();
+      const std::string name(tokens.expect(Token::Kind::Identifier, "a unit's name"));
+      tokens.expect("=");
+      const std::string_view text = tokens.expect(Token::Kind::Braced, "units in braces");
+      tokens.expect(";");
+      if (!library_.pool.units.define(name, library_.pool.units.parse(text, position))) {
+        library_.warn(position,
+                      fmt::format("the unit {} exists already, and keeps its value", name));
+      }
+    }
+    for (const std::string_view word : {"UNITS", ";"}) tokens.expect(word);
+  }
+
+  // ('ADD' | 'REPLACE') 'METHODS' 'IN' (type | 'DEFINITION' 'MODEL') ';' methods 'END' 'METHODS'
+  // ';'
+  void more_methods(Tokens& tokens) {
+    const bool replaces = tokens.take().text == "REPLACE";
+    for (const std::string_view word : {"METHODS", "IN"}) tokens.expect(word);
+    const Position position = tokens.position();
+    Type* owner = nullptr;
+    if (tokens.accept("DEFINITION")) {
+      tokens.expect("MODEL");
+    } else {
+      const Symbol name = library_.pool.symbol(tokens.expect(Token::Kind::Identifier, "a type"));
+      owner = library_.find(library_.require(name, position).name);
+    }
+    tokens.expect(";");
+    Methods& methods = owner == nullptr ? library_.global_methods : owner->methods;
+    for (auto& [name, body] : parse_methods(tokens, library_)) {
+      if ((owner == nullptr ? methods.contains(name) : owner->method(name) != nullptr) ==
+          replaces) {
+        methods[name] = std::move(body);
+      } else {
+        library_.warn(
+            position,
+            fmt::format(replaces ? fmt::runtime("there is no method {} to replace")
+                                 : fmt::runtime("the method {} exists already, so it is not added"),
+                        *name));
+      }
+    }
+    for (const std::string_view word : {"END", "METHODS", ";"}) tokens.expect(word);
+  }
+
+  void type(Tokens& tokens) {
+    Type type{.is_universal = tokens.accept("UNIVERSAL")};
+    if (tokens.accept("ATOM")) {
+      type.kind = Type::Kind::Atom;
+    } else if (tokens.accept("CONSTANT")) {
+      type.kind = Type::Kind::Constant;
+    } else if (tokens.accept("DEFINITION")) {
+      type.kind = Type::Kind::Relation;
+    } else if (!tokens.accept("MODEL")) {
+      tokens.fail_expected("MODEL, ATOM, REQUIRE or the like");
+    }
+    type.position = tokens.position();
+    type.name = library_.pool.symbol(tokens.expect(Token::Kind::Identifier, "the type's name"));
+    try {
+      parse_type(tokens, library_, type);
+    } catch (const Error& error) {
+      type.fault = error;
+      library_.warn(error.position(),
+                    fmt::format("{} cannot be used: {}", *type.name, error.reason()));
+      skip_to_next_definition(tokens, type.position);
+    }
+    library_.add(std::move(type));
+  }
+
+  // Returns whether there is one.
+  static bool skip_to_next_definition(Tokens& tokens, Position start) {
+    if (tokens.position().offset == start.offset) tokens.take();
+    for (; !tokens.at_end(); tokens.take()) {
+      for (const std::string_view word :
+           {"ATOM", "CONSTANT", "UNIVERSAL", "REQUIRE", "ADD", "REPLACE", "IMPORT"}) {
+        if (tokens.at(word)) return true;
+      }
+      if ((tokens.at("MODEL") || tokens.at("UNITS")) && !tokens.at(";", 1)) return true;
+    }
+    return false;
+  }
+
+  Library& library_;
+  std::set<std::string> modules_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+const SourceFile& load(Library& library, const fs::path& file) {
+  return Loader(library).read(file);
+}
+
+}  // namespace qrcuda::ascend

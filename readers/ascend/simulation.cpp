@@ -1,0 +1,239 @@
+#include "readers/ascend/simulation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "readers/ascend/instantiator.hpp"
+#include "readers/ascend/loader.hpp"
+#include "readers/ascend/statement_parser.hpp"
+#include "support/text.hpp"
+
+namespace qrcuda::ascend {
+namespace {
+namespace fs = std::filesystem;
+
+const Type& choose_model(Library& library, const fs::path& file, const std::string& wanted) {
+  const SourceFile& source = load(library, file);
+  const auto is_model = [](const Type* type) {
+    return type != nullptr && type->kind == Type::Kind::Model;
+  };
+  const Type* type =
+      library.find(library.pool.symbol(wanted.empty() ? file.stem().string() : wanted));
+  std::vector<std::string> names;
+  const bool takes_last = wanted.empty() && (!is_model(type) || !type->parameters.empty());
+  if (takes_last) type = nullptr;
+  for (const Type& candidate : library.types()) {
+    if (!is_model(&candidate)) continue;
+    names.push_back(*candidate.name);
+    if (takes_last && candidate.position.file == &source && candidate.parameters.empty())
+      type = &candidate;
+  }
+  if (!is_model(type)) {
+    const std::string hint = library.warnings.empty() ? "" : '\n' + library.warnings.back();
+    throw InputError({source.name},
+                     (wanted.empty() ? "there is no model without parameters to solve"
+                                     : fmt::format("there is no model {}{}", wanted,
+                                                   suggestion(wanted, names))) +
+                         hint);
+  }
+  if (type->fault) throw Error(*type->fault);
+  if (!type->parameters.empty())
+    throw Error(type->position, "this model has parameters, so it can only be part of another");
+  return *type;
+}
+
+// A real without a value counts as 0.
+double number_of(Value value) { return value.is_number() ? value.number() : 0; }
+
+// The library writes 1e20 for "none".
+double bound_of(Value value, double none) {
+  return value.is_number() && !(value.number() / std::copysign(1e20, none) >= 1) ? value.number()
+                                                                                 : none;
+}
+
+// Straight from its form: a method may ask before there is a solver.
+double value_of(const System& system, Index row, FunctionRef<double(Index)> variable) {
+  const Form& form = system.forms[system.rows[row].form];
+  const Index instance = system.rows[row].instance;
+  std::vector<double> stack;
+  for (const Node node : form.nodes) {
+    const auto first = stack.end() - node.operands();
+    const auto operand = [&](int k) {
+      return k < node.operands() ? first[k] : double(node.argument);
+    };
+    double result = node.op == Op::Sum ? std::accumulate(first, stack.end(), 0.0)
+                                       : apply(node.op, operand(0), operand(1), operand(2));
+    if (node.op == Op::Literal) result = node.argument;
+    if (node.op == Op::Shared) result = form.shared[node.argument];
+    if (node.op == Op::Constant) result = form.constants_of(instance)[node.argument];
+    if (node.op == Op::Variable) {
+      const Index v = form.variables_of(instance)[node.argument];
+      result = !system.is_intermediate(v) ? variable(v)
+               : system.definition_of(v) == row
+                   ? 0
+                   : -value_of(system, system.definition_of(v), variable);
+    }
+    stack.erase(first, stack.end());
+    stack.push_back(result);
+  }
+  return stack.back();
+}
+
+}  // namespace
+
+Simulation::Simulation(const fs::path& file, const std::string& model_name)
+    : root_(instantiate(library_, instances_, choose_model(library_, file, model_name))),
+      equations_(compile_equations(library_, instances_, root_)),
+      whens_(library_, instances_, root_),
+      interpreter_(library_, instances_, root_),
+      included_(library_.pool.symbol("included")) {
+  interpreter_.evaluator().is_satisfied = [this](const Instance& relation, double tolerance) {
+    return is_satisfied(relation, tolerance);
+  };
+  interpreter_.assign_defaults();
+}
+
+State Simulation::state() const {
+  State state(system().variable_count, system().equation_count);
+  for (Index v = 0; v < system().variable_count; ++v) {
+    const Instance& atom = *equations_.variables[v];
+    state.value[v] = number_of(atom.values[0]);
+    const std::optional<Type::SolverSlots>& slots = atom.type->solver_slots;
+    state.fixed[v] = !slots || atom.values[slots->fixed].is_true() ? 1 : 0;
+    if (!slots) continue;
+    state.lower[v] = bound_of(atom.values[slots->lower], -infinity);
+    state.upper[v] = bound_of(atom.values[slots->upper], infinity);
+    state.nominal[v] = number_of(atom.values[slots->nominal]);
+  }
+  std::ranges::fill(state.included, 0);
+  whens_.for_each_active_relation([&](const Instance& relation) {
+    if (relation.number >= 0 && is_included(relation) &&
+        equations_.sources[relation.number].statement->kind == Statement::Kind::Relation) {
+      state.included[relation.number] = 1;
+    }
+  });
+  return state;
+}
+
+void Simulation::set_values(std::span<const double> values) {
+  for (size_t v = 0; v < values.size(); ++v) {
+    Instance& atom = *equations_.variables[v];
+    if (!atom.type->solver_slots) continue;
+    atom.values[0].kind = Value::Kind::Real;
+    atom.values[0].bits = Value::of_real(values[v]).bits;
+  }
+}
+
+bool Simulation::has_objective() const {
+  return std::ranges::any_of(equations_.objectives,
+                             [&](const Instance* objective) { return is_included(*objective); });
+}
+
+bool Simulation::has_method(std::string_view name) {
+  return library_.method(*root_.type, library_.pool.symbol(name)) != nullptr;
+}
+
+std::optional<std::string> Simulation::run(const std::string& source, std::string_view steps,
+                                           MethodHost* host) {
+  const SourceFile& text = library_.add_source(source, std::string(steps));
+  Tokens tokens(text);
+  const Statements statements =
+      StatementParser(tokens, library_, root_.type->name).statements(Context::Steps);
+  if (!tokens.at_end()) tokens.fail_expected("a step");
+  try {
+    interpreter_.run(statements, host);
+    return std::nullopt;
+  } catch (const Failure& failure) {
+    return failure.what();
+  } catch (const Error& error) {
+    // Also what the host made of the user's own text, while a method had it solve.
+    if (error.position().file->name.starts_with("--")) throw;
+    return error.what();
+  }
+}
+
+std::vector<Reading> Simulation::read(std::string_view pattern) {
+  std::vector<Reading> readings;
+  if (pattern.find('*') != std::string_view::npos) {
+    for (auto& [name, atom] : find_atoms(library_.pool, root_, pattern)) {
+      if (atom->values[0].is_number())
+        readings.push_back(reading_of(std::move(name), atom->values[0]));
+    }
+    return readings;
+  }
+  Tokens tokens(library_.add_source("--print", std::string(pattern)));
+  const Name name = ExpressionParser(tokens, library_.pool).name();
+  if (!tokens.at_end()) tokens.fail_expected("the end of the name");
+  Evaluator evaluator(library_);
+  evaluator.model = &root_;
+  std::vector<Ref> refs;
+  if (!evaluator.collect(name, refs)) evaluator.fail_blocked();
+  for (const Ref ref : refs) {
+    const Value::Kind kind = ref.instance->values == nullptr
+                                 ? Value::Kind::Undefined
+                                 : ref.instance->type->slot_kinds[ref.slot];
+    if (kind == Value::Kind::Undefined || kind >= Value::Kind::Symbol) {
+      throw Error(name[0].position, "this is not a number; for all that is in a part, add *");
+    }
+    readings.push_back(reading_of(
+        refs.size() == 1 ? std::string(pattern) : naming().of(*ref.instance), ref.value()));
+  }
+  return readings;
+}
+
+std::string Simulation::variable(Index variable) const {
+  return naming().of(*equations_.variables[variable]);
+}
+
+std::string Simulation::equation(Index equation) const {
+  return naming().of(*equations_.sources[equation].relation);
+}
+
+std::optional<SourcePosition> Simulation::position(Index equation) const {
+  return equations_.sources[equation].statement->position.resolved();
+}
+
+std::string Simulation::dimension_fault(Index equation) const {
+  const std::string* fault = equations_.sources[equation].dimension_fault;
+  return fault == nullptr ? "" : *fault;
+}
+
+const Naming& Simulation::naming() const {
+  if (!naming_) naming_ = std::make_unique<Naming>(library_.pool, root_);
+  return *naming_;
+}
+
+bool Simulation::is_included(const Instance& relation) const {
+  const int slot = relation.type->slot_of(included_);
+  return slot < 0 || relation.values[slot].is_true();
+}
+
+bool Simulation::is_satisfied(const Instance& relation, double tolerance) const {
+  if (relation.number < 0)
+    throw InputError("SATISFIED of a logical relation or an objective is not supported");
+  const double residual = value_of(system(), relation.number, [&](Index v) {
+    return number_of(equations_.variables[v]->values[0]);
+  });
+  switch (equations_.sources[relation.number].statement->expressions[0].operands[1].joiner) {
+    case Operator::Less: return residual < -tolerance;
+    case Operator::LessEqual: return residual <= tolerance;
+    case Operator::Greater: return residual > tolerance;
+    case Operator::GreaterEqual: return residual >= -tolerance;
+    default: return std::fabs(residual) <= tolerance;
+  }
+}
+
+// In the units that it was last given in, or else its type's.
+Reading Simulation::reading_of(std::string name, Value value) const {
+  const Units::Unit& unit = library_.pool.units[value.unit];
+  const double number = value.is_defined() ? value.number() : not_a_number;
+  if (value.dimension != dimensionless && value.dimension != any_dimension &&
+      unit.dimension == value.dimension) {
+    return {std::move(name), number, unit.text, unit.factor};
+  }
+  return {std::move(name), number, library_.pool.units.spell(value.dimension), 1};
+}
+
+}  // namespace qrcuda::ascend

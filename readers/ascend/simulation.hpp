@@ -1,0 +1,65 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "readers/ascend/equations.hpp"
+#include "readers/ascend/interpreter.hpp"
+#include "readers/ascend/naming.hpp"
+#include "readers/ascend/whens.hpp"
+#include "system/names.hpp"
+#include "system/state.hpp"
+
+namespace qrcuda::ascend {
+
+// A value as the user may want it shown.
+struct Reading {
+  std::string name;
+  double value;  // In SI base units.
+  std::string units;
+  double factor;
+};
+
+// One model of a file, compiled and ready for its methods. Its functions throw InputError.
+class Simulation : public Names {
+ public:
+  // Without a `model_name`: the model named like the file, or else its last without parameters.
+  Simulation(const std::filesystem::path& file, const std::string& model_name);
+
+  const System& system() const { return equations_.system; }
+  // The model as methods have left it.
+  State state() const;
+  void set_values(std::span<const double> values);
+  bool has_objective() const;
+
+  bool has_method(std::string_view name);
+  // Runs statements, among which a bare name is a method; `source` names them in messages.
+  // Returns what failed, if a method or an assertion did. Faults in the text itself are thrown.
+  std::optional<std::string> run(const std::string& source, std::string_view steps,
+                                 MethodHost* host);
+  // Empty if a pattern with `*` matches nothing.
+  std::vector<Reading> read(std::string_view pattern);
+
+  std::string variable(Index variable) const override;
+  std::string equation(Index equation) const override;
+  std::optional<SourcePosition> position(Index equation) const override;
+  std::string dimension_fault(Index equation) const override;
+  const std::vector<std::string>& warnings() const { return library_.warnings; }
+
+ private:
+  const Naming& naming() const;
+  bool is_included(const Instance& relation) const;
+  bool is_satisfied(const Instance& relation, double tolerance) const;
+  Reading reading_of(std::string name, Value value) const;
+
+  Library library_;
+  Instances instances_;
+  Instance& root_;
+  Equations equations_;
+  Whens whens_;
+  Interpreter interpreter_;
+  Symbol included_;
+  mutable std::unique_ptr<Naming> naming_;
+};
+
+}  // namespace qrcuda::ascend

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "readers/ascend/evaluator.hpp"
+
+namespace qrcuda::ascend {
+
+// Which relations are active. What a USE names is active only while a case that matches uses it.
+class Whens {
+ public:
+  // Throws Error.
+  Whens(Library& library, Instances& instances, Instance& root);
+
+  // By the selectors' present values.
+  void for_each_active_relation(FunctionRef<void(Instance&)> action) const;
+
+ private:
+  struct When {
+    const Statement* statement;
+    std::vector<Ref> selectors;
+    std::vector<std::vector<Instance*>> used;  // By case.
+  };
+
+  Instance& add(Evaluator& evaluator, const Statement& statement);
+  void activate(Instance& instance, FunctionRef<void(Instance&)> action) const;
+
+  Instances& instances_;
+  Instance& root_;
+  std::vector<When> whens_;
+};
+
+}  // namespace qrcuda::ascend

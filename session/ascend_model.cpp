@@ -1,0 +1,115 @@
+#include "session/ascend_model.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "readers/ascend/simulation.hpp"
+#include "support/text.hpp"
+
+namespace qrcuda {
+namespace {
+
+// Lets models that were written for QRSlv choose and tune our solver.
+class QrslvHost : public ascend::MethodHost {
+ public:
+  QrslvHost(StepHost& host, std::set<std::string>& notes) : host_(host), notes_(notes) {}
+
+  void choose_solver(std::string_view name) override {
+    if (name == "QRSlv" || name == "QRCUDA") return;
+    throw InputError(
+        fmt::format("qrcuda stands in for QRSlv, not for {}: it does not optimise, integrate or "
+                    "solve logical relations",
+                    name));
+  }
+
+  void set_option(std::string_view name, std::string_view value) override {
+    // clang-format off
+    static const std::set<std::string_view> without_effect{
+        "bppivoting", "btrunc", "convopt", "cutoff", "exactlinesearch", "ignorebounds", "itscalelim",
+        "itscaletol", "lifds", "maxminor", "partition", "pivottol", "reduce", "relnomscale", "reorder",
+        "rho", "safe_calc", "savlin", "scaleopt", "showlessimportant", "showmoreimportant", "singtol",
+        "stattol", "termtol", "tobnds", "toosmall", "upjac", "upnom", "uprelnom", "upwts"};
+    // clang-format on
+    if (name == "feastol") {
+      host_.set_option("tolerance", value);
+    } else if (name == "iterationlimit") {
+      host_.set_option("max_iterations", value);
+    } else if (name == "timelimit") {
+      host_.set_option("time_limit", value);
+    } else if (!without_effect.contains(name)) {
+      host_.set_option(name, value);
+    } else if (name != "convopt") {  // Convergence is always judged relative to the terms.
+      notes_.insert(fmt::format("QRSlv's option {} has no effect in qrcuda.", name));
+    }
+  }
+
+  bool solve() override { return host_.solve(); }
+
+ private:
+  StepHost& host_;
+  std::set<std::string>& notes_;
+};
+
+class AscendModel : public Model {
+ public:
+  AscendModel(const std::filesystem::path& file, const std::string& model_name)
+      : simulation_(file, model_name) {}
+
+  const System& system() const override { return simulation_.system(); }
+  const Names& names() const override { return simulation_; }
+  State& state() override { return state_ = simulation_.state(); }
+  void commit() override { simulation_.set_values(state_.value); }
+
+  std::vector<Finding> run(std::string_view steps, StepHost& host) override {
+    const std::string usual =
+        fmt::format("{} SOLVE; {}", simulation_.has_method("on_load") ? "on_load;" : "",
+                    simulation_.has_method("self_test") ? "self_test" : "");
+    QrslvHost qrslv(host, notes_);
+    const std::optional<std::string> failure =
+        simulation_.run("--steps", steps.empty() ? usual : steps, &qrslv);
+    if (!failure) return {};
+    return {{"method_failed", *failure}};
+  }
+
+  void assign(std::string_view name, std::string_view value) override {
+    if (const auto failure =
+            simulation_.run("--set", fmt::format("{} := {}", name, value), nullptr)) {
+      throw InputError(*failure);
+    }
+  }
+
+  std::vector<NamedValue> values(std::string_view pattern) override {
+    std::vector<NamedValue> values;
+    for (ascend::Reading& reading : simulation_.read(pattern)) {
+      values.push_back(
+          {std::move(reading.name), reading.value, std::move(reading.units), reading.factor});
+    }
+    if (values.empty() && pattern != "*")
+      throw InputError(fmt::format("no variable matches {}", pattern));
+    return values;
+  }
+
+  std::string unsupported() const override { return ""; }
+  bool has_objective() const override { return simulation_.has_objective(); }
+  std::vector<std::string> warnings() const override {
+    std::vector<std::string> all = simulation_.warnings();
+    all.insert(all.end(), notes_.begin(), notes_.end());
+    return all;
+  }
+
+ private:
+  ascend::Simulation simulation_;
+  State state_;
+  std::set<std::string> notes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Model> open_ascend_model(const std::filesystem::path& file,
+                                         const std::string& model_name) {
+  return std::make_unique<AscendModel>(file, model_name);
+}
+
+}  // namespace qrcuda
