@@ -12,12 +12,13 @@ inline constexpr int exit_not_solved = 1;
 inline constexpr int exit_bad_input = 2;
 
 struct Arguments {
-  std::string file, model, steps, output;
+  std::string file, model, steps, output, plot;
   std::vector<std::string> assignments, prints, options;
   bool json = false;
 };
 
 int solve(const Arguments& arguments);
+int diagnose(const Arguments& arguments);
 int emit(const Arguments& arguments);
 int list_devices(bool json);
 int list_solvers(bool json);

@@ -44,8 +44,6 @@ void add_solve_options(CLI::App& command, Arguments& arguments) {
       ->check(CLI::IsMember({"QRCUDA"}, CLI::ignore_case));
   add_repeatable(command, "--option", arguments.options, "KEY=VALUE",
                  "A solver option; `qrcuda solvers` lists them");
-  command.add_option("--output", arguments.output, "Write all results, as .csv or .json")
-      ->type_name("FILE");
 }
 
 int run(int argc, char** argv) {
@@ -60,12 +58,18 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Arguments arguments;
   CLI::App* solving = app.add_subcommand("solve", "Solve a model");
+  CLI::App* diagnosing = app.add_subcommand("diagnose", "Say what is wrong with a model");
   CLI::App* emitting = app.add_subcommand("emit", "Print the CUDA source generated for a model");
   CLI::App* devices = app.add_subcommand("devices", "List the CUDA devices, or why there are none");
   CLI::App* solvers = app.add_subcommand("solvers", "List the solvers and their options");
   add_solve_options(*solving, arguments);
+  solving->add_option("--output", arguments.output, "Write all results, as .csv or .json")
+      ->type_name("FILE");
+  add_solve_options(*diagnosing, arguments);
+  diagnosing->add_option("--plot", arguments.plot, "Draw the block structure")
+      ->type_name("FILE.svg");
   add_model_options(*emitting, arguments);
-  for (CLI::App* command : {solving, devices, solvers}) {
+  for (CLI::App* command : {solving, diagnosing, devices, solvers}) {
     command->add_flag("--json", arguments.json, "Print one JSON object instead of text");
   }
   try {
@@ -74,6 +78,7 @@ int run(int argc, char** argv) {
     return app.exit(error) == 0 ? exit_solved : exit_bad_input;
   }
   if (*solving) return solve(arguments);
+  if (*diagnosing) return diagnose(arguments);
   if (*emitting) return emit(arguments);
   if (*devices) return list_devices(arguments.json);
   if (*solvers) return list_solvers(arguments.json);

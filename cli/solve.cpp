@@ -1,4 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
@@ -27,12 +29,14 @@ Session::Pairs split_pairs(const std::vector<std::string>& phrases, std::string_
 }
 
 // Before the solve, so that a slip costs no work.
-void check_output(const fs::path& output) {
-  if (output.extension() != ".csv" && output.extension() != ".json") {
-    throw InputError({output.string()}, "--output needs a .csv or .json file");
+void check_target(const fs::path& target, std::initializer_list<std::string_view> extensions) {
+  if (target.empty()) return;
+  if (std::ranges::count(extensions, target.extension().string()) == 0) {
+    throw InputError({target.string()},
+                     fmt::format("expected a {} file", fmt::join(extensions, " or ")));
   }
-  if (output.has_parent_path() && !fs::is_directory(output.parent_path())) {
-    throw InputError({output.string()}, "cannot write: there is no such folder");
+  if (target.has_parent_path() && !fs::is_directory(target.parent_path())) {
+    throw InputError({target.string()}, "cannot write: there is no such folder");
   }
 }
 
@@ -67,33 +71,66 @@ std::string results_text(Model& model, const Report& report, const Arguments& ar
   return '\n' + value_table(model.values("*"));
 }
 
+// A model after its steps.
+struct Run {
+  Run(const Arguments& arguments, bool diagnose)
+      : session(open_model(arguments.file, arguments.model)) {
+    Session::Request request{arguments.steps, split_pairs(arguments.assignments, "--set"),
+                             split_pairs(arguments.options, "--option")};
+    requested_values(session.model(), arguments);  // A misspelt name is refused now.
+    seconds.read = clock.seconds();
+    Terminal terminal;
+    request.monitor = terminal.monitor();
+    request.diagnose = diagnose;
+    report = session.run(request);
+    seconds.total = clock.seconds();
+  }
+
+  std::string json(const Arguments& arguments) {
+    return to_json(report, requested_values(session.model(), arguments), seconds);
+  }
+  void add_warnings() {
+    for (const std::string& warning : session.model().warnings()) report.notes.push_back(warning);
+  }
+  [[noreturn]] void end() const {
+    exit_now(report.status == Status::Converged || report.status == Status::NoSolve
+                 ? exit_solved
+                 : exit_not_solved);
+  }
+
+  Stopwatch clock;
+  Session session;
+  Report report;
+  OuterSeconds seconds;
+};
+
 }  // namespace
 
 int solve(const Arguments& arguments) {
-  const Stopwatch clock;
-  if (!arguments.output.empty()) check_output(arguments.output);
-  Session::Request request{arguments.steps, split_pairs(arguments.assignments, "--set"),
-                           split_pairs(arguments.options, "--option")};
-  Session session(open_model(arguments.file, arguments.model));
-  Model& model = session.model();
-  requested_values(model, arguments);  // A misspelt name is refused now.
-  OuterSeconds seconds{.read = clock.seconds()};
+  check_target(arguments.output, {".csv", ".json"});
+  Run run(arguments, false);
+  Model& model = run.session.model();
+  if (!arguments.output.empty()) write_output(arguments.output, model, run.report, run.seconds);
+  const std::string results = arguments.json ? "" : results_text(model, run.report, arguments);
+  run.add_warnings();
+  print(arguments.json ? run.json(arguments) : summary(run.report, run.seconds) + results);
+  for (const std::string& message : messages(run.report)) print_message(message);
+  run.end();
+}
 
-  Terminal terminal;
-  request.monitor = terminal.monitor();
-  Report report = session.run(request);
-  terminal.clear_line();
-  seconds.total = clock.seconds();
-
-  if (!arguments.output.empty()) write_output(arguments.output, model, report, seconds);
-  const std::string results = arguments.json ? "" : results_text(model, report, arguments);
-  for (const std::string& warning : model.warnings()) report.notes.push_back(warning);
-  print(arguments.json ? to_json(report, requested_values(model, arguments), seconds)
-                       : summary(report, seconds) + results);
-  for (const std::string& message : messages(report)) print_message(message);
-  exit_now(report.status == Status::Converged || report.status == Status::NoSolve
-               ? exit_solved
-               : exit_not_solved);
+int diagnose(const Arguments& arguments) {
+  check_target(arguments.plot, {".svg"});
+  Run run(arguments, true);
+  if (!arguments.plot.empty() && run.report.picture.empty()) {
+    run.report.notes.push_back(arguments.plot + " was not written, as no system was analysed.");
+  } else if (!arguments.plot.empty()) {
+    write_file(arguments.plot, run.report.picture);
+  }
+  run.add_warnings();
+  print(arguments.json ? run.json(arguments)
+                       : fmt::format("{}\n{}\n", summary(run.report, run.seconds),
+                                     fmt::join(messages(run.report), "\n")));
+  run.end();
 }
 
 }  // namespace qrcuda::cli

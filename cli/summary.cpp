@@ -49,6 +49,18 @@ std::string factorization_line(const Report& report) {
   return parts.empty() ? "" : line("factored", fmt::to_string(fmt::join(parts, ", ")));
 }
 
+std::string rescue_lines(const Report& report) {
+  constexpr Index shown = 3;
+  std::string text;
+  for (const HardBlock& block :
+       std::span(report.hard_blocks).first(std::min(report.hard_block_count, shown))) {
+    text += line("rescued", fmt::format("the block of {} with {}, by {}", block.equations,
+                                        block.equation, block.method));
+  }
+  if (report.hard_block_count <= shown) return text;
+  return text + line("rescued", fmt::format("{} more", report.hard_block_count - shown));
+}
+
 }  // namespace
 
 std::string headline(const Report& report) {
@@ -74,7 +86,7 @@ std::string summary(const Report& report, OuterSeconds seconds) {
   text += line("parallel", fmt::format("{:.1f} blocks per level (at most {}); {} with {}",
                                        double(report.blocks) / report.levels, report.widest_level,
                                        counted(report.threads, "thread"), report.simd));
-  text += placement_lines(report) + factorization_line(report);
+  text += placement_lines(report) + factorization_line(report) + rescue_lines(report);
   const Report::Seconds& spent = report.seconds;
   return text + line("time", fmt::format("{}: read {}, analyse {}, compile {}, evaluate {}, "
                                          "factor {}, check {}",

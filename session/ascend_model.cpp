@@ -6,6 +6,7 @@
 #include <set>
 
 #include "readers/ascend/simulation.hpp"
+#include "solver/options.hpp"
 #include "support/text.hpp"
 
 namespace qrcuda {
@@ -35,7 +36,9 @@ class QrslvHost : public ascend::MethodHost {
     if (name == "feastol") {
       host_.set_option("tolerance", value);
     } else if (name == "iterationlimit") {
-      host_.set_option("max_iterations", value);
+      // QRSlv's default is 30, so anything above that asks for more patience, never for less.
+      const double limit = parse_number(value).value_or(0);
+      if (limit < 30 || limit > Options{}.max_iterations) host_.set_option("max_iterations", value);
     } else if (name == "timelimit") {
       host_.set_option("time_limit", value);
     } else if (!without_effect.contains(name)) {

@@ -85,6 +85,11 @@ std::string to_json(const Report& report, std::span<const NamedValue> values,
               {"check", report.seconds.check},
               {"total", seconds.total}}},
             {"notes", report.notes}};
+  json["hard_blocks"] = Json::array();
+  for (const HardBlock& block : report.hard_blocks) {
+    json["hard_blocks"].push_back(
+        {{"equation", block.equation}, {"equations", block.equations}, {"method", block.method}});
+  }
   if (!report.diagnosis.empty()) json["diagnosis"] = json_of(report.diagnosis);
   json["values"] = json_of(values);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

@@ -22,6 +22,7 @@ Report Session::run(const Request& request) {
   request_ = &request;
   solves_ = 0;
   report_ = {};
+  options_.diagnose = request.diagnose;
   for (const auto& [key, value] : request.options) set_option(key, value);
   if (const std::string reason = model_->unsupported(); !reason.empty()) {
     return {.status = Status::Unsupported, .diagnosis = {{"unsupported", reason}}};
@@ -29,7 +30,7 @@ Report Session::run(const Request& request) {
   const std::vector<Finding> failures = model_->run(request.steps, *this);
   if (!failures.empty()) {
     report_.status = Status::MethodFailed;
-    report_.diagnosis = failures;
+    report_.diagnosis.insert(report_.diagnosis.begin(), failures.begin(), failures.end());
   } else if (solves_ == 0) {
     assign();
     report_.status = Status::NoSolve;

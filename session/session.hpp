@@ -20,6 +20,7 @@ class Session : private StepHost {
     Pairs assignments;  // Made just before the first solve.
     Pairs options;      // They overrule the model's own.
     Monitor monitor;
+    bool diagnose = false;
   };
 
   explicit Session(std::unique_ptr<Model> model) : model_(std::move(model)) {}

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "solver/newton.hpp"
+#include "solver/rescue/rescuer.hpp"
 #include "solver/single_equations.hpp"
 #include "support/text.hpp"
 
@@ -33,14 +34,16 @@ class LevelSolver {
         placement_(placement),
         report_(report),
         packer_(work.system, schedule),
-        singles_(work, schedule, cpu.tapes()) {}
+        singles_(work, schedule, cpu.tapes()),
+        rescuer_(work, schedule, packer_, cpu) {}
 
-  std::vector<Failure> run() && {
+  Outcome run() && {
     for (Index level = 0; level < schedule_.level_count() && failures_.empty(); ++level) {
       const Index first = schedule_.level_start[level];
-      if (const std::optional<Status> reason = work_.stop_reason()) return {{first, *reason}};
+      if (const std::optional<Status> reason = work_.stop_reason()) return {{{first, *reason}}};
       work_.report_solved(schedule_.block_start[first]);
-      solve_level(first, schedule_.level_start[level + 1]);
+      solve_level(level);
+      if (!failures_.empty()) go_back(level);
     }
     report_.seconds.evaluate += effort_.evaluate_seconds + report_.single_equations.seconds;
     report_.seconds.factor += effort_.factor_seconds;
@@ -50,15 +53,17 @@ class LevelSolver {
           "The Jacobian is singular at the solution in {}, so the solution may not be unique.",
           counted(rank_deficient_, "block")));
     }
-    return std::move(failures_);
+    outcome_.failures = std::move(failures_);
+    return std::move(outcome_);
   }
 
  private:
   // The CPU takes the small blocks while the GPU, if there is one, is busy with the large.
-  void solve_level(Index first, Index last) {
+  void solve_level(Index level) {
     Job small;
     Job large{.suits_gpu = true};
-    sort_blocks(first, last, small.blocks, large.blocks);
+    sort_blocks(schedule_.level_start[level], schedule_.level_start[level + 1], small.blocks,
+                large.blocks);
     for (Job* job : {&small, &large}) {
       if (!job->blocks.empty()) job->batch = packer_.pack(job->blocks);
     }
@@ -73,6 +78,7 @@ class LevelSolver {
     overlaps ? on_gpu.get() : run_job(large);
     record(small);
     record(large);
+    rescue_blocks();
   }
 
   void sort_blocks(Index first, Index last, std::vector<Index>& small, std::vector<Index>& large) {
@@ -116,15 +122,56 @@ class LevelSolver {
     stepper.set_point(work_.point_of(job.batch));
     double counted_seconds = 0;
     job.result = run_newton(stepper, work_, [&] {
-      if (!job.suits_gpu || device != nullptr) return;
+      if (!job.suits_gpu || device != nullptr) return true;
       placement_.add_missed_seconds(stepper.evaluate_seconds() - counted_seconds);
       counted_seconds = stepper.evaluate_seconds();
       device = placement_.gpu();
       if (device != nullptr) stepper.move_to(device->make_evaluator(job.batch, box, candidates));
+      return true;
     });
     work_.store(job.batch, stepper.point());
     job.effort = stepper.effort();
     job.device = device;
+  }
+
+  // After one block has failed for good the solve has, so the others are not worked on.
+  void rescue_blocks() {
+    size_t solved = 0;
+    for (; solved < failures_.size(); ++solved) {
+      const Failure& failure = failures_[solved];
+      if (schedule_.size_of(failure.block) == 1) break;  // It has been searched already.
+      const std::optional<rescue::Root> root = rescuer_.solve(failure);
+      if (!root) break;
+      if (root->is_rank_deficient) ++rank_deficient_;
+      outcome_.rescues.push_back({failure.block, root->method});
+    }
+    failures_.erase(failures_.begin(), failures_.begin() + solved);
+  }
+
+  // Another root further up may be what the failing level needs.
+  void go_back(Index level) {
+    const std::vector<Failure> failures = failures_;
+    const Report counts = report_;
+    const auto rescues = outcome_.rescues;
+    const std::optional<Index> changed = rescuer_.go_back(failures.front(), [&](Index block) {
+      const auto next = std::ranges::upper_bound(schedule_.level_start, block);
+      for (Index k = schedule_.block_start[*next];
+           k < schedule_.block_start[schedule_.level_start[level + 1]]; ++k) {
+        work_.values[schedule_.variables[k]] = work_.start[schedule_.variables[k]];
+      }
+      failures_.clear();
+      outcome_.rescues = rescues;
+      for (Index again = next - schedule_.level_start.begin(); again <= level && failures_.empty();
+           ++again)
+        solve_level(again);
+      return failures_.empty();
+    });
+    report_ = counts;
+    if (changed)
+      return outcome_.rescues.push_back(
+          {*changed, "taking another root, which a later block needs"});
+    failures_ = failures;
+    outcome_.rescues = rescues;
   }
 
   void record(const Job& job) {
@@ -156,6 +203,8 @@ class LevelSolver {
   Report& report_;
   BatchPacker packer_;
   SingleEquations singles_;
+  rescue::Rescuer rescuer_;
+  Outcome outcome_;
   std::vector<Index> single_blocks_;
   std::vector<Failure> failures_;
   Effort effort_;
@@ -164,8 +213,8 @@ class LevelSolver {
 
 }  // namespace
 
-std::vector<Failure> solve_levels(Workspace& work, const Schedule& schedule, cpu::CpuBackend& cpu,
-                                  Placement& placement, Report& report) {
+Outcome solve_levels(Workspace& work, const Schedule& schedule, cpu::CpuBackend& cpu,
+                     Placement& placement, Report& report) {
   return LevelSolver(work, schedule, cpu, placement, report).run();
 }
 

@@ -26,16 +26,16 @@ class Newton {
         norms_(size_t(count_) * memory_, 0),
         result_{std::vector<Status>(count_, Status::Converged)} {}
 
-  NewtonResult run(const std::function<void()>& between_iterations) && {
-    for (;; ++result_.iterations) {
+  NewtonResult run(const std::function<bool()>& between_iterations) && {
+    for (int last_iteration = options_.max_iterations;; ++result_.iterations) {
       stepper_.find_directions(active_, directions_);
       work_.report_iteration(result_.iterations + 1, worst_residual(), stepper_.is_on_gpu());
       for_active([&](Index block) { test(block); });
-      if (result_.iterations >= options_.max_iterations) stop_all(Status::IterationLimit);
+      if (result_.iterations >= last_iteration) stop_all(Status::IterationLimit);
       if (const std::optional<Status> reason = work_.stop_reason()) stop_all(*reason);
       search();
       if (!any(active_)) break;
-      between_iterations();
+      if (!between_iterations()) last_iteration = 0;
     }
     polish();
     return std::move(result_);
@@ -145,7 +145,7 @@ class Newton {
 }  // namespace
 
 NewtonResult run_newton(Stepper& stepper, Workspace& work,
-                        const std::function<void()>& between_iterations) {
+                        const std::function<bool()>& between_iterations) {
   return Newton(stepper, work).run(between_iterations);
 }
 

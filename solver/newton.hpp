@@ -14,8 +14,9 @@ struct NewtonResult {
 };
 
 // Newton's method with Armijo backtracking on all blocks of a batch at once. Each has its own step
-// length and status. `between_iterations` may move the stepper to another evaluator.
+// length and status. `between_iterations` may move the stepper to another evaluator, and
+// returns whether there is effort left to go on.
 NewtonResult run_newton(Stepper& stepper, Workspace& work,
-                        const std::function<void()>& between_iterations);
+                        const std::function<bool()>& between_iterations);
 
 }  // namespace qrcuda

@@ -22,6 +22,7 @@ struct Options {
   double step_tolerance = 1e-6;
   int max_iterations = 100;
   double time_limit = infinity;
+  double effort = 1;
   linear::Method linear = linear::Method::Auto;
   LineSearch line_search = LineSearch::Monotone;
   int memory = 5;
@@ -34,6 +35,9 @@ struct Options {
   int gpu_min_block = 0;
   int gpu_min_instances = 32;
   double gpu_start_after = 0.4;
+
+  // Not in the table: also examine the blocks that were solved, and draw the structure.
+  bool diagnose = false;
 
   int thread_count() const { return threads > 0 ? threads : default_thread_count(); }
 };

@@ -47,6 +47,13 @@ struct Share {
   double seconds = 0;
 };
 
+// A block that Newton alone did not solve.
+struct HardBlock {
+  std::string equation;  // One of its own.
+  Index equations = 0;
+  std::string method;
+};
+
 struct Report {
   Status status = Status::Converged;
   std::vector<Finding> diagnosis;  // Not empty unless converged; the first is the gist.
@@ -63,6 +70,10 @@ struct Report {
   long iterations = 0;             // Newton iterations over batches of blocks.
   double residual = not_a_number;  // The worst, as the final check measured it.
   std::map<std::string, long> factorizations;
+
+  std::vector<HardBlock> hard_blocks;  // The first 100.
+  Index hard_block_count = 0;
+  std::string picture;  // SVG, under Options::diagnose.
 
   // What ran where.
   Share single_equations, cpu_blocks, gpu_blocks;

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "solver/bracketing.hpp"
-#include "solver/scalar_newton.hpp"
 #include "support/parallel.hpp"
 
 namespace qrcuda {
@@ -29,6 +28,30 @@ void SingleEquations::solve(std::span<const Index> blocks, Report& report,
       if (equation.outcome == Outcome::Direct) ++report.solved_directly;
     }
   }
+}
+
+bool SingleEquations::try_alone(Index block) {
+  Equation equation = describe(block);
+  solve_tile({&equation, 1});
+  return equation.outcome == Outcome::Direct || equation.outcome == Outcome::Iterated;
+}
+
+std::vector<double> SingleEquations::other_roots(Index block) {
+  Equation equation = describe(block);
+  double& value = work_.values[equation.variable];
+  std::vector<double> roots{value};
+  const auto is_known = [&](double root) {
+    return std::fabs(root - value) <=
+           1e-4 * variable_scale(root, work_.box.nominal[equation.variable]);
+  };
+  for (const double candidate : candidates(equation, true)) {
+    value = candidate;
+    iterate({&equation, 1}, true);
+    if (equation.outcome == Outcome::Iterated && std::ranges::none_of(roots, is_known))
+      roots.push_back(value);
+  }
+  value = roots.front();
+  return {roots.begin() + 1, roots.end()};
 }
 
 SingleEquations::Equation SingleEquations::describe(Index block) const {
@@ -100,16 +123,11 @@ void SingleEquations::solve_directly(Tile tile, const Tape& tape) {
 void SingleEquations::iterate(Tile tile, bool within_bounds) {
   const Tape& tape = slope_tape(tile[0]);
   cpu::Machine& machine = load(tile, tape);
-  const Box& box = work_.box;
   const int count = static_cast<int>(tile.size());
   std::vector<ScalarNewton> lanes;
   lanes.reserve(count);
   for (const Equation& equation : tile) {
-    const Index v = equation.variable;
-    lanes.emplace_back(work_.values[v],
-                       ScalarNewton::Limits{within_bounds ? box.lower[v] : -infinity,
-                                            within_bounds ? box.upper[v] : infinity, box.nominal[v],
-                                            box.row_nominal[equation.row]});
+    lanes.emplace_back(work_.values[equation.variable], limits_of(equation, within_bounds));
   }
   while (std::ranges::any_of(lanes, &ScalarNewton::is_running)) {
     for (int k = 0; k < count; ++k) machine[tile[0].slot][k] = lanes[k].trial();
@@ -129,11 +147,9 @@ void SingleEquations::iterate(Tile tile, bool within_bounds) {
   }
 }
 
-// Restarts Newton at each place that looks like a root.
-bool SingleEquations::search(Equation& equation, bool within_bounds) {
-  const Tile tile(&equation, 1);
+std::vector<double> SingleEquations::candidates(Equation& equation, bool within_bounds) {
   const Tape& tape = tapes_.residual(equation.form);
-  cpu::Machine& machine = load(tile, tape);
+  cpu::Machine& machine = load({&equation, 1}, tape);
   const auto residual = [&](double x) {
     machine[equation.slot][0] = x;
     machine.pad(equation.slot, 1);
@@ -141,19 +157,30 @@ bool SingleEquations::search(Equation& equation, bool within_bounds) {
     const double value = machine[tape.outputs[0]][0];
     return std::isfinite(value) ? value : not_a_number;
   };
-  const Index v = equation.variable;
-  const double start = work_.values[v];
+  const double start = work_.values[equation.variable];
+  const ScalarNewton::Limits limits = limits_of(equation, within_bounds);
+  return root_candidates(residual, start, variable_scale(start, limits.nominal), limits.lower,
+                         limits.upper);
+}
+
+// Restarts Newton at each place that looks like a root.
+bool SingleEquations::search(Equation& equation, bool within_bounds) {
   const Outcome before = equation.outcome;
-  for (const double candidate :
-       root_candidates(residual, start, variable_scale(start, work_.box.nominal[v]),
-                       within_bounds ? work_.box.lower[v] : -infinity,
-                       within_bounds ? work_.box.upper[v] : infinity)) {
-    work_.values[v] = candidate;
-    iterate(tile, within_bounds);
+  for (const double candidate : candidates(equation, within_bounds)) {
+    work_.values[equation.variable] = candidate;
+    iterate({&equation, 1}, within_bounds);
     if (equation.outcome == Outcome::Iterated) return true;
   }
   equation.outcome = before;
   return false;
+}
+
+ScalarNewton::Limits SingleEquations::limits_of(const Equation& equation,
+                                                bool within_bounds) const {
+  const Box& box = work_.box;
+  const Index v = equation.variable;
+  return {within_bounds ? box.lower[v] : -infinity, within_bounds ? box.upper[v] : infinity,
+          box.nominal[v], box.row_nominal[equation.row]};
 }
 
 Failure SingleEquations::explain(Equation& equation) {

@@ -2,6 +2,7 @@
 
 #include "kernels/cpu/machine.hpp"
 #include "kernels/cpu/tape_cache.hpp"
+#include "solver/scalar_newton.hpp"
 #include "solver/workspace.hpp"
 
 namespace qrcuda {
@@ -16,6 +17,10 @@ class SingleEquations {
 
   // The blocks must be independent of each other.
   void solve(std::span<const Index> blocks, Report& report, std::vector<Failure>& failures);
+  // Returns whether the block was solved.
+  bool try_alone(Index block);
+  // Of a solved block, nearest first; its value stays as it is.
+  std::vector<double> other_roots(Index block);
 
  private:
   enum class Outcome : std::uint8_t { Open, Direct, Iterated, Undefined };
@@ -30,6 +35,8 @@ class SingleEquations {
   void solve_tile(Tile tile);
   void solve_directly(Tile tile, const codegen::Tape& tape);
   void iterate(Tile tile, bool within_bounds);
+  std::vector<double> candidates(Equation& equation, bool within_bounds);
+  ScalarNewton::Limits limits_of(const Equation& equation, bool within_bounds) const;
   bool search(Equation& equation, bool within_bounds);
   Failure explain(Equation& equation);
   cpu::Machine& load(Tile tile, const codegen::Tape& tape) const;

@@ -6,6 +6,8 @@
 
 #include "kernels/cpu/machine.hpp"
 #include "solver/diagnosis/failures.hpp"
+#include "solver/diagnosis/numerics.hpp"
+#include "solver/diagnosis/picture.hpp"
 #include "solver/diagnosis/structure.hpp"
 #include "solver/levels.hpp"
 
@@ -21,6 +23,7 @@ class Run {
   Run(const System& system, const Names& names, State& state, const Options& options,
       const Monitor& monitor)
       : system_(system),
+        names_(names),
         state_(state),
         wording_(system, names),
         incidence_(find_incidence(system, state)),
@@ -55,11 +58,15 @@ class Run {
       const Status status = freedom > 0   ? Status::UnderSpecified
                             : freedom < 0 ? Status::OverSpecified
                                           : Status::StructurallySingular;
+      const Imbalance imbalance = find_imbalance(incidence_, matching);
+      if (work_.options.diagnose)
+        report.picture = diagnosis::draw_imbalance(system_, incidence_, imbalance);
       return fail(status,
-                  diagnosis::explain_structure(system_, state_, incidence_, matching, wording_));
+                  diagnosis::explain_structure(system_, state_, incidence_, imbalance, wording_));
     }
     schedule_ = make_schedule(incidence_, matching);
     count_blocks();
+    if (work_.options.diagnose) report.picture = diagnosis::draw_blocks(system_, schedule_, {});
     return true;
   }
 
@@ -75,14 +82,44 @@ class Run {
   }
 
   bool solve_blocks(cpu::CpuBackend& cpu, Placement& placement) {
-    const std::vector<Failure> failures = solve_levels(work_, schedule_, cpu, placement, report);
+    const auto [failures, rescues] = solve_levels(work_, schedule_, cpu, placement, report);
     std::copy_n(work_.values.begin(), system_.variable_count, state_.value.begin());
+    report.hard_block_count = static_cast<Index>(rescues.size());
+    for (const auto& [block, method] :
+         std::span(rescues).first(std::min<size_t>(rescues.size(), 100))) {
+      const std::vector<Index> equations = wording_.equations_in(schedule_.rows_of(block));
+      report.hard_blocks.push_back(
+          {names_.equation(equations.front()), static_cast<Index>(equations.size()), method});
+    }
     if (failures.empty()) return true;
+    if (work_.options.diagnose)
+      report.picture = diagnosis::draw_blocks(system_, schedule_, failures);
+    failed_block_ = failures.front().block;
     const Verifier verifier(system_, state_, work_.values);
     // A solve that was cut short has proved nothing about the blocks that failed before.
     const Status status = work_.stop_reason().value_or(failures.front().status);
     return fail(status,
                 diagnosis::explain_failures(work_, schedule_, failures, verifier, wording_));
+  }
+
+  // Looks closer at the failing block or, to diagnose a model that solves, at every block.
+  void examine(cpu::CpuBackend& cpu) {
+    const bool is_thorough = work_.options.diagnose;
+    if ((!failed_block_ && !is_thorough) || work_.stop_reason()) return;
+    if (is_thorough && report.status == Status::Converged)
+      add({diagnosis::describe_counts(incidence_)});
+    BatchPacker packer(system_, schedule_);
+    diagnosis::Numerics numerics;
+    for (Index number = 0; number < schedule_.block_count(); ++number) {
+      if (number != failed_block_.value_or(number)) continue;
+      if (failed_block_ && schedule_.size_of(number) == 1) break;
+      rescue::Block block(packer.pack({&number, 1}), work_, cpu);
+      numerics.examine(block);
+    }
+    add(numerics.findings(wording_));
+    add(diagnosis::explain_dimensions(
+        is_thorough ? incidence_.rows : schedule_.rows_of(failed_block_.value_or(0)), names_,
+        wording_));
   }
 
   bool verify() {
@@ -120,6 +157,10 @@ class Run {
     return false;
   }
 
+  void add(const std::vector<Finding>& findings) {
+    report.diagnosis.insert(report.diagnosis.end(), findings.begin(), findings.end());
+  }
+
   // A block that only computes intermediates is no block to the user.
   void count_blocks() {
     for (Index level = 0; level < schedule_.level_count(); ++level) {
@@ -137,11 +178,13 @@ class Run {
   }
 
   const System& system_;
+  const Names& names_;
   State& state_;
   diagnosis::Wording wording_;
   Incidence incidence_;
   Workspace work_;
   Schedule schedule_;
+  std::optional<Index> failed_block_;
 };
 
 }  // namespace
@@ -158,6 +201,7 @@ Report Solver::solve(State& state, const Options& options, const Monitor& monito
   const bool is_posed = run.analyse() && run.check_bounds() && run.check_constant_rows();
   run.report.seconds.analyse = clock.seconds() - waited;
   if (is_posed && run.solve_blocks(cpu_, placement_)) run.verify();
+  run.examine(cpu_);
 
   placement_.end(run.report);
   run.report.seconds.compile = waited + cpu_.tapes().seconds_compiling() - compiled_before;

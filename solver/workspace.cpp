@@ -38,12 +38,14 @@ Workspace::Workspace(const System& of, const State& state, const Incidence& inci
     if (!std::isfinite(values[unknown])) values[unknown] = nominal;
     values[unknown] = std::min(std::max(values[unknown], box.lower[unknown]), box.upper[unknown]);
   }
-  if (system.intermediate_count() == 0) return;
-  const reference::SystemPoint start(system, values);
-  for (Index v = system.variable_count; v < system.column_count(); ++v) values[v] = start[v];
+  if (system.intermediate_count() > 0) {
+    const reference::SystemPoint point(system, values);
+    for (Index v = system.variable_count; v < system.column_count(); ++v) values[v] = point[v];
+  }
   for (const Index unknown : incidence.unknowns) {
     if (std::isnan(values[unknown])) values[unknown] = 1;
   }
+  start = values;
 }
 
 Box Workspace::box_of(const Batch& batch) const {

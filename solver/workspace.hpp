@@ -40,6 +40,7 @@ class Workspace {
   const Options& options;
   const int threads;
   std::vector<double> values;
+  std::vector<double> start;  // The values before any block was solved.
   Box box;
 
  private:

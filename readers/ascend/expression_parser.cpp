@@ -83,7 +83,7 @@ ExpressionParser::Nesting::Nesting(ExpressionParser& parser) : parser_(parser) {
 
 Expr ExpressionParser::expression() { return chain(0); }
 
-// name = identifier ('.' identifier | '[' items ']')*
+// name = identifier ('.' identifier | '[' items ']')* note?
 Name ExpressionParser::name() {
   Name parts{{tokens_.position(), identifier("a name")}};
   while (true) {
@@ -95,17 +95,17 @@ Name ExpressionParser::name() {
       tokens_.take();
       parts.push_back({position, nullptr, items("]")});
     } else {
+      tokens_.accept(Token::Kind::Text);
       return parts;
     }
   }
 }
 
-// names = name note? (',' name note?)*
+// names = name (',' name)*
 std::vector<Name> ExpressionParser::names() {
   std::vector<Name> list;
   do {
     list.push_back(name());
-    tokens_.accept(Token::Kind::Text);
   } while (tokens_.accept(","));
   return list;
 }

@@ -57,7 +57,12 @@ class Loader {
     if (!modules_.insert(fs::path(name).filename().string()).second) return;
     if (++depth_ > 200) throw Error(position, "files require each other over 200 deep");
     if (const std::optional<fs::path> file = search(name, position)) {
-      read(*file);
+      try {
+        read(*file);
+      } catch (const Error& error) {
+        throw Error(error.position(), fmt::format("{} (required at {})", error.reason(),
+                                                  to_string(position.resolved())));
+      }
     } else if (const std::optional<std::string_view> text = builtin_file(name)) {
       parse(library_.add_source("<built-in>/" + name, std::string(*text)));
     } else {

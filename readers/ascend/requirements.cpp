@@ -16,6 +16,9 @@ std::string fault_of_argument(Evaluator& evaluator, const Statement& parameter, 
                        *parameter.type->name,
                        given.type == nullptr ? "an array" : *given.type->name);
   }
+  if (given.kind == Instance::Kind::Constant && !given.values[0].is_defined()) {
+    return fmt::format("the argument for {} never gets a value", name);
+  }
   if (parameter.expected.empty() || given.kind == Instance::Kind::Model) return "";
   const Value wanted = evaluator.try_value(parameter.expected[0]);
   return wanted.is_defined() && given.values[0].is_defined() &&

@@ -174,8 +174,6 @@ void StatementParser::declaration(Context context, Statement& result) {
     result.expressions.push_back(expressions_.expression());
     return;
   }
-  tokens_.accept(Token::Kind::Text);
-  if (tokens_.accept(":")) return labelled(context, result);
   if (tokens_.accept(",")) {
     for (Name& name : expressions_.names()) result.names.push_back(std::move(name));
   }

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "kernels/errors.hpp"
+#include "solver/diagnosis/structure.hpp"
 #include "support/text.hpp"
 
 namespace qrcuda::diagnosis {
@@ -68,7 +69,8 @@ class FailureWriter {
                 const Wording& wording)
       : work_(work), schedule_(schedule), verifier_(verifier), wording_(wording) {}
 
-  void write(const Failure& failure, size_t alike, std::vector<Finding>& findings) const {
+  void write(const Failure& failure, size_t alike, bool in_detail,
+             std::vector<Finding>& findings) const {
     const std::span<const Index> rows = schedule_.rows_of(failure.block);
     const std::span<const Index> variables = schedule_.variables_of(failure.block);
     std::string message = failure.root_out_of_bounds ? forced_out(failure) : not_solved(failure);
@@ -76,7 +78,8 @@ class FailureWriter {
     findings.push_back(
         wording_.finding(failure.root_out_of_bounds ? "root_out_of_bounds" : "failed_block",
                          message, rows, variables));
-    if (failure.root_out_of_bounds) return;
+    if (!in_detail) return;
+    if (failure.root_out_of_bounds) return add_inputs(rows, variables, findings);
     const std::vector<Violation> worst =
         verifier_.check(wording_.equations_in(rows), work_.options.tolerance).violations;
     for (Finding& finding :
@@ -84,6 +87,7 @@ class FailureWriter {
       findings.push_back(std::move(finding));
     }
     add_bounds(variables, findings);
+    add_inputs(rows, variables, findings);
   }
 
  private:
@@ -107,6 +111,22 @@ class FailureWriter {
     }
     return fmt::format("A block of {} was not solved for {}: {}.",
                        counted(equations.size(), "equation"), variables, describe(failure.status));
+  }
+
+  // The cause of a small block's failure is often a value that it was handed.
+  void add_inputs(std::span<const Index> rows, std::span<const Index> own,
+                  std::vector<Finding>& findings) const {
+    constexpr size_t largest_block = 10;
+    if (rows.size() > largest_block) return;
+    std::vector<Index> inputs = variables_behind(work_.system, {rows.begin(), rows.end()});
+    std::erase_if(inputs, [&](Index v) { return std::ranges::count(own, v) > 0; });
+    if (inputs.empty()) return;
+    std::vector<std::string> phrases;
+    for (const Index v : std::span(inputs).first(std::min(inputs.size(), names_shown))) {
+      phrases.push_back(fmt::format("{} = {:.6g}", wording_.variable(v), work_.values[v]));
+    }
+    findings.push_back(wording_.finding(
+        "inputs", fmt::format("It was given {}.", listed(phrases, inputs.size())), {}, inputs));
   }
 
   void add_bounds(std::span<const Index> variables, std::vector<Finding>& findings) const {
@@ -159,7 +179,7 @@ std::vector<Finding> explain_failures(const Workspace& work, const Schedule& sch
   const FailureWriter writer(work, schedule, verifier, wording);
   size_t left = failures.size();
   for (const Kind& kind : std::span(kinds).first(std::min(kinds.size(), kinds_shown))) {
-    writer.write(*kind.example, kind.count, findings);
+    writer.write(*kind.example, kind.count, findings.empty(), findings);
     left -= kind.count;
   }
   if (left > 0) {
@@ -173,17 +193,14 @@ std::vector<Finding> explain_violations(std::string kind, std::string_view lead,
                                         std::span<const Violation> violations,
                                         const Verifier& verifier, const Wording& wording) {
   if (violations.empty()) return {};
-  constexpr size_t shown = 4;
   std::vector<Index> equations;
-  std::string message = fmt::format("{}: ", lead);
+  std::vector<std::string> phrases;
   for (const Violation& violation : violations) {
-    if (equations.size() < shown) {
-      message += (equations.empty() ? "" : "; ") + describe(violation, verifier, wording);
-    }
+    if (phrases.size() < names_shown) phrases.push_back(describe(violation, verifier, wording));
     equations.push_back(violation.equation);
   }
-  if (violations.size() > shown) message += fmt::format("; and {} more", violations.size() - shown);
-  return {wording.finding(std::move(kind), message + '.', equations)};
+  return {wording.finding(
+      std::move(kind), fmt::format("{}: {}.", lead, listed(phrases, equations.size())), equations)};
 }
 
 }  // namespace qrcuda::diagnosis

@@ -7,51 +7,44 @@
 #include "support/text.hpp"
 
 namespace qrcuda::diagnosis {
-namespace {
 
-Finding describe_counts(const Incidence& incidence) {
-  const Index freedom = incidence.free_variable_count - incidence.equation_count;
-  const std::string counts = fmt::format("{} and {}", counted(incidence.equation_count, "equation"),
-                                         counted(incidence.free_variable_count, "unknown"));
-  if (freedom == 0) {
-    return {
-        "structurally_singular",
-        fmt::format("The system is structurally singular: it has {}, but they cannot be paired.",
-                    counts)};
-  }
-  return {
-      "degrees_of_freedom",
-      fmt::format("The system is not square: it has {}, so it is {}-specified by {} (degrees of "
-                  "freedom: {}).",
-                  counts, freedom > 0 ? "under" : "over", std::abs(freedom), freedom)};
-}
-
-// Looks through intermediates, which may be made of fixed variables alone.
-std::vector<Index> fixed_variables_in(const System& system, const State& state,
-                                      std::vector<Index> rows) {
+std::vector<Index> variables_behind(const System& system, std::vector<Index> rows) {
   Flags seen(system.column_count(), 0);
-  std::vector<Index> fixed;
+  std::vector<Index> variables;
   for (size_t next = 0; next < rows.size(); ++next) {
     for (const Index variable : system.variables_of(rows[next])) {
       if (seen[variable] != 0) continue;
       seen[variable] = 1;
       if (system.is_intermediate(variable)) {
         rows.push_back(system.definition_of(variable));
-      } else if (state.fixed[variable] != 0) {
-        fixed.push_back(variable);
+      } else {
+        variables.push_back(variable);
       }
     }
   }
-  return fixed;
+  return variables;
 }
 
-}  // namespace
+Finding describe_counts(const Incidence& incidence) {
+  const Index freedom = incidence.free_variable_count - incidence.equation_count;
+  const std::string counts =
+      fmt::format("it has {} and {}", counted(incidence.equation_count, "equation"),
+                  counted(incidence.free_variable_count, "unknown"));
+  if (freedom == 0) return {"degrees_of_freedom", fmt::format("The system is square: {}.", counts)};
+  return {"degrees_of_freedom", fmt::format("The system is not square: {}, so it is {}-specified "
+                                            "and structurally singular (degrees of freedom: {}).",
+                                            counts, freedom > 0 ? "under" : "over", freedom)};
+}
 
 std::vector<Finding> explain_structure(const System& system, const State& state,
-                                       const Incidence& incidence, std::span<const Index> matching,
+                                       const Incidence& incidence, const Imbalance& imbalance,
                                        const Wording& wording) {
   std::vector<Finding> findings{describe_counts(incidence)};
-  const auto [over, under] = find_imbalance(incidence, matching);
+  if (incidence.free_variable_count == incidence.equation_count) {
+    findings[0].kind = "structurally_singular";
+    findings[0].message += " But it is structurally singular: they cannot be paired.";
+  }
+  const auto& [over, under] = imbalance;
   if (!over.rows.empty()) {
     findings.push_back(wording.finding(
         "over_determined",
@@ -59,7 +52,8 @@ std::vector<Finding> explain_structure(const System& system, const State& state,
                     counted(over.rows.size() - over.variables.size(), "equation"),
                     wording.equation_list(over.rows), wording.variable_list(over.variables)),
         over.rows, over.variables));
-    const std::vector<Index> fixed = fixed_variables_in(system, state, over.rows);
+    std::vector<Index> fixed = variables_behind(system, over.rows);
+    std::erase_if(fixed, [&](Index v) { return state.fixed[v] == 0; });
     if (!fixed.empty()) {
       findings.push_back(wording.finding(
           "could_free", fmt::format("These could be freed: {}.", wording.variable_list(fixed)), {},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace qrcuda::diagnosis {
 namespace {
@@ -20,6 +21,13 @@ std::vector<std::string> first_names(std::span<const Index> items, size_t most, 
 
 std::string listed(std::span<const std::string> items, size_t total) {
   if (items.empty()) return "none";
+  // Process models have names that fill a line each.
+  constexpr size_t most_letters = 160;
+  size_t letters = 0;
+  const auto last = std::find_if(items.begin() + 1, items.end(), [&](const std::string& item) {
+    return items[0].size() + (letters += item.size()) > most_letters;
+  });
+  items = {items.begin(), last};
   if (total > items.size()) {
     return fmt::format("{} and {} more", fmt::join(items, ", "), total - items.size());
   }
@@ -34,8 +42,10 @@ std::string Wording::variable(Index variable) const {
 
 std::string Wording::equation(Index row) const {
   const std::string name = names_.equation(owner(row));
-  const std::optional<SourcePosition> position = names_.position(owner(row));
-  return position ? fmt::format("{} ({})", name, to_string(*position)) : name;
+  std::optional<SourcePosition> position = names_.position(owner(row));
+  if (!position) return name;
+  position->file = std::filesystem::path(position->file).filename().string();
+  return fmt::format("{} ({})", name, to_string(*position));
 }
 
 Index Wording::owner(Index row) const {

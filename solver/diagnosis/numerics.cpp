@@ -1,0 +1,172 @@
+#include "solver/diagnosis/numerics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+
+#include "support/text.hpp"
+
+namespace qrcuda::diagnosis {
+namespace {
+
+using rescue::Vector;
+
+constexpr double extreme = 1e10;
+
+double largest(const Vector& values) {
+  double result = 0;
+  for (const double value : values) result = std::max(result, std::fabs(value));
+  return result;
+}
+
+Vector noise(Index size) {
+  std::mt19937 random(1);
+  Vector values(size);
+  for (double& value : values)
+    value = (random() % 2 == 0 ? 1 : -1) * (0.5 + double(random()) / std::mt19937::max());
+  return values;
+}
+
+// With rows and columns of size 1.
+linear::Matrix equilibrated(const rescue::Block& block) {
+  const Batch& batch = block.batch;
+  linear::Matrix matrix{block.size(), batch.row_start, batch.columns, block.scales.jacobian};
+  Vector column_size(block.size(), 0);
+  for (Index row = 0; row < block.size(); ++row) {
+    for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
+      matrix.values[k] *= block.scales.weight[row];
+      column_size[batch.columns[k]] =
+          std::max(column_size[batch.columns[k]], std::fabs(matrix.values[k]));
+    }
+  }
+  for (Index k = 0; k < batch.entry_count(); ++k) {
+    if (matrix.values[k] != 0) matrix.values[k] /= column_size[batch.columns[k]];
+  }
+  return matrix;
+}
+
+// A lower bound, by inverse iteration.
+double condition_of(const linear::Matrix& matrix) {
+  const auto factors = linear::make_sparse_lu(matrix);
+  if (!factors->factor()) return infinity;
+  Vector probe = noise(matrix.column_count);
+  Vector image(probe.size());
+  double growth = 1;
+  for (int k = 0; k < 3; ++k) {
+    factors->solve(probe, image);
+    const double size = largest(image);
+    growth = std::max(growth, size / largest(probe));
+    std::ranges::transform(image, probe.begin(), [&](double value) { return value / size; });
+  }
+  return growth;
+}
+
+// What is left of a random right side after damped least squares lies along the combinations of
+// rows that cancel. QR without the damping can miss them, as it does not pivot by size.
+Vector cancelling_combination(linear::Matrix matrix) {
+  const Index size = matrix.column_count;
+  linear::append_diagonal(matrix, size, 1 / extreme);
+  const auto factors = linear::make_sparse_qr(matrix, 0);
+  factors->factor();
+  Vector rest = noise(size);
+  rest.resize(2 * size_t(size), 0);
+  Vector solution(size);
+  for (int pass = 0; pass < 3; ++pass) {
+    factors->solve(rest, solution);
+    for (Index row = 0; row < size; ++row) {
+      for (Index k = matrix.row_start[row]; k < matrix.row_start[row + 1]; ++k) {
+        rest[row] -= matrix.values[k] * solution[matrix.columns[k]];
+      }
+    }
+  }
+  rest.resize(size);
+  return rest;
+}
+
+}  // namespace
+
+void Numerics::examine(rescue::Block& block) {
+  Vector x = block.work().point_of(block.batch);
+  if (!block.linearize(x).defined) return;
+  examine_scales(block);
+  const linear::Matrix matrix = equilibrated(block);
+  const double condition = condition_of(matrix);
+  if (condition > condition_) {
+    condition_ = condition;
+    worst_block_ = block.batch.rows;
+  }
+  if (condition < extreme) return;
+  const Vector weights = cancelling_combination(matrix);
+  const double bar = std::max(1e-4 * largest(weights), 1e-5);
+  for (Index row = 0; row < block.free_size(); ++row) {
+    if (std::fabs(weights[row]) > bar) dependent_.push_back(block.batch.rows[row]);
+  }
+}
+
+void Numerics::examine_scales(const rescue::Block& block) {
+  const Batch& batch = block.batch;
+  Vector influence(block.size(), 0);
+  for (Index row = 0; row < block.size(); ++row) {
+    const double size = 1 / (block.scales.weight[row] * block.box.row_nominal[row]);
+    if (row < block.free_size() && (size > extreme || size < 1 / extreme))
+      extreme_rows_.push_back(batch.rows[row]);
+    for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
+      const Index j = batch.columns[k];
+      influence[j] +=
+          std::fabs(block.scales.jacobian[k]) * block.scales.weight[row] * block.scales.variable[j];
+    }
+  }
+  for (Index j = 0; j < block.free_size(); ++j) {
+    if (influence[j] < 1 / extreme) weak_columns_.push_back(batch.variables[j]);
+  }
+}
+
+std::vector<Finding> Numerics::findings(const Wording& wording) const {
+  std::vector<Finding> found;
+  if (!dependent_.empty()) {
+    found.push_back(
+        wording.finding("dependent_equations",
+                        fmt::format("Numerically dependent at this point, so one repeats or "
+                                    "contradicts the others, or is flat: {}.",
+                                    wording.equation_list(dependent_)),
+                        dependent_));
+  }
+  if (condition_ > 0) {
+    found.push_back(wording.finding(
+        "condition",
+        fmt::format("Condition estimate after scaling: {}, in a block of {}.",
+                    std::isinf(condition_) ? "singular" : fmt::format("{:.1e}", condition_),
+                    counted(wording.equations_in(worst_block_).size(), "equation")),
+        worst_block_));
+  }
+  if (!extreme_rows_.empty()) {
+    found.push_back(
+        wording.finding("badly_scaled_equations",
+                        fmt::format("Badly scaled, with slopes beyond 1e10 or below 1e-10: {}.",
+                                    wording.equation_list(extreme_rows_)),
+                        extreme_rows_));
+  }
+  if (!weak_columns_.empty()) {
+    found.push_back(
+        wording.finding("badly_scaled_variables",
+                        fmt::format("Badly scaled, with next to no effect on any equation: {}.",
+                                    wording.variable_list(weak_columns_)),
+                        {}, weak_columns_));
+  }
+  return found;
+}
+
+std::vector<Finding> explain_dimensions(std::span<const Index> rows, const Names& names,
+                                        const Wording& wording) {
+  std::vector<Index> faulty = wording.equations_in(rows);
+  std::erase_if(faulty, [&](Index equation) { return names.dimension_fault(equation).empty(); });
+  if (faulty.empty()) return {};
+  std::string message = fmt::format("Dimensionally inconsistent: in {}, {}",
+                                    wording.equation(faulty[0]), names.dimension_fault(faulty[0]));
+  if (faulty.size() > 1)
+    message += "; so are " + wording.equation_list(std::span(faulty).subspan(1));
+  return {wording.finding("inconsistent_dimensions", message + '.', faulty)};
+}
+
+}  // namespace qrcuda::diagnosis

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "solver/diagnosis/wording.hpp"
+#include "solver/rescue/block.hpp"
+
+namespace qrcuda::diagnosis {
+
+// What the Jacobians of blocks show at the present point.
+class Numerics {
+ public:
+  void examine(rescue::Block& block);
+  // Dependent equations, the worst condition estimate, and badly scaled rows and columns.
+  std::vector<Finding> findings(const Wording& wording) const;
+
+ private:
+  void examine_scales(const rescue::Block& block);
+
+  std::vector<Index> dependent_, extreme_rows_, weak_columns_;
+  double condition_ = 0;
+  std::vector<Index> worst_block_;
+};
+
+// Of those among the rows whose terms disagree in dimension.
+std::vector<Finding> explain_dimensions(std::span<const Index> rows, const Names& names,
+                                        const Wording& wording);
+
+}  // namespace qrcuda::diagnosis
