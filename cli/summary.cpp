@@ -88,12 +88,14 @@ std::string summary(const Report& report, OuterSeconds seconds) {
                                        counted(report.threads, "thread"), report.simd));
   text += placement_lines(report) + factorization_line(report) + rescue_lines(report);
   const Report::Seconds& spent = report.seconds;
-  return text + line("time", fmt::format("{}: read {}, analyse {}, compile {}, evaluate {}, "
-                                         "factor {}, check {}",
-                                         duration(seconds.total), duration(seconds.read),
-                                         duration(spent.analyse), duration(spent.compile),
-                                         duration(spent.evaluate), duration(spent.factor),
-                                         duration(spent.check)));
+  return text + line("time",
+                     fmt::format(
+                         "{}: read {}, analyse {}, compile {}, evaluate {}, "
+                         "factor {}, {}check {}",
+                         duration(seconds.total), duration(seconds.read), duration(spent.analyse),
+                         duration(spent.compile), duration(spent.evaluate), duration(spent.factor),
+                         spent.rescue > 0 ? fmt::format("rescue {}, ", duration(spent.rescue)) : "",
+                         duration(spent.check)));
 }
 
 std::vector<std::string> messages(const Report& report) {

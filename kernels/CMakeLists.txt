@@ -10,7 +10,7 @@ set_source_files_properties(cpu/machine.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-funroll-loops")
 
 qrcuda_library(linear
-  SOURCES linear/dense_lu.cpp linear/klu_lu.cpp linear/linear_solver.cpp linear/multifrontal.cpp
+  SOURCES linear/damped_qr.cpp linear/dense_lu.cpp linear/klu_lu.cpp linear/linear_solver.cpp linear/multifrontal.cpp
           linear/strong_diagonal.cpp
   LINK qrcuda_system suitesparse::klu)
 

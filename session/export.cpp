@@ -82,6 +82,7 @@ std::string to_json(const Report& report, std::span<const NamedValue> values,
               {"compile", report.seconds.compile},
               {"evaluate", report.seconds.evaluate},
               {"factor", report.seconds.factor},
+              {"rescue", report.seconds.rescue},
               {"check", report.seconds.check},
               {"total", seconds.total}}},
             {"notes", report.notes}};

@@ -136,6 +136,8 @@ class LevelSolver {
 
   // After one block has failed for good the solve has, so the others are not worked on.
   void rescue_blocks() {
+    if (failures_.empty()) return;
+    const ScopedTimer timer(report_.seconds.rescue);
     size_t solved = 0;
     for (; solved < failures_.size(); ++solved) {
       const Failure& failure = failures_[solved];
@@ -152,6 +154,7 @@ class LevelSolver {
   void go_back(Index level) {
     const std::vector<Failure> failures = failures_;
     const Report counts = report_;
+    const ScopedTimer timer(report_.seconds.rescue);
     const auto rescues = outcome_.rescues;
     const std::optional<Index> changed = rescuer_.go_back(failures.front(), [&](Index block) {
       const auto next = std::ranges::upper_bound(schedule_.level_start, block);

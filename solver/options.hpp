@@ -24,7 +24,7 @@ struct Options {
   double time_limit = infinity;
   double effort = 1;
   linear::Method linear = linear::Method::Auto;
-  LineSearch line_search = LineSearch::Monotone;
+  LineSearch line_search = LineSearch::Nonmonotone;
   int memory = 5;
   CandidateChoice candidate = CandidateChoice::Longest;
   int candidates = 8;

@@ -27,6 +27,7 @@ Report::Seconds& Report::Seconds::operator+=(const Seconds& other) {
   compile += other.compile;
   evaluate += other.evaluate;
   factor += other.factor;
+  rescue += other.rescue;
   check += other.check;
   total += other.total;
   return *this;

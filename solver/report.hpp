@@ -92,7 +92,7 @@ struct Report {
 
   // The CPU and GPU work at the same time, so the parts may exceed the total.
   struct Seconds {
-    double analyse = 0, compile = 0, evaluate = 0, factor = 0, check = 0, total = 0;
+    double analyse = 0, compile = 0, evaluate = 0, factor = 0, rescue = 0, check = 0, total = 0;
     Seconds& operator+=(const Seconds& other);
   } seconds;
 };

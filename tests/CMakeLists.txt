@@ -19,7 +19,9 @@ endfunction()
 qrcuda_test(basics SOURCES support/support_test.cpp system/system_test.cpp)
 qrcuda_test(nl SOURCES nl/nl_test.cpp)
 qrcuda_test(kernels SOURCES codegen/codegen_test.cpp kernels/cpu_test.cpp kernels/linear_test.cpp)
-qrcuda_test(solver SOURCES solver/convergence_test.cpp solver/failure_test.cpp)
+qrcuda_test(solver SOURCES solver/convergence_test.cpp solver/failure_test.cpp
+  solver/rescue_test.cpp)
+qrcuda_test(ascend SOURCES ascend/declarations_test.cpp ascend/methods_test.cpp)
 
 add_test(NAME cli COMMAND Python3::Interpreter -B -m unittest discover
   -s "${CMAKE_CURRENT_SOURCE_DIR}/cli")

@@ -51,7 +51,10 @@ std::unique_ptr<Factorization> make_dense_lu(const Matrix& matrix);
 std::unique_ptr<Factorization> make_sparse_lu(const Matrix& matrix);
 std::unique_ptr<Factorization> make_umfpack_lu(const Matrix& matrix);
 // Rank-revealing, and for any shape: it solves in the least-squares sense, with zeros for the
-// columns that depend on others: those of which less than `rank_tolerance` is left.
-std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix, double rank_tolerance);
+// columns that depend on others.
+std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix);
+// For a matrix known to be singular, where plain QR may take rounding errors for pivots. Directions
+// weaker than `damping` are left out of the solution, so what the equations leave open stays put.
+std::unique_ptr<Factorization> make_damped_qr(const Matrix& matrix, double damping);
 
 }  // namespace qrcuda::linear

@@ -105,10 +105,9 @@ Quality LinearSolver::factor_and_solve() {
     if (lu_->refactor() && solves_with(*lu_)) return Quality::Exact;
     if (lu_->factor() && solves_with(*lu_)) return Quality::Exact;
     if (method_ == Method::Lu) return Quality::Singular;
+    if (!qr_) qr_ = make_damped_qr(matrix_, 1e-7);
   }
-  // Columns have size 1. On its own, QR must resolve all that LU would; after LU has failed, it
-  // must not take rounding errors for pivots.
-  if (!qr_) qr_ = make_sparse_qr(matrix_, method_ == Method::Qr ? 1e-14 : 1e-11);
+  if (!qr_) qr_ = make_sparse_qr(matrix_);
   current_ = qr_.get();
   ++qr_count_;
   if (qr_->factor() && method_ == Method::Qr && solves_with(*qr_)) return Quality::Exact;

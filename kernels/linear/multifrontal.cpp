@@ -17,9 +17,9 @@ std::unique_ptr<Factorization> make_umfpack_lu(const Matrix& matrix) {
   return std::unique_ptr<Factorization>(make(&matrix));
 }
 
-std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix, double rank_tolerance) {
+std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix) {
   static auto* const make = find_maker<decltype(qrcuda_new_sparse_qr)>("qrcuda_new_sparse_qr");
-  return std::unique_ptr<Factorization>(make(&matrix, rank_tolerance));
+  return std::unique_ptr<Factorization>(make(&matrix));
 }
 
 }  // namespace qrcuda::linear

@@ -8,5 +8,5 @@ extern "C" {
 [[gnu::visibility("default")]] qrcuda::linear::Factorization* qrcuda_new_umfpack_lu(
     const qrcuda::linear::Matrix* matrix);
 [[gnu::visibility("default")]] qrcuda::linear::Factorization* qrcuda_new_sparse_qr(
-    const qrcuda::linear::Matrix* matrix, double rank_tolerance);
+    const qrcuda::linear::Matrix* matrix);
 }

@@ -8,10 +8,13 @@
 namespace qrcuda::linear {
 namespace {
 
+// A column counts as dependent if what is left of it is this small. Matrices come with columns of
+// size 1; SPQR's own tolerance grows with the dimension, and discards columns that LU resolves.
+constexpr double rank_tolerance = 1e-14;
+
 class SparseQr : public Factorization {
  public:
-  SparseQr(const Matrix& matrix, double rank_tolerance)
-      : matrix_(matrix), tolerance_(rank_tolerance) {
+  explicit SparseQr(const Matrix& matrix) : matrix_(matrix) {
     Transpose by_column = transpose(matrix.row_start, matrix.columns, matrix.column_count);
     start_.assign(by_column.column_start.begin(), by_column.column_start.end());
     rows_.assign(by_column.rows.begin(), by_column.rows.end());
@@ -36,7 +39,8 @@ class SparseQr : public Factorization {
     if (factors_ == nullptr) {
       factors_ = SuiteSparseQR_symbolic<double>(SPQR_ORDERING_COLAMD, 1, &view, &common_);
     }
-    if (factors_ == nullptr || SuiteSparseQR_numeric(tolerance_, &view, factors_, &common_) == 0) {
+    if (factors_ == nullptr ||
+        SuiteSparseQR_numeric(rank_tolerance, &view, factors_, &common_) == 0) {
       throw std::bad_alloc();
     }
     return factors_->rank == matrix_.column_count;
@@ -74,7 +78,6 @@ class SparseQr : public Factorization {
   }
 
   const Matrix& matrix_;
-  double tolerance_;
   std::vector<SuiteSparse_long> start_, rows_;
   std::vector<Index> source_;
   std::vector<double> values_;
@@ -85,7 +88,6 @@ class SparseQr : public Factorization {
 }  // namespace
 }  // namespace qrcuda::linear
 
-qrcuda::linear::Factorization* qrcuda_new_sparse_qr(const qrcuda::linear::Matrix* matrix,
-                                                    double rank_tolerance) {
-  return new qrcuda::linear::SparseQr(*matrix, rank_tolerance);
+qrcuda::linear::Factorization* qrcuda_new_sparse_qr(const qrcuda::linear::Matrix* matrix) {
+  return new qrcuda::linear::SparseQr(*matrix);
 }

@@ -64,13 +64,11 @@ double condition_of(const linear::Matrix& matrix) {
 
 // What is left of a random right side after damped least squares lies along the combinations of
 // rows that cancel. QR without the damping can miss them, as it does not pivot by size.
-Vector cancelling_combination(linear::Matrix matrix) {
+Vector cancelling_combination(const linear::Matrix& matrix) {
   const Index size = matrix.column_count;
-  linear::append_diagonal(matrix, size, 1 / extreme);
-  const auto factors = linear::make_sparse_qr(matrix, 0);
+  const auto factors = linear::make_damped_qr(matrix, 1 / extreme);
   factors->factor();
   Vector rest = noise(size);
-  rest.resize(2 * size_t(size), 0);
   Vector solution(size);
   for (int pass = 0; pass < 3; ++pass) {
     factors->solve(rest, solution);
@@ -80,7 +78,6 @@ Vector cancelling_combination(linear::Matrix matrix) {
       }
     }
   }
-  rest.resize(size);
   return rest;
 }
 

@@ -38,6 +38,7 @@ class Chain {
 
   // Cheap methods that stay near the given start come first.
   std::optional<Root> run(const Vector& given) {
+    given_ = given;
     const Vector inside = pushed_inside(block_, given);
     attempt(given, "", {affine, gentle, bold, undamped});
     if (inside != given) attempt(inside, " from inside the bounds", {newton, gentle});
@@ -71,15 +72,34 @@ class Chain {
       Root root{start, method.name + where};
       if (!is_open()) return;
       if (method.run(block_, root.x) && block_.finish(root.x, root.is_rank_deficient) &&
-          wanted_(root.x)) {
-        root_ = std::move(root);
+          is_determined(root.x) && wanted_(root.x)) {
+        root_ = tidied(std::move(root));
       }
     }
+  }
+
+  // A method that leaps may land where a function has sunk into rounding or underflow, as
+  // x / (1 + x) - 1 and exp(-x) do far out. The residual is then 0, but there is no root.
+  bool is_determined(const Vector& x) {
+    const bool is_flatter = flat_rows_near(x) > flat_rows_near(given_);
+    return !is_flatter && block_.rounding_error(x) < 1e-3;
+  }
+
+  Index flat_rows_near(const Vector& x) {
+    Vector near = scattered(block_, x, 1e-3, random_);
+    return block_.linearize(near).defined ? block_.flat_rows() : 0;
+  }
+
+  // These methods creep up on a bound, and later blocks would divide one remnant by another.
+  Root tidied(Root root) {
+    Root exact{snapped_to_bounds(block_, root.x), root.method};
+    return exact.x != root.x && block_.finish(exact.x, exact.is_rank_deficient) ? exact : root;
   }
 
   Block& block_;
   double limit_, share_;
   const std::function<bool(const Vector&)>& wanted_;
+  Vector given_;
   std::mt19937 random_{1};
   std::optional<Root> root_;
 };

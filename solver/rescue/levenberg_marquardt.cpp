@@ -16,7 +16,7 @@ class DampedSteps {
     matrix_.values.resize(matrix_.columns.size());
     linear::append_diagonal(matrix_, block.free_size(), 0);
     right_side_.resize(matrix_.row_count(), 0);
-    qr_ = linear::make_sparse_qr(matrix_, 1e-14);
+    qr_ = linear::make_sparse_qr(matrix_);
   }
 
   void linearize(const Vector& x) {

@@ -51,6 +51,15 @@ Vector pushed_inside(const Block& block, Vector x) {
   return x;
 }
 
+Vector snapped_to_bounds(const Block& block, Vector x) {
+  for (Index j = 0; j < block.free_size(); ++j) {
+    for (const double bound : {block.box.lower[j], block.box.upper[j]}) {
+      if (std::fabs(x[j] - bound) < 1e-15 * block.box.nominal[j]) x[j] = bound;
+    }
+  }
+  return x;
+}
+
 Vector scattered(const Block& block, Vector x, double spread, std::mt19937& random) {
   for (Index j = 0; j < block.free_size(); ++j)
     x[j] = scattered_value(block, j, x[j], spread, random);

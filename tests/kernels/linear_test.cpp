@@ -48,10 +48,6 @@ void check_equal(const std::vector<double>& found, const std::vector<double>& wa
   for (size_t k = 0; k < wanted.size(); ++k) REQUIRE(found[k] == Approx(wanted[k]).margin(within));
 }
 
-std::unique_ptr<Factorization> make_qr(const Matrix& matrix) {
-  return make_sparse_qr(matrix, 1e-14);
-}
-
 // Solves for 1, 2, 3...
 Quality solve_counting(LinearSolver& solver, const Matrix& matrix, std::vector<double>& solution,
                        bool barely_changed = false) {
@@ -64,7 +60,7 @@ Quality solve_counting(LinearSolver& solver, const Matrix& matrix, std::vector<d
 }  // namespace
 
 TEST_CASE("every factorization finds a known solution") {
-  const auto make = GENERATE(&make_dense_lu, &make_sparse_lu, &make_umfpack_lu, &make_qr);
+  const auto make = GENERATE(&make_dense_lu, &make_sparse_lu, &make_umfpack_lu, &make_sparse_qr);
   const Index size = GENERATE(2, 7, 131);
   std::mt19937 random(size);
   const Matrix matrix = random_matrix(size, random);

@@ -19,8 +19,11 @@ TEST_CASE("what merely looks like a root is not one") {
     Problem alone({cases[k]}, {2});
     CHECK(solve(alone).status != Status::Converged);
     Problem in_block({cases[k] + 0 * x(1), x(1) - x(0)}, {2, 2});
-    CHECK(solve(in_block).status != Status::Converged);
+    CHECK(solve(in_block, {.effort = 0.05}).status != Status::Converged);
   }
+  // From here a new start may lie where exp has underflowed to 0.
+  Problem far({exp(y) + 0 * x(1), x(1) - x(0)}, {-300, -300});
+  CHECK(solve(far, {.effort = 0.05}).status != Status::Converged);
 }
 
 TEST_CASE("a root beyond a bound is named") {
