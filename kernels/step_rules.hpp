@@ -33,7 +33,7 @@ inline double bounded_step(double x, double step, double lower, double upper) {
   const double target = x + step;
   if (!(target < lower || target > upper)) return target;
   const double bound = target < lower ? lower : upper;
-  return fabs(target - bound) <= 1e-3 * fabs(x - bound) ? bound : fma(0.05, x - bound, bound);
+  return fabs(target - bound) <= 1e-3 * fabs(x - bound) ? bound : fma(0.01, x - bound, bound);
 }
 
 }  // namespace qrcuda

@@ -20,7 +20,7 @@ class Loader {
 
   const SourceFile& read(const fs::path& file) {
     std::string text = read_file(file);
-    modules_.insert(file.filename().string());
+    files_.insert(fs::weakly_canonical(file));
     return parse(library_.add_source(file.string(), std::move(text)));
   }
 
@@ -52,13 +52,13 @@ class Loader {
     return text;
   }
 
-  // Modules go by their file names, without folders, and each is read once.
+  // What has been provided goes by its name alone, without folders.
   void require(const std::string& name, Position position) {
-    if (!modules_.insert(fs::path(name).filename().string()).second) return;
+    if (provided_.contains(fs::path(name).filename().string())) return;
     if (++depth_ > 200) throw Error(position, "files require each other over 200 deep");
     if (const std::optional<fs::path> file = search(name, position)) {
       try {
-        read(*file);
+        if (!files_.contains(fs::weakly_canonical(*file))) read(*file);
       } catch (const Error& error) {
         throw Error(error.position(), fmt::format("{} (required at {})", error.reason(),
                                                   to_string(position.resolved())));
@@ -89,7 +89,7 @@ class Loader {
   void definition(Tokens& tokens) {
     const Position position = tokens.position();
     if (tokens.accept("PROVIDE")) {
-      modules_.insert(fs::path(quoted(tokens)).filename().string());
+      provided_.insert(fs::path(quoted(tokens)).filename().string());
     } else if (tokens.accept("IMPORT")) {
       if (tokens.accept(Token::Kind::Identifier)) tokens.expect("FROM");
       library_.warn(position,
@@ -190,7 +190,8 @@ class Loader {
   }
 
   Library& library_;
-  std::set<std::string> modules_;
+  std::set<std::string> provided_;
+  std::set<fs::path> files_;
   int depth_ = 0;
 };
 

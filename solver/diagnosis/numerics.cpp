@@ -95,10 +95,15 @@ void Numerics::examine(rescue::Block& block) {
   }
   if (condition < extreme) return;
   const Vector weights = cancelling_combination(matrix);
-  const double bar = std::max(1e-4 * largest(weights), 1e-5);
+  const double bar = std::max(1e-3 * largest(weights), 1e-5);
+  std::vector<Index> rows;
   for (Index row = 0; row < block.free_size(); ++row) {
-    if (std::fabs(weights[row]) > bar) dependent_.push_back(block.batch.rows[row]);
+    if (std::fabs(weights[row]) > bar) rows.push_back(row);
   }
+  // A message has room for a few, so those that count most go first.
+  std::ranges::stable_sort(rows, std::greater<>(),
+                           [&](Index row) { return float(std::fabs(weights[row])); });
+  for (const Index row : rows) dependent_.push_back(block.batch.rows[row]);
 }
 
 void Numerics::examine_scales(const rescue::Block& block) {

@@ -47,7 +47,7 @@ class Chain {
         attempt(torn_start(block_, given, tearing), " after tearing", {newton, gentle});
     }
     attempt(given, "", {timid, least_squares, continuation});
-    constexpr int restarts = 60;
+    constexpr int restarts = 150;
     for (int k = 0; k < restarts && is_open(); ++k) {
       Vector start = scattered(block_, inside, std::array{0.3, 1.5, 10.0}[k % 3], random_);
       if (k % 4 == 3) start = torn_start(block_, start, Tearing::Fewest);

@@ -67,6 +67,14 @@ class ModelsTest(ProgramTest):
             values = self.report("solve", "work/top.a4c", "--print", "level")["values"]
             self.assertAlmostEqual(values["level"], height - 0.5)
 
+    def test_files_of_one_name_in_two_folders_are_both_read(self):
+        for folder in ("a", "b"):
+            (self.folder / folder).mkdir()
+            self.write(f"{folder}/data.a4l", f"MODEL {folder}; END {folder};")
+        requires = 'REQUIRE "a/data.a4l"; REQUIRE "b/data.a4l";'
+        self.write("m.a4c", requires + "MODEL m; p IS_A a; q IS_A b; END m;")
+        self.assertEqual(self.report("solve", "m.a4c")["status"], "converged")
+
     def test_diagnose_names_the_culprit_and_draws_it(self):
         self.write("tank.a4c", TANK)
         output, _ = self.qrcuda(

@@ -26,8 +26,8 @@ TEST_CASE("threads change no number") {
 TEST_CASE("steps stay within bounds") {
   CHECK(bounded_step(1, 0.5, 0, 2) == 1.5);
   CHECK(bounded_step(1, -1 - 1e-9, 0, 2) == 0);
-  CHECK(bounded_step(1, -5, 0, 2) == Approx(0.05));
-  CHECK(bounded_step(1, infinity, 0, 2) == Approx(1.95));
+  CHECK(bounded_step(1, -5, 0, 2) == Approx(0.01));
+  CHECK(bounded_step(1, infinity, 0, 2) == Approx(1.99));
   CHECK(bounded_step(2, 1, 0, 2) == 2);
 }
 
