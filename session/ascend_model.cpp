@@ -89,8 +89,9 @@ class AscendModel : public Model {
       values.push_back(
           {std::move(reading.name), reading.value, std::move(reading.units), reading.factor});
     }
-    if (values.empty() && pattern != "*")
+    if (values.empty() && pattern != "*") {
       throw InputError(fmt::format("no variable matches {}", pattern));
+    }
     return values;
   }
 

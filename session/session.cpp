@@ -10,8 +10,9 @@ namespace qrcuda {
 std::unique_ptr<Model> open_model(const std::filesystem::path& file,
                                   const std::string& model_name) {
   std::string extension = file.extension().string();
-  for (char& letter : extension)
+  for (char& letter : extension) {
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
   if (extension == ".a4c" || extension == ".a4l") return open_ascend_model(file, model_name);
   if (extension != ".nl") throw InputError({file.string()}, "expected an .a4c, .a4l or .nl file");
   if (!model_name.empty()) throw InputError("an .nl file holds one model, so it needs no --model");

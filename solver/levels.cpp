@@ -165,14 +165,16 @@ class LevelSolver {
       failures_.clear();
       outcome_.rescues = rescues;
       for (Index again = next - schedule_.level_start.begin(); again <= level && failures_.empty();
-           ++again)
+           ++again) {
         solve_level(again);
+      }
       return failures_.empty();
     });
     report_ = counts;
-    if (changed)
+    if (changed) {
       return outcome_.rescues.push_back(
           {*changed, "taking another root, which a later block needs"});
+    }
     failures_ = failures;
     outcome_.rescues = rescues;
   }

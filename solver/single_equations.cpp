@@ -47,8 +47,9 @@ std::vector<double> SingleEquations::other_roots(Index block) {
   for (const double candidate : candidates(equation, true)) {
     value = candidate;
     iterate({&equation, 1}, true);
-    if (equation.outcome == Outcome::Iterated && std::ranges::none_of(roots, is_known))
+    if (equation.outcome == Outcome::Iterated && std::ranges::none_of(roots, is_known)) {
       roots.push_back(value);
+    }
   }
   value = roots.front();
   return {roots.begin() + 1, roots.end()};
@@ -206,10 +207,12 @@ cpu::Machine& SingleEquations::load(Tile tile, const Tape& tape) const {
   machine.begin(tape);
   for (size_t k = 0; k < tile.size(); ++k) {
     Index target = 0;
-    for (const Index v : form.variables_of(tile[k].instance))
+    for (const Index v : form.variables_of(tile[k].instance)) {
       machine[target++][k] = work_.values[v];
-    for (const double constant : form.constants_of(tile[k].instance))
+    }
+    for (const double constant : form.constants_of(tile[k].instance)) {
       machine[target++][k] = constant;
+    }
   }
   for (Index input = 0; input < form.variable_slots + form.constant_slots; ++input) {
     machine.pad(input, static_cast<int>(tile.size()));

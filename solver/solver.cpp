@@ -59,8 +59,9 @@ class Run {
                             : freedom < 0 ? Status::OverSpecified
                                           : Status::StructurallySingular;
       const Imbalance imbalance = find_imbalance(incidence_, matching);
-      if (work_.options.diagnose)
+      if (work_.options.diagnose) {
         report.picture = diagnosis::draw_imbalance(system_, incidence_, imbalance);
+      }
       return fail(status,
                   diagnosis::explain_structure(system_, state_, incidence_, imbalance, wording_));
     }
@@ -92,8 +93,9 @@ class Run {
           {names_.equation(equations.front()), static_cast<Index>(equations.size()), method});
     }
     if (failures.empty()) return true;
-    if (work_.options.diagnose)
+    if (work_.options.diagnose) {
       report.picture = diagnosis::draw_blocks(system_, schedule_, failures);
+    }
     failed_block_ = failures.front().block;
     const Verifier verifier(system_, state_, work_.values);
     // A solve that was cut short has proved nothing about the blocks that failed before.
@@ -106,8 +108,9 @@ class Run {
   void examine(cpu::CpuBackend& cpu) {
     const bool is_thorough = work_.options.diagnose;
     if ((!failed_block_ && !is_thorough) || work_.stop_reason()) return;
-    if (is_thorough && report.status == Status::Converged)
+    if (is_thorough && report.status == Status::Converged) {
       add({diagnosis::describe_counts(incidence_)});
+    }
     BatchPacker packer(system_, schedule_);
     diagnosis::Numerics numerics;
     for (Index number = 0; number < schedule_.block_count(); ++number) {

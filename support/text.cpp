@@ -68,8 +68,9 @@ std::string suggestion(std::string_view word, std::span<const std::string> candi
   std::string best;
   size_t limit = std::min<size_t>(3, (word.size() + 2) / 3) + 1;
   for (const std::string& candidate : candidates) {
-    if (candidate.size() >= word.size() + limit || word.size() >= candidate.size() + limit)
+    if (candidate.size() >= word.size() + limit || word.size() >= candidate.size() + limit) {
       continue;
+    }
     const size_t distance = edit_distance(word, candidate);
     if (distance < limit) {
       limit = distance;

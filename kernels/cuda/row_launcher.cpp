@@ -92,8 +92,9 @@ void RowLauncher::plan_launches(std::vector<device::Group>& groups) {
     group_of_tile.insert(group_of_tile.end(), tiles, static_cast<int>(k));
     if (k == 0 || own_groups_[k]->stage != own_groups_[k - 1]->stage) stages_.emplace_back();
     std::vector<Stretch>& stage = stages_.back();
-    if (stage.empty() || stage.back().unit != unit)
+    if (stage.empty() || stage.back().unit != unit) {
       stage.push_back({unit, groups[k].first_tile, 0});
+    }
     stage.back().tiles += tiles;
   }
   group_of_tile_ = {group_of_tile, stream_};

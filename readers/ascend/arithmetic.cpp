@@ -29,10 +29,12 @@ Value integer_arithmetic(Operator op, std::int64_t a, std::int64_t b, Position p
 Value real_arithmetic(Pool& pool, Operator op, Value a, Value b, Position position) {
   const double x = a.number();
   const double y = b.number();
-  if (op == Operator::Times)
+  if (op == Operator::Times) {
     return Value::of_real(x * y, pool.units.product(a.dimension, b.dimension));
-  if (op == Operator::Divide)
+  }
+  if (op == Operator::Divide) {
     return Value::of_real(x / y, pool.units.product(a.dimension, b.dimension, -1));
+  }
   if (op == Operator::Power) {
     const std::optional<Dimension> dimension = pool.units.power(a.dimension, y);
     if (dimension && Units::agree(b.dimension, dimensionless)) {
@@ -156,8 +158,9 @@ Value converted(Pool& pool, Value value, Kind kind, Value old, Position position
     result.unit = is_wild || value.unit == 0 ? old.unit : value.unit;
     return result;
   }
-  if (kind == Kind::Boolean && value.kind == Kind::Integer)
+  if (kind == Kind::Boolean && value.kind == Kind::Integer) {
     return Value::of_boolean(value.bits != 0);
+  }
   if (kind == value.kind) return value;
   throw Error(position,
               fmt::format("{} is needed here, not {}", describe(kind), describe(value.kind)));

@@ -96,8 +96,9 @@ bool Declarations::label(const Statement& statement) {
     }
   }
   const Type* type = relation_types_[statement.kind == Kind::Logical ? 1 : 0];
-  if (type == nullptr)
+  if (type == nullptr) {
     throw Error(statement.position, "equations need REQUIRE \"atoms.a4l\" or \"system.a4l\"");
+  }
   declare(name, [&] {
     return statement.kind == Kind::When ? instances_.make(Instance::Kind::When)
                                         : instances_.make(*type);
@@ -108,9 +109,10 @@ bool Declarations::label(const Statement& statement) {
 bool Declarations::aliases(const Statement& statement) {
   std::vector<Ref> refs;
   if (!is_declarable(statement.names) || !find_whole(statement.sources, refs)) return false;
-  if (refs.size() != 1)
+  if (refs.size() != 1) {
     throw Error(statement.position,
                 "ALIASES takes one thing; for several, write ALIASES (...) WHERE");
+  }
   for (const Name& name : statement.names) declare(name, [&] { return refs[0].instance; });
   return true;
 }
@@ -133,8 +135,9 @@ bool Declarations::array_alias(const Statement& statement) {
                             counted(set->values[0].set().members.size(), "different subscript")));
   }
   Instance* made = instances_.make(Instance::Kind::Array);
-  for (size_t k = 0; k < refs.size(); ++k)
+  for (size_t k = 0; k < refs.size(); ++k) {
     instances_.element(*made, subscripts[k]) = refs[k].instance;
+  }
   declare(statement.names[1], [&] { return set; });
   declare(outer, [&] { return made; });
   return true;
@@ -144,8 +147,9 @@ bool Declarations::alias_subscripts(const Statement& statement, size_t count,
                                     std::vector<Value>& subscripts) {
   const Value::Kind kind = statement.type->member_kind;
   const auto add = [&](Value value) {
-    if (value.kind != kind)
+    if (value.kind != kind) {
       throw Error(statement.position, "WITH_VALUE does not fit the type of the set");
+    }
     subscripts.push_back(value);
   };
   if (!statement.expressions.empty()) {
@@ -156,8 +160,9 @@ bool Declarations::alias_subscripts(const Statement& statement, size_t count,
       });
     });
   }
-  for (size_t k = 1; k <= count && kind == Value::Kind::Integer; ++k)
+  for (size_t k = 1; k <= count && kind == Value::Kind::Integer; ++k) {
     add(Value::of_integer(std::int64_t(k)));
+  }
   Evaluator::Path path;
   for (size_t k = 0; k < statement.sources.size() && kind == Value::Kind::Symbol; ++k) {
     evaluator_.visit(

@@ -1,7 +1,7 @@
 #include "readers/ascend/equations.hpp"
 
 #include <algorithm>
-#include <map>
+#include <unordered_map>
 
 #include "readers/ascend/body_walk.hpp"
 #include "readers/ascend/naming.hpp"
@@ -38,8 +38,9 @@ class Signatures {
     words_.assign(1, instance.kind == Instance::Kind::Model
                          ? std::bit_cast<std::int64_t>(instance.type)
                          : std::int64_t(instance.subscript_kind));
-    if (instance.kind == Instance::Kind::Array)
+    if (instance.kind == Instance::Kind::Array) {
       words_.insert(words_.end(), instance.keys, instance.keys + instance.size);
+    }
     for (size_t k = 0; k < instance.size; ++k) add(instance.child(k));
     const std::string_view bytes(reinterpret_cast<const char*>(words_.data()), 8 * words_.size());
     instance.number = numbers_.try_emplace(pool_.symbol(bytes), static_cast<Index>(numbers_.size()))
@@ -104,12 +105,12 @@ class Compiler {
 
   Plan make_plan() {
     Plan plan;
-    std::map<std::pair<Index, std::uint32_t>, Index> places;
+    std::unordered_map<std::uint64_t, Index> places;
     const auto place_of = [&](Instance& /*instance*/, const Evaluator::Path& path) {
       Index place = 0;
       for (const std::uint32_t position : path) {
         const auto [entry, is_new] =
-            places.try_emplace({place, position}, Index(plan.steps.size() + 1));
+            places.try_emplace(std::uint64_t(place) << 32 | position, Index(plan.steps.size() + 1));
         if (is_new) plan.steps.push_back({place, position});
         place = entry->second;
       }
@@ -128,8 +129,9 @@ class Compiler {
       if (statement.kind != Kind::Objective) {
         const ResidualWriter writer(evaluator_, statement.expressions[0], place_of);
         relation.pattern = builder_.prepare(writer.residual());
-        if (!writer.dimension_fault().empty())
+        if (!writer.dimension_fault().empty()) {
           relation.dimension_fault = evaluator_.library.pool.symbol(writer.dimension_fault());
+        }
       }
       plan.relations.push_back(std::move(relation));
     });
@@ -166,15 +168,18 @@ class Compiler {
         result_.objectives.push_back(&label);
         continue;
       }
-      if (label.number >= 0)
+      if (label.number >= 0) {
         throw Error(statement.position, "the loop gives this label to two equations");
+      }
       label.number = builder_.add_equation(relation.pattern, numbers_);
       result_.sources.push_back({&label, &statement, relation.dimension_fault});
       const Operator op = statement.expressions[0].operands[1].joiner;
-      if (op == Operator::Unequal)
+      if (op == Operator::Unequal) {
         throw Error(statement.position, "qrcuda cannot check a relation with <>");
-      if (op == Operator::Less || op == Operator::LessEqual)
+      }
+      if (op == Operator::Less || op == Operator::LessEqual) {
         builder_.make_inequality(label.number, -infinity, 0);
+      }
       if (op >= Operator::Greater) builder_.make_inequality(label.number, 0, infinity);
     }
   }

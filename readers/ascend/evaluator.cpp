@@ -59,8 +59,9 @@ Value Evaluator::try_subscripts(std::span<const Expr> items) {
     return list_value(items);
   }
   const Value result = try_value(items[0]);
-  if (result.is_defined() && result.kind != Value::Kind::Set)
+  if (result.is_defined() && result.kind != Value::Kind::Set) {
     require_subscript(result, items[0].position);
+  }
   return result;
 }
 
@@ -227,8 +228,9 @@ Value Evaluator::aggregate_value(const Expr& expr) {
 }
 
 Value Evaluator::satisfied_value(const Expr& expr) {
-  if (!is_satisfied)
+  if (!is_satisfied) {
     throw Error(expr.position, "SATISFIED belongs in a method or a logical relation");
+  }
   std::vector<Ref> refs;
   if (!collect(expr.name, refs)) return {};
   if (refs.size() != 1 || refs[0].instance->kind != Instance::Kind::Relation) {

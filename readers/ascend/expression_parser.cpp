@@ -197,8 +197,9 @@ Expr ExpressionParser::primary() {
     tokens_.expect(")");
     return inner;
   }
-  if (tokens_.accept("["))
+  if (tokens_.accept("[")) {
     return {.kind = Kind::List, .position = position, .operands = items("]")};
+  }
   if (const std::optional<Operator> op = accept_one(tokens_, aggregates())) {
     tokens_.expect("[");
     return {.kind = Kind::Aggregate, .position = position, .op = *op, .operands = items("]")};

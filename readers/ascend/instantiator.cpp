@@ -110,8 +110,9 @@ class Instantiator {
   }
 
   bool loop(const Statement& statement) {
-    if ((statement.kinds_within & ~(Statement::bit(Kind::For) | Statement::bit(Kind::Use))) == 0)
+    if ((statement.kinds_within & ~(Statement::bit(Kind::For) | Statement::bit(Kind::Use))) == 0) {
       return true;
+    }
     const Value set = evaluator_.try_set(statement.expressions[0]);
     if (!set.is_defined()) return false;
     if (set.set().members.empty()) declarations_.declare_absent(statement, Instance::Kind::Array);
@@ -127,8 +128,9 @@ class Instantiator {
     if (!known) return false;
     for (const Case& branch : statement.cases) {
       if (&branch == chosen) continue;
-      for (const Statement& inner : branch.body)
+      for (const Statement& inner : branch.body) {
         declarations_.declare_absent(inner, Instance::Kind::Dummy);
+      }
     }
     if (chosen != nullptr) attempt_all(chosen->body);
     return true;

@@ -127,9 +127,10 @@ Interpreter::Flow Interpreter::loop(const Statement& statement) {
 
 Interpreter::Flow Interpreter::repeat(const Statement& statement) {
   for (long count = 0; evaluator_.truth(statement.expressions[0]); ++count) {
-    if (count == most_repeats)
+    if (count == most_repeats) {
       throw Error(statement.position,
                   fmt::format("this loop has run {} times without ending", count));
+    }
     const Flow flow = execute_all(statement.body);
     if (flow == Flow::Break) break;
     if (flow >= Flow::Return) return flow;
@@ -142,8 +143,9 @@ Interpreter::Flow Interpreter::choose(const Statement& statement) {
   bool has_matched = false;
   for (const Case& branch : statement.cases) {
     std::vector<Value> selectors;
-    for (const Expr& selector : statement.expressions)
+    for (const Expr& selector : statement.expressions) {
       selectors.push_back(evaluator_.value(selector));
+    }
     if (branch.values.empty() ? has_matched : !Evaluator::matches(branch, selectors)) continue;
     has_matched = true;
     const Flow flow = execute_all(branch.body);
@@ -157,8 +159,9 @@ Interpreter::Flow Interpreter::run_statement(const Statement& statement) {
   const Type* version = statement.type_name == nullptr
                             ? nullptr
                             : &library_.require(statement.type_name, statement.position);
-  if (statement.names.empty())
+  if (statement.names.empty()) {
     return call(*evaluator_.model, version, statement.word, statement.position);
+  }
   Flow flow = Flow::Next;
   for_each_target(statement.names[0], [&](Ref ref) {
     if (flow == Flow::Next) flow = call(*ref.instance, version, statement.word, statement.position);
@@ -175,8 +178,9 @@ Interpreter::Flow Interpreter::call(Instance& target, const Type* version, Symbo
     throw Error(position, fmt::format("{} has no method {}{}", *owner.name, *method,
                                       suggestion(*method, library_.method_names(owner))));
   }
-  if (++depth_ > deepest_call)
+  if (++depth_ > deepest_call) {
     throw Error(position, fmt::format("methods call each other over {} deep", deepest_call));
+  }
   Instance* const caller = std::exchange(evaluator_.model, &target);
   const size_t outer_first = std::exchange(evaluator_.first_binding, evaluator_.bindings.size());
   const Flow flow = execute_all(*body);
@@ -237,8 +241,9 @@ Interpreter::Flow Interpreter::default_parts(Instance& parent, Position position
 
 Interpreter::Flow Interpreter::ask_host(const Statement& statement) {
   if (host_ == nullptr) throw Error(statement.position, "no solver is at hand here");
-  if (statement.kind != Kind::Solver && statement.kind != Kind::Option)
+  if (statement.kind != Kind::Solver && statement.kind != Kind::Option) {
     return host_->solve() ? Flow::Next : Flow::Halt;
+  }
   const Value value =
       statement.kind == Kind::Option ? evaluator_.value(statement.expressions[0]) : Value{};
   try {

@@ -61,8 +61,9 @@ bool Evaluator::walk_elements(const Walk& walk, size_t part, const Instance& arr
     return position < 0 ? block({Lack::Element, &walk.name, part, nullptr, subscript})
                         : walk_into(walk, part, array, position);
   };
-  if (subscripts.kind == Value::Kind::Set)
+  if (subscripts.kind == Value::Kind::Set) {
     return std::ranges::all_of(subscripts.set().members, enter);
+  }
   return subscripts.is_defined() && enter(subscripts);
 }
 

@@ -76,8 +76,9 @@ std::vector<std::pair<std::string, Instance*>> find_atoms(const Pool& pool, Inst
     const Visit& parent = queue.front();
     for (size_t k = 0; k < parent.instance->size; ++k) {
       Instance* child = parent.instance->child(k);
-      if (child == nullptr || (!child->has_children() && child->kind != Instance::Kind::Atom))
+      if (child == nullptr || (!child->has_children() && child->kind != Instance::Kind::Atom)) {
         continue;
+      }
       const std::string step = step_to(pool, *parent.instance, k, parent.name.empty());
       Places places = advance(pattern, parent.places, step);
       if (places.empty() || !seen.emplace(child, places).second) continue;

@@ -56,8 +56,9 @@ bool check_requirement(Evaluator& evaluator, const Statement& statement, bool is
   if (statement.kind == Statement::Kind::Require) {
     const Value holds = evaluator.try_value(statement.expressions[0]);
     is_known = holds.is_defined();
-    if (is_known && !holds.is_true())
+    if (is_known && !holds.is_true()) {
       throw Error(statement.position, "this WHERE condition does not hold");
+    }
   } else {
     std::vector<Ref> refs;
     is_known = std::ranges::all_of(statement.names,

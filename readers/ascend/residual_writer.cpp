@@ -67,9 +67,10 @@ Dimension ResidualWriter::write_unary(const Expr& expr) {
   }
   residual_.apply(expr.function);
   const std::optional<Dimension> result = dimension_of_function(units_, expr.function, operand);
-  if (!result)
+  if (!result) {
     note_fault(
         fmt::format("{} is applied to {}", name_of(expr.function), spell_dimension(operand)));
+  }
   return result.value_or(any_dimension);
 }
 
@@ -125,17 +126,19 @@ void ResidualWriter::write_name(const Expr& expr, FunctionRef<void(Dimension)> o
 
 // For a power, the exponent has just been written.
 Dimension ResidualWriter::combine(Operator op, Dimension a, Dimension b) {
-  if (op == Operator::Times || op == Operator::Divide)
+  if (op == Operator::Times || op == Operator::Divide) {
     return units_.product(a, b, op == Operator::Times ? 1 : -1);
+  }
   if (op == Operator::Power) {
     if (!Units::agree(b, dimensionless)) note_fault("an exponent is " + spell_dimension(b));
     const bool is_constant = residual_.nodes().back().op == Op::Constant;
     return units_.power(a, is_constant ? residual_.constants().back() : not_a_number)
         .value_or(any_dimension);
   }
-  if (!Units::agree(a, b))
+  if (!Units::agree(a, b)) {
     note_fault(
         fmt::format("one term is {} and another {}", spell_dimension(a), spell_dimension(b)));
+  }
   return a == any_dimension ? b : a;
 }
 

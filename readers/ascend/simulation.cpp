@@ -27,8 +27,9 @@ const Type& choose_model(Library& library, const fs::path& file, const std::stri
   for (const Type& candidate : library.types()) {
     if (!is_model(&candidate)) continue;
     names.push_back(*candidate.name);
-    if (takes_last && candidate.position.file == &source && candidate.parameters.empty())
+    if (takes_last && candidate.position.file == &source && candidate.parameters.empty()) {
       type = &candidate;
+    }
   }
   if (!is_model(type)) {
     const std::string hint = library.warnings.empty() ? "" : '\n' + library.warnings.back();
@@ -39,8 +40,9 @@ const Type& choose_model(Library& library, const fs::path& file, const std::stri
                          hint);
   }
   if (type->fault) throw Error(*type->fault);
-  if (!type->parameters.empty())
+  if (!type->parameters.empty()) {
     throw Error(type->position, "this model has parameters, so it can only be part of another");
+  }
   return *type;
 }
 
@@ -158,8 +160,9 @@ std::vector<Reading> Simulation::read(std::string_view pattern) {
   std::vector<Reading> readings;
   if (pattern.find('*') != std::string_view::npos) {
     for (auto& [name, atom] : find_atoms(library_.pool, root_, pattern)) {
-      if (atom->values[0].is_number())
+      if (atom->values[0].is_number()) {
         readings.push_back(reading_of(std::move(name), atom->values[0]));
+      }
     }
     return readings;
   }
@@ -211,8 +214,9 @@ bool Simulation::is_included(const Instance& relation) const {
 }
 
 bool Simulation::is_satisfied(const Instance& relation, double tolerance) const {
-  if (relation.number < 0)
+  if (relation.number < 0) {
     throw InputError("SATISFIED of a logical relation or an objective is not supported");
+  }
   const double residual = value_of(system(), relation.number, [&](Index v) {
     return number_of(equations_.variables[v]->values[0]);
   });

@@ -50,8 +50,9 @@ class TypeParser {
     Statements own = body();
     declare_all(own);
     if (type_.parent != nullptr) absorb_parameters(bindings);
-    for (Statements* part : {&bindings, &own})
+    for (Statements* part : {&bindings, &own}) {
       std::ranges::move(*part, std::back_inserter(type_.body));
+    }
   }
 
   // atom = 'REFINES' type dimension? ('DEFAULT' value)? ';' body
@@ -96,8 +97,9 @@ class TypeParser {
   // body = statements ('METHODS' methods)? end
   Statements body() {
     Statements list = statements_.statements(Context::Body);
-    if (tokens_.at("METHOD"))
+    if (tokens_.at("METHOD")) {
       throw Error(tokens_.position(), "write METHODS before the first METHOD");
+    }
     if (tokens_.accept("METHODS")) type_.methods = parse_methods(tokens_, library_);
     parse_end(tokens_, library_, *type_.name);
     return list;
@@ -213,8 +215,9 @@ class TypeParser {
   void find_solver_slots() {
     const auto slot = [&](std::string_view name) {
       const int found = type_.slot_of(library_.pool.symbol(name));
-      if (found < 0)
+      if (found < 0) {
         throw Error(type_.position, fmt::format("solver_var needs the attribute {}", name));
+      }
       return found;
     };
     type_.solver_slots = {slot("lower_bound"), slot("upper_bound"), slot("nominal"), slot("fixed")};

@@ -21,8 +21,9 @@ bool Type::refines(const Type& ancestor) const {
 
 const Statements* Type::method(Symbol id) const {
   for (const Type* type = this; type != nullptr; type = type->parent) {
-    if (const auto found = type->methods.find(id); found != type->methods.end())
+    if (const auto found = type->methods.find(id); found != type->methods.end()) {
       return &found->second;
+    }
   }
   return nullptr;
 }

@@ -114,8 +114,9 @@ Units::Units() : dimensions_(2), dimension_numbers_{{{}, dimensionless}}, units_
 
 UnitNumber Units::parse(std::string_view text, Position position) {
   text = trimmed(text);
-  if (const auto found = unit_numbers_.find(text); found != unit_numbers_.end())
+  if (const auto found = unit_numbers_.find(text); found != unit_numbers_.end()) {
     return found->second;
+  }
   if (units_.size() > UINT16_MAX) throw Error(position, "there are too many different units");
   units_.push_back(Reader(*this, named_, text, position).read());
   units_.back().text = text;

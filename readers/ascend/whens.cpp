@@ -51,8 +51,9 @@ Instance& Whens::add(Evaluator& evaluator, const Statement& statement) {
     for_each_statement(evaluator, branch.body,
                        Statement::bit(Kind::Use) | Statement::bit(Kind::When),
                        [&](const Statement& inner) {
-                         if (inner.kind == Kind::When)
+                         if (inner.kind == Kind::When) {
                            return refs.push_back({&add(evaluator, inner)});
+                         }
                          for (const Name& name : inner.names) find(name, refs);
                        });
     when.used.emplace_back();

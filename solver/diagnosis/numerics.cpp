@@ -23,8 +23,9 @@ double largest(const Vector& values) {
 Vector noise(Index size) {
   std::mt19937 random(1);
   Vector values(size);
-  for (double& value : values)
+  for (double& value : values) {
     value = (random() % 2 == 0 ? 1 : -1) * (0.5 + double(random()) / std::mt19937::max());
+  }
   return values;
 }
 
@@ -111,8 +112,9 @@ void Numerics::examine_scales(const rescue::Block& block) {
   Vector influence(block.size(), 0);
   for (Index row = 0; row < block.size(); ++row) {
     const double size = 1 / (block.scales.weight[row] * block.box.row_nominal[row]);
-    if (row < block.free_size() && (size > extreme || size < 1 / extreme))
+    if (row < block.free_size() && (size > extreme || size < 1 / extreme)) {
       extreme_rows_.push_back(batch.rows[row]);
+    }
     for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
       const Index j = batch.columns[k];
       influence[j] +=
@@ -166,8 +168,9 @@ std::vector<Finding> explain_dimensions(std::span<const Index> rows, const Names
   if (faulty.empty()) return {};
   std::string message = fmt::format("Dimensionally inconsistent: in {}, {}",
                                     wording.equation(faulty[0]), names.dimension_fault(faulty[0]));
-  if (faulty.size() > 1)
+  if (faulty.size() > 1) {
     message += "; so are " + wording.equation_list(std::span(faulty).subspan(1));
+  }
   return {wording.finding("inconsistent_dimensions", message + '.', faulty)};
 }
 

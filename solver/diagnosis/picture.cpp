@@ -92,8 +92,9 @@ std::string draw_blocks(const System& system, const Schedule& schedule,
   for (Index block = 0; block < schedule.block_count(); ++block) {
     if (picture.shows(schedule.size_of(block))) frame(block, blue);
   }
-  for (const Failure& failure : failures.first(std::min<size_t>(failures.size(), 200)))
+  for (const Failure& failure : failures.first(std::min<size_t>(failures.size(), 200))) {
     frame(failure.block, red);
+  }
   return picture.finish(failures.empty()
                             ? "Blocks in solving order (blue). None failed."
                             : fmt::format("Blocks in solving order (blue). {} failed (red).",

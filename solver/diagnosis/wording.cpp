@@ -59,8 +59,9 @@ Index Wording::owner(Index row) const {
         }
       }
     };
-    for (Index equation = 0; equation < system_.equation_count; ++equation)
+    for (Index equation = 0; equation < system_.equation_count; ++equation) {
       claim(equation, equation);
+    }
     for (Index k = system_.intermediate_count() - 1; k >= 0; --k) {
       claim(system_.equation_count + k, owners_[k]);
     }

@@ -89,8 +89,9 @@ Index Block::flat_rows() const {
   for (Index row = 0; row < free_size_; ++row) {
     const auto first = jacobian_.begin();
     if (std::all_of(first + batch.row_start[row], first + batch.row_start[row + 1],
-                    [](double slope) { return slope == 0; }))
+                    [](double slope) { return slope == 0; })) {
       ++count;
+    }
   }
   return count;
 }

@@ -43,8 +43,9 @@ class Chain {
     attempt(given, "", {affine, gentle, bold, undamped});
     if (inside != given) attempt(inside, " from inside the bounds", {newton, gentle});
     for (const Tearing tearing : {Tearing::Fewest, Tearing::KeepGiven}) {
-      if (is_open())
+      if (is_open()) {
         attempt(torn_start(block_, given, tearing), " after tearing", {newton, gentle});
+      }
     }
     attempt(given, "", {timid, least_squares, continuation});
     constexpr int restarts = 150;

@@ -36,8 +36,9 @@ class Homotopy {
  private:
   double dot(const Place& a, const Place& b) const {
     double sum = a.t * b.t / std::pow(std::max(1.0, at_.t), 2);
-    for (Index j = 0; j < block_.free_size(); ++j)
+    for (Index j = 0; j < block_.free_size(); ++j) {
       sum += a.x[j] * b.x[j] / std::pow(scale_[j], 2) / block_.free_size();
+    }
     return sum;
   }
 

@@ -33,8 +33,9 @@ class DampedSteps {
     // The chain rule, from the last intermediate back.
     for (Index i = block_.size() - 1; i >= block_.free_size(); --i) {
       for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
-        if (batch.columns[k] != i)
+        if (batch.columns[k] != i) {
           gradient[batch.columns[k]] -= gradient[i] * block_.scales.jacobian[k];
+        }
       }
     }
     scale_ = block_.scales.variable;

@@ -48,8 +48,9 @@ std::optional<Index> Rescuer::go_back(const Failure& failure,
   for (const Index block : blocks_before(failure.block)) {
     for (const Vector& root : other_roots(block)) {
       if (++retries > most_retries || !may_try(failure)) break;
-      for (size_t k = 0; k < root.size(); ++k)
+      for (size_t k = 0; k < root.size(); ++k) {
         work_.values[schedule_.variables_of(block)[k]] = root[k];
+      }
       if (retry(block)) {
         is_going_back_ = false;
         return block;
@@ -95,8 +96,9 @@ std::vector<Vector> Rescuer::other_roots(Index number) {
   constexpr Index largest_block = 200;
   std::vector<Vector> roots;
   if (schedule_.size_of(number) == 1) {
-    for (const double root : SingleEquations(work_, schedule_, cpu_.tapes()).other_roots(number))
+    for (const double root : SingleEquations(work_, schedule_, cpu_.tapes()).other_roots(number)) {
       roots.push_back({root});
+    }
     return roots;
   }
   if (schedule_.size_of(number) > largest_block) return roots;
@@ -111,8 +113,9 @@ std::vector<Vector> Rescuer::other_roots(Index number) {
     known.push_back(root->x);
     work_.store(block.batch, root->x);
     roots.emplace_back();
-    for (const Index variable : schedule_.variables_of(number))
+    for (const Index variable : schedule_.variables_of(number)) {
       roots.back().push_back(work_.values[variable]);
+    }
   }
   work_.store(block.batch, known.front());
   allowance_ -= block.spent();

@@ -22,8 +22,9 @@ double scattered_value(const Block& block, Index j, double value, double spread,
 std::vector<Index> suspects(const Block& block, const Vector& residual) {
   Flags used(block.size(), 0);
   const auto mark = [&](Index row) {
-    for (Index k = block.batch.row_start[row]; k < block.batch.row_start[row + 1]; ++k)
+    for (Index k = block.batch.row_start[row]; k < block.batch.row_start[row + 1]; ++k) {
       used[block.batch.columns[k]] = 1;
+    }
   };
   for (Index row = 0; row < block.free_size(); ++row) {
     if (!std::isfinite(residual[row])) mark(row);
@@ -61,8 +62,9 @@ Vector snapped_to_bounds(const Block& block, Vector x) {
 }
 
 Vector scattered(const Block& block, Vector x, double spread, std::mt19937& random) {
-  for (Index j = 0; j < block.free_size(); ++j)
+  for (Index j = 0; j < block.free_size(); ++j) {
     x[j] = scattered_value(block, j, x[j], spread, random);
+  }
   return x;
 }
 

@@ -17,8 +17,9 @@ class Sequencer {
         users_(transpose(batch.row_start, batch.columns, batch.size())),
         open_(batch.size()),
         known_(batch.size(), 0) {
-    for (Index row = 0; row < batch.size(); ++row)
+    for (Index row = 0; row < batch.size(); ++row) {
       open_[row] = batch.row_start[row + 1] - batch.row_start[row];
+    }
   }
 
   size_t uses(Index variable) const { return users_.rows_of(variable).size(); }
@@ -64,8 +65,9 @@ Vector torn_start(Block& block, Vector x, Tearing tearing) {
   Schedule order;
   for (const Index j : candidates) {
     sequencer.set_known(j);
-    if (tearing == Tearing::Fewest || x[j] == 0 || sequencer.uses(j) <= 2)
+    if (tearing == Tearing::Fewest || x[j] == 0 || sequencer.uses(j) <= 2) {
       sequencer.propagate(order);
+    }
   }
   sequencer.propagate(order);
 

@@ -97,8 +97,9 @@ TEST_CASE("every operator has the right value and slope, in every instruction se
           (item.value(a, b + h) - item.value(a, b - h)) / (2 * h)};
       OneRow row(0 * x(0) + 0 * x(1) + item.term, {a, b});
       std::vector<std::vector<double>> results{row.slow()};
-      for (const cpu::InstructionSet& set : cpu::instruction_sets())
+      for (const cpu::InstructionSet& set : cpu::instruction_sets()) {
         results.push_back(row.fast(set));
+      }
       for (const std::vector<double>& found : results) {
         REQUIRE(found[0] == Approx(double(wanted[0])).epsilon(1e-14).margin(1e-15));
         REQUIRE(found[1] == Approx(results[0][1]).epsilon(1e-14));

@@ -221,8 +221,9 @@ TEST_CASE("damaged files are read or refused, and nothing worse") {
   int refused = 0;
   for (int trial = 0; trial < 4000; ++trial) {
     std::string content = trial % 2 == 0 ? text_model() : binary_model(false);
-    for (int k = 0; k < 2; ++k)
+    for (int k = 0; k < 2; ++k) {
       content[random() % content.size()] = "0129-\nonvCV\xFF"[random() % 13];
+    }
     try {
       nl::parse("m.nl", content);
     } catch (const InputError&) {

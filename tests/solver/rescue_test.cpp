@@ -45,8 +45,9 @@ TEST_CASE("each rescue method finds a planted root on its own") {
     const Planted planted = planted_root({60}, 3);
     Bench bench(planted.problem);
     REQUIRE(method(bench.block, bench.x));
-    for (size_t k = 0; k < planted.root.size(); ++k)
+    for (size_t k = 0; k < planted.root.size(); ++k) {
       REQUIRE(bench.x[k] == Approx(planted.root[k]).margin(1e-3));
+    }
   }
 }
 
