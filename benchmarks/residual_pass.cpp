@@ -1,5 +1,7 @@
 // Times one residual pass over a whole model: on one CPU thread, as code compiled by g++, and on
 // the GPU if there is one. Every result is first compared with the reference evaluator.
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "benchmarks/compiled_forms.hpp"

@@ -1,5 +1,6 @@
 #include "tests/backend_checks.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <random>
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "solver/rescue/methods.hpp"
 #include "solver/rescue/tearing.hpp"
 #include "tests/solving.hpp"
