@@ -3,14 +3,6 @@
 namespace qrcuda {
 namespace {
 
-double reach_of(const Batch& batch, const Scales& scales, Index row) {
-  double reach = 0;
-  for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
-    reach += std::fabs(scales.jacobian[k]) * scales.variable[batch.columns[k]];
-  }
-  return reach;
-}
-
 // An intermediate's scale is its response to the scales of what it is made from.
 void scale_intermediate(const Batch& batch, const Linearization& at, Index row, Scales& scales) {
   scales.variable[row] = 0;
@@ -27,6 +19,14 @@ void scale_intermediate(const Batch& batch, const Linearization& at, Index row, 
 }
 
 }  // namespace
+
+double reach_of(const Batch& batch, const Scales& scales, Index row) {
+  double reach = 0;
+  for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
+    reach += std::fabs(scales.jacobian[k]) * scales.variable[batch.columns[k]];
+  }
+  return reach;
+}
 
 Fit scale_block(const Batch& batch, const Box& box, const Linearization& at, Index block,
                 Scales& scales) {

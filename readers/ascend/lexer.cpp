@@ -10,6 +10,8 @@ namespace {
 
 using Kind = Token::Kind;
 constexpr size_t npos = std::string_view::npos;
+// Text pasted from a web page is indented with these.
+constexpr std::string_view no_break_space = "\xC2\xA0";
 
 bool is_keyword(std::string_view word) {
   // clang-format off
@@ -39,6 +41,10 @@ class Lexer {
     while (true) {
       at_ = std::min(text_.find_first_not_of(" \t\r\n\f\v\x1A", at_), text_.size());
       start_ = at_;
+      if (text_.substr(at_).starts_with(no_break_space)) {
+        at_ += no_break_space.size();
+        continue;
+      }
       if (!text_.substr(at_).starts_with("(*")) break;
       if (!skip_nested("(*", "*)")) return invalid("this comment is never closed");
     }

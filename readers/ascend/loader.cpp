@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <set>
 #include <sstream>
@@ -65,7 +66,7 @@ class Loader {
       }
     } else if (const std::optional<std::string_view> text = builtin_file(name)) {
       parse(library_.add_source("<built-in>/" + name, std::string(*text)));
-    } else {
+    } else if (std::ranges::count(files_, fs::path(name), &fs::path::filename) == 0) {
       throw Error(position,
                   fmt::format("cannot find {} beside this file, in the working folder, in "
                               "ASCENDLIBRARY or in the built-in library",

@@ -33,7 +33,7 @@ const Type* more_refined(const Type& a, const Type& b) {
 }
 
 Library::Library() {
-  using enum Value::Kind;
+  using enum ValueKind;
   const auto add_basic = [&](Type::Kind kind, const std::string& name, Value::Kind holds) {
     return &add({.kind = kind,
                  .name = pool.symbol(name),

@@ -84,25 +84,13 @@ double Block::step_norm(const Vector& step) const {
   return std::sqrt(sum / free_size_);
 }
 
-Index Block::flat_rows() const {
+Index Block::lost_rows() const {
   Index count = 0;
   for (Index row = 0; row < free_size_; ++row) {
-    const auto first = jacobian_.begin();
-    if (std::all_of(first + batch.row_start[row], first + batch.row_start[row + 1],
-                    [](double slope) { return slope == 0; })) {
+    if (reach_of(batch, scales, row) <= 1e3 * std::numeric_limits<double>::epsilon() * size_[row])
       ++count;
-    }
   }
   return count;
-}
-
-double Block::rounding_error(Vector x) {
-  if (!linearize(x).defined) return 0;
-  double error = 0;
-  for (Index i = 0; i < free_size_; ++i) {
-    error = std::max(error, std::numeric_limits<double>::epsilon() * size_[i] * scales.weight[i]);
-  }
-  return error;
 }
 
 bool Block::finish(Vector& x, bool& is_rank_deficient) {

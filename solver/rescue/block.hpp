@@ -37,10 +37,8 @@ class Block {
   double weighted_norm(const Vector& residuals) const;
   double step_norm(const Vector& step) const;
 
-  // Of the last linearization: the rows whose derivatives are all 0.
-  Index flat_rows() const;
-  // The largest move of its variables, in their scales, that rounding in one row could hide.
-  double rounding_error(Vector x);
+  // Of the last linearization: the rows whose response to their unknowns is lost in rounding.
+  Index lost_rows() const;
 
   // Runs the ordinary Newton driver, which alone may call a block converged.
   bool finish(Vector& x, bool& is_rank_deficient);

@@ -74,25 +74,26 @@ class Chain {
       if (!is_open()) return;
       if (method.run(block_, root.x) && block_.finish(root.x, root.is_rank_deficient) &&
           is_determined(root.x) && wanted_(root.x)) {
-        root_ = tidied(std::move(root));
+        root_ = tidied(root);
       }
     }
   }
 
   // A method that leaps may land where a function has sunk into rounding or underflow, as
   // x / (1 + x) - 1 and exp(-x) do far out. The residual is then 0, but there is no root.
+  // Rows are judged a little way off, since at a true root they may be flat by chance.
   bool is_determined(const Vector& x) {
-    const bool is_flatter = flat_rows_near(x) > flat_rows_near(given_);
-    return !is_flatter && block_.rounding_error(x) < 1e-3;
+    const Index lost = lost_rows_near(x);
+    return lost == 0 || lost <= lost_rows_near(given_);
   }
 
-  Index flat_rows_near(const Vector& x) {
+  Index lost_rows_near(const Vector& x) {
     Vector near = scattered(block_, x, 1e-3, random_);
-    return block_.linearize(near).defined ? block_.flat_rows() : 0;
+    return block_.linearize(near).defined ? block_.lost_rows() : 0;
   }
 
   // These methods creep up on a bound, and later blocks would divide one remnant by another.
-  Root tidied(Root root) {
+  Root tidied(const Root& root) {
     Root exact{snapped_to_bounds(block_, root.x), root.method};
     return exact.x != root.x && block_.finish(exact.x, exact.is_rank_deficient) ? exact : root;
   }

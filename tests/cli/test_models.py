@@ -47,7 +47,8 @@ class ModelsTest(ProgramTest):
 
     def test_a_file_reads_the_same_however_it_was_saved(self):
         windows = TANK.replace("\n", "\r\n").rstrip()
-        for content in (windows.encode("utf-8-sig"), windows.encode("latin-1")):
+        pasted = TANK.replace("\t", "\N{NO-BREAK SPACE}")
+        for content in (windows.encode("utf-8-sig"), windows.encode("latin-1"), pasted.encode()):
             report = self.report("solve", self.write("a tank.A4C", content), "--print", "level")
             self.assertAlmostEqual(report["values"]["level"], 1.5)
         self.write("wide.a4c", TANK.encode("utf-16"))
