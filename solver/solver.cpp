@@ -40,9 +40,20 @@ class Run {
 
   bool check_bounds() {
     std::vector<Index> crossed;
-    std::ranges::copy_if(incidence_.unknowns, std::back_inserter(crossed), [&](Index v) {
-      return !(work_.box.lower[v] <= work_.box.upper[v]) || std::isinf(work_.values[v]);
-    });
+    std::vector<Index> fixed_outside;
+    for (Index v = 0; v < system_.variable_count; ++v) {
+      const double lower = state_.lower[v];
+      const double upper = state_.upper[v];
+      if (!(lower <= upper) || lower == infinity || upper == -infinity) {
+        (state_.fixed[v] != 0 ? fixed_outside : crossed).push_back(v);
+      } else if (state_.fixed[v] != 0 && (state_.value[v] < lower || state_.value[v] > upper)) {
+        fixed_outside.push_back(v);
+      }
+    }
+    if (!fixed_outside.empty()) {
+      report.notes.push_back(fmt::format("Fixed outside their bounds, and used as they are: {}.",
+                                         wording_.variable_list(fixed_outside)));
+    }
     if (crossed.empty()) return true;
     return fail(Status::Infeasible,
                 {wording_.finding("crossed_bounds",

@@ -67,6 +67,11 @@ class Reader {
     check_complete();
     for (Index constraint = 0; constraint < header_.constraints; ++constraint) add_row(constraint);
     model_.system = std::move(builder_).finish();
+    // The solver does this for its unknowns, but the .sol file has the other variables too.
+    State& state = model_.state;
+    for (Index v = 0; v < header_.variables; ++v) {
+      state.value[v] = std::min(std::max(state.value[v], state.lower[v]), state.upper[v]);
+    }
   }
 
  private:

@@ -17,6 +17,12 @@ class AmplTest(ProgramTest):
         for stub in ("a.b", "a.b.nl"):
             self.assertEqual(self.solution(stub)[1:], ([2, 7], 0))
 
+    def test_a_variable_in_no_row_still_keeps_its_bounds(self):
+        self.write("m.nl", nl_text(["o1 v0 n2"], [0, -3], ["3", "2 0"]))
+        self.assertEqual(self.solution("m")[1:], ([2, 0], 0))
+        self.write("m.nl", nl_text(["o1 v0 n2"], [0, -3], ["3", "0 1 0"]))
+        self.assertEqual(self.solution("m")[2], 200)
+
     def test_arguments_overrule_the_environment(self):
         self.environment["qrcuda_options"] = 'max_iterations 1 linear = "qr" wantsol=1'
         self.assertEqual(self.solution("flash")[2], 400)

@@ -96,6 +96,15 @@ TEST_CASE("crossed bounds are named") {
   CHECK_THAT(said(solve(problem)), mentions("No value lies within the bounds of x0."));
 }
 
+TEST_CASE("a fixed value outside its bounds is used, with a note") {
+  Problem problem({x(0) - x(1)}, {0, -4});
+  problem.state.fixed[1] = 1;
+  problem.state.lower[1] = 0;
+  const Report report = solve(problem);
+  require_root(report, problem, {-4});
+  CHECK_THAT(said(report), mentions("Fixed outside their bounds, and used as they are: x1."));
+}
+
 TEST_CASE("limits and interruptions end a solve with their own status") {
   Problem problem = mesh(8);
   CHECK(solve(problem, {.time_limit = 0}).status == Status::TimeLimit);
