@@ -1,9 +1,11 @@
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # Needs NVRTC but no driver, so tests can use it anywhere.
-qrcuda_library(nvrtc SOURCES compiler.cpp kernel_cache.cpp LINK qrcuda_support CUDA::nvrtc)
+qrcuda_library(nvrtc SOURCES compiler.cpp kernel_cache.cpp search_source.cpp
+  LINK qrcuda_support CUDA::nvrtc)
 target_include_directories(qrcuda_nvrtc SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
-target_sources(qrcuda_nvrtc PRIVATE search_source.cpp)
+# CMake links the driver with NVRTC, and under a sanitizer the linker would keep it.
+target_link_options(qrcuda_nvrtc INTERFACE "LINKER:--as-needed")
 qrcuda_embed(qrcuda_nvrtc ../step_rules.hpp)
 qrcuda_embed(qrcuda_nvrtc search_layout.hpp)
 qrcuda_embed(qrcuda_nvrtc search_kernels.cu)

@@ -13,7 +13,7 @@ namespace {
 // A thread that can be paused at __syncthreads.
 struct Fiber {
   ucontext_t context{};
-  std::vector<char> stack = std::vector<char>(1 << 20);
+  std::vector<char> stack;
   bool finished = false;
 };
 
@@ -48,6 +48,8 @@ void prepare(Fiber& fiber) {
 bool resume(Thread& state, unsigned thread, bool is_first_turn) {
   if (scheduler.fibers.size() <= thread) scheduler.fibers.resize(thread + 1);
   Fiber& fiber = scheduler.fibers[thread];
+  // Only thread 0 runs generated kernels here, and a sanitizer wipes a stack at every switch.
+  fiber.stack.resize(thread == 0 ? 1 << 20 : 1 << 15);
   if (is_first_turn) prepare(fiber);
   state.thread = {thread, 0};
   scheduler.running = &fiber;
