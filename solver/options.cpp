@@ -114,8 +114,4 @@ void set_option(Options& options, std::string_view key, std::string_view value) 
   }
 }
 
-std::string option_value(const Options& options, std::string_view key) {
-  return find_spec(key).value_in(options);
-}
-
 }  // namespace qrcuda

@@ -68,6 +68,4 @@ std::span<const OptionSpec> option_table();
 // Throws InputError for an unknown key or an unfit value.
 void set_option(Options& options, std::string_view key, std::string_view value);
 
-std::string option_value(const Options& options, std::string_view key);
-
 }  // namespace qrcuda
