@@ -1,3 +1,3 @@
 add_executable(bench_residual_pass compiled_forms.cpp residual_pass.cpp)
-target_link_libraries(bench_residual_pass PRIVATE qrcuda_session)
-qrcuda_uses_modules(bench_residual_pass)
+target_link_libraries(bench_residual_pass PRIVATE qrcuda_session qrcuda_solver)
+add_dependencies(bench_residual_pass qrcuda_loadables)

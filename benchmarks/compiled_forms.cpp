@@ -4,7 +4,7 @@
 
 #include "codegen/cuda_source.hpp"
 #include "support/module.hpp"
-#include "tests/scratch_folder.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace qrcuda::bench {
 namespace {
@@ -50,7 +50,7 @@ std::string source_of(const Batch& batch) {
 class CompiledForms : public RowKernels {
  public:
   explicit CompiledForms(const Batch& batch) : batch_(batch) {
-    const test::ScratchFolder folder;
+    const ScratchFolder folder;
     folder.write("forms.cpp", source_of(batch));
     const std::string command = fmt::format(
         "cd '{}' && g++ -O3 -mavx2 -mfma -fno-math-errno -shared -fPIC forms.cpp -o forms.so",

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "cli/commands.hpp"
+#include "cli/ipopt_options.hpp"
 #include "cli/summary.hpp"
 #include "cli/terminal.hpp"
 #include "readers/nl/sol.hpp"
@@ -48,6 +49,8 @@ void add_phrases(const std::vector<std::string>& words, Session::Pairs& options)
 struct Call {
   fs::path file;
   Session::Pairs options;
+  std::string solver = plugin::default_plugin;
+  std::vector<std::string> notes;
 };
 
 Call parse_call(std::span<const std::string> words) {
@@ -68,6 +71,11 @@ Call parse_call(std::span<const std::string> words) {
   }
   if (call.file.empty()) throw InputError("-AMPL needs a file: qrcuda STUB -AMPL [key=value ...]");
   add_phrases(phrases, call.options);
+  for (const auto& [key, value] : call.options) {
+    if (key == "solver") call.solver = value;
+  }
+  std::erase_if(call.options, [](const auto& option) { return option.first == "solver"; });
+  call.notes = translate_ipopt_options(call.options);
   return call;
 }
 
@@ -99,11 +107,12 @@ int run_ampl(std::span<const std::string> words) {
   const Call call = parse_call(words);
   auto opened = std::make_unique<NlModel>(call.file);
   NlModel& model = *opened;
-  Session session(std::move(opened));
+  Session session(std::move(opened), plugin::find_plugin(call.solver));
   Terminal terminal;
-  Report report = session.run({.options = call.options, .monitor = terminal.monitor()});
+  Report report = session.run({.orders = {call.options, terminal.monitor()}});
   terminal.clear_line();
 
+  report.notes.insert(report.notes.end(), call.notes.begin(), call.notes.end());
   for (const std::string& warning : model.warnings()) report.notes.push_back(warning);
   std::string message = fmt::format("qrcuda " QRCUDA_VERSION ": {}\n", headline(report));
   for (const std::string& line : messages(report)) message += line + '\n';

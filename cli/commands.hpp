@@ -13,15 +13,22 @@ inline constexpr int exit_bad_input = 2;
 
 struct Arguments {
   std::string file, model, steps, output, plot;
+  std::string solver = "QRCUDA";
   std::vector<std::string> assignments, prints, options;
+  int repeats = 5;
   bool json = false;
 };
 
 int solve(const Arguments& arguments);
 int diagnose(const Arguments& arguments);
 int emit(const Arguments& arguments);
-int list_devices(bool json);
-int list_solvers(bool json);
+// `benchmark` is saturation or evaluate.
+int bench_passes(const std::string& benchmark, const Arguments& arguments);
+int bench_solve(const Arguments& arguments);
+// Prints a benchmark's JSON or its table, and writes its plot.
+int show_benchmark(const Arguments& arguments, const std::string& json);
+int list_devices(const Arguments& arguments);
+int list_solvers(const Arguments& arguments);
 
 // Whether the words after the program's name are those of the AMPL solver protocol.
 bool is_ampl_call(std::span<const std::string> words);

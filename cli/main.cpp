@@ -2,7 +2,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
-#include "kernels/gpu.hpp"
 
 namespace qrcuda::cli {
 namespace {
@@ -30,6 +29,10 @@ void add_solver_shortcut(CLI::App& command, const std::string& key, Arguments& a
   command.add_option_function<std::string>("--" + key, add, help)->type_name(type);
 }
 
+void add_solver_choice(CLI::App& command, Arguments& arguments) {
+  command.add_option("--solver", arguments.solver, "A plugin's name or file")->type_name("NAME");
+}
+
 void add_solve_options(CLI::App& command, Arguments& arguments) {
   add_model_options(command, arguments);
   command.add_option("--steps", arguments.steps, "Methods and statements to run, in order")
@@ -39,49 +42,93 @@ void add_solve_options(CLI::App& command, Arguments& arguments) {
   add_repeatable(command, "--print", arguments.prints, "NAME", "Show a variable; * is a wildcard");
   add_solver_shortcut(command, "backend", arguments, "auto|cpu|cuda", "Where to evaluate");
   add_solver_shortcut(command, "linear", arguments, "auto|lu|qr", "The factorization");
-  command.add_option("--solver", "The solver")
-      ->type_name("NAME")
-      ->check(CLI::IsMember({"QRCUDA"}, CLI::ignore_case));
+  add_solver_choice(command, arguments);
   add_repeatable(command, "--option", arguments.options, "KEY=VALUE",
                  "A solver option; `qrcuda solvers` lists them");
 }
 
+// The subcommands, and what the one that was given is to do.
+class Commands {
+ public:
+  explicit Commands(CLI::App& app) {
+    add_model_commands(app);
+    add_benchmarks(*app.add_subcommand("bench", "Measure speed")->require_subcommand(1));
+    add_solver_choice(
+        add(app, "devices", "List the CUDA devices, or why there are none", list_devices),
+        arguments_);
+    add(app, "solvers", "List the solvers and their options", list_solvers);
+  }
+
+  bool has_one() const { return bool(chosen_); }
+  int run() const { return chosen_(arguments_); }
+
+ private:
+  using Action = std::function<int(const Arguments&)>;
+
+  CLI::App& add(CLI::App& parent, const std::string& name, const std::string& help,
+                const Action& action, bool has_json = true) {
+    CLI::App& command = *parent.add_subcommand(name, help);
+    command.callback([this, action] { chosen_ = action; });
+    if (has_json)
+      command.add_flag("--json", arguments_.json, "Print one JSON object instead of text");
+    return command;
+  }
+
+  void add_plot(CLI::App& command, const std::string& help) {
+    command.add_option("--plot", arguments_.plot, help)->type_name("FILE.svg");
+  }
+
+  void add_model_commands(CLI::App& app) {
+    CLI::App& solving = add(app, "solve", "Solve a model", solve);
+    add_solve_options(solving, arguments_);
+    solving.add_option("--output", arguments_.output, "Write all results, as .csv or .json")
+        ->type_name("FILE");
+    CLI::App& diagnosing = add(app, "diagnose", "Say what is wrong with a model", diagnose);
+    add_solve_options(diagnosing, arguments_);
+    add_plot(diagnosing, "Draw the block structure");
+    add_model_options(add(app, "emit", "Print the CUDA source generated for a model", emit, false),
+                      arguments_);
+  }
+
+  void add_benchmarks(CLI::App& bench) {
+    const auto add_passes = [&](const std::string& name, const std::string& help) {
+      return &add(bench, name, help,
+                  [name](const Arguments& given) { return bench_passes(name, given); });
+    };
+    CLI::App* saturation =
+        add_passes("saturation", "Evaluation time against the number of vectors");
+    CLI::App* evaluation =
+        add_passes("evaluate", "Residuals, Jacobian and candidates in each place");
+    CLI::App* solving = &add(bench, "solve", "Whole processes, and solving again", bench_solve);
+    solving->add_option("--repeats", arguments_.repeats, "Timed runs of each kind")
+        ->check(CLI::Range(1, 1000));
+    for (CLI::App* command : {saturation, evaluation, solving}) {
+      add_solve_options(*command, arguments_);
+      add_plot(*command, "Plot the results");
+    }
+  }
+
+  Arguments arguments_;
+  Action chosen_;
+};
+
 int run(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (is_ampl_call(words)) return run_ampl(words);
-  if (words == std::vector<std::string>{"-="}) return list_solvers(false);
+  if (words == std::vector<std::string>{"-="}) return list_solvers({});
 
   CLI::App app("Solves large, sparse, square systems of nonlinear equations.", "qrcuda");
   app.set_help_flag("-h,-?,--help", "Show this help");
   app.set_version_flag("-v,--version", "qrcuda " QRCUDA_VERSION);
   app.footer("As an AMPL solver: qrcuda STUB -AMPL [key=value ...]");
   app.require_subcommand(0, 1);
-  Arguments arguments;
-  CLI::App* solving = app.add_subcommand("solve", "Solve a model");
-  CLI::App* diagnosing = app.add_subcommand("diagnose", "Say what is wrong with a model");
-  CLI::App* emitting = app.add_subcommand("emit", "Print the CUDA source generated for a model");
-  CLI::App* devices = app.add_subcommand("devices", "List the CUDA devices, or why there are none");
-  CLI::App* solvers = app.add_subcommand("solvers", "List the solvers and their options");
-  add_solve_options(*solving, arguments);
-  solving->add_option("--output", arguments.output, "Write all results, as .csv or .json")
-      ->type_name("FILE");
-  add_solve_options(*diagnosing, arguments);
-  diagnosing->add_option("--plot", arguments.plot, "Draw the block structure")
-      ->type_name("FILE.svg");
-  add_model_options(*emitting, arguments);
-  for (CLI::App* command : {solving, diagnosing, devices, solvers}) {
-    command->add_flag("--json", arguments.json, "Print one JSON object instead of text");
-  }
+  Commands commands(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_solved : exit_bad_input;
   }
-  if (*solving) return solve(arguments);
-  if (*diagnosing) return diagnose(arguments);
-  if (*emitting) return emit(arguments);
-  if (*devices) return list_devices(arguments.json);
-  if (*solvers) return list_solvers(arguments.json);
+  if (commands.has_one()) return commands.run();
   print_message(app.help());
   return exit_bad_input;
 }
@@ -94,8 +141,6 @@ int main(int argc, char** argv) {
   tune_process();
   try {
     return run(argc, argv);
-  } catch (const qrcuda::gpu::Error& error) {
-    print_message(std::string("qrcuda: backend=cuda needs a usable GPU: ") + error.what());
   } catch (const std::bad_alloc&) {
     print_message("qrcuda: out of memory");
     return exit_not_solved;

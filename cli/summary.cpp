@@ -9,10 +9,6 @@
 namespace qrcuda::cli {
 namespace {
 
-std::string duration(double seconds) {
-  return seconds < 1 ? fmt::format("{:.1f} ms", 1000 * seconds) : fmt::format("{:.2f} s", seconds);
-}
-
 std::string describe(const Share& share) {
   return fmt::format("{} with {} in {}", counted(share.blocks, "block"),
                      counted(share.equations, "equation"), duration(share.seconds));
@@ -53,7 +49,7 @@ std::string rescue_lines(const Report& report) {
   constexpr Index shown = 3;
   std::string text;
   for (const HardBlock& block :
-       std::span(report.hard_blocks).first(std::min(report.hard_block_count, shown))) {
+       std::span(report.hard_blocks).first(std::min<size_t>(report.hard_blocks.size(), shown))) {
     text += line("rescued", fmt::format("the block of {} with {}, by {}", block.equations,
                                         block.equation, block.method));
   }

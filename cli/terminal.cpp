@@ -4,6 +4,8 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -18,16 +20,13 @@ std::atomic<bool> stop_requested = false;
 
 }  // namespace
 
-Terminal::Terminal() {
+Monitor Terminal::monitor() {
   struct sigaction action {};
   action.sa_handler = [](int) { stop_requested = true; };
   action.sa_flags = SA_RESETHAND | SA_RESTART;  // A second Ctrl-C kills.
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-}
-
-Monitor Terminal::monitor() {
-  Monitor monitor{&stop_requested};
+  Monitor monitor{[] { return stop_requested.load(); }};
   if (isatty(STDERR_FILENO) != 0) {
     monitor.on_progress = [this](const Progress& progress) { show(progress); };
   }
@@ -43,8 +42,9 @@ void Terminal::show(const Progress& progress) {
   const double now = clock_.seconds();
   if (now < next_update_) return;
   next_update_ = now + 0.1;
-  std::string line = fmt::format("\r{:.1f} s, {}% solved", now,
-                                 100L * progress.equations_solved / progress.equations);
+  std::string line =
+      fmt::format("\r{:.1f} s, {}% solved", now,
+                  100L * progress.equations_solved / std::max(progress.equations, 1));
   if (progress.iteration > 0) {
     line += fmt::format(", iteration {} on the {}, residual {:.1e}", progress.iteration,
                         progress.on_gpu ? "GPU" : "CPU", progress.residual);

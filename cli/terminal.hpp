@@ -10,11 +10,12 @@ namespace qrcuda::cli {
 // Turns Ctrl-C into a clean stop, and shows a progress line if standard error is a terminal.
 class Terminal {
  public:
-  Terminal();
+  Terminal() = default;
   Terminal(const Terminal&) = delete;
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal() { clear_line(); }
 
+  // Ctrl-C kills until this is called.
   Monitor monitor();
   void clear_line();
 

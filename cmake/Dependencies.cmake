@@ -1,7 +1,7 @@
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
-find_package(OpenMP REQUIRED)
+find_package(OpenMP REQUIRED CXX)
 find_package(Threads REQUIRED)
 
 # SuiteSparse 5 has no CMake package.
@@ -13,6 +13,25 @@ foreach(part btf klu umfpack spqr cholmod)
     IMPORTED_LOCATION "${SUITESPARSE_${part}_LIBRARY}"
     INTERFACE_INCLUDE_DIRECTORIES "${SUITESPARSE_INCLUDE_DIR}")
 endforeach()
+
+# By hand, as the CMake package in Debian's SUNDIALS asks for MPI and PETSc.
+set(QRCUDA_HAS_KINSOL OFF)
+if(QRCUDA_KINSOL)
+  find_path(SUNDIALS_INCLUDE_DIR sunlinsol/sunlinsol_klu.h)
+  find_library(SUNDIALS_core_LIBRARY sundials_core)  # Since version 7.
+  foreach(part kinsol sunlinsolklu)
+    find_library(SUNDIALS_${part}_LIBRARY sundials_${part})
+  endforeach()
+  if(SUNDIALS_INCLUDE_DIR AND SUNDIALS_kinsol_LIBRARY AND SUNDIALS_sunlinsolklu_LIBRARY)
+    set(QRCUDA_HAS_KINSOL ON)
+    add_library(sundials_kinsol_with_klu INTERFACE IMPORTED)
+    target_include_directories(sundials_kinsol_with_klu INTERFACE "${SUNDIALS_INCLUDE_DIR}")
+    target_link_libraries(sundials_kinsol_with_klu INTERFACE
+      "${SUNDIALS_kinsol_LIBRARY}" "${SUNDIALS_sunlinsolklu_LIBRARY}" suitesparse::klu
+      "$<$<BOOL:${SUNDIALS_core_LIBRARY}>:${SUNDIALS_core_LIBRARY}>")
+  endif()
+endif()
+message(STATUS "KINSOL plugin: ${QRCUDA_HAS_KINSOL}")
 
 if(QRCUDA_CUDA)
   find_package(CUDAToolkit 12 QUIET)

@@ -16,13 +16,28 @@ function(qrcuda_embed target file)
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")
 endfunction()
 
-# qrcuda_uses_modules(TARGET): lets a program find the modules that it loads, in ../lib.
-function(qrcuda_uses_modules target)
-  add_dependencies(${target} qrcuda_multifrontal)
-  if(QRCUDA_HAS_CUDA)
-    add_dependencies(${target} qrcuda_cuda)
-  endif()
-  # RPATH rather than RUNPATH, which is not searched when a sanitizer intercepts dlopen.
-  target_link_options(${target} PRIVATE "LINKER:--disable-new-dtags")
-  set_target_properties(${target} PROPERTIES BUILD_RPATH "$ORIGIN/../lib")
+# qrcuda_loadable(TARGET FOLDER SOURCES ... LINK ...): a library that is loaded at run time from
+# FOLDER, which is the same in the build tree as in an installation.
+function(qrcuda_loadable target folder)
+  cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
+  add_library(${target} MODULE ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE ${arg_LINK})
+  # Its code stays mapped once it is unloaded, as OpenMP's idle threads would crash without it.
+  target_link_options(${target} PRIVATE "LINKER:--no-undefined,-z,nodelete")
+  set_target_properties(${target} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+  add_dependencies(qrcuda_loadables ${target})
+  install(TARGETS ${target} DESTINATION "${folder}")
+endfunction()
+add_custom_target(qrcuda_loadables)
+
+# qrcuda_module(NAME SOURCES ... LINK ...): a part of qrcuda that is loaded only when it is needed.
+function(qrcuda_module name)
+  qrcuda_loadable(qrcuda_${name} lib/qrcuda ${ARGN})
+endfunction()
+
+# qrcuda_plugin(NAME SOURCES ... LINK ...): a solver plugin.
+function(qrcuda_plugin name)
+  qrcuda_loadable(${name}_plugin lib/qrcuda/plugins ${ARGN})
+  set_target_properties(${name}_plugin PROPERTIES PREFIX "" OUTPUT_NAME ${name})
 endfunction()

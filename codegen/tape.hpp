@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "codegen/program.hpp"
@@ -30,6 +31,8 @@ struct Tape {
   Index registers = 0;
   std::vector<Step> steps;
   std::vector<Index> outputs;
+  // For a callback form, in place of the steps.
+  std::function<void(double* const* registers, int lanes)> call;
 };
 
 // The program's shared constants must be inline.

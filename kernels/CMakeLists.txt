@@ -1,27 +1,28 @@
 qrcuda_library(host
-  SOURCES host_evaluator.cpp reference/backend.cpp reference/row.cpp
+  SOURCES host_evaluator.cpp reference/backend.cpp
   LINK qrcuda_system)
 
 qrcuda_library(cpu
-  SOURCES cpu/backend.cpp cpu/machine.cpp cpu/tape_cache.cpp
+  SOURCES cpu/backend.cpp cpu/callback_tape.cpp cpu/machine.cpp cpu/tape_cache.cpp
   LINK qrcuda_codegen qrcuda_host)
 # No flag here changes a value; without the first two, calls and conditions do not vectorise.
 set_source_files_properties(cpu/machine.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-funroll-loops")
 
 qrcuda_library(linear
-  SOURCES linear/damped_qr.cpp linear/dense_lu.cpp linear/klu_lu.cpp linear/linear_solver.cpp linear/multifrontal.cpp
-          linear/strong_diagonal.cpp
+  SOURCES linear/damped_qr.cpp linear/dense_lu.cpp linear/klu_lu.cpp linear/linear_solver.cpp
+          linear/multifrontal.cpp linear/strong_diagonal.cpp
   LINK qrcuda_system suitesparse::klu)
 
-add_library(qrcuda_multifrontal MODULE linear/sparse_qr.cpp linear/umfpack_lu.cpp)
-target_link_libraries(qrcuda_multifrontal PRIVATE
-  qrcuda_linear suitesparse::umfpack suitesparse::spqr suitesparse::cholmod)
+qrcuda_module(multifrontal
+  SOURCES linear/sparse_qr.cpp linear/umfpack_lu.cpp
+  LINK qrcuda_linear suitesparse::umfpack suitesparse::spqr suitesparse::cholmod)
 
 qrcuda_library(kernels
-  SOURCES gpu.cpp scaling.cpp stepper.cpp
+  SOURCES gpu.cpp hardware.cpp host_stepper.cpp scaling.cpp
   LINK qrcuda_cpu qrcuda_linear)
-target_compile_definitions(qrcuda_kernels PRIVATE QRCUDA_HAS_CUDA=$<BOOL:${QRCUDA_HAS_CUDA}>)
+target_compile_definitions(qrcuda_kernels PRIVATE
+  QRCUDA_HAS_CUDA=$<BOOL:${QRCUDA_HAS_CUDA}> QRCUDA_HAS_CUDSS=$<BOOL:${QRCUDA_HAS_CUDSS}>)
 
 if(QRCUDA_HAS_CUDA)
   add_subdirectory(cuda)

@@ -34,13 +34,15 @@ class Evaluator {
 
   virtual bool is_on_gpu() const { return false; }
 
+  // Also reads the box afresh.
   virtual void set_point(std::span<const double> point) = 0;
   virtual std::span<const double> point() = 0;
 
   // The result is valid until the next call.
   virtual Linearization linearize(const Flags& active) = 0;
 
-  // A candidate's norm is the sum of (weight * residual)^2 over its block.
+  // A candidate's norm is the sum of (weight * residual)^2 over its block. Both must last until
+  // the search is over.
   virtual void set_direction(std::span<const double> direction,
                              std::span<const double> weights) = 0;
   // Moves each active block to the candidate that it chooses, if any passes.

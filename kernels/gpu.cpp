@@ -29,6 +29,10 @@ Module& load_module() {
   }
 }
 
+double savable_seconds(const Effort& effort) {
+  return effort.evaluate_seconds + (QRCUDA_HAS_CUDSS != 0 ? effort.factor_seconds : 0);
+}
+
 std::filesystem::path default_cache_folder() {
   if (auto folder = from_environment("QRCUDA_CACHE_DIR"); !folder.empty()) return folder;
   if (auto base = from_environment("XDG_CACHE_HOME"); !base.empty()) return base / "qrcuda";

@@ -5,7 +5,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "kernels/evaluator.hpp"
+#include "kernels/stepper.hpp"
+#include "support/stopwatch.hpp"
 
 // The CUDA back end as the rest of the program sees it. It lives in a module that is loaded only
 // when needed, so one binary runs with or without a driver.
@@ -17,17 +18,22 @@ class Error : public std::runtime_error {
 };
 
 struct Device {
-  int number = 0;
   std::string name;
+  std::string fault;  // Why it failed the self-test.
+  int number = 0;
   int capability = 0;  // 90 for 9.0.
   int multiprocessors = 0;
-  size_t memory_bytes = 0;
+  int cores = 0;
+  int driver_version = 0, runtime_version = 0;  // 13000 for 13.0.
+  double clock_hertz = 0, bytes_per_second = 0;
+  size_t memory_bytes = 0, free_bytes = 0;
 };
 
 enum class Launch {
   Fused,    // One kernel for all forms.
   Graph,    // A kernel per form on concurrent streams, captured once and replayed.
   Streams,  // The same launches, issued each time.
+  Serial,   // The same launches, one after another.
 };
 
 struct Settings {
@@ -49,21 +55,52 @@ struct Startup {
   std::vector<std::string> warnings;
 };
 
+// The saturation point is the most vectors that take at most this much longer than one.
+inline constexpr double saturation_tolerance = 0.25;
+
+inline bool is_unsaturated(double seconds, double seconds_for_one) {
+  return seconds <= (1 + saturation_tolerance) * seconds_for_one;
+}
+
+// A stretch for each vector.
+struct PassOutputs {
+  PassOutputs(const Batch& batch, size_t vectors, bool with_jacobian)
+      : residuals(vectors * batch.size(), not_a_number),
+        jacobians(with_jacobian ? vectors * batch.entry_count() : 0, not_a_number) {}
+
+  std::vector<double> residuals, jacobians;
+};
+
+struct PassTimes {
+  Timing kernels;    // Launch and wait included.
+  Timing transfers;  // The points up and the outputs down.
+};
+
+// In bytes per second.
+struct CopyRates {
+  double pinned = 0, pageable = 0, on_device = 0;
+};
+
 class DeviceBackend : public Backend {
  public:
   virtual const Startup& startup() const = 0;
   virtual bool runs_on_device(Index form) const = 0;
-  // Seconds for one residual pass over the whole batch, launch and wait included, as the median of
-  // several. Transfers and the CPU's forms are left out.
-  virtual double time_residuals(const Batch& batch, std::span<const double> point, int vectors) = 0;
+  // The batch and box must outlive the stepper.
+  virtual std::unique_ptr<Stepper> make_stepper(const Batch& batch, const Box& box,
+                                                const Stepping& stepping) = 0;
+
+  // For benchmarks. All the batch's forms must run on the device.
+  virtual PassTimes time_pass(const Batch& batch, std::span<const double> points,
+                              PassOutputs& outputs) = 0;
+  virtual CopyRates time_copies() = 0;
 };
 
 // All of its calls, and those of what it returns, may throw Error.
 class Module {
  public:
   virtual ~Module() = default;
-  // Never empty.
-  virtual std::vector<Device> devices() = 0;
+  // Runs a kernel on each. Never empty.
+  virtual std::vector<Device> test_devices() = 0;
   // Compiles or loads the system's kernels, which may take seconds; gives up if `cancel` is set.
   virtual std::unique_ptr<DeviceBackend> open(const System& system, const Settings& settings,
                                               const std::atomic<bool>& cancel) = 0;
@@ -71,6 +108,9 @@ class Module {
 
 // Throws Error, saying what is missing.
 Module& load_module();
+
+// The part of the CPU's effort that this build could move to a GPU.
+double savable_seconds(const Effort& effort);
 
 // $QRCUDA_CACHE_DIR, or qrcuda/ in the user's cache folder; empty if there is none.
 std::filesystem::path default_cache_folder();

@@ -28,8 +28,8 @@ class HostEvaluator : public Evaluator {
   }
 
   void set_direction(std::span<const double> direction, std::span<const double> weights) override {
-    direction_.assign(direction.begin(), direction.end());
-    weights_.assign(weights.begin(), weights.end());
+    direction_ = direction;
+    weights_ = weights;
   }
 
   void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
@@ -78,7 +78,8 @@ class HostEvaluator : public Evaluator {
   const Box& box_;
   std::unique_ptr<RowKernels> kernels_;
   std::vector<double> point_, residual_, size_, jacobian_;
-  std::vector<double> direction_, weights_, trial_, trial_residual_;
+  std::span<const double> direction_, weights_;
+  std::vector<double> trial_, trial_residual_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "kernels/linear/linear_solver.hpp"
@@ -19,46 +20,50 @@ struct Effort {
   double evaluate_seconds = 0;
   double factor_seconds = 0;
   std::map<std::string, long> factorizations;  // By method.
+  std::set<std::string> notes;                 // On the fallbacks that were taken.
 
-  Effort& operator+=(const Effort& other);
+  Effort& operator+=(const Effort& other) {
+    evaluate_seconds += other.evaluate_seconds;
+    factor_seconds += other.factor_seconds;
+    for (const auto& [method, count] : other.factorizations) factorizations[method] += count;
+    notes.insert(other.notes.begin(), other.notes.end());
+    return *this;
+  }
+};
+
+// Who solves with the Jacobian of a block that is evaluated on the GPU.
+enum class DeviceLinear { Auto, Host, Cudss, BatchedQr, Gmres };
+
+struct Stepping {
+  linear::Method method = linear::Method::Auto;
+  DeviceLinear device_linear = DeviceLinear::Auto;
+  int candidates = 8;
+  bool sizes_own_rounds = false;  // Whether a GPU may go by its saturation point instead.
+  int threads = 1;
+
+  bool operator==(const Stepping&) const = default;
 };
 
 // The whole Newton step for a batch: evaluate, scale, factor, solve, try steps. Vectors and
 // matrices stay behind this boundary; the driver sees a few numbers per block.
 class Stepper {
  public:
-  Stepper(const Batch& batch, const Box& box, std::unique_ptr<Evaluator> evaluator,
-          linear::Method method, int threads);
+  virtual ~Stepper() = default;
 
-  Index block_count() const { return batch_.block_count(); }
-  bool is_on_gpu() const { return evaluator_->is_on_gpu(); }
-  void set_point(std::span<const double> point) { evaluator_->set_point(point); }
-  std::span<const double> point() { return evaluator_->point(); }
-  // Carries on from the same point with another evaluator.
-  void move_to(std::unique_ptr<Evaluator> evaluator);
+  virtual Index block_count() const = 0;
+  virtual bool is_on_gpu() const = 0;
+  // Begins a solve: reads the box afresh, and forgets the effort so far.
+  virtual void start(std::span<const double> point) = 0;
+  virtual std::span<const double> point() = 0;
 
-  void find_directions(const Flags& active, std::span<Direction> directions);
+  virtual void find_directions(const Flags& active, std::span<Direction> directions) = 0;
+  // How many step lengths to try at once.
+  virtual int round_size() const = 0;
   // Along each block's latest direction.
-  void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
-                 std::span<StepChoice> choices);
+  virtual void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
+                         std::span<StepChoice> choices) = 0;
 
-  double evaluate_seconds() const { return effort_.evaluate_seconds; }
-  Effort effort() const;
-
- private:
-  Direction find_direction(const Linearization& at, Index block);
-  double linear_norm(const Linearization& at, Index block) const;
-
-  const Batch& batch_;
-  const Box& box_;
-  std::unique_ptr<Evaluator> evaluator_;
-  int threads_;
-  std::vector<std::unique_ptr<linear::LinearSolver>> solvers_;
-  Scales scales_;
-  std::vector<double> direction_;
-  std::vector<double> last_correction_;  // By block.
-  bool direction_is_sent_ = false;
-  Effort effort_;
+  virtual Effort effort() const = 0;
 };
 
 }  // namespace qrcuda

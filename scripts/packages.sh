@@ -1,7 +1,7 @@
 # Sourced by the other scripts: installs whichever of the given Debian or Ubuntu packages are missing.
 
 build_packages=(g++ cmake ninja-build ccache python3 catch2 libcli11-dev libfmt-dev
-  nlohmann-json3-dev libsuitesparse-dev libopenblas-dev libxxhash-dev)
+  nlohmann-json3-dev libsuitesparse-dev libopenblas-dev libxxhash-dev libamplsolver-dev libcunit1-dev)
 
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then
@@ -20,4 +20,11 @@ install_missing() {
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installs Python packages for the tests and linters into build/python-tools.
+install_python_tools() {
+  install_missing python3-venv
+  [[ -x build/python-tools/bin/pip ]] || python3 -m venv build/python-tools
+  build/python-tools/bin/pip install --quiet --disable-pip-version-check "$@"
 }

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "plugin/host/qrslv_options.hpp"
 #include "readers/ascend/simulation.hpp"
-#include "solver/options.hpp"
-#include "support/text.hpp"
 
 namespace qrcuda {
 namespace {
@@ -26,26 +25,9 @@ class QrslvHost : public ascend::MethodHost {
   }
 
   void set_option(std::string_view name, std::string_view value) override {
-    // clang-format off
-    static const std::set<std::string_view> without_effect{
-        "bppivoting", "btrunc", "convopt", "cutoff", "exactlinesearch", "ignorebounds", "itscalelim",
-        "itscaletol", "lifds", "maxminor", "partition", "pivottol", "reduce", "relnomscale", "reorder",
-        "rho", "safe_calc", "savlin", "scaleopt", "showlessimportant", "showmoreimportant", "singtol",
-        "stattol", "termtol", "tobnds", "toosmall", "upjac", "upnom", "uprelnom", "upwts"};
-    // clang-format on
-    if (name == "feastol") {
-      host_.set_option("tolerance", value);
-    } else if (name == "iterationlimit") {
-      // QRSlv's default is 30, so anything above that asks for more patience, never for less.
-      const double limit = parse_number(value).value_or(0);
-      if (limit < 30 || limit > Options{}.max_iterations) host_.set_option("max_iterations", value);
-    } else if (name == "timelimit") {
-      host_.set_option("time_limit", value);
-    } else if (!without_effect.contains(name)) {
-      host_.set_option(name, value);
-    } else if (name != "convopt") {  // Convergence is always judged relative to the terms.
-      notes_.insert(fmt::format("QRSlv's option {} has no effect in qrcuda.", name));
-    }
+    const plugin::Meaning meaning = plugin::translate_qrslv_option(name, value);
+    if (meaning.setting) host_.set_option(meaning.setting->first, meaning.setting->second);
+    if (!meaning.note.empty()) notes_.insert(meaning.note);
   }
 
   bool solve() override { return host_.solve(); }

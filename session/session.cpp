@@ -4,27 +4,42 @@
 
 #include "session/ascend_model.hpp"
 #include "session/nl_model.hpp"
+#include "support/text.hpp"
 
 namespace qrcuda {
 
 std::unique_ptr<Model> open_model(const std::filesystem::path& file,
                                   const std::string& model_name) {
-  std::string extension = file.extension().string();
-  for (char& letter : extension) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  const std::string extension = lower_case(file.extension().string());
   if (extension == ".a4c" || extension == ".a4l") return open_ascend_model(file, model_name);
   if (extension != ".nl") throw InputError({file.string()}, "expected an .a4c, .a4l or .nl file");
   if (!model_name.empty()) throw InputError("an .nl file holds one model, so it needs no --model");
   return std::make_unique<NlModel>(file);
 }
 
+void Session::choose_plugin(plugin::Plugin plugin) {
+  solver_.reset();
+  model_settings_.clear();
+  plugin_ = std::move(plugin);
+}
+
+plugin::Solver& Session::solver() {
+  if (!solver_) {
+    solver_ = std::make_unique<plugin::Solver>(plugin_, model_->system(), model_->names());
+  }
+  return *solver_;
+}
+
+plugin::Orders Session::completed(plugin::Orders orders) const {
+  orders.settings.insert(orders.settings.begin(), model_settings_.begin(), model_settings_.end());
+  return orders;
+}
+
 Report Session::run(const Request& request) {
   request_ = &request;
   solves_ = 0;
   report_ = {};
-  options_.diagnose = request.diagnose;
-  for (const auto& [key, value] : request.options) set_option(key, value);
+  for (const auto& [key, value] : request.orders.settings) plugin_.check_setting(key, value);
   if (const std::string reason = model_->unsupported(); !reason.empty()) {
     return {.status = Status::Unsupported, .diagnosis = {{"unsupported", reason}}};
   }
@@ -46,10 +61,10 @@ void Session::assign() {
 
 bool Session::solve() {
   if (solves_++ == 0) assign();
-  for (const auto& [key, value] : request_->options) set_option(key, value);
-  if (!solver_) solver_ = std::make_unique<Solver>(model_->system(), model_->names());
   const Report::Seconds earlier = report_.seconds;
-  report_ = solver_->solve(model_->state(), options_, request_->monitor);
+  State& state = model_->state();
+  last_start_ = state.value;
+  report_ = solver().solve(state, completed(request_->orders));
   report_.seconds += earlier;
   model_->commit();
   if (model_->has_objective()) explain_objective();
@@ -57,7 +72,8 @@ bool Session::solve() {
 }
 
 void Session::set_option(std::string_view key, std::string_view value) {
-  qrcuda::set_option(options_, key, value);
+  plugin_.check_setting(std::string(key), std::string(value));
+  model_settings_[std::string(key)] = value;
 }
 
 void Session::explain_objective() {

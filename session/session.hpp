@@ -1,10 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 
+#include "plugin/host/solver.hpp"
 #include "session/model.hpp"
-#include "solver/solver.hpp"
 
 namespace qrcuda {
 
@@ -14,21 +15,30 @@ std::unique_ptr<Model> open_model(const std::filesystem::path& file, const std::
 // An open model with its solver: what every front end works with.
 class Session : private StepHost {
  public:
-  using Pairs = std::vector<std::pair<std::string, std::string>>;
+  using Pairs = plugin::Settings;
   struct Request {
     std::string steps;
-    Pairs assignments;  // Made just before the first solve.
-    Pairs options;      // They overrule the model's own.
-    Monitor monitor;
-    bool diagnose = false;
+    Pairs assignments;      // Made just before the first solve.
+    plugin::Orders orders;  // Its settings overrule the model's own.
   };
 
-  explicit Session(std::unique_ptr<Model> model) : model_(std::move(model)) {}
+  Session(std::unique_ptr<Model> model, plugin::Plugin plugin)
+      : model_(std::move(model)), plugin_(std::move(plugin)) {}
 
   Model& model() { return *model_; }
+  const plugin::Plugin& plugin() const { return plugin_; }
+  void choose_plugin(plugin::Plugin plugin);
 
   // The report is the last solve's, with the times of all.
   Report run(const Request& request);
+
+  // By variable: what the last solve started from.
+  const std::vector<double>& last_start() const { return last_start_; }
+
+  // For work other than solving: the model as the plugin has it, and the orders with the settings
+  // that the model's methods have made.
+  plugin::Solver& solver();
+  plugin::Orders completed(plugin::Orders orders) const;
 
  private:
   bool solve() override;
@@ -37,10 +47,12 @@ class Session : private StepHost {
   void explain_objective();
 
   std::unique_ptr<Model> model_;
-  std::unique_ptr<Solver> solver_;
-  Options options_;
+  plugin::Plugin plugin_;
+  std::unique_ptr<plugin::Solver> solver_;
+  std::map<std::string, std::string> model_settings_;
   const Request* request_ = nullptr;
   int solves_ = 0;
+  std::vector<double> last_start_;
   Report report_;
 };
 

@@ -4,43 +4,35 @@
 
 #include <algorithm>
 
-#include "solver/newton.hpp"
 #include "solver/rescue/rescuer.hpp"
-#include "solver/single_equations.hpp"
 #include "support/text.hpp"
 
 namespace qrcuda {
 namespace {
 
-// Independent blocks of several equations, solved together.
-struct Job {
-  std::vector<Index> blocks;
-  bool suits_gpu = false;
-  Batch batch;
-
-  NewtonResult result;
-  Effort effort;
-  const gpu::DeviceBackend* device = nullptr;  // Where it ended, if on a GPU.
-  double seconds = 0;
-};
-
 class LevelSolver {
  public:
-  LevelSolver(Workspace& work, const Schedule& schedule, cpu::CpuBackend& cpu, Placement& placement,
-              Report& report)
+  LevelSolver(Workspace& work, const Schedule& schedule, LevelPlans& plans, cpu::CpuBackend& cpu,
+              Placement& placement, Report& report)
       : work_(work),
         schedule_(schedule),
+        plans_(plans),
         cpu_(cpu),
         placement_(placement),
         report_(report),
         packer_(work.system, schedule),
         singles_(work, schedule, cpu.tapes()),
-        rescuer_(work, schedule, packer_, cpu) {}
+        rescuer_(work, schedule, packer_, cpu) {
+    if (work.options.lists_blocks) outcome_.runs.resize(schedule.block_count());
+  }
 
   Outcome run() && {
     for (Index level = 0; level < schedule_.level_count() && failures_.empty(); ++level) {
       const Index first = schedule_.level_start[level];
-      if (const std::optional<Status> reason = work_.stop_reason()) return {{{first, *reason}}};
+      if (const std::optional<Status> reason = work_.stop_reason()) {
+        failures_ = {{first, *reason}};
+        break;
+      }
       work_.report_solved(schedule_.block_start[first]);
       solve_level(level);
       if (!failures_.empty()) go_back(level);
@@ -53,6 +45,10 @@ class LevelSolver {
           "The Jacobian is singular at the solution in {}, so the solution may not be unique.",
           counted(rank_deficient_, "block")));
     }
+    report_.notes.insert(report_.notes.end(), effort_.notes.begin(), effort_.notes.end());
+    for (const Failure& failure : failures_) {
+      if (!outcome_.runs.empty()) outcome_.runs[failure.block].status = failure.status;
+    }
     outcome_.failures = std::move(failures_);
     return std::move(outcome_);
   }
@@ -60,34 +56,42 @@ class LevelSolver {
  private:
   // The CPU takes the small blocks while the GPU, if there is one, is busy with the large.
   void solve_level(Index level) {
-    Job small;
-    Job large{.suits_gpu = true};
-    sort_blocks(schedule_.level_start[level], schedule_.level_start[level + 1], small.blocks,
-                large.blocks);
-    for (Job* job : {&small, &large}) {
-      if (!job->blocks.empty()) job->batch = packer_.pack(job->blocks);
+    LevelPlan passing;
+    LevelPlan& plan = plan_for(level, passing);
+    const auto run_large = [&] { return plan.large->run(work_, cpu_, placement_); };
+    std::future<Job::Result> large;
+    if (plan.large) {
+      const bool overlaps = plan.large->suits_gpu && placement_.gpu() != nullptr;
+      large = std::async(overlaps ? std::launch::async : std::launch::deferred, run_large);
     }
-    const bool overlaps = !large.blocks.empty() && placement_.gpu() != nullptr;
-    std::future<void> on_gpu;
-    if (overlaps) on_gpu = std::async(std::launch::async, [&] { run_job(large); });
-    if (!single_blocks_.empty()) {
-      const ScopedTimer timer(report_.single_equations.seconds);
-      singles_.solve(single_blocks_, report_, failures_);
-    }
-    run_job(small);
-    overlaps ? on_gpu.get() : run_job(large);
-    record(small);
-    record(large);
+    if (!plan.singles.equations.empty()) solve_singles(plan.singles);
+    if (plan.small) record(*plan.small, plan.small->run(work_, cpu_, placement_));
+    if (plan.large) record(*plan.large, large.get());
     rescue_blocks();
   }
 
-  void sort_blocks(Index first, Index last, std::vector<Index>& small, std::vector<Index>& large) {
-    single_blocks_.clear();
+  // A long chain of tiny levels would cost more to keep than to sort again.
+  LevelPlan& plan_for(Index level, LevelPlan& passing) {
+    constexpr Index least_kept_rows = 16;
+    const Index first = schedule_.level_start[level];
+    const Index last = schedule_.level_start[level + 1];
+    if (const auto kept = plans_.find(level); kept != plans_.end()) return kept->second;
+    const bool keeps =
+        schedule_.block_start[last] - schedule_.block_start[first] >= least_kept_rows;
+    LevelPlan& plan = keeps ? plans_[level] : passing;
+    sort_blocks(first, last, plan);
+    return plan;
+  }
+
+  void sort_blocks(Index first, Index last, LevelPlan& plan) {
+    std::vector<Index> single;
+    std::vector<Index> small;
+    std::vector<Index> large;
     Index small_rows = 0;
     for (Index block = first; block < last; ++block) {
       const Index size = schedule_.size_of(block);
       if (size == 1) {
-        single_blocks_.push_back(block);
+        single.push_back(block);
       } else if (size >= placement_.least_block()) {
         large.push_back(block);
       } else {
@@ -99,39 +103,21 @@ class LevelSolver {
       large.insert(large.end(), small.begin(), small.end());
       small.clear();
     }
+    plan.singles = singles_.prepare(single);
+    if (!small.empty()) plan.small.emplace(std::move(small), packer_, false);
+    if (!large.empty()) plan.large.emplace(std::move(large), packer_, true);
   }
 
-  void run_job(Job& job) {
-    if (job.blocks.empty()) return;
-    const ScopedTimer timer(job.seconds);
-    try {
-      iterate(job);
-    } catch (const gpu::Error& error) {
-      placement_.abandon(error.what());
-      iterate(job);
+  void solve_singles(SingleEquations::List& list) {
+    const Stopwatch clock;
+    singles_.solve(list, report_, failures_);
+    const double seconds = clock.seconds();
+    report_.single_equations.seconds += seconds;
+    if (outcome_.runs.empty()) return;
+    for (const SingleEquations::Equation& equation : list.equations) {
+      outcome_.runs[equation.block] = {.place = Place::SingleOnCpu,
+                                       .seconds = seconds / double(list.equations.size())};
     }
-  }
-
-  void iterate(Job& job) {
-    const Box box = work_.box_of(job.batch);
-    const int candidates = work_.options.candidates;
-    gpu::DeviceBackend* device = job.suits_gpu ? placement_.gpu() : nullptr;
-    Backend& backend = device != nullptr ? static_cast<Backend&>(*device) : cpu_;
-    Stepper stepper(job.batch, box, backend.make_evaluator(job.batch, box, candidates),
-                    work_.options.linear, work_.threads);
-    stepper.set_point(work_.point_of(job.batch));
-    double counted_seconds = 0;
-    job.result = run_newton(stepper, work_, [&] {
-      if (!job.suits_gpu || device != nullptr) return true;
-      placement_.add_missed_seconds(stepper.evaluate_seconds() - counted_seconds);
-      counted_seconds = stepper.evaluate_seconds();
-      device = placement_.gpu();
-      if (device != nullptr) stepper.move_to(device->make_evaluator(job.batch, box, candidates));
-      return true;
-    });
-    work_.store(job.batch, stepper.point());
-    job.effort = stepper.effort();
-    job.device = device;
   }
 
   // After one block has failed for good the solve has, so the others are not worked on.
@@ -179,30 +165,37 @@ class LevelSolver {
     outcome_.rescues = rescues;
   }
 
-  void record(const Job& job) {
-    if (job.blocks.empty()) return;
+  void record(const Job& job, const Job::Result& result) {
     for (size_t k = 0; k < job.blocks.size(); ++k) {
-      const Status status = job.result.statuses[k];
-      if (status != Status::Converged) failures_.push_back({job.blocks[k], status});
+      const Index block = job.blocks[k];
+      const Status status = result.newton.statuses[k];
+      if (status != Status::Converged) failures_.push_back({block, status});
+      if (outcome_.runs.empty()) continue;
+      outcome_.runs[block] = {
+          .place = result.ended_on_gpu ? Place::Gpu : Place::Cpu,
+          .iterations = result.newton.steps[k],
+          .seconds = result.seconds * schedule_.size_of(block) / job.batch.size()};
     }
-    effort_ += job.effort;
-    rank_deficient_ += job.result.rank_deficient;
-    report_.iterations += job.result.iterations;
-    Share& share = job.device != nullptr ? report_.gpu_blocks : report_.cpu_blocks;
+    effort_ += result.effort;
+    if (job.is_tied_to_host && placement_.gpu() != nullptr) {
+      effort_.notes.emplace("Blocks that call imported functions ran on the CPU.");
+    }
+    rank_deficient_ += result.newton.rank_deficient;
+    report_.iterations += result.newton.iterations;
+    report_.cpu_equations_in_gpu_blocks += result.rows_left_to_cpu;
+    Share& share = result.ended_on_gpu ? report_.gpu_blocks : report_.cpu_blocks;
     share.blocks += job.batch.block_count();
     share.equations += static_cast<Index>(std::ranges::count_if(
         job.batch.rows, [&](Index row) { return !work_.system.is_definition(row); }));
-    share.seconds += job.seconds;
+    share.seconds += result.seconds;
     for (const Group& group : job.batch.groups) {
       report_.widest_group = std::max(report_.widest_group, group.count());
-      if (job.device != nullptr && !job.device->runs_on_device(group.form)) {
-        report_.cpu_equations_in_gpu_blocks += group.count();
-      }
     }
   }
 
   Workspace& work_;
   const Schedule& schedule_;
+  LevelPlans& plans_;
   cpu::CpuBackend& cpu_;
   Placement& placement_;
   Report& report_;
@@ -210,7 +203,6 @@ class LevelSolver {
   SingleEquations singles_;
   rescue::Rescuer rescuer_;
   Outcome outcome_;
-  std::vector<Index> single_blocks_;
   std::vector<Failure> failures_;
   Effort effort_;
   Index rank_deficient_ = 0;
@@ -218,9 +210,9 @@ class LevelSolver {
 
 }  // namespace
 
-Outcome solve_levels(Workspace& work, const Schedule& schedule, cpu::CpuBackend& cpu,
-                     Placement& placement, Report& report) {
-  return LevelSolver(work, schedule, cpu, placement, report).run();
+Outcome solve_levels(Workspace& work, const Schedule& schedule, LevelPlans& plans,
+                     cpu::CpuBackend& cpu, Placement& placement, Report& report) {
+  return LevelSolver(work, schedule, plans, cpu, placement, report).run();
 }
 
 }  // namespace qrcuda

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 
 #include "system/operator.hpp"
@@ -17,7 +16,8 @@ struct Progress {
 
 // How a host watches and stops a solve.
 struct Monitor {
-  const std::atomic<bool>* stop = nullptr;
+  // Called from several threads at once.
+  std::function<bool()> should_stop;
   // Called often, from any thread but from one at a time.
   std::function<void(const Progress&)> on_progress;
 };

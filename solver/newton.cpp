@@ -1,6 +1,7 @@
 #include "solver/newton.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "solver/convergence.hpp"
 
@@ -13,7 +14,7 @@ constexpr int most_halvings = 32;
 class Newton {
  public:
   Newton(Stepper& stepper, Workspace& work)
-      : stepper_(stepper),
+      : stepper_(&stepper),
         work_(work),
         options_(work.options),
         count_(stepper.block_count()),
@@ -24,18 +25,22 @@ class Newton {
         tests_(count_),
         memory_(options_.line_search == LineSearch::Monotone ? 1 : options_.memory),
         norms_(size_t(count_) * memory_, 0),
-        result_{std::vector<Status>(count_, Status::Converged)} {}
+        result_{std::vector<Status>(count_, Status::Converged), std::vector<int>(count_)} {}
 
-  NewtonResult run(const std::function<bool()>& between_iterations) && {
+  NewtonResult run(FunctionRef<Stepper*()> after_iteration) && {
     for (int last_iteration = options_.max_iterations;; ++result_.iterations) {
-      stepper_.find_directions(active_, directions_);
-      work_.report_iteration(result_.iterations + 1, worst_residual(), stepper_.is_on_gpu());
+      stepper_->find_directions(active_, directions_);
+      work_.report_iteration(result_.iterations + 1, worst_residual(), stepper_->is_on_gpu());
       for_active([&](Index block) { test(block); });
       if (result_.iterations >= last_iteration) stop_all(Status::IterationLimit);
       if (const std::optional<Status> reason = work_.stop_reason()) stop_all(*reason);
       search();
       if (!any(active_)) break;
-      if (!between_iterations()) last_iteration = 0;
+      if (Stepper* next = after_iteration()) {
+        if (std::exchange(stepper_, next) != next) last_move_ = result_.iterations + 1;
+      } else {
+        last_iteration = 0;
+      }
     }
     polish();
     return std::move(result_);
@@ -61,6 +66,7 @@ class Newton {
   void finish(Index block, Status status) {
     active_[block] = 0;
     result_.statuses[block] = status;
+    result_.steps[block] = result_.iterations;
     if (status == Status::Converged && directions_[block].quality != linear::Quality::Exact) {
       ++result_.rank_deficient;
     }
@@ -102,9 +108,9 @@ class Newton {
   void search() {
     for_active([&](Index block) { goals_[block] = goal_of(block); });
     Flags searching = active_;
-    Round round{0, options_.candidates, options_.candidate == CandidateChoice::LowestNorm};
+    Round round{0, stepper_->round_size(), options_.candidate == CandidateChoice::LowestNorm};
     for (; round.first < most_halvings && any(searching); round.first += round.count) {
-      stepper_.try_steps(searching, round, goals_, choices_);
+      stepper_->try_steps(searching, round, goals_, choices_);
       for_active([&](Index block) {
         if (choices_[block].halvings >= 0) searching[block] = 0;
       });
@@ -121,14 +127,14 @@ class Newton {
       const Fit& fit = directions_[block].fit;
       goals_[block] = {fit.norm, 0};
       if (result_.statuses[block] == Status::Converged && fit.errors.correction > 1e-15 &&
-          fit.errors.correction <= options_.step_tolerance) {
+          fit.errors.correction <= options_.step_tolerance && result_.steps[block] >= last_move_) {
         wanted[block] = 1;
       }
     }
-    if (any(wanted)) stepper_.try_steps(wanted, {}, goals_, choices_);
+    if (any(wanted)) stepper_->try_steps(wanted, {}, goals_, choices_);
   }
 
-  Stepper& stepper_;
+  Stepper* stepper_;
   Workspace& work_;
   const Options& options_;
   Index count_;
@@ -140,13 +146,14 @@ class Newton {
   int memory_;
   std::vector<double> norms_;  // The latest `memory_` of each block.
   NewtonResult result_;
+  int last_move_ = 0;  // The corrections of earlier iterations were left with another stepper.
 };
 
 }  // namespace
 
 NewtonResult run_newton(Stepper& stepper, Workspace& work,
-                        const std::function<bool()>& between_iterations) {
-  return Newton(stepper, work).run(between_iterations);
+                        FunctionRef<Stepper*()> after_iteration) {
+  return Newton(stepper, work).run(after_iteration);
 }
 
 }  // namespace qrcuda

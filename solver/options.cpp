@@ -47,22 +47,26 @@ std::vector<OptionSpec> make_table() {
       {"backend", choice<&Options::backend>({"auto", "cpu", "cuda"}),
        "Where to evaluate; auto starts on the CPU and adds the GPU when that pays."},
       {"gpu_device", Whole{&Options::gpu_device, 0, any}, "The CUDA device's number."},
-      {"gpu_launch", choice<&Options::gpu_launch>({"fused", "graph", "streams"}),
-       "One kernel for all forms, or one each on streams, with or without a graph."},
+      {"gpu_launch", choice<&Options::gpu_launch>({"fused", "graph", "streams", "serial"}),
+       "One kernel for all forms, or one each: in a graph, on streams, or one by one."},
+      {"gpu_linear", choice<&Options::gpu_linear>({"auto", "host", "cudss", "qr", "gmres"}),
+       "Who solves with the Jacobian of a block on the GPU; auto goes by the expected cost."},
+      {"gpu_candidates", choice<&Options::gpu_candidates>({"saturation", "fixed"}),
+       "Whether a GPU tries as many step lengths at once as cost it no more, or `candidates`."},
       {"gpu_min_block", Whole{&Options::gpu_min_block, 0, any},
        "Smaller blocks stay on the CPU; 0 means 32 with backend=cuda, else 10000."},
       {"gpu_min_instances", Whole{&Options::gpu_min_instances, 1, any},
        "Forms with fewer equations are evaluated on the CPU, beside the GPU."},
       {"gpu_start_after", Real{&Options::gpu_start_after, 0, infinity},
-       "Seconds of CPU evaluation on large blocks after which auto starts CUDA."},
+       "Seconds of CPU work on large blocks after which auto starts CUDA."},
   };
 }
 
-const OptionSpec& find_spec(std::string_view key) {
-  const auto spec = std::ranges::find(option_table(), key, &OptionSpec::key);
-  if (spec != option_table().end()) return *spec;
+const OptionSpec& find_spec(std::string_view key, std::span<const OptionSpec> table) {
+  const auto spec = std::ranges::find(table, key, &OptionSpec::key);
+  if (spec != table.end()) return *spec;
   std::vector<std::string> keys;
-  for (const OptionSpec& known : option_table()) keys.emplace_back(known.key);
+  for (const OptionSpec& known : table) keys.emplace_back(known.key);
   const std::string hint = suggestion(key, keys);
   throw InputError(fmt::format("there is no option {:?}{}", key,
                                hint.empty() ? "; `qrcuda solvers` lists them" : hint));
@@ -107,8 +111,9 @@ std::span<const OptionSpec> option_table() {
   return table;
 }
 
-void set_option(Options& options, std::string_view key, std::string_view value) {
-  const OptionSpec& spec = find_spec(key);
+void set_option(Options& options, std::string_view key, std::string_view value,
+                std::span<const OptionSpec> table) {
+  const OptionSpec& spec = find_spec(key, table);
   if (!std::visit([&](const auto& kind) { return assign(kind, options, value); }, spec.kind)) {
     throw InputError(fmt::format("option {} must be {}, not {:?}", key, spec.allowed(), value));
   }

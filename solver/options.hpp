@@ -14,6 +14,7 @@ namespace qrcuda {
 
 enum class BackendChoice { Auto, Cpu, Cuda };
 enum class LineSearch { Monotone, Nonmonotone };
+enum class Rounds { Saturation, Fixed };
 enum class CandidateChoice { Longest, LowestNorm };
 
 // Each is described in option_table().
@@ -32,14 +33,27 @@ struct Options {
   BackendChoice backend = BackendChoice::Auto;
   int gpu_device = 0;
   gpu::Launch gpu_launch = gpu::Launch::Fused;
+  DeviceLinear gpu_linear = DeviceLinear::Auto;
+  Rounds gpu_candidates = Rounds::Saturation;
   int gpu_min_block = 0;
   int gpu_min_instances = 32;
   double gpu_start_after = 0.4;
 
   // Not in the table: also examine the blocks that were solved, and draw the structure.
   bool diagnose = false;
+  // Nor is this: say of every block where it ran and how long it took.
+  bool lists_blocks = false;
 
   int thread_count() const { return threads > 0 ? threads : default_thread_count(); }
+  Stepping stepping() const {
+    // The lowest norm depends on the size of the round, which a timing must not decide.
+    const bool is_free =
+        gpu_candidates == Rounds::Saturation && candidate == CandidateChoice::Longest;
+    return {linear, gpu_linear, candidates, is_free, thread_count()};
+  }
+  gpu::Settings gpu_settings() const {
+    return {gpu_device, gpu_launch, gpu_min_instances, thread_count(), gpu::default_cache_folder()};
+  }
 };
 
 struct OptionSpec {
@@ -66,6 +80,7 @@ struct OptionSpec {
 std::span<const OptionSpec> option_table();
 
 // Throws InputError for an unknown key or an unfit value.
-void set_option(Options& options, std::string_view key, std::string_view value);
+void set_option(Options& options, std::string_view key, std::string_view value,
+                std::span<const OptionSpec> table = option_table());
 
 }  // namespace qrcuda

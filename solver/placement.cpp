@@ -14,13 +14,12 @@ Index least_block_for(const Options& options) {
 
 }  // namespace
 
-void Placement::begin(const Options& options, int threads) {
+void Placement::begin(const Options& options) {
   choice_ = options.backend;
   least_block_ = least_block_for(options);
   patience_ = options.gpu_start_after;
   if (choice_ == BackendChoice::Cpu) return;
-  const gpu::Settings settings{options.gpu_device, options.gpu_launch, options.gpu_min_instances,
-                               threads, gpu::default_cache_folder()};
+  const gpu::Settings settings = options.gpu_settings();
   if (settings != settings_ || (choice_ == BackendChoice::Cuda && !trouble_.empty())) {
     cancel_ = true;
     starting_ = {};
@@ -52,7 +51,7 @@ void Placement::end(Report& report) const {
   }
 }
 
-gpu::DeviceBackend* Placement::gpu() {
+std::shared_ptr<gpu::DeviceBackend> Placement::gpu() {
   if (starting_.valid() &&
       starting_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
     try {
@@ -61,7 +60,7 @@ gpu::DeviceBackend* Placement::gpu() {
       trouble_ = fmt::format("The GPU is not used: {}.", error.what());
     }
   }
-  return choice_ != BackendChoice::Cpu && trouble_.empty() ? backend_.get() : nullptr;
+  return choice_ != BackendChoice::Cpu && trouble_.empty() ? backend_ : nullptr;
 }
 
 void Placement::add_missed_seconds(double seconds) {

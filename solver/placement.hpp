@@ -10,7 +10,7 @@ namespace qrcuda {
 
 // Decides which blocks are worth a GPU, and has one ready for them if it can.
 //
-// Under `auto` the CPU always starts the work. Once it has spent as long evaluating large blocks as
+// Under `auto` the CPU always starts the work. Once it has spent as long on large blocks as
 // CUDA takes to start, CUDA starts in the background: a short solve never pays for it, and a long
 // one loses little. A GPU that is ready stays so for later solves.
 class Placement {
@@ -22,7 +22,7 @@ class Placement {
   ~Placement() { cancel_ = true; }
 
   // With backend=cuda this waits for the GPU, and throws gpu::Error if there is none to use.
-  void begin(const Options& options, int threads);
+  void begin(const Options& options);
   // Adds what the user should know about the GPU.
   void end(Report& report) const;
 
@@ -33,7 +33,7 @@ class Placement {
   }
 
   // Never waits; null while there is none.
-  gpu::DeviceBackend* gpu();
+  std::shared_ptr<gpu::DeviceBackend> gpu();
   // Counts CPU time that the GPU could have saved.
   void add_missed_seconds(double seconds);
   // After a CUDA error, the rest of the work stays on the CPU.
@@ -52,7 +52,7 @@ class Placement {
   double missed_seconds_ = 0;
   std::string trouble_;
   std::atomic<bool> cancel_ = false;
-  std::unique_ptr<gpu::DeviceBackend> backend_;
+  std::shared_ptr<gpu::DeviceBackend> backend_;
   std::future<std::unique_ptr<gpu::DeviceBackend>> starting_;
 };
 

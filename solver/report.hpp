@@ -38,6 +38,7 @@ struct Finding {
   std::string kind;
   std::string message;
   std::vector<std::string> equations, variables;
+  std::vector<Index> equation_numbers, variable_numbers;
 };
 
 // The work done in one place.
@@ -52,6 +53,23 @@ struct HardBlock {
   std::string equation;  // One of its own.
   Index equations = 0;
   std::string method;
+};
+
+enum class Place { NotReached, SingleOnCpu, Cpu, Gpu };
+
+struct BlockRun {
+  Index level = 0;
+  Place place = Place::NotReached;
+  Status status = Status::Converged;
+  int iterations = 0;
+  Index first_equation = 0, equation_count = 0, first_variable = 0, variable_count = 0;
+  double seconds = 0;  // Its share, by size, of its batch's.
+};
+
+// The blocks in the order of solving, and their equations and variables.
+struct BlockList {
+  std::vector<BlockRun> blocks;
+  std::vector<Index> equations, variables;
 };
 
 struct Report {
@@ -73,7 +91,8 @@ struct Report {
 
   std::vector<HardBlock> hard_blocks;  // The first 100.
   Index hard_block_count = 0;
-  std::string picture;  // SVG, under Options::diagnose.
+  std::string picture;   // SVG, under Options::diagnose.
+  BlockList block_list;  // Under Options::lists_blocks.
 
   // What ran where.
   Share single_equations, cpu_blocks, gpu_blocks;

@@ -12,14 +12,29 @@ namespace qrcuda {
 
 using codegen::Tape;
 
-void SingleEquations::solve(std::span<const Index> blocks, Report& report,
-                            std::vector<Failure>& failures) {
-  equations_.clear();
-  for (const Index block : blocks) equations_.push_back(describe(block));
-  const size_t work = make_tiles();
-  parallel_for(tiles_.size(), threads_for(work, work_.threads),
-               [&](size_t k) { solve_tile(tiles_[k]); });
-  for (Equation& equation : equations_) {
+SingleEquations::List SingleEquations::prepare(std::span<const Index> blocks) const {
+  List list;
+  list.equations.reserve(blocks.size());
+  for (const Index block : blocks) list.equations.push_back(describe(block));
+  std::ranges::sort(list.equations, {},
+                    [](const Equation& e) { return std::tuple(e.form, e.slot, e.instance); });
+  for (auto first = list.equations.begin(); first != list.equations.end();) {
+    const auto limit = first + std::min<ptrdiff_t>(cpu::tile_size, list.equations.end() - first);
+    const auto last = std::find_if(first, limit, [&](const Equation& other) {
+      return other.form != first->form || other.slot != first->slot;
+    });
+    list.tiles.emplace_back(first, last);
+    list.work += (last - first) * work_.system.forms[first->form].nodes.size();
+    first = last;
+  }
+  return list;
+}
+
+void SingleEquations::solve(List& list, Report& report, std::vector<Failure>& failures) {
+  for (Equation& equation : list.equations) equation.outcome = Outcome::Open;
+  parallel_for(list.tiles.size(), threads_for(list.work, work_.threads),
+               [&](size_t k) { solve_tile(list.tiles[k]); });
+  for (Equation& equation : list.equations) {
     if (equation.outcome == Outcome::Open || equation.outcome == Outcome::Undefined) {
       failures.push_back(explain(equation));
     } else if (!work_.system.is_definition(equation.row)) {
@@ -65,24 +80,6 @@ SingleEquations::Equation SingleEquations::describe(Index block) const {
           .row = row,
           .variable = variable,
           .block = block};
-}
-
-// Returns an estimate of the work.
-size_t SingleEquations::make_tiles() {
-  std::ranges::sort(equations_, {},
-                    [](const Equation& e) { return std::tuple(e.form, e.slot, e.instance); });
-  tiles_.clear();
-  size_t work = 0;
-  for (auto first = equations_.begin(); first != equations_.end();) {
-    const auto limit = first + std::min<ptrdiff_t>(cpu::tile_size, equations_.end() - first);
-    const auto last = std::find_if(first, limit, [&](const Equation& other) {
-      return other.form != first->form || other.slot != first->slot;
-    });
-    tiles_.emplace_back(first, last);
-    work += (last - first) * work_.system.forms[first->form].nodes.size();
-    first = last;
-  }
-  return work;
 }
 
 void SingleEquations::solve_tile(Tile tile) {

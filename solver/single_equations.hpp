@@ -12,26 +12,31 @@ namespace qrcuda {
 // damped Newton, and for the few that are left a search for sign changes.
 class SingleEquations {
  public:
-  SingleEquations(Workspace& work, const Schedule& schedule, cpu::TapeCache& tapes)
-      : work_(work), schedule_(schedule), tapes_(tapes) {}
-
-  // The blocks must be independent of each other.
-  void solve(std::span<const Index> blocks, Report& report, std::vector<Failure>& failures);
-  // Returns whether the block was solved.
-  bool try_alone(Index block);
-  // Of a solved block, nearest first; its value stays as it is.
-  std::vector<double> other_roots(Index block);
-
- private:
   enum class Outcome : std::uint8_t { Open, Direct, Iterated, Undefined };
   struct Equation {
     Index form, slot, instance, row, variable, block;
     Outcome outcome = Outcome::Open;
   };
   using Tile = std::span<Equation>;
+  // Independent blocks, sorted into tiles. It may be moved, but not copied.
+  struct List {
+    std::vector<Equation> equations;
+    std::vector<Tile> tiles;
+    size_t work = 0;  // An estimate.
+  };
 
+  SingleEquations(Workspace& work, const Schedule& schedule, cpu::TapeCache& tapes)
+      : work_(work), schedule_(schedule), tapes_(tapes) {}
+
+  List prepare(std::span<const Index> blocks) const;
+  void solve(List& list, Report& report, std::vector<Failure>& failures);
+  // Returns whether the block was solved.
+  bool try_alone(Index block);
+  // Of a solved block, nearest first; its value stays as it is.
+  std::vector<double> other_roots(Index block);
+
+ private:
   Equation describe(Index block) const;
-  size_t make_tiles();
   void solve_tile(Tile tile);
   void solve_directly(Tile tile, const codegen::Tape& tape);
   void iterate(Tile tile, bool within_bounds);
@@ -45,8 +50,6 @@ class SingleEquations {
   Workspace& work_;
   const Schedule& schedule_;
   cpu::TapeCache& tapes_;
-  std::vector<Equation> equations_;
-  std::vector<Tile> tiles_;
 };
 
 }  // namespace qrcuda

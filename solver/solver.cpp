@@ -9,33 +9,26 @@
 #include "solver/diagnosis/numerics.hpp"
 #include "solver/diagnosis/picture.hpp"
 #include "solver/diagnosis/structure.hpp"
-#include "solver/levels.hpp"
 
 namespace qrcuda {
 namespace {
 
-// The final check evaluates in another order, and after the last correction.
-constexpr double check_slack = 10;
-
 // One solve, from the analysis to the final check. Each step returns whether to go on.
 class Run {
  public:
-  Run(const System& system, const Names& names, State& state, const Options& options,
-      const Monitor& monitor)
+  Run(const System& system, const Names& names, const Analysis& analysis, State& state,
+      const Options& options, const Monitor& monitor)
       : system_(system),
         names_(names),
         state_(state),
         wording_(system, names),
-        incidence_(find_incidence(system, state)),
+        analysis_(analysis),
+        incidence_(analysis.incidence),
+        schedule_(analysis.schedule),
         work_(system, state, incidence_, options, monitor) {
-    report.equations =
-        incidence_.equation_count + static_cast<Index>(incidence_.constant_rows.size());
-    report.unknowns = incidence_.free_variable_count;
+    analysis.describe(report);
     report.threads = work_.threads;
     report.simd = cpu::instruction_sets().front().name;
-    Flags used(system.forms.size(), 0);
-    for (const Index row : incidence_.rows) used[system.rows[row].form] = 1;
-    report.forms = static_cast<Index>(std::ranges::count(used, 1));
   }
 
   bool check_bounds() {
@@ -62,24 +55,17 @@ class Run {
                                   {}, crossed)});
   }
 
-  bool analyse() {
-    const std::vector<Index> matching = match(incidence_);
-    const Index freedom = incidence_.unknown_count() - incidence_.row_count();
-    if (freedom != 0 || std::ranges::count(matching, -1) > 0) {
-      const Status status = freedom > 0   ? Status::UnderSpecified
-                            : freedom < 0 ? Status::OverSpecified
-                                          : Status::StructurallySingular;
-      const Imbalance imbalance = find_imbalance(incidence_, matching);
-      if (work_.options.diagnose) {
-        report.picture = diagnosis::draw_imbalance(system_, incidence_, imbalance);
-      }
-      return fail(status,
-                  diagnosis::explain_structure(system_, state_, incidence_, imbalance, wording_));
+  bool check_structure() {
+    if (analysis_.status == Status::Converged) {
+      if (work_.options.diagnose) report.picture = diagnosis::draw_blocks(system_, schedule_, {});
+      return true;
     }
-    schedule_ = make_schedule(incidence_, matching);
-    count_blocks();
-    if (work_.options.diagnose) report.picture = diagnosis::draw_blocks(system_, schedule_, {});
-    return true;
+    const Imbalance imbalance = find_imbalance(incidence_, analysis_.matching);
+    if (work_.options.diagnose) {
+      report.picture = diagnosis::draw_imbalance(system_, incidence_, imbalance);
+    }
+    return fail(analysis_.status,
+                diagnosis::explain_structure(system_, state_, incidence_, imbalance, wording_));
   }
 
   bool check_constant_rows() {
@@ -93,8 +79,10 @@ class Run {
                                               verifier, wording_));
   }
 
-  bool solve_blocks(cpu::CpuBackend& cpu, Placement& placement) {
-    const auto [failures, rescues] = solve_levels(work_, schedule_, cpu, placement, report);
+  bool solve_blocks(LevelPlans& plans, cpu::CpuBackend& cpu, Placement& placement) {
+    const auto [failures, rescues, runs] =
+        solve_levels(work_, schedule_, plans, cpu, placement, report);
+    if (work_.options.lists_blocks) report.block_list = analysis_.list_blocks(runs);
     std::copy_n(work_.values.begin(), system_.variable_count, state_.value.begin());
     report.hard_block_count = static_cast<Index>(rescues.size());
     for (const auto& [block, method] :
@@ -139,13 +127,7 @@ class Run {
   bool verify() {
     const ScopedTimer timer(report.seconds.check);
     const Verifier verifier(system_, state_, work_.values);
-    std::vector<Index> equations;  // Form by form, which keeps branches predictable.
-    for (const Form& form : system_.forms) {
-      std::ranges::copy_if(form.rows, std::back_inserter(equations), [&](Index row) {
-        return !system_.is_definition(row) && state_.included[row] != 0;
-      });
-    }
-    const auto [worst, violations] = verifier.check(equations, limit(), work_.threads);
+    const auto [worst, violations] = verifier.check(analysis_.checked, limit(), work_.threads);
     report.residual = worst;
     if (violations.empty()) return true;
     if (std::ranges::all_of(violations,
@@ -175,29 +157,14 @@ class Run {
     report.diagnosis.insert(report.diagnosis.end(), findings.begin(), findings.end());
   }
 
-  // A block that only computes intermediates is no block to the user.
-  void count_blocks() {
-    for (Index level = 0; level < schedule_.level_count(); ++level) {
-      Index width = 0;
-      for (Index b = schedule_.level_start[level]; b < schedule_.level_start[level + 1]; ++b) {
-        const auto size = static_cast<Index>(std::ranges::count_if(
-            schedule_.rows_of(b), [&](Index row) { return !system_.is_definition(row); }));
-        report.largest_block = std::max(report.largest_block, size);
-        if (size > 0) ++width;
-      }
-      report.blocks += width;
-      report.widest_level = std::max(report.widest_level, width);
-      if (width > 0) ++report.levels;
-    }
-  }
-
   const System& system_;
   const Names& names_;
   State& state_;
   diagnosis::Wording wording_;
-  Incidence incidence_;
+  const Analysis& analysis_;
+  const Incidence& incidence_;
+  const Schedule& schedule_;
   Workspace work_;
-  Schedule schedule_;
   std::optional<Index> failed_block_;
 };
 
@@ -205,16 +172,20 @@ class Run {
 
 Report Solver::solve(State& state, const Options& options, const Monitor& monitor) {
   const Stopwatch clock;
-  const int threads = options.thread_count();
-  cpu_.set_threads(threads);
-  placement_.begin(options, threads);
+  cpu_.set_threads(options.thread_count());
+  placement_.begin(options);
   const double waited = clock.seconds();
   const double compiled_before = cpu_.tapes().seconds_compiling();
 
-  Run run(system_, names_, state, options, monitor);
-  const bool is_posed = run.analyse() && run.check_bounds() && run.check_constant_rows();
+  const std::pair wanted{options.stepping(), placement_.least_block()};
+  const bool is_analysed = analysis_ && analysis_->fits(state);
+  if (!is_analysed || planned_for_ != wanted) plans_.clear();
+  if (!is_analysed) analysis_.emplace(system_, state);
+  planned_for_ = wanted;
+  Run run(system_, names_, *analysis_, state, options, monitor);
+  const bool is_posed = run.check_structure() && run.check_bounds() && run.check_constant_rows();
   run.report.seconds.analyse = clock.seconds() - waited;
-  if (is_posed && run.solve_blocks(cpu_, placement_)) run.verify();
+  if (is_posed && run.solve_blocks(plans_, cpu_, placement_)) run.verify();
   run.examine(cpu_);
 
   placement_.end(run.report);

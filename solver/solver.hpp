@@ -1,15 +1,14 @@
 #pragma once
 
 #include "kernels/cpu/backend.hpp"
-#include "solver/monitor.hpp"
-#include "solver/options.hpp"
-#include "solver/placement.hpp"
-#include "solver/report.hpp"
+#include "solver/analysis.hpp"
+#include "solver/levels.hpp"
 #include "system/names.hpp"
 
 namespace qrcuda {
 
-// Solves one system any number of times, keeping its compiled forms.
+// Solves one system any number of times, keeping its compiled forms and, while the same variables
+// are fixed, its blocks, orderings and pivots.
 class Solver {
  public:
   // Both must outlive the solver.
@@ -25,6 +24,9 @@ class Solver {
   const Names& names_;
   cpu::CpuBackend cpu_;
   Placement placement_;
+  std::optional<Analysis> analysis_;
+  LevelPlans plans_;
+  std::pair<Stepping, Index> planned_for_;  // With the least block for the GPU.
 };
 
 }  // namespace qrcuda

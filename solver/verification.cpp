@@ -7,6 +7,16 @@
 
 namespace qrcuda {
 
+std::vector<Index> included_equations(const System& system, const State& state) {
+  std::vector<Index> equations;
+  for (const Form& form : system.forms) {
+    std::ranges::copy_if(form.rows, std::back_inserter(equations), [&](Index row) {
+      return !system.is_definition(row) && state.included[row] != 0;
+    });
+  }
+  return equations;
+}
+
 Verifier::Verifier(const System& system, const State& state, std::span<const double> values)
     : system_(system), state_(state), point_(system, values) {}
 

@@ -1,9 +1,15 @@
 #pragma once
 
-#include "kernels/reference/row.hpp"
+#include "system/row.hpp"
 #include "system/state.hpp"
 
 namespace qrcuda {
+
+// The final check evaluates in another order, and after the last correction.
+inline constexpr double check_slack = 10;
+
+// Form by form, which keeps a check's branches predictable.
+std::vector<Index> included_equations(const System& system, const State& state);
 
 // How far an equation is from holding, relative to its size; infinite if it is undefined.
 struct Violation {

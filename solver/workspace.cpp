@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/reference/row.hpp"
+#include "system/row.hpp"
 
 namespace qrcuda {
 namespace {
@@ -63,7 +63,7 @@ void Workspace::store(const Batch& batch, std::span<const double> point) {
 }
 
 std::optional<Status> Workspace::stop_reason() const {
-  if (monitor_.stop != nullptr && *monitor_.stop) return Status::Interrupted;
+  if (monitor_.should_stop && monitor_.should_stop()) return Status::Interrupted;
   if (options.time_limit < infinity && clock_.seconds() > options.time_limit) {
     return Status::TimeLimit;
   }

@@ -1,9 +1,19 @@
 #pragma once
 
+#include <filesystem>
+
 namespace qrcuda {
 
-// A symbol of one of qrcuda's own shared libraries, which is loaded now and never unloaded. Throws
+// The folder that holds the `bin` or `lib` that this code was loaded from.
+std::filesystem::path installation_prefix();
+
+// Why a file would crash the dynamic linker, as one that is cut short does; empty if it would not.
+std::string library_fault(const std::filesystem::path& library);
+
+// A symbol of a shared library, which is loaded now and never unloaded. Both throw
 // std::runtime_error with the dynamic linker's message.
-void* module_symbol(const char* library, const char* symbol);
+void* library_symbol(const std::filesystem::path& library, const char* symbol);
+// The same for one of qrcuda's own modules, by its file name.
+void* module_symbol(const char* module, const char* symbol);
 
 }  // namespace qrcuda

@@ -28,11 +28,21 @@ class ScopedTimer {
   Stopwatch watch_;
 };
 
-// The median time of `work`, after a run to warm up.
+// Seconds, with the quartiles.
+struct Timing {
+  double median = 0, low = 0, high = 0;
+};
+
+inline Timing summarise(std::vector<double> times) {
+  std::ranges::sort(times);
+  const size_t last = times.size() - 1;
+  return {times[times.size() / 2], times[last / 4], times[last - last / 4]};
+}
+
+// Repeats `work` after a run to warm up.
 template <class Work>
-double median_seconds(const Work& work) {
+Timing time_runs(const Work& work, double enough_seconds = 0.05) {
   constexpr size_t least_runs = 5;
-  constexpr double enough_seconds = 0.05;
   work();
   std::vector<double> times;
   for (const Stopwatch all; times.size() < least_runs || all.seconds() < enough_seconds;) {
@@ -40,8 +50,7 @@ double median_seconds(const Work& work) {
     work();
     times.push_back(one.seconds());
   }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+  return summarise(std::move(times));
 }
 
 }  // namespace qrcuda

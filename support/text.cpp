@@ -1,10 +1,12 @@
 #include "support/text.hpp"
 
 #include <fmt/core.h>
+#include <iconv.h>
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <memory>
 #include <numeric>
 #include <vector>
 
@@ -38,6 +40,21 @@ std::string_view trimmed(std::string_view text) {
   const size_t first = text.find_first_not_of(blank);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(blank) - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (size_t first = 0; first <= text.size(); first += pieces.back().size() + 1) {
+    pieces.push_back(text.substr(first, text.find(separator, first) - first));
+  }
+  return pieces;
+}
+
+std::string lower_case(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return text;
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -78,6 +95,31 @@ std::string suggestion(std::string_view word, std::span<const std::string> candi
     }
   }
   return best;
+}
+
+std::string as_utf8(std::string_view text) {
+  const auto convert = [&](const char* encoding) -> std::optional<std::string> {
+    const std::unique_ptr<void, decltype(&iconv_close)> converter(iconv_open("UTF-8", encoding),
+                                                                  iconv_close);
+    std::string result(2 * text.size(), '\0');
+    char* from = const_cast<char*>(text.data());
+    char* to = result.data();
+    size_t left = text.size();
+    size_t room = result.size();
+    if (iconv(converter.get(), &from, &left, &to, &room) == size_t(-1)) return std::nullopt;
+    return result.substr(0, result.size() - room);
+  };
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) {
+    return std::string(text);
+  }
+  const std::optional<std::string> same = convert("UTF-8");
+  return same ? *same : convert("LATIN1").value();
+}
+
+std::string duration(double seconds) {
+  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
+  if (seconds >= 1e-3) return fmt::format("{:.1f} ms", 1e3 * seconds);
+  return fmt::format("{:.{}f} us", 1e6 * seconds, seconds < 1e-5 && seconds > 0 ? 2 : 0);
 }
 
 std::string counted(size_t count, std::string_view noun) {

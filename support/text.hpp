@@ -5,12 +5,18 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace qrcuda {
 
 std::string_view without_byte_order_mark(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
+
+// The pieces between separators, empty ones too.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+std::string lower_case(std::string text);
 
 // The number that the whole of `text` spells, in any locale.
 std::optional<double> parse_number(std::string_view text);
@@ -20,6 +26,12 @@ bool matches_wildcard(std::string_view pattern, std::string_view text);
 
 // "; did you mean X?" if `word` looks like a misspelt candidate, and otherwise empty.
 std::string suggestion(std::string_view word, std::span<const std::string> candidates);
+
+// The text itself if it is UTF-8, and otherwise as read in Latin-1.
+std::string as_utf8(std::string_view text);
+
+// "12.3 us", "4.5 ms", "6.78 s".
+std::string duration(double seconds);
 
 // "1 equation", "2 equations".
 std::string counted(size_t count, std::string_view noun);

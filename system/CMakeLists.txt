@@ -1,3 +1,4 @@
 qrcuda_library(system
-  SOURCES batch.cpp buckets.cpp builder.cpp expression.cpp matching.cpp operator.cpp schedule.cpp
+  SOURCES batch.cpp buckets.cpp builder.cpp expression.cpp matching.cpp operator.cpp row.cpp
+          schedule.cpp
   LINK qrcuda_support suitesparse::btf)

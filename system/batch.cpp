@@ -112,4 +112,10 @@ void BatchPacker::fill_tables(const Batch& batch, Group& group) const {
   }
 }
 
+Batch pack_whole(const System& system, std::vector<Index> rows, std::vector<Index> unknowns) {
+  const auto size = static_cast<Index>(rows.size());
+  const Schedule one_block{std::move(rows), std::move(unknowns), {0, size}};
+  return BatchPacker(system, one_block).pack(std::vector<Index>{0});
+}
+
 }  // namespace qrcuda

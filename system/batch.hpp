@@ -61,4 +61,7 @@ class BatchPacker {
   std::vector<Index> local_;  // By the System's variable; -1 between batches.
 };
 
+// As many rows as unknowns, by the System's numbers, as one block.
+Batch pack_whole(const System& system, std::vector<Index> rows, std::vector<Index> unknowns);
+
 }  // namespace qrcuda

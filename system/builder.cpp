@@ -12,19 +12,6 @@ namespace {
 constexpr Index segment_terms = 32;
 constexpr size_t segment_nodes = 2048;
 
-bool needs_segments(const Expression& expression) {
-  return expression.nodes().size() > segment_nodes ||
-         std::ranges::any_of(expression.nodes(), [](Node node) {
-           return node.op == Op::Sum && node.argument > segment_terms;
-         });
-}
-
-size_t hash_of(const std::vector<Node>& nodes) {
-  static_assert(std::has_unique_object_representations_v<Node>);
-  return std::hash<std::string_view>{}(
-      {reinterpret_cast<const char*>(nodes.data()), nodes.size() * sizeof(Node)});
-}
-
 // What each constant slot becomes: a literal, a shared constant, or a column that equal columns
 // share. `kept` receives the slots that remain columns.
 std::vector<Node> classify_constants(Form& form, std::vector<Index>& kept) {
@@ -82,20 +69,32 @@ void merge_constants(Form& form) {
 
 }  // namespace
 
+bool needs_segments(std::span<const Node> nodes) {
+  return nodes.size() > segment_nodes || std::ranges::any_of(nodes, [](Node node) {
+           return node.op == Op::Sum && node.argument > segment_terms;
+         });
+}
+
+size_t hash_of(std::span<const Node> nodes) {
+  static_assert(std::has_unique_object_representations_v<Node>);
+  return std::hash<std::string_view>{}(
+      {reinterpret_cast<const char*>(nodes.data()), nodes.size_bytes()});
+}
+
 SystemBuilder::SystemBuilder(Index variable_count) : slot_of_(variable_count, -1) {
   system_.variable_count = variable_count;
 }
 
 Index SystemBuilder::add_equation(const Expression& residual) {
-  system_.rows.push_back(needs_segments(residual) ? add_row(segmented(residual))
-                                                  : add_row(residual));
+  system_.rows.push_back(needs_segments(residual.nodes()) ? add_row(segmented(residual))
+                                                          : add_row(residual));
   return system_.equation_count++;
 }
 
 Pattern SystemBuilder::prepare(const Expression& residual) {
   Pattern pattern;
   pattern.expression_ = residual;
-  if (!needs_segments(residual)) {
+  if (!needs_segments(residual.nodes())) {
     pattern.form_ = find_form(residual);
     pattern.placeholders_ = slots_;
   }
@@ -122,7 +121,23 @@ void SystemBuilder::make_inequality(Index equation, double lower, double upper) 
 }
 
 Index SystemBuilder::define(const Expression& value) {
-  return needs_segments(value) ? define_whole(segmented(value)) : define_whole(value);
+  return needs_segments(value.nodes()) ? define_whole(segmented(value)) : define_whole(value);
+}
+
+Index SystemBuilder::add_equation(const std::shared_ptr<Callback>& residual,
+                                  std::span<const Index> variables,
+                                  const std::vector<double>& constants) {
+  slots_.assign(variables.begin(), variables.end());
+  system_.rows.push_back(add_callback_row(residual, constants));
+  return system_.equation_count++;
+}
+
+Index SystemBuilder::define(const std::shared_ptr<Callback>& row, std::span<const Index> variables,
+                            const std::vector<double>& constants) {
+  slots_ = {next_intermediate()};
+  slots_.insert(slots_.end(), variables.begin(), variables.end());
+  definitions_.push_back(add_callback_row(row, constants));
+  return slots_.front();
 }
 
 System SystemBuilder::finish() && {
@@ -134,10 +149,26 @@ System SystemBuilder::finish() && {
   // A pattern may have left a form without instances.
   std::erase_if(system_.forms, [](const Form& form) { return form.rows.empty(); });
   for (size_t f = 0; f < system_.forms.size(); ++f) {
-    merge_constants(system_.forms[f]);
+    if (!system_.forms[f].callback) merge_constants(system_.forms[f]);
     for (const Index row : system_.forms[f].rows) system_.rows[row].form = static_cast<Index>(f);
   }
   return std::move(system_);
+}
+
+Index SystemBuilder::next_intermediate() const {
+  return system_.variable_count + static_cast<Index>(definitions_.size());
+}
+
+Row SystemBuilder::add_callback_row(const std::shared_ptr<Callback>& callback,
+                                    const std::vector<double>& constants) {
+  const auto [entry, is_new] =
+      forms_by_callback_.try_emplace(callback.get(), static_cast<Index>(system_.forms.size()));
+  if (is_new) {
+    system_.forms.push_back({.variable_slots = static_cast<Index>(slots_.size()),
+                             .constant_slots = static_cast<Index>(constants.size()),
+                             .callback = callback});
+  }
+  return add_instance(entry->second, constants);
 }
 
 Row SystemBuilder::add_row(const Expression& expression) {
@@ -181,7 +212,7 @@ Index SystemBuilder::find_form(const Expression& expression) {
 }
 
 Index SystemBuilder::define_whole(const Expression& value) {
-  const Index variable = system_.variable_count + static_cast<Index>(definitions_.size());
+  const Index variable = next_intermediate();
   Expression row;
   row.variable(variable);
   for (const Node node : value.nodes()) row.copy(node, value);

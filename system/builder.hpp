@@ -18,6 +18,10 @@ class Pattern {
   std::vector<Index> placeholders_;  // By slot.
 };
 
+// Whether a SystemBuilder would cut these nodes into several rows.
+bool needs_segments(std::span<const Node> nodes);
+size_t hash_of(std::span<const Node> nodes);
+
 // Collects expressions into a System, finding their forms by hashing.
 class SystemBuilder {
  public:
@@ -35,9 +39,19 @@ class SystemBuilder {
   // Returns a variable that stands for `value` in later expressions.
   Index define(const Expression& value);
 
+  // Callback rows, whose variables must all be different. A defining one gets the new variable as
+  // its slot 0, before the others, and must be `slot 0 - value`.
+  Index add_equation(const std::shared_ptr<Callback>& residual, std::span<const Index> variables,
+                     const std::vector<double>& constants);
+  Index define(const std::shared_ptr<Callback>& row, std::span<const Index> variables,
+               const std::vector<double>& constants);
+
   System finish() &&;
 
  private:
+  Index next_intermediate() const;
+  Row add_callback_row(const std::shared_ptr<Callback>& callback,
+                       const std::vector<double>& constants);
   Row add_row(const Expression& expression);
   Row add_instance(Index form, const std::vector<double>& constants);
   Index find_form(const Expression& expression);
@@ -49,6 +63,7 @@ class SystemBuilder {
   System system_;
   std::vector<Row> definitions_;
   std::unordered_multimap<size_t, Index> forms_by_hash_;
+  std::unordered_map<const Callback*, Index> forms_by_callback_;
 
   // Scratch for the row at hand.
   std::vector<Node> nodes_;

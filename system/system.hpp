@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
+#include "system/callback.hpp"
 #include "system/expression.hpp"
 
 namespace qrcuda {
@@ -18,6 +20,9 @@ struct Form {
   std::vector<Index> rows;
   std::vector<Index> variables;
   std::vector<double> constants;
+
+  // In place of the nodes. Its rows are all equations or all definitions.
+  std::shared_ptr<Callback> callback;
 
   Index instance_count() const { return static_cast<Index>(rows.size()); }
   std::span<const Index> variables_of(Index instance) const {

@@ -5,14 +5,14 @@ find_package(Python3 3.11 REQUIRED)
 add_compile_options(-O0)
 
 add_library(test_support STATIC backend_checks.cpp catch_main.cpp problems.cpp terms.cpp)
-target_link_libraries(test_support PUBLIC Catch2::Catch2 qrcuda_session)
+target_link_libraries(test_support PUBLIC Catch2::Catch2 qrcuda_session qrcuda_solver)
 
 # qrcuda_test(NAME SOURCES ... [LINK ...]): a Catch2 program, run as the test NAME.
 function(qrcuda_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LINK" ${ARGN})
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE test_support ${arg_LINK})
-  qrcuda_uses_modules(test_${name})
+  add_dependencies(test_${name} qrcuda_loadables)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
@@ -26,6 +26,22 @@ qrcuda_test(ascend SOURCES ascend/declarations_test.cpp ascend/methods_test.cpp)
 add_test(NAME cli COMMAND Python3::Interpreter -B -m unittest discover
   -s "${CMAKE_CURRENT_SOURCE_DIR}/cli")
 set_tests_properties(cli PROPERTIES ENVIRONMENT "QRCUDA_BUILD=${PROJECT_BINARY_DIR}")
+
+# Skipped unless scripts/test has put Pyomo there.
+set(QRCUDA_PYOMO_PYTHON "${PROJECT_SOURCE_DIR}/build/python-tools/bin/python" CACHE FILEPATH
+  "A Python that has Pyomo")
+add_test(NAME pyomo
+  COMMAND sh -c [["$0" -c "import pyomo" || exit 77; "$0" -B -m unittest discover -s "$1"]]
+  "${QRCUDA_PYOMO_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/pyomo")
+set_tests_properties(pyomo PROPERTIES
+  ENVIRONMENT "QRCUDA_BUILD=${PROJECT_BINARY_DIR}" SKIP_RETURN_CODE 77)
+
+add_library(functions MODULE nl/functions.c)
+target_include_directories(functions SYSTEM PRIVATE "${ASL_INCLUDE_DIR}")
+target_link_libraries(functions PRIVATE m)
+set_target_properties(functions PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/mocks")
+
+add_subdirectory(plugin)
 
 if(QRCUDA_HAS_CUDA)
   add_subdirectory(cuda)

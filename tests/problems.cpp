@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "kernels/reference/row.hpp"
+#include "system/row.hpp"
 
 namespace qrcuda::test {
 namespace {

@@ -45,6 +45,7 @@ class Machine {
     for (int k = lanes; k < padded(lanes); ++k) (*this)[index][k] = (*this)[index][lanes - 1];
   }
   void run(const codegen::Tape& tape, int lanes) {
+    if (tape.call) return tape.call(registers_.data(), lanes);
     set_.run(tape, registers_.data(), padded(lanes));
   }
 

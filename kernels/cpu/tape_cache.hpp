@@ -22,9 +22,9 @@ class TapeCache {
   double seconds_compiling() const { return seconds_; }
 
  private:
-  template <class Map, class MakeProgram>
+  template <class Map, class Make>
   const std::optional<codegen::Tape>& find(Map& tapes, const typename Map::key_type& key,
-                                           Index form, const MakeProgram& make_program);
+                                           Index form, const Make& make);
 
   const System& system_;
   std::mutex mutex_;

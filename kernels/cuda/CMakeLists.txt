@@ -10,10 +10,10 @@ qrcuda_embed(qrcuda_nvrtc ../step_rules.hpp)
 qrcuda_embed(qrcuda_nvrtc search_layout.hpp)
 qrcuda_embed(qrcuda_nvrtc search_kernels.cu)
 
-add_library(qrcuda_cuda MODULE
-  backend.cpp driver.cpp evaluator.cpp host_rows.cpp kernels.cpp row_launcher.cpp search.cpp)
-target_link_libraries(qrcuda_cuda PRIVATE qrcuda_nvrtc qrcuda_cpu CUDA::cuda_driver)
-target_link_options(qrcuda_cuda PRIVATE "LINKER:--no-undefined")
+qrcuda_module(cuda
+  SOURCES backend.cpp devices.cpp driver.cpp evaluator.cpp host_rows.cpp kernels.cpp
+          row_launcher.cpp search.cpp timings.cpp
+  LINK qrcuda_nvrtc qrcuda_kernels CUDA::cuda_driver)
 # The toolkit's stub of the driver is for linking only, and must stay off the run path.
 set_target_properties(qrcuda_cuda PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR}")

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include "kernels/cuda/devices.hpp"
 #include "kernels/cuda/evaluator.hpp"
+#include "kernels/cuda/timings.hpp"
+#include "kernels/host_stepper.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
@@ -33,19 +36,20 @@ class CudaBackend : public DeviceBackend {
         DeviceEvaluator::Environment{context_, kernels_, cpu_, launch_});
   }
 
-  double time_residuals(const Batch& batch, std::span<const double> point, int vectors) override {
+  std::unique_ptr<Stepper> make_stepper(const Batch& batch, const Box& box,
+                                        const Stepping& stepping) override {
+    return make_host_stepper(batch, box, *this, stepping);
+  }
+
+  PassTimes time_pass(const Batch& batch, std::span<const double> points,
+                      PassOutputs& outputs) override {
     context_.enter();
-    const Stream stream = make_stream();
-    std::vector<double> copies;
-    for (int k = 0; k < vectors; ++k) copies.insert(copies.end(), point.begin(), point.end());
-    const DeviceArray<double> points(copies, stream.get());
-    const DeviceArray<double> residuals(size_t(vectors) * batch.size());
-    RowLauncher rows(batch, kernels_, launch_, stream.get());
-    rows.set_active(Flags(batch.block_count(), 1));
-    return median_seconds([&] {
-      rows.evaluate({points.data(), residuals.data()}, vectors);
-      wait_for(stream.get());
-    });
+    return gpu::time_pass(batch, kernels_, launch_, points, outputs);
+  }
+
+  CopyRates time_copies() override {
+    context_.enter();
+    return gpu::time_copies();
   }
 
  private:
@@ -58,7 +62,11 @@ class CudaBackend : public DeviceBackend {
 
 class CudaModule : public Module {
  public:
-  std::vector<Device> devices() override { return list_devices(); }
+  std::vector<Device> test_devices() override {
+    std::vector<Device> found = list_devices();
+    for (Device& device : found) self_test(device);
+    return found;
+  }
 
   std::unique_ptr<DeviceBackend> open(const System& system, const Settings& settings,
                                       const std::atomic<bool>& cancel) override {

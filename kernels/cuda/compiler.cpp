@@ -74,11 +74,15 @@ std::string compile(const std::string& source, int capability) {
                           : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
 }
 
-std::string compiler_identity(int capability) {
+int compiler_version() {
   int major = 0;
   int minor = 0;
   check(nvrtcVersion(&major, &minor));
-  return fmt::format("NVRTC {}.{} {}", major, minor,
+  return 1000 * major + 10 * minor;
+}
+
+std::string compiler_identity(int capability) {
+  return fmt::format("NVRTC {} {}", compiler_version(),
                      fmt::join(options_for(target_for(capability)), " "));
 }
 

@@ -2,34 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <bit>
 
 namespace qrcuda::gpu {
-namespace {
-
-int attribute(CUdevice device, CUdevice_attribute which) {
-  int value = 0;
-  check(cuDeviceGetAttribute(&value, which, device), "query a device");
-  return value;
-}
-
-Device describe(int number) {
-  CUdevice device = 0;
-  check(cuDeviceGet(&device, number), "open a device");
-  std::array<char, 256> name{};
-  check(cuDeviceGetName(name.data(), name.size() - 1, device), "query a device");
-  size_t memory = 0;
-  check(cuDeviceTotalMem(&memory, device), "query a device");
-  return {.number = number,
-          .name = name.data(),
-          .capability = 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                        attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-          .multiprocessors = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-          .memory_bytes = memory};
-}
-
-}  // namespace
 
 void check(CUresult result, std::string_view action) {
   if (result == CUDA_SUCCESS) return;
@@ -37,16 +12,6 @@ void check(CUresult result, std::string_view action) {
   cuGetErrorString(result, &text);
   throw Error(fmt::format("CUDA cannot {}: {} (error {})", action,
                           text == nullptr ? "unknown error" : text, static_cast<int>(result)));
-}
-
-std::vector<Device> list_devices() {
-  check(cuInit(0), "start");
-  int count = 0;
-  check(cuDeviceGetCount(&count), "count devices");
-  if (count == 0) throw Error("the NVIDIA driver reports no device");
-  std::vector<Device> devices(count);
-  for (int number = 0; number < count; ++number) devices[number] = describe(number);
-  return devices;
 }
 
 Context::Context(int device) {
@@ -91,6 +56,13 @@ void launch(CUfunction kernel, size_t blocks, int vectors, int threads, CUstream
         "launch a kernel");
 }
 
+size_t free_memory() {
+  size_t free = 0;
+  size_t total = 0;
+  check(cuMemGetInfo(&free, &total), "query the memory");
+  return free;
+}
+
 void* allocate_device(size_t bytes) {
   CUdeviceptr memory = 0;
   if (bytes > 0) check(cuMemAlloc(&memory, bytes), "allocate device memory");
@@ -109,6 +81,13 @@ void copy_to_device(void* target, const void* source, size_t bytes, CUstream str
   if (bytes == 0) return;
   check(cuMemcpyHtoDAsync(std::bit_cast<CUdeviceptr>(target), source, bytes, stream),
         "copy to the device");
+}
+
+void copy_on_device(void* target, const void* source, size_t bytes, CUstream stream) {
+  if (bytes == 0) return;
+  check(cuMemcpyDtoDAsync(std::bit_cast<CUdeviceptr>(target), std::bit_cast<CUdeviceptr>(source),
+                          bytes, stream),
+        "copy within the device");
 }
 
 void copy_to_host(void* target, const void* source, size_t bytes, CUstream stream) {

@@ -16,8 +16,6 @@ namespace qrcuda::gpu {
 // Throws Error, naming the action that failed.
 void check(CUresult result, std::string_view action);
 
-std::vector<Device> list_devices();
-
 class Context {
  public:
   explicit Context(int device);
@@ -56,10 +54,12 @@ void wait_for(CUstream stream);
 void launch(CUfunction kernel, size_t blocks, int vectors, int threads, CUstream stream,
             const void* argument);
 
+size_t free_memory();
 void* allocate_device(size_t bytes);
 void free_device(void* memory);
 void* allocate_pinned(size_t bytes);
 void copy_to_device(void* target, const void* source, size_t bytes, CUstream stream);
+void copy_on_device(void* target, const void* source, size_t bytes, CUstream stream);
 void copy_to_host(void* target, const void* source, size_t bytes, CUstream stream);
 
 template <class T>
@@ -67,8 +67,11 @@ class DeviceArray {
  public:
   DeviceArray() = default;
   explicit DeviceArray(size_t size) : memory_(allocate_device(size * sizeof(T))) {}
-  // The copy is done on return.
   DeviceArray(const std::vector<T>& values, CUstream stream) : DeviceArray(values.size()) {
+    assign(values, stream);
+  }
+  // The copy is done on return.
+  void assign(std::span<const T> values, CUstream stream) {
     copy_to_device(data(), values.data(), values.size() * sizeof(T), stream);
     wait_for(stream);
   }

@@ -5,6 +5,7 @@ namespace qrcuda::gpu {
 DeviceEvaluator::DeviceEvaluator(const Batch& batch, const Box& box, int most_candidates,
                                  const Environment& environment)
     : context_(environment.context),
+      box_(box),
       stream_(make_stream()),
       point_(batch.point_size()),
       residual_(batch.size()),
@@ -12,7 +13,7 @@ DeviceEvaluator::DeviceEvaluator(const Batch& batch, const Box& box, int most_ca
       jacobian_(batch.entry_count()),
       rows_(batch, environment.kernels, environment.launch, stream_.get()),
       host_rows_(batch, box, environment.kernels, environment.cpu),
-      search_(batch, box, most_candidates,
+      search_(batch, most_candidates,
               {environment.kernels, rows_, host_rows_, point_.device(), stream_.get()}) {
   // Downloads also cover entries that no kernel writes.
   for (auto* array : {&residual_, &size_, &jacobian_}) array->upload(stream_.get());
@@ -28,6 +29,7 @@ void DeviceEvaluator::set_point(std::span<const double> point) {
   context_.enter();
   point_.upload(point, stream_.get());
   host_rows_.set_point(point);
+  search_.set_bounds(box_);
   wait_for(stream_.get());
 }
 

@@ -31,6 +31,7 @@ class DeviceEvaluator : public Evaluator {
 
  private:
   const Context& context_;
+  const Box& box_;
   Stream stream_;
   MirroredArray<double> point_, residual_, size_, jacobian_;
   RowLauncher rows_;

@@ -14,6 +14,7 @@ constexpr size_t most_nodes_per_unit = 20'000;
 
 // Intermediates are assigned on the device, so what touches them has to run there too.
 bool belongs_on_device(const System& system, const Form& form, const Settings& settings) {
+  if (form.callback) return false;
   return form.instance_count() >= settings.least_instances ||
          std::ranges::any_of(form.variables, [&](Index v) { return system.is_intermediate(v); });
 }

@@ -6,8 +6,8 @@ namespace qrcuda::gpu {
 namespace {
 
 // A single launch stays on the main stream.
-size_t side_streams_for(size_t launches) {
-  return launches > 1 ? std::min<size_t>(launches, 16) : 0;
+size_t side_streams_for(size_t launches, Launch mode) {
+  return launches > 1 && mode != Launch::Serial ? std::min<size_t>(launches, 16) : 0;
 }
 
 template <class T>
@@ -36,7 +36,7 @@ RowLauncher::RowLauncher(const Batch& batch, const Kernels& kernels, Launch mode
   }
   upload_tables();
   for (const std::vector<Stretch>& stage : stages_) {
-    const size_t wanted = side_streams_for(stage.size());
+    const size_t wanted = side_streams_for(stage.size(), mode_);
     while (side_streams_.size() < wanted) side_streams_.push_back(make_stream());
   }
 }
@@ -106,7 +106,7 @@ void RowLauncher::issue(const Buffers& buffers, int vectors) {
                     buffers.sizes,  buffers.jacobians,     batch_.point_size(),
                     batch_.size(),  batch_.entry_count()};
   for (const std::vector<Stretch>& stage : stages_) {
-    const auto sides = std::span(side_streams_).first(side_streams_for(stage.size()));
+    const auto sides = std::span(side_streams_).first(side_streams_for(stage.size(), mode_));
     for (const Stream& side : sides) follow(stream_, side.get(), event_);
     for (size_t k = 0; k < stage.size(); ++k) {
       const Kernels::Unit& unit = kernels_.unit(stage[k].unit);

@@ -4,16 +4,15 @@ namespace qrcuda::gpu {
 
 using device::search_threads;
 
-DeviceSearch::DeviceSearch(const Batch& batch, const Box& box, int most_candidates,
-                           const Parts& parts)
+DeviceSearch::DeviceSearch(const Batch& batch, int most_candidates, const Parts& parts)
     : parts_(parts),
       direction_(batch.size()),
       weights_(batch.size()),
       host_residuals_(most_candidates * parts.host_rows.rows().size()),
       goals_(batch.block_count()),
       choices_(batch.block_count()),
-      lower_(box.lower, parts.stream),
-      upper_(box.upper, parts.stream),
+      lower_(batch.size()),
+      upper_(batch.size()),
       candidates_(size_t(most_candidates) * batch.point_size()),
       residuals_(size_t(most_candidates) * batch.size()),
       host_rows_(parts.host_rows.rows(), parts.stream) {
@@ -41,6 +40,11 @@ DeviceSearch::DeviceSearch(const Batch& batch, const Box& box, int most_candidat
                .chunk_count = static_cast<long long>(chunk_count_),
                .host_row_count = std::ssize(parts.host_rows.rows()),
                .block_count = batch.block_count()};
+}
+
+void DeviceSearch::set_bounds(const Box& box) {
+  lower_.assign(box.lower, parts_.stream);
+  upper_.assign(box.upper, parts_.stream);
 }
 
 void DeviceSearch::set_direction(std::span<const double> direction,

@@ -18,8 +18,9 @@ class DeviceSearch {
     CUstream stream;
   };
 
-  DeviceSearch(const Batch& batch, const Box& box, int most_candidates, const Parts& parts);
+  DeviceSearch(const Batch& batch, int most_candidates, const Parts& parts);
 
+  void set_bounds(const Box& box);
   // Only queues the copies.
   void set_direction(std::span<const double> direction, std::span<const double> weights);
   void run(const Flags& active, Round round, std::span<const StepGoal> goals,

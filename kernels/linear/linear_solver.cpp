@@ -6,8 +6,6 @@ namespace qrcuda::linear {
 namespace {
 
 constexpr Index largest_dense = 24;
-constexpr double good_backward_error = 1e-13;
-constexpr double poor_backward_error = 1e-10;
 
 // NaN wins.
 double largest_magnitude(std::span<const double> values) {
@@ -61,8 +59,8 @@ void LinearSolver::solve_again(std::span<const double> right_side, std::span<dou
 }
 
 void LinearSolver::count_factorizations(std::map<std::string, long>& counts) const {
-  if (lu_) counts[std::string(lu_->name())] += lu_count_;
-  if (qr_) counts[std::string(qr_->name())] += qr_count_;
+  if (lu_count_ > 0) counts[std::string(lu_->name())] += lu_count_;
+  if (qr_count_ > 0) counts[std::string(qr_->name())] += qr_count_;
 }
 
 // Columns are brought to size 1, so that a variable's units cannot make it look dependent.

@@ -11,6 +11,13 @@ enum class Method { Auto, Lu, Qr };
 
 enum class Quality { Exact, LeastSquares, Singular };
 
+// Of a solution, relative to its own size and the right side's, once the matrix is scaled.
+inline constexpr double good_backward_error = 1e-13;
+inline constexpr double poor_backward_error = 1e-10;
+
+// After a Newton correction below this, relative to the variables, old factors are worth trying.
+inline constexpr double small_move = 0.1;
+
 // Solves with the changing Jacobian of one block. It chooses the factorization, reuses what it can,
 // and trusts no solution before measuring its backward error.
 class LinearSolver {
@@ -33,6 +40,7 @@ class LinearSolver {
 
   // Adds those made so far, by method.
   void count_factorizations(std::map<std::string, long>& counts) const;
+  void forget_counts() { lu_count_ = qr_count_ = 0; }
 
  private:
   void choose_scales(const Problem& problem);

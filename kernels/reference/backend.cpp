@@ -1,16 +1,14 @@
 #include "kernels/reference/backend.hpp"
 
-#include <unordered_map>
-
-#include "kernels/host_evaluator.hpp"
-#include "kernels/reference/row.hpp"
+#include "system/row.hpp"
 
 namespace qrcuda::reference {
 namespace {
 
 class ReferenceKernels : public RowKernels {
  public:
-  explicit ReferenceKernels(const Batch& batch) : batch_(batch) {
+  explicit ReferenceKernels(const Batch& batch)
+      : batch_(batch), local_(batch.system->column_count(), -1) {
     for (Index j = 0; j < batch.point_size(); ++j) local_[batch.variables[j]] = j;
   }
 
@@ -48,7 +46,7 @@ class ReferenceKernels : public RowKernels {
   }
 
   const Batch& batch_;
-  std::unordered_map<Index, Index> local_;
+  std::vector<Index> local_;
   RowEvaluator evaluator_;
 };
 
@@ -56,12 +54,16 @@ class ReferenceBackend : public Backend {
  public:
   std::unique_ptr<Evaluator> make_evaluator(const Batch& batch, const Box& box,
                                             int /*most_candidates*/) override {
-    return make_host_evaluator(batch, box, std::make_unique<ReferenceKernels>(batch));
+    return make_host_evaluator(batch, box, make_kernels(batch));
   }
 };
 
 }  // namespace
 
 std::unique_ptr<Backend> make_backend() { return std::make_unique<ReferenceBackend>(); }
+
+std::unique_ptr<RowKernels> make_kernels(const Batch& batch) {
+  return std::make_unique<ReferenceKernels>(batch);
+}
 
 }  // namespace qrcuda::reference

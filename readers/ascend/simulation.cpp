@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "readers/ascend/instantiator.hpp"
 #include "readers/ascend/loader.hpp"
 #include "readers/ascend/statement_parser.hpp"
 #include "support/text.hpp"
+#include "system/row.hpp"
 
 namespace qrcuda::ascend {
 namespace {
@@ -56,31 +56,16 @@ double bound_of(Value value, double none) {
 }
 
 // Straight from its form: a method may ask before there is a solver.
-double value_of(const System& system, Index row, FunctionRef<double(Index)> variable) {
-  const Form& form = system.forms[system.rows[row].form];
-  const Index instance = system.rows[row].instance;
-  std::vector<double> stack;
-  for (const Node node : form.nodes) {
-    const auto first = stack.end() - node.operands();
-    const auto operand = [&](int k) {
-      return k < node.operands() ? first[k] : double(node.argument);
-    };
-    double result = node.op == Op::Sum ? std::accumulate(first, stack.end(), 0.0)
-                                       : apply(node.op, operand(0), operand(1), operand(2));
-    if (node.op == Op::Literal) result = node.argument;
-    if (node.op == Op::Shared) result = form.shared[node.argument];
-    if (node.op == Op::Constant) result = form.constants_of(instance)[node.argument];
-    if (node.op == Op::Variable) {
-      const Index v = form.variables_of(instance)[node.argument];
-      result = !system.is_intermediate(v) ? variable(v)
-               : system.definition_of(v) == row
-                   ? 0
-                   : -value_of(system, system.definition_of(v), variable);
-    }
-    stack.erase(first, stack.end());
-    stack.push_back(result);
+reference::Sized value_of(const System& system, Index row, FunctionRef<double(Index)> variable) {
+  std::vector<reference::Sized> slots;
+  for (const Index v : system.variables_of(row)) {
+    slots.push_back({!system.is_intermediate(v) ? variable(v)
+                     : system.definition_of(v) == row
+                         ? 0
+                         : -value_of(system, system.definition_of(v), variable).value});
   }
-  return stack.back();
+  const Row place = system.rows[row];
+  return reference::RowEvaluator().value(system.forms[place.form], place.instance, slots);
 }
 
 }  // namespace
@@ -218,8 +203,8 @@ bool Simulation::is_satisfied(const Instance& relation, double tolerance) const 
     throw InputError("SATISFIED of a logical relation or an objective is not supported");
   }
   const double residual = value_of(system(), relation.number, [&](Index v) {
-    return number_of(equations_.variables[v]->values[0]);
-  });
+                            return number_of(equations_.variables[v]->values[0]);
+                          }).value;
   switch (equations_.sources[relation.number].statement->expressions[0].operands[1].joiner) {
     case Operator::Less: return residual < -tolerance;
     case Operator::LessEqual: return residual <= tolerance;

@@ -9,6 +9,7 @@ namespace {
 
 constexpr Index opcode_count = 83;
 constexpr Index square_opcode = 77;
+constexpr Index call_opcode = 79;
 constexpr Index list = -1;  // As an operand count: the count is on the next line.
 
 struct Operator {
@@ -53,8 +54,9 @@ std::string describe_opcode(Index opcode) {
 
 }  // namespace
 
-ExpressionReader::ExpressionReader(Scanner& scanner, const Header& header)
+ExpressionReader::ExpressionReader(Scanner& scanner, const Header& header, Calls& calls)
     : scanner_(scanner),
+      calls_(calls),
       variable_count_(header.variables),
       intermediates_(header.defined_variables, -1) {}
 
@@ -87,6 +89,8 @@ Index ExpressionReader::read_new_defined_variable() {
 bool ExpressionReader::read_node(Expression& expression) {
   switch (scanner_.letter()) {
     case 'o': return read_operator(expression);
+    case 'f': return read_call(expression);
+    case 'h': read_string(); break;
     case 'v': expression.variable(read_variable()); break;
     case 'n': expression.constant(scanner_.real()); break;
     case 's': expression.constant(scanner_.short_integer()); break;
@@ -121,12 +125,44 @@ bool ExpressionReader::read_operator(Expression& expression) {
   return false;
 }
 
+bool ExpressionReader::read_call(Expression& expression) {
+  const Index function = calls_.read_function();
+  const Index count = scanner_.count("arguments");
+  scanner_.end_line();
+  if (count == 0) {
+    expression.variable(calls_.add(function, {}));
+    return true;
+  }
+  pending_.push_back({call_opcode, count, count});
+  pending_calls_.push_back({function, expression.nodes().size()});
+  return false;
+}
+
+void ExpressionReader::read_string() {
+  if (pending_.empty() || pending_.back().opcode != call_opcode) {
+    scanner_.fail("a string can only be an argument of a function");
+  }
+  pending_calls_.back().arguments.emplace_back(std::string(scanner_.string()));
+}
+
+void ExpressionReader::add_argument(Expression& expression, bool is_last) {
+  PendingCall& call = pending_calls_.back();
+  if (expression.nodes().size() > call.first_node) {  // A string leaves no node.
+    expression.split_off(call.first_node, std::get<Expression>(call.arguments.emplace_back()));
+  }
+  if (!is_last) return;
+  expression.variable(calls_.add(call.function, call.arguments));
+  pending_calls_.pop_back();
+}
+
 // Hands a finished operand to the innermost operator; returns whether that is now finished too.
 bool ExpressionReader::add_operand(Expression& expression) {
   Pending& pending = pending_.back();
   const Operator& entry = operators[pending.opcode];
   const bool finished = --pending.missing == 0;
-  if (entry.op == Op::Sum) {
+  if (pending.opcode == call_opcode) {
+    add_argument(expression, finished);
+  } else if (entry.op == Op::Sum) {
     if (finished) expression.sum(pending.operands);
   } else if (entry.operands == list) {
     if (pending.operands - pending.missing > 1) expression.apply(entry.op);

@@ -2,21 +2,17 @@
 
 #include <vector>
 
+#include "readers/nl/calls.hpp"
 #include "readers/nl/header.hpp"
 #include "readers/nl/scanner.hpp"
 #include "system/expression.hpp"
 
 namespace qrcuda::nl {
 
-// A well-formed file that asks for something that qrcuda does not solve.
-struct Unsupported {
-  std::string reason;
-};
-
 // Turns the file's prefix expressions into postfix ones, at any depth of nesting.
 class ExpressionReader {
  public:
-  ExpressionReader(Scanner& scanner, const Header& header);
+  ExpressionReader(Scanner& scanner, const Header& header, Calls& calls);
 
   // Appends the next expression. Throws Unsupported for an operator that we lack.
   void read(Expression& expression);
@@ -33,15 +29,25 @@ class ExpressionReader {
     Index operands;
     Index missing;
   };
+  struct PendingCall {
+    Index function;
+    size_t first_node;  // Where each argument begins, since the one before has been taken out.
+    std::vector<Calls::Argument> arguments;
+  };
 
   bool read_node(Expression& expression);
   bool read_operator(Expression& expression);
+  bool read_call(Expression& expression);
+  void read_string();
   bool add_operand(Expression& expression);
+  void add_argument(Expression& expression, bool is_last);
 
   Scanner& scanner_;
+  Calls& calls_;
   Index variable_count_;
   std::vector<Index> intermediates_;  // By defined variable; -1 until its segment is read.
   std::vector<Pending> pending_;
+  std::vector<PendingCall> pending_calls_;
 };
 
 }  // namespace qrcuda::nl

@@ -51,8 +51,9 @@ class Reader {
       : scanner_(scanner),
         model_(model),
         header_(model.header),
-        expressions_(scanner, header_),
         builder_(header_.variables),
+        calls_(scanner, builder_),
+        expressions_(scanner, header_, calls_),
         nodes_(header_.constraints),
         terms_(header_.constraints),
         first_constant_(header_.constraints) {
@@ -83,7 +84,7 @@ class Reader {
       case 'O': return read_objective();
       case 'G': return read_objective_gradient();
       case 'S': return read_suffix();
-      case 'F': return refuse_function();
+      case 'F': return calls_.read_declaration();
       case 'r': return read_ranges();
       case 'b': return read_bounds();
       case 'x': return read_start();
@@ -177,13 +178,6 @@ class Reader {
       scanner_.end_line();
       if (scales && target <= 1 && std::isnormal(factor)) nominal[index] = 1 / std::fabs(factor);
     }
-  }
-
-  void refuse_function() {
-    for (int k = 0; k < 3; ++k) scanner_.integer();  // Its number, kind and argument count.
-    throw Unsupported{fmt::format(
-        "The model calls the imported function {}, and qrcuda does not load function libraries.",
-        scanner_.name())};
   }
 
   Range read_range() {
@@ -293,8 +287,9 @@ class Reader {
   Scanner& scanner_;
   Model& model_;
   const Header& header_;
-  ExpressionReader expressions_;
   SystemBuilder builder_;
+  Calls calls_;
+  ExpressionReader expressions_;
   Expression expression_;
   Runs<Node> nodes_;
   Runs<Term> terms_;

@@ -53,6 +53,14 @@ std::string_view Scanner::name() {
   return {item_, next_};
 }
 
+std::string_view Scanner::string() {
+  if (binary_) return name();
+  const Index length = count("characters");
+  if (size_t(length) == bytes_left() || *next_ != ':') fail_expected("a length and a colon");
+  next_ += length + 1;
+  return {next_ - length, next_};
+}
+
 bool Scanner::line_has_more() {
   skip_blanks();
   return next_ != end_ && *next_ != '\n' && *next_ != '#';

@@ -37,6 +37,8 @@ class Scanner {
   Index count(std::string_view what);
   double real();
   std::string_view name();
+  // Its length, a colon, and any bytes.
+  std::string_view string();
   bool line_has_more();
   void end_line() {
     if (binary_) return;

@@ -16,6 +16,7 @@ namespace {
 constexpr size_t kinds_shown = 3;
 
 std::string describe(const reference::Fault& fault) {
+  if (!fault.words.empty()) return fault.words;
   const std::string_view name = name_of(fault.op);
   switch (fault.op) {
     case Op::Div:

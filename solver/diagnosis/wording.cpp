@@ -98,9 +98,14 @@ std::string Wording::variable_list(std::span<const Index> variables) const {
 
 Finding Wording::finding(std::string kind, std::string message, std::span<const Index> rows,
                          std::span<const Index> variables) const {
-  return {std::move(kind), std::move(message),
-          first_names(equations_in(rows), names_kept, [&](Index e) { return names_.equation(e); }),
-          first_names(variables_in(variables), names_kept, [&](Index v) { return variable(v); })};
+  Finding found{std::move(kind),    std::move(message),     {}, {},
+                equations_in(rows), variables_in(variables)};
+  for (std::vector<Index>* numbers : {&found.equation_numbers, &found.variable_numbers}) {
+    numbers->resize(std::min(numbers->size(), names_kept));
+  }
+  for (const Index e : found.equation_numbers) found.equations.push_back(names_.equation(e));
+  for (const Index v : found.variable_numbers) found.variables.push_back(names_.variable(v));
+  return found;
 }
 
 }  // namespace qrcuda::diagnosis

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/host_stepper.hpp"
 #include "solver/newton.hpp"
 
 namespace qrcuda::rescue {
@@ -94,14 +95,13 @@ Index Block::lost_rows() const {
 }
 
 bool Block::finish(Vector& x, bool& is_rank_deficient) {
-  Stepper stepper(batch, box, cpu_.make_evaluator(batch, box, work_.options.candidates),
-                  work_.options.linear, work_.threads);
-  stepper.set_point(x);
-  const NewtonResult result = run_newton(stepper, work_, [&] {
+  const auto stepper = make_host_stepper(batch, box, cpu_, work_.options.stepping());
+  stepper->start(x);
+  const NewtonResult result = run_newton(*stepper, work_, [&] {
     spend(linearization_cost + lu_cost + work_.options.candidates);
-    return may_go_on();
+    return may_go_on() ? stepper.get() : nullptr;
   });
-  x.assign(stepper.point().begin(), stepper.point().end());
+  x.assign(stepper->point().begin(), stepper->point().end());
   is_rank_deficient = result.rank_deficient > 0;
   return result.statuses.front() == Status::Converged;
 }

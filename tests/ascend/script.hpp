@@ -1,7 +1,7 @@
 #pragma once
 
 #include "session/session.hpp"
-#include "tests/scratch_folder.hpp"
+#include "support/scratch_folder.hpp"
 #include "tests/solving.hpp"
 
 namespace qrcuda::test {
@@ -10,7 +10,8 @@ namespace qrcuda::test {
 class Script {
  public:
   explicit Script(const std::string& text, const std::string& steps = "")
-      : session_(open(text)), report(session_.run({.steps = steps})) {}
+      : session_(open(text), plugin::find_plugin(plugin::default_plugin)),
+        report(session_.run({.steps = steps})) {}
 
   double operator[](const std::string& name) { return values(name).at(0).value; }
   std::vector<NamedValue> values(const std::string& pattern) {

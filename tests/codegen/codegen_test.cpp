@@ -4,7 +4,7 @@
 #include "codegen/cuda_source.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "kernels/cpu/tape_cache.hpp"
-#include "kernels/reference/row.hpp"
+#include "system/row.hpp"
 #include "tests/catch.hpp"
 #include "tests/problems.hpp"
 

@@ -22,3 +22,11 @@ set_tests_properties(stand_in_device PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${s
 add_test(NAME gpu_device COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/if_gpu" $<TARGET_FILE:qrcuda>
   $<TARGET_FILE:test_stand_in_device> "~[stand-in]")
 set_tests_properties(gpu_device PROPERTIES SKIP_RETURN_CODE 77)
+
+add_test(NAME stand_in_plugin COMMAND test_plugin cuda)
+set_tests_properties(stand_in_plugin PROPERTIES
+  ENVIRONMENT "LD_LIBRARY_PATH=${stand_in_folder};QRCUDA_CACHE_DIR=${stand_in_folder}/cache")
+
+add_test(NAME gpu_plugin COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/if_gpu" $<TARGET_FILE:qrcuda>
+  $<TARGET_FILE:test_plugin> cuda)
+set_tests_properties(gpu_plugin PROPERTIES SKIP_RETURN_CODE 77)

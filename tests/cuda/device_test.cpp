@@ -2,8 +2,8 @@
 #include <thread>
 
 #include "kernels/gpu.hpp"
+#include "support/scratch_folder.hpp"
 #include "tests/backend_checks.hpp"
-#include "tests/scratch_folder.hpp"
 #include "tests/solving.hpp"
 
 namespace qrcuda::test {
@@ -90,7 +90,8 @@ TEST_CASE("auto starts on the CPU, and moves a running block once the GPU is rea
   options.gpu_start_after = 0;
   options.max_iterations = 600;
   std::atomic<bool> stop = false;
-  const Monitor slowly{&stop, [&](const Progress& progress) {
+  const Monitor slowly{[&] { return stop.load(); },
+                       [&](const Progress& progress) {
                          std::this_thread::sleep_for(std::chrono::milliseconds(50));
                          stop = progress.on_gpu;
                        }};

@@ -5,9 +5,9 @@
 #include "kernels/cuda/compiler.hpp"
 #include "kernels/cuda/kernel_cache.hpp"
 #include "kernels/cuda/search_source.hpp"
+#include "support/scratch_folder.hpp"
 #include "tests/catch.hpp"
 #include "tests/problems.hpp"
-#include "tests/scratch_folder.hpp"
 
 namespace qrcuda::test {
 namespace fs = std::filesystem;

@@ -5,12 +5,12 @@
 #include <random>
 #include <sstream>
 
-#include "kernels/reference/row.hpp"
 #include "readers/nl/names.hpp"
 #include "readers/nl/reader.hpp"
 #include "readers/nl/sol.hpp"
+#include "support/scratch_folder.hpp"
+#include "system/row.hpp"
 #include "tests/catch.hpp"
-#include "tests/scratch_folder.hpp"
 
 namespace qrcuda::test {
 namespace {

@@ -110,7 +110,8 @@ TEST_CASE("limits and interruptions end a solve with their own status") {
   CHECK(solve(problem, {.time_limit = 0}).status == Status::TimeLimit);
   CHECK(solve(problem, {.max_iterations = 1}).status == Status::IterationLimit);
   std::atomic<bool> stop = false;
-  const Monitor monitor{&stop, [&](const Progress& progress) { stop = progress.iteration == 1; }};
+  const Monitor monitor{[&] { return stop.load(); },
+                        [&](const Progress& progress) { stop = progress.iteration == 1; }};
   CHECK(solve(problem, {}, monitor).status == Status::Interrupted);
 }
 

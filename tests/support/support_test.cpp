@@ -1,8 +1,8 @@
 #include "support/error.hpp"
 #include "support/file.hpp"
+#include "support/scratch_folder.hpp"
 #include "support/text.hpp"
 #include "tests/catch.hpp"
-#include "tests/scratch_folder.hpp"
 
 namespace qrcuda::test {
 namespace fs = std::filesystem;

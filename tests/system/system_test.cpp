@@ -2,7 +2,7 @@
 #include <numeric>
 #include <random>
 
-#include "kernels/reference/row.hpp"
+#include "system/row.hpp"
 #include "system/schedule.hpp"
 #include "tests/catch.hpp"
 #include "tests/problems.hpp"

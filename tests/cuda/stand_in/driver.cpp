@@ -17,8 +17,8 @@
 #include <set>
 #include <utility>
 
+#include "support/scratch_folder.hpp"
 #include "tests/cuda/stand_in/grid.hpp"
-#include "tests/scratch_folder.hpp"
 
 namespace {
 
@@ -138,6 +138,10 @@ CUresult cuInit(unsigned /*flags*/) { return fails("start") ? CUDA_ERROR_NO_DEVI
 CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
 CUresult cuDeviceGet(CUdevice* device, int number) { return give(device, number); }
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice /*device*/) { return give(bytes, 1 << 30); }
+CUresult cuDriverGetVersion(int* version) { return give(version, CUDA_VERSION); }
+CUresult cuMemGetInfo(size_t* free, size_t* total) {
+  return in_context([&] { *free = *total = fails("space") ? 1 << 16 : 1 << 30; });
+}
 CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
   std::strncpy(name, "Stand-in", size);
   return CUDA_SUCCESS;
@@ -180,6 +184,9 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* source, size_t bytes, CUs
       std::memcpy(target, source, bytes);
     });
   });
+}
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  return cuMemcpyHtoDAsync(to, std::bit_cast<void*>(from), bytes, stream);
 }
 CUresult cuMemcpyDtoHAsync(void* target, CUdeviceptr from, size_t bytes, CUstream stream) {
   return in_context([&] {
@@ -253,7 +260,7 @@ CUresult cuModuleLoadData(CUmodule* loaded, const void* image) {
   return in_context([&] {
     char* end = nullptr;
     const size_t size = std::strtoul(text + mark.size(), &end, 10);
-    const qrcuda::test::ScratchFolder folder;
+    const qrcuda::ScratchFolder folder;
     // Named anew each time, or dlopen could take it for one that is loaded.
     const std::string name = std::to_string(++modules_loaded) + ".so";
     *loaded = new CUmod_st{dlopen(folder.write(name, {end + 1, size}).c_str(), RTLD_NOW)};

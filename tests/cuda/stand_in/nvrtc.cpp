@@ -9,7 +9,7 @@
 #include <regex>
 #include <thread>
 
-#include "tests/scratch_folder.hpp"
+#include "support/scratch_folder.hpp"
 
 struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
   std::string source, log, binary;
@@ -75,7 +75,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int /*count*/,
   if (std::getenv("STAND_IN_COMPILES_FOREVER") != nullptr) {
     std::this_thread::sleep_for(std::chrono::hours(1));
   }
-  const qrcuda::test::ScratchFolder folder;
+  const qrcuda::ScratchFolder folder;
   folder.write("unit.cpp", "#include \"tests/cuda/stand_in/device.hpp\"\n" + program->source +
                                kernel_table(program->source));
   const std::string command = fmt::format(

@@ -1,4 +1,4 @@
-#include "kernels/reference/row.hpp"
+#include "system/row.hpp"
 
 #include <algorithm>
 #include <numbers>
@@ -85,6 +85,8 @@ Sized plain(double value) { return {value, std::fabs(value)}; }
 }  // namespace
 
 Sized RowEvaluator::value(const Form& form, Index instance, std::span<const Sized> variables) {
+  if (form.callback) return call(form, instance, variables);
+  callback_fault_.reset();
   const std::span<const double> constants = form.constants_of(instance);
   trace_.resize(form.nodes.size());
   stack_.resize(std::max(stack_.size(), form.nodes.size()));
@@ -122,13 +124,33 @@ Sized RowEvaluator::value(const Form& form, Index instance, std::span<const Size
   return stack_.front().result;
 }
 
+Sized RowEvaluator::call(const Form& form, Index instance, std::span<const Sized> variables) {
+  std::vector<double> slots;
+  for (const Sized variable : variables) slots.push_back(variable.value);
+  const bool is_given_numbers =
+      std::ranges::all_of(slots, [](double x) { return std::isfinite(x); });
+  slots.insert(slots.end(), form.constants_of(instance).begin(), form.constants_of(instance).end());
+  slopes_.assign(form.variable_slots, not_a_number);
+  std::string& fault = callback_fault_.emplace();
+  if (!is_given_numbers) return plain(not_a_number);
+  const double residual = form.callback->evaluate(slots, slopes_, &fault);
+  if (std::isfinite(residual)) return {residual, callback_size(residual, slots, slopes_)};
+  if (fault.empty()) fault = "its callback gives no value";
+  return plain(not_a_number);
+}
+
 std::optional<Fault> RowEvaluator::fault() const {
+  if (callback_fault_) {
+    if (callback_fault_->empty()) return std::nullopt;
+    return Fault{.words = *callback_fault_};
+  }
   const Trace& origin = trace_[stack_.front().origin];
   if (!std::isnan(origin.result) || origin.op == Op::Variable) return std::nullopt;
   return Fault{origin.op, origin.a, origin.b};
 }
 
 double RowEvaluator::slope(const Form& form, Index slot) {
+  if (form.callback) return slopes_[slot];
   slopes_.clear();
   for (size_t k = 0; k < form.nodes.size(); ++k) {
     const Node node = form.nodes[k];

@@ -20,6 +20,7 @@ struct Sized {
 struct Fault {
   Op op;
   double first, second;
+  std::string words;  // A callback's own, in place of the above.
 };
 
 // Holds scratch space; use one per thread.
@@ -42,6 +43,9 @@ class RowEvaluator {
     double a, b, result;
   };
 
+  Sized call(const Form& form, Index instance, std::span<const Sized> variables);
+
+  std::optional<std::string> callback_fault_;  // Set after a callback row, if only to "".
   std::vector<Entry> stack_;
   std::vector<Trace> trace_;  // By node.
   std::vector<double> slopes_;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels/cuda/kernels.hpp"
+
+// The benchmarks' part on the device; see DeviceBackend. The context must be current.
+namespace qrcuda::gpu {
+
+PassTimes time_pass(const Batch& batch, const Kernels& kernels, Launch launch,
+                    std::span<const double> points, PassOutputs& outputs);
+
+CopyRates time_copies();
+
+}  // namespace qrcuda::gpu

@@ -1,0 +1,130 @@
+#include "plugin/host/solver.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "plugin/boundary.hpp"
+#include "plugin/report_record.hpp"
+
+namespace qrcuda::plugin {
+namespace {
+
+static_assert(sizeof(Node) == sizeof(qrcuda_node) &&
+              sizeof(Inequality) == sizeof(qrcuda_inequality));
+
+int32_t evaluate_row(void* user, const double* slots, double* residual, double* slopes,
+                     qrcuda_message* why) {
+  const Form& form = *static_cast<const Form*>(user);
+  const size_t variables = form.variable_slots;
+  return guarded(why, [&] {
+    std::string fault;
+    *residual = form.callback->evaluate({slots, variables + form.constant_slots},
+                                        {slopes, slopes == nullptr ? 0 : variables}, &fault);
+    if (!fault.empty()) throw InputError(fault);
+  });
+}
+
+qrcuda_form record_of(const Form& form) {
+  return {.size = sizeof(qrcuda_form),
+          .node_count = count_of(form.nodes),
+          .shared_count = count_of(form.shared),
+          .nodes = reinterpret_cast<const qrcuda_node*>(form.nodes.data()),
+          .shared = form.shared.data(),
+          .callback = form.callback ? evaluate_row : nullptr,
+          .user = const_cast<Form*>(&form),
+          .row_count = form.instance_count(),
+          .variable_slots = form.variable_slots,
+          .constant_slots = form.constant_slots,
+          .rows = form.rows.data(),
+          .variables = form.variables.data(),
+          .constants = form.constants.data()};
+}
+
+void on_progress(void* user, const qrcuda_progress* now) {
+  guarded(nullptr, [&] {
+    static_cast<const Monitor*>(user)->on_progress(
+        {now->rows_solved, now->rows, now->iteration, now->residual, now->on_gpu != 0});
+  });
+}
+
+int32_t should_stop(void* user) { return static_cast<const Monitor*>(user)->should_stop() ? 1 : 0; }
+
+}  // namespace
+
+RequestRecord::RequestRecord(State& state, const Orders& orders) {
+  for (const auto& [key, value] : orders.settings)
+    settings_.push_back({key.c_str(), value.c_str()});
+  record_ = {.size = sizeof record_,
+             .values = state.value.data(),
+             .lower = state.lower.data(),
+             .upper = state.upper.data(),
+             .nominal = state.nominal.data(),
+             .fixed = state.fixed.data(),
+             .included = state.included.data(),
+             .equation_nominal = state.equation_nominal.data(),
+             .flags = (orders.diagnose ? QRCUDA_DIAGNOSE : 0) |
+                      (orders.list_blocks ? QRCUDA_LIST_BLOCKS : 0),
+             .setting_count = count_of(settings_),
+             .settings = settings_.data(),
+             .on_progress = orders.monitor.on_progress ? on_progress : nullptr,
+             .should_stop = orders.monitor.should_stop ? should_stop : nullptr,
+             .user = const_cast<Monitor*>(&orders.monitor)};
+}
+
+Solver::Solver(Plugin plugin, const System& system, const Names& names)
+    : plugin_(std::move(plugin)), names_(names) {
+  std::vector<qrcuda_form> forms(system.forms.size());
+  std::ranges::transform(system.forms, forms.begin(), record_of);
+  const qrcuda_system record{
+      .size = sizeof record,
+      .variable_count = system.variable_count,
+      .equation_count = system.equation_count,
+      .intermediate_count = system.intermediate_count(),
+      .form_count = count_of(forms),
+      .inequality_count = count_of(system.inequalities),
+      .forms = forms.data(),
+      .inequalities = reinterpret_cast<const qrcuda_inequality*>(system.inequalities.data()),
+      .describe = describe,
+      .user = this};
+  checked([&](auto* why) { return table().open(&record, &handle_, why); });
+}
+
+Report Solver::solve(State& state, const Orders& orders) {
+  const RequestRecord request(state, orders);
+  const qrcuda_report* report = nullptr;
+  checked([&](auto* why) { return table().solve(handle_, request.get(), &report, why); });
+  return read_report(report, names_);
+}
+
+std::string Solver::measure(const std::string& benchmark, State& state, const Orders& orders) {
+  if (table().measure == nullptr) {
+    throw InputError(fmt::format("{} has no {} benchmark", plugin_.name(), benchmark));
+  }
+  const RequestRecord request(state, orders);
+  const char* json = nullptr;
+  checked([&](auto* why) {
+    return table().measure(handle_, request.get(), benchmark.c_str(), &json, why);
+  });
+  return text_of(json);
+}
+
+const char* Solver::describe(void* user, int32_t what, int32_t index) {
+  Solver& self = *static_cast<Solver*>(user);
+  self.description_.clear();
+  guarded(nullptr, [&] {
+    const Names& names = self.names_;
+    switch (what) {
+      case QRCUDA_VARIABLE_NAME: self.description_ = names.variable(index); break;
+      case QRCUDA_EQUATION_NAME: self.description_ = names.equation(index); break;
+      case QRCUDA_EQUATION_UNITS: self.description_ = names.dimension_fault(index); break;
+      case QRCUDA_EQUATION_PLACE:
+        if (const auto position = names.position(index)) self.description_ = to_string(*position);
+        break;
+      default: break;
+    }
+  });
+  return self.description_.c_str();
+}
+
+}  // namespace qrcuda::plugin

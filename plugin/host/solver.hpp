@@ -1,0 +1,61 @@
+#pragma once
+
+#include "plugin/host/plugin.hpp"
+#include "solver/monitor.hpp"
+#include "solver/report.hpp"
+#include "system/names.hpp"
+#include "system/state.hpp"
+#include "system/system.hpp"
+
+namespace qrcuda::plugin {
+
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+struct Orders {
+  Settings settings;  // Later ones overrule earlier ones.
+  Monitor monitor;
+  bool diagnose = false;
+  bool list_blocks = false;
+};
+
+// A request in the C interface's terms. The state and orders must outlive it.
+class RequestRecord {
+ public:
+  RequestRecord(State& state, const Orders& orders);
+  RequestRecord(const RequestRecord&) = delete;
+  RequestRecord& operator=(const RequestRecord&) = delete;
+
+  const qrcuda_request* get() const { return &record_; }
+
+ private:
+  std::vector<qrcuda_setting> settings_;
+  qrcuda_request record_{};
+};
+
+// One system, open in a plugin. Calls throw InputError, or gpu::Error if a GPU is demanded in vain.
+class Solver {
+ public:
+  // The system and names must outlive the solver.
+  Solver(Plugin plugin, const System& system, const Names& names);
+  Solver(const Solver&) = delete;
+  Solver& operator=(const Solver&) = delete;
+  ~Solver() { plugin_.table().close(handle_); }
+
+  const qrcuda_plugin& table() const { return plugin_.table(); }
+  qrcuda_solver* handle() const { return handle_; }
+
+  // Leaves the solution in `state`, or on a failure the last point.
+  Report solve(State& state, const Orders& orders);
+  // Returns JSON.
+  std::string measure(const std::string& benchmark, State& state, const Orders& orders);
+
+ private:
+  static const char* describe(void* user, int32_t what, int32_t index);
+
+  Plugin plugin_;
+  const Names& names_;
+  std::string description_;  // The last one given.
+  qrcuda_solver* handle_ = nullptr;
+};
+
+}  // namespace qrcuda::plugin

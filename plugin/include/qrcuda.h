@@ -1,0 +1,354 @@
+/* The C interface between hosts and solver plugins. docs/plugins.md is its manual.
+ *
+ * - A struct that begins with `size` may gain members at its end. Whoever fills it sets `size` to
+ *   its sizeof, and zeroes what it does not use. In an array, the first one's size is the stride.
+ * - What is passed to a call is borrowed for that call, unless a comment says otherwise.
+ * - A handle may be used from any thread, by one at a time. Handles share nothing.
+ * - A callback may come from any thread, and must return normally. Text is UTF-8.
+ */
+#ifndef QRCUDA_H
+#define QRCUDA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+/* NOLINTBEGIN(readability-identifier-naming) */
+
+#define QRCUDA_API_VERSION 1
+#define QRCUDA_EXPORT __attribute__((visibility("default")))
+
+/* How a call went. A system that is not solved is no failure of the call: see the report. */
+enum { QRCUDA_OK, QRCUDA_BAD_INPUT, QRCUDA_NO_DEVICE, QRCUDA_OUT_OF_MEMORY, QRCUDA_FAILED };
+
+/* Says why a call did not return QRCUDA_OK. The pointer to it may be null. */
+typedef struct qrcuda_message {
+  char text[1024];
+} qrcuda_message;
+
+/* ---- The system ---------------------------------------------------------------------------- */
+
+/* clang-format off */
+enum {
+  /* Leaves. The argument is a variable slot, a constant slot, a place in `shared`, or the value. */
+  QRCUDA_VARIABLE, QRCUDA_CONSTANT, QRCUDA_SHARED, QRCUDA_INTEGER,
+  /* One operand. HOLD has slope 0, LNM is LOG continued by its tangent below 1e-8, and the
+   * argument of POW_INT is its exponent, from -32 to 32. */
+  QRCUDA_NEG, QRCUDA_ABS, QRCUDA_SQRT, QRCUDA_CBRT, QRCUDA_EXP, QRCUDA_LOG, QRCUDA_LOG10,
+  QRCUDA_LNM, QRCUDA_SIN, QRCUDA_COS, QRCUDA_TAN, QRCUDA_ASIN, QRCUDA_ACOS, QRCUDA_ATAN,
+  QRCUDA_SINH, QRCUDA_COSH, QRCUDA_TANH, QRCUDA_ASINH, QRCUDA_ACOSH, QRCUDA_ATANH, QRCUDA_ERF,
+  QRCUDA_FLOOR, QRCUDA_CEIL, QRCUDA_HOLD, QRCUDA_NOT, QRCUDA_POW_INT,
+  /* Two operands. A condition is 1 or 0. */
+  QRCUDA_ADD, QRCUDA_SUB, QRCUDA_MUL, QRCUDA_DIV, QRCUDA_POW, QRCUDA_ATAN2, QRCUDA_MIN, QRCUDA_MAX,
+  QRCUDA_LESS, QRCUDA_LESS_EQUAL, QRCUDA_GREATER, QRCUDA_GREATER_EQUAL, QRCUDA_EQUAL,
+  QRCUDA_NOT_EQUAL, QRCUDA_AND, QRCUDA_OR,
+  /* Three operands: the condition, then, else. */
+  QRCUDA_IF,
+  /* The argument is the number of operands. */
+  QRCUDA_SUM
+};
+/* clang-format on */
+
+typedef struct qrcuda_node {
+  int32_t op, argument;
+} qrcuda_node;
+
+/* Evaluates a row from `slots`: its variables, then its constants. `slopes` is null, or gets the
+ * derivative for each variable. Returns 0, or nonzero where the row is undefined. The callback
+ * rows of one solver are called one at a time. */
+typedef int32_t (*qrcuda_row_callback)(void* user, const double* slots, double* residual,
+                                       double* slopes, qrcuda_message* why);
+
+/* Rows that have the same residual, but for their variables and constants. A host that does not
+ * know of any repetition gives each row a form of its own, and the plugin finds it. */
+typedef struct qrcuda_form {
+  size_t size;
+  /* The residual, in postfix order... */
+  int32_t node_count, shared_count;
+  const qrcuda_node* nodes;
+  const double* shared;
+  /* ...or a callback, which is kept until the solver is closed. A row's variables must differ. */
+  qrcuda_row_callback callback;
+  void* user;
+  /* Row `rows[i]` has `variables[i * variable_slots + k]` in slot k; likewise its constants. */
+  int32_t row_count, variable_slots, constant_slots;
+  const int32_t* rows;
+  const int32_t* variables;
+  const double* constants;
+} qrcuda_form;
+
+/* Replaces `residual = 0` by `lower <= residual <= upper`, which is checked but not solved for. */
+typedef struct qrcuda_inequality {
+  int32_t equation;
+  double lower, upper;
+} qrcuda_inequality;
+
+/* What `describe` is asked for: names, "file:line:column", or why an equation's units disagree. */
+enum { QRCUDA_VARIABLE_NAME, QRCUDA_EQUATION_NAME, QRCUDA_EQUATION_PLACE, QRCUDA_EQUATION_UNITS };
+
+/* Each row is in exactly one form. The equations are the first rows. Row `equation_count + k`
+ * defines the intermediate `variable_count + k`, a shared subexpression: it has that variable in
+ * slot 0 alone, reads `slot 0 - value`, and uses only earlier intermediates. */
+typedef struct qrcuda_system {
+  size_t size;
+  int32_t variable_count, equation_count, intermediate_count, form_count, inequality_count;
+  const qrcuda_form* forms;
+  const qrcuda_inequality* inequalities;
+  /* Optional, and kept until the solver is closed. Its text, or null, lasts until its next call. */
+  const char* (*describe)(void* user, int32_t what, int32_t index);
+  void* user;
+} qrcuda_system;
+
+/* ---- Parameters ---------------------------------------------------------------------------- */
+
+enum { QRCUDA_REAL, QRCUDA_WHOLE, QRCUDA_CHOICE };
+
+typedef struct qrcuda_parameter {
+  size_t size;
+  int32_t type;
+  const char *key, *help;
+  const char* default_value;
+  const char* allowed;        /* The range or the choices, in words. */
+  double least, most;         /* Of a number. */
+  const char* const* choices; /* Ended by null. */
+} qrcuda_parameter;
+
+/* Numbers are written as in C, whatever the locale. */
+typedef struct qrcuda_setting {
+  const char *key, *value;
+} qrcuda_setting;
+
+/* ---- Solving ------------------------------------------------------------------------------- */
+
+typedef struct qrcuda_progress {
+  size_t size;
+  int32_t rows_solved, rows;
+  int32_t iteration; /* Of the blocks at hand; 0 between blocks. */
+  int32_t on_gpu;
+  double residual; /* Their worst, relative to the equation's terms. */
+} qrcuda_progress;
+
+/* Flags: also examine what was solved, and draw the structure; list every block in the report. */
+enum { QRCUDA_DIAGNOSE = 1, QRCUDA_LIST_BLOCKS = 2 };
+
+/* All but `values` is optional. Nothing carries over from an earlier request. */
+typedef struct qrcuda_request {
+  size_t size;
+  /* By variable. `values` has the start, and gets the solution, or else the last point. */
+  double* values;
+  const double *lower, *upper, *nominal;
+  const uint8_t* fixed;
+  /* By equation. */
+  const uint8_t* included;
+  const double* equation_nominal;
+
+  int32_t flags, setting_count;
+  const qrcuda_setting* settings;
+  /* Called one at a time. */
+  void (*on_progress)(void* user, const qrcuda_progress* progress);
+  /* Called often, and from several threads at once. Nonzero ends the solve as interrupted. */
+  int32_t (*should_stop)(void* user);
+  void* user;
+} qrcuda_request;
+
+/* Statuses. Later versions may add others; only the first means a solution. */
+enum {
+  QRCUDA_CONVERGED,
+  QRCUDA_UNSUPPORTED,
+  QRCUDA_UNDER_SPECIFIED,
+  QRCUDA_OVER_SPECIFIED,
+  QRCUDA_STRUCTURALLY_SINGULAR,
+  QRCUDA_STALLED,
+  QRCUDA_SINGULAR_JACOBIAN,
+  QRCUDA_EVALUATION_ERROR,
+  QRCUDA_INFEASIBLE,
+  QRCUDA_ITERATION_LIMIT,
+  QRCUDA_TIME_LIMIT,
+  QRCUDA_INTERRUPTED
+};
+
+typedef struct qrcuda_finding {
+  size_t size;
+  const char *kind, *message;
+  int32_t equation_count, variable_count;
+  const int32_t *equations, *variables;
+} qrcuda_finding;
+
+/* Where a block ran, and how it ended. */
+enum { QRCUDA_NOT_REACHED, QRCUDA_SINGLE_ON_CPU, QRCUDA_ON_CPU, QRCUDA_ON_GPU };
+
+typedef struct qrcuda_block {
+  size_t size;
+  int32_t level; /* The blocks of one level do not depend on each other. */
+  int32_t place, status, iterations;
+  /* Its stretches of the report's `block_equations` and `block_variables`. */
+  int32_t first_equation, equation_count, first_variable, variable_count;
+  double seconds; /* Its share, by size, of the batch that it was solved in. */
+} qrcuda_block;
+
+/* A block that Newton's method alone did not solve. */
+typedef struct qrcuda_rescue {
+  size_t size;
+  const char *equation, *method;
+  int32_t equation_count;
+} qrcuda_rescue;
+
+typedef struct qrcuda_tally {
+  const char* name;
+  int64_t count;
+} qrcuda_tally;
+
+typedef struct qrcuda_share {
+  int32_t blocks, equations;
+  double seconds;
+} qrcuda_share;
+
+/* The members are those of the JSON report in docs/cli.md. */
+typedef struct qrcuda_report {
+  size_t size;
+  int32_t status;
+  int32_t finding_count, note_count;
+  const qrcuda_finding* findings; /* The gist first; there is one unless it converged. */
+  const char* const* notes;
+
+  int32_t equations, unknowns, forms, blocks, largest_block, levels;
+  int64_t iterations;
+  double residual;
+  int32_t factorization_count, rescue_count, rescues_in_all;
+  const qrcuda_tally* factorizations;
+  const qrcuda_rescue* rescues;
+
+  qrcuda_share single_equations, cpu, gpu;
+  int32_t solved_directly, cpu_equations_in_gpu_blocks, uses_cuda;
+  int32_t kernels_compiled, kernels_from_cache, threads, widest_level, widest_group;
+  const char *device, *simd;
+  double analyse_seconds, compile_seconds, evaluate_seconds, factor_seconds, rescue_seconds,
+      check_seconds, total_seconds;
+
+  const char* picture; /* SVG, with QRCUDA_DIAGNOSE. */
+  int32_t block_count; /* With QRCUDA_LIST_BLOCKS, in the order of solving. */
+  const qrcuda_block* block_list;
+  const int32_t *block_equations, *block_variables;
+} qrcuda_report;
+
+/* ---- Hardware ------------------------------------------------------------------------------ */
+
+typedef struct qrcuda_device {
+  size_t size;
+  const char* name;
+  const char* fault; /* Why it failed the self-test; empty if it passed. */
+  int32_t number;
+  int32_t capability; /* 90 for 9.0. */
+  int32_t multiprocessors;
+  int32_t cores;                           /* 0 if the architecture is not known. */
+  int32_t driver_version, runtime_version; /* 13000 for 13.0. */
+  double clock_hertz, bytes_per_second;
+  uint64_t memory_bytes, free_bytes;
+} qrcuda_device;
+
+typedef struct qrcuda_hardware {
+  size_t size;
+  const char* no_gpu_reason; /* Empty if some device passed its self-test. */
+  const char *cpu_name, *simd;
+  int32_t threads, device_count;
+  const qrcuda_device* devices;
+} qrcuda_hardware;
+
+/* ---- Sweeps -------------------------------------------------------------------------------- */
+
+typedef struct qrcuda_sweep_request {
+  size_t size;
+  /* Its values are the start, and are not changed. Its callbacks are kept until the sweep ends. */
+  const qrcuda_request* base;
+  int32_t input_count, output_count;
+  const int32_t* inputs;  /* Fixed variables, all different. */
+  const int32_t* outputs; /* Any variables. */
+  int32_t wants_sensitivities;
+  int32_t local_rank;     /* Among the sweep's processes on this machine; it chooses the GPU. */
+  int64_t scenario_count; /* In all, if known: a short sweep is not worth starting a GPU for. */
+} qrcuda_sweep_request;
+
+/* The arrays go scenario by scenario. One that is not solved has NaN for results. */
+typedef struct qrcuda_scenarios {
+  size_t size;
+  int32_t count;
+  const double* inputs;
+  int32_t* statuses;
+  double* outputs;
+  double*
+      sensitivities; /* d(output)/d(input), output by output; NaN if the Jacobian is singular. */
+} qrcuda_scenarios;
+
+/* A sweep so far. */
+typedef struct qrcuda_sweep_state {
+  size_t size;
+  int32_t chunk; /* How many scenarios to hand over at a time. */
+  int32_t on_gpu, note_count;
+  const char* const* notes;
+  int64_t solved_alone; /* Scenarios that left their batch for the single solver. */
+  double startup_seconds;
+  /* A point that the last call solved, for add_start in a sweep of the same request. */
+  size_t start_count;
+  const double* start;
+} qrcuda_sweep_state;
+
+/* ---- The plugin ---------------------------------------------------------------------------- */
+
+typedef struct qrcuda_solver qrcuda_solver;
+typedef struct qrcuda_sweep qrcuda_sweep;
+
+/* What a call returns through a pointer lasts until the next call on the same handle. */
+typedef struct qrcuda_plugin {
+  size_t size;
+  int32_t api_version;
+  const char *name, *version, *description;
+  int32_t parameter_count;
+  const qrcuda_parameter* parameters;
+
+  int32_t (*check_setting)(qrcuda_setting setting, qrcuda_message* why);
+  /* Tests the GPUs, which takes a moment, and shows the result to `receive`. A host calls it on
+   * loading the plugin, unless it only wants to solve. */
+  int32_t (*test_hardware)(void (*receive)(void* user, const qrcuda_hardware* hardware), void* user,
+                           qrcuda_message* why);
+  /* Copies the system. Its kernels are compiled at most once, however often it is solved. */
+  int32_t (*open)(const qrcuda_system* system, qrcuda_solver** solver, qrcuda_message* why);
+  int32_t (*solve)(qrcuda_solver* solver, const qrcuda_request* request,
+                   const qrcuda_report** report, qrcuda_message* why);
+  void (*close)(qrcuda_solver* solver);
+
+  /* The rest may be null. `benchmark` is "saturation" or "evaluate", and the result is the JSON
+   * object of `qrcuda bench`. */
+  int32_t (*measure)(qrcuda_solver* solver, const qrcuda_request* request, const char* benchmark,
+                     const char** json, qrcuda_message* why);
+
+  /* Until the sweep is ended, its solver is used through it alone. */
+  int32_t (*begin_sweep)(qrcuda_solver* solver, const qrcuda_sweep_request* request,
+                         qrcuda_sweep** sweep, qrcuda_message* why);
+  int32_t (*solve_scenarios)(qrcuda_sweep* sweep, const qrcuda_scenarios* scenarios,
+                             qrcuda_message* why);
+  const qrcuda_sweep_state* (*sweep_state)(qrcuda_sweep* sweep);
+  int32_t (*add_start)(qrcuda_sweep* sweep, const double* start, size_t count, qrcuda_message* why);
+  void (*end_sweep)(qrcuda_sweep* sweep);
+} qrcuda_plugin;
+
+/* Every plugin exports this. Its table lasts until it is unloaded. */
+QRCUDA_EXPORT const qrcuda_plugin* qrcuda_plugin_entry(void);
+
+/* ---- Finding plugins: libqrcuda ------------------------------------------------------------ */
+
+typedef struct qrcuda_library qrcuda_library;
+
+/* `name` is a plugin's name in any case, or the path of its file. */
+QRCUDA_EXPORT int32_t qrcuda_load(const char* name, qrcuda_library** library, qrcuda_message* why);
+QRCUDA_EXPORT const qrcuda_plugin* qrcuda_plugin_of(const qrcuda_library* library);
+/* Close its solvers first. */
+QRCUDA_EXPORT void qrcuda_unload(qrcuda_library* library);
+
+/* NOLINTEND(readability-identifier-naming) */
+#ifdef __cplusplus
+}
+#endif
+
+#endif

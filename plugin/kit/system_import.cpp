@@ -1,0 +1,182 @@
+#include "plugin/kit/system_import.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "plugin/boundary.hpp"
+#include "plugin/kit/system_check.hpp"
+#include "system/builder.hpp"
+
+namespace qrcuda::plugin {
+namespace {
+
+class HostCallback : public Callback {
+ public:
+  HostCallback(const qrcuda_form& form, std::shared_ptr<std::mutex> turn)
+      : call_(form.callback), user_(form.user), turn_(std::move(turn)) {}
+
+  double evaluate(std::span<const double> slots, std::span<double> slopes,
+                  std::string* fault) override {
+    const std::scoped_lock lock(*turn_);
+    double residual = not_a_number;
+    qrcuda_message why;
+    why.text[0] = '\0';
+    if (call_(user_, slots.data(), &residual, slopes.empty() ? nullptr : slopes.data(), &why) ==
+        0) {
+      return residual;
+    }
+    if (fault != nullptr) fault->assign(why.text, std::ranges::find(why.text, '\0'));
+    return not_a_number;
+  }
+
+ private:
+  qrcuda_row_callback call_;
+  void* user_;
+  std::shared_ptr<std::mutex> turn_;
+};
+
+template <class T>
+std::vector<T> copy_of(const T* items, std::int64_t count, std::string_view name) {
+  const std::span<const T> all = array_of(items, count, name);
+  return {all.begin(), all.end()};
+}
+
+Form copy_form(const qrcuda_form& form, const std::shared_ptr<std::mutex>& turn) {
+  if (form.variable_slots < 0 || form.constant_slots < 0) {
+    refuse_argument("a form", "has a negative number of slots");
+  }
+  const std::int64_t rows = form.row_count;
+  Form copy{
+      .variable_slots = form.variable_slots,
+      .constant_slots = form.constant_slots,
+      .shared = copy_of(form.shared, form.shared_count, "a form's `shared`"),
+      .rows = copy_of(form.rows, rows, "a form's `rows`"),
+      .variables = copy_of(form.variables, rows * form.variable_slots, "a form's `variables`"),
+      .constants = copy_of(form.constants, rows * form.constant_slots, "a form's `constants`")};
+  for (const qrcuda_node node : array_of(form.nodes, form.node_count, "a form's `nodes`")) {
+    copy.nodes.push_back({static_cast<Op>(node.op), node.argument});
+  }
+  if (form.callback != nullptr) copy.callback = std::make_shared<HostCallback>(form, turn);
+  return copy;
+}
+
+// Forms that differ only in their shared constants would each be compiled on their own.
+bool has_repeated_forms(const System& system) {
+  constexpr size_t few = 64;
+  std::unordered_set<size_t> shapes;
+  size_t expressions = 0;
+  for (const Form& form : system.forms) {
+    if (form.callback) continue;
+    shapes.insert(hash_of(form.nodes));
+    ++expressions;
+  }
+  return expressions > shapes.size() + std::min(few, shapes.size() / 2);
+}
+
+// Writes every row out for a SystemBuilder, which numbers the intermediates anew.
+class Rebuilder {
+ public:
+  explicit Rebuilder(const System& system) : system_(system), builder_(system.variable_count) {}
+
+  System run() && {
+    for (Index row = system_.equation_count; row < system_.row_count(); ++row) {
+      intermediates_.push_back(add(row));
+    }
+    for (Index row = 0; row < system_.equation_count; ++row) add(row);
+    for (const Inequality& range : system_.inequalities) {
+      builder_.make_inequality(range.equation, range.lower, range.upper);
+    }
+    return std::move(builder_).finish();
+  }
+
+ private:
+  Index add(Index row) {
+    const auto [number, instance] = system_.rows[row];
+    const Form& form = system_.forms[number];
+    const size_t skipped = system_.is_definition(row) ? 1 : 0;
+    std::vector<Index> variables(skipped);
+    for (const Index v : form.variables_of(instance).subspan(skipped)) {
+      variables.push_back(system_.is_intermediate(v) ? intermediates_[v - system_.variable_count]
+                                                     : v);
+    }
+    const std::vector<double> constants(form.constants_of(instance).begin(),
+                                        form.constants_of(instance).end());
+    if (form.callback) {
+      return skipped > 0
+                 ? builder_.define(form.callback, std::span(variables).subspan(1), constants)
+                 : builder_.add_equation(form.callback, variables, constants);
+    }
+    expression_.clear();
+    for (const Node node :
+         std::span(form.nodes).subspan(skipped, form.nodes.size() - 2 * skipped)) {
+      write(node, form, variables, constants);
+    }
+    return skipped > 0 ? builder_.define(expression_) : builder_.add_equation(expression_);
+  }
+
+  void write(Node node, const Form& form, std::span<const Index> variables,
+             std::span<const double> constants) {
+    switch (node.op) {
+      case Op::Variable: return expression_.variable(variables[node.argument]);
+      case Op::Constant: return expression_.constant(constants[node.argument]);
+      case Op::Shared: return expression_.constant(form.shared[node.argument]);
+      case Op::Literal: return expression_.constant(node.argument);
+      case Op::Sum: return expression_.sum(node.argument);
+      case Op::PowInt: expression_.constant(node.argument); return expression_.apply(Op::Pow);
+      default: return expression_.apply(node.op);
+    }
+  }
+
+  const System& system_;
+  SystemBuilder builder_;
+  Expression expression_;
+  std::vector<Index> intermediates_;
+};
+
+}  // namespace
+
+System import_system(const qrcuda_system* system) {
+  const qrcuda_system& theirs = sized(system, "the system");
+  System copy{theirs.variable_count, theirs.equation_count};
+  const auto turn = std::make_shared<std::mutex>();
+  for (const qrcuda_form* form : records_of(theirs.forms, theirs.form_count, "`forms`")) {
+    copy.forms.push_back(copy_form(*form, turn));
+  }
+  for (const auto& range :
+       array_of(theirs.inequalities, theirs.inequality_count, "`inequalities`")) {
+    copy.inequalities.push_back({range.equation, range.lower, range.upper});
+  }
+  const bool is_regular = check_and_index(copy, theirs.intermediate_count);
+  if (is_regular && !has_repeated_forms(copy)) return copy;
+  return Rebuilder(copy).run();
+}
+
+std::string HostNames::ask(int32_t what, Index index) const {
+  if (describe_ == nullptr) return "";
+  const std::scoped_lock lock(mutex_);
+  return text_of(describe_(user_, what, index));
+}
+
+std::string HostNames::variable(Index variable) const {
+  const std::string name = ask(QRCUDA_VARIABLE_NAME, variable);
+  return name.empty() ? fmt::format("x[{}]", variable) : name;
+}
+
+std::string HostNames::equation(Index equation) const {
+  const std::string name = ask(QRCUDA_EQUATION_NAME, equation);
+  return name.empty() ? fmt::format("equation[{}]", equation) : name;
+}
+
+std::optional<SourcePosition> HostNames::position(Index equation) const {
+  const std::string place = ask(QRCUDA_EQUATION_PLACE, equation);
+  if (place.empty()) return std::nullopt;
+  return SourcePosition{place};
+}
+
+std::string HostNames::dimension_fault(Index equation) const {
+  return ask(QRCUDA_EQUATION_UNITS, equation);
+}
+
+}  // namespace qrcuda::plugin

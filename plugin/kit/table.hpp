@@ -1,0 +1,55 @@
+#pragma once
+
+#include <qrcuda.h>
+
+#include <memory>
+
+#include "kernels/hardware.hpp"
+#include "plugin/boundary.hpp"
+#include "plugin/kit/system_import.hpp"
+#include "plugin/report_record.hpp"
+#include "solver/monitor.hpp"
+#include "solver/options.hpp"
+#include "system/state.hpp"
+
+// What the project's own plugins share: the C table round a solver that is written in C++.
+namespace qrcuda::plugin {
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+  virtual Report solve(State& state, const Options& options, const Monitor& monitor) = 0;
+};
+
+struct Definition {
+  const char *name, *description;
+  std::vector<OptionSpec> options;
+  Hardware (*test_hardware)();
+  std::unique_ptr<Engine> (*open)(const System& system, const Names& names);
+};
+
+// Each plugin provides this.
+const Definition& definition();
+
+// With the required functions alone.
+qrcuda_plugin make_table();
+
+// A host's request, checked and copied.
+struct Request {
+  Request(const qrcuda_request* request, const System& system);
+
+  State state;
+  Options options;
+  Monitor monitor;
+};
+
+}  // namespace qrcuda::plugin
+
+struct qrcuda_solver {  // NOLINT(readability-identifier-naming)
+  qrcuda::System system;
+  qrcuda::plugin::HostNames names;
+  std::unique_ptr<qrcuda::plugin::Engine> engine;
+  // What the last call returned.
+  std::optional<qrcuda::plugin::ReportRecord> report;
+  std::string json;
+};

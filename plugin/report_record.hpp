@@ -1,0 +1,34 @@
+#pragma once
+
+#include <qrcuda.h>
+
+#include "solver/report.hpp"
+#include "system/names.hpp"
+
+namespace qrcuda::plugin {
+
+// A report in the C interface's terms, with all that it points to.
+class ReportRecord {
+ public:
+  explicit ReportRecord(Report report);
+  ReportRecord(const ReportRecord&) = delete;
+  ReportRecord& operator=(const ReportRecord&) = delete;
+
+  const qrcuda_report* get() const { return &record_; }
+
+ private:
+  Report report_;
+  std::vector<qrcuda_finding> findings_;
+  std::vector<const char*> notes_;
+  std::vector<qrcuda_tally> factorizations_;
+  std::vector<qrcuda_rescue> rescues_;
+  std::vector<qrcuda_block> blocks_;
+  qrcuda_report record_{};
+};
+
+Report read_report(const qrcuda_report* record, const Names& names);
+
+// One that this version does not know is still no solution.
+Status read_status(int32_t status);
+
+}  // namespace qrcuda::plugin

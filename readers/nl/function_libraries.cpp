@@ -1,0 +1,156 @@
+#include "readers/nl/function_libraries.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <list>
+
+#include "support/module.hpp"
+#include "support/text.hpp"
+#include "system/operator.hpp"
+
+// Last, and told to leave the names of the C library alone.
+#define No_AE_redefs
+#define NO_STDIO1
+#include <funcadd.h>
+
+namespace qrcuda::nl {
+namespace {
+
+using Scratch = std::list<std::vector<std::max_align_t>>;
+
+int print_message(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const int count = std::vfprintf(stderr, format, arguments);
+  va_end(arguments);
+  return count;
+}
+
+void offer_input_and_output(AmplExports& ae) {
+  ae.StdIn = stdin;
+  ae.StdOut = ae.StdErr = stderr;  // Standard output may be reserved for JSON.
+  ae.FprintF = std::fprintf;
+  ae.PrintF = print_message;
+  ae.Puts = [](const char* text) { return std::fprintf(stderr, "%s\n", text); };
+  ae.SprintF = std::sprintf;
+  ae.SnprintF = std::snprintf;
+  ae.VfprintF = std::vfprintf;
+  ae.VsprintF = std::vsprintf;
+  ae.VsnprintF = std::vsnprintf;
+  ae.Clearerr = std::clearerr;
+  ae.Fclose = std::fclose;
+  ae.Fdopen = fdopen;
+  ae.Feof = std::feof;
+  ae.Ferror = std::ferror;
+  ae.Fflush = std::fflush;
+  ae.Fgetc = std::fgetc;
+  ae.Fgets = std::fgets;
+  ae.Fileno = fileno;
+  ae.Fopen = std::fopen;
+  ae.Fputc = std::fputc;
+  ae.Fputs = std::fputs;
+  ae.Fread = std::fread;
+  ae.Freopen = std::freopen;
+  ae.Fscanf = std::fscanf;
+  ae.Fseek = std::fseek;
+  ae.Ftell = std::ftell;
+  ae.Fwrite = std::fwrite;
+  ae.Pclose = pclose;
+  ae.Perror = std::perror;
+  ae.Popen = popen;
+  ae.Rewind = std::rewind;
+  ae.Scanf = std::scanf;
+  ae.Setbuf = std::setbuf;
+  ae.Setvbuf = std::setvbuf;
+  ae.Sscanf = std::sscanf;
+  ae.Tmpfile = std::tmpfile;
+  ae.Ungetc = std::ungetc;
+}
+
+}  // namespace
+
+// What the solver lends to the libraries.
+struct FunctionLibraries::Exports : AmplExports {
+  explicit Exports(FunctionLibraries& libraries) : AmplExports{}, owner(libraries) {
+    ASLdate = 20020501;  // The edition of this table.
+    Addfunc = [](const char* name, rfunc function, int type, int count, void* data,
+                 AmplExports* self) {
+      if ((type & (FUNCADD_STRING_VALUED | FUNCADD_RANDOM_VALUED)) != 0) return;
+      static_cast<Exports*>(self)->owner.functions_.try_emplace(
+          name, Function{name, function, (type & FUNCADD_STRING_ARGS) != 0, count, data});
+    };
+    AtExit = AtReset = [](AmplExports* self, Exitfunc* function, void* data) {
+      static_cast<Exports*>(self)->at_exit.emplace_back(function, data);
+    };
+    Tempmem = [](TMInfo* memory, size_t bytes) -> void* {
+      Scratch& scratch = *reinterpret_cast<Scratch*>(memory);
+      return scratch.emplace_back(bytes / sizeof(std::max_align_t) + 1).data();
+    };
+    Add_table_handler = [](int (*)(AmplExports*, TableInfo*), int (*)(AmplExports*, TableInfo*),
+                           char*, int, void*) {};
+    Addrand = [](const char*, rfunc, rfunc, int, int, void*, AmplExports*) {};
+    Addrandinit = [](AmplExports*, RandSeedSetter, void*) {};
+    Qsortv = qsort_r;
+    Strtod = std::strtod;
+    Getenv = std::getenv;
+    offer_input_and_output(*this);
+  }
+
+  FunctionLibraries& owner;
+  std::vector<std::pair<Exitfunc*, void*>> at_exit;
+};
+
+FunctionLibraries::FunctionLibraries() : exports_(std::make_unique<Exports>(*this)) {
+  const char* list = std::getenv("ampl_funclibs");
+  if (list == nullptr) list = std::getenv("AMPLFUNC");
+  std::vector<void*> entries;
+  for (const std::string_view line : split(list == nullptr ? "" : list, '\n')) {
+    if (trimmed(line).empty()) continue;
+    // A bare name is a file in the working folder if there is one, as it is for AMPL.
+    const std::filesystem::path path = trimmed(line);
+    void* entry = library_symbol(exists(path) ? absolute(path) : path, "funcadd_ASL");
+    if (std::ranges::count(entries, entry) > 0) continue;
+    entries.push_back(entry);
+    reinterpret_cast<void (*)(AmplExports*)>(entry)(exports_.get());
+  }
+}
+
+FunctionLibraries::~FunctionLibraries() {
+  for (; !exports_->at_exit.empty(); exports_->at_exit.pop_back()) {
+    exports_->at_exit.back().first(exports_->at_exit.back().second);
+  }
+}
+
+const FunctionLibraries::Function* FunctionLibraries::find(std::string_view name) const {
+  const auto found = functions_.find(name);
+  return found == functions_.end() ? nullptr : &found->second;
+}
+
+double FunctionLibraries::call(const Function& function, const Arguments& arguments,
+                               std::span<double> slopes, std::string& fault) {
+  const std::scoped_lock lock(mutex_);
+  Scratch scratch;
+  std::ranges::fill(slopes, 0);
+  arglist list{};
+  list.n = list.nin = static_cast<int>(arguments.order.size());
+  list.nr = static_cast<int>(arguments.numbers.size());
+  list.nsin = static_cast<int>(arguments.strings.size());
+  list.at = const_cast<int*>(arguments.order.data());
+  list.ra = arguments.numbers.data();
+  list.sa = const_cast<const char**>(arguments.strings.data());
+  list.derivs = slopes.empty() ? nullptr : slopes.data();
+  list.funcinfo = function.data;
+  list.AE = exports_.get();
+  list.TMI = reinterpret_cast<TMInfo*>(&scratch);
+  const double value = function.call(&list);
+  if (list.Errmsg == nullptr) return value;
+  fault = list.Errmsg;
+  return not_a_number;
+}
+
+}  // namespace qrcuda::nl
