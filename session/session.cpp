@@ -32,6 +32,10 @@ plugin::Solver& Session::solver() {
 
 plugin::Orders Session::completed(plugin::Orders orders) const {
   orders.settings.insert(orders.settings.begin(), model_settings_.begin(), model_settings_.end());
+  if (model_->has_objective()) {  // Or any feasible point would pass for the optimum.
+    std::erase_if(orders.settings,
+                  [](const auto& setting) { return setting.first == "underspecified"; });
+  }
   return orders;
 }
 

@@ -12,6 +12,24 @@ Status structural_status(const Incidence& incidence, const Matching& matching) {
   return std::ranges::count(matching, -1) > 0 ? Status::StructurallySingular : Status::Converged;
 }
 
+std::vector<Index> spare_variables(const System& system, const State& state) {
+  const Incidence incidence = find_incidence(system, state);
+  // An unknown that is matched stays so, and intermediates cannot be fixed.
+  Matching matching(incidence.row_count(), -1);
+  for (Index row = incidence.equation_count; row < incidence.row_count(); ++row) {
+    matching[row] = incidence.entries_of(row).front();
+  }
+  complete(matching, incidence.row_start, incidence.entries, incidence.unknown_count());
+  if (std::ranges::count(matching, -1) > 0) return {};
+  const Matching row_of = invert(matching, incidence.unknown_count());
+  std::vector<Index> spare;
+  for (Index k = 0; k < incidence.unknown_count(); ++k) {
+    const Index v = incidence.unknowns[k];
+    if (row_of[k] < 0 && state.lower[v] <= state.upper[v]) spare.push_back(v);
+  }
+  return spare;
+}
+
 Analysis::Analysis(const System& system, const State& state)
     : incidence(find_incidence(system, state)),
       matching(match(incidence)),

@@ -8,6 +8,9 @@ namespace qrcuda {
 // Converged if the matching covers every row and unknown, and otherwise what is wrong.
 Status structural_status(const Incidence& incidence, const Matching& matching);
 
+// Free variables that, if they were fixed, would leave a square system; none if no choice would.
+std::vector<Index> spare_variables(const System& system, const State& state);
+
 // All that follows from which variables are fixed and which equations are included. It is kept for
 // as long as they stay so.
 class Analysis {

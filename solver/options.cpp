@@ -35,6 +35,8 @@ std::vector<OptionSpec> make_table() {
       {"time_limit", Real{&Options::time_limit, 0, infinity}, "Seconds for one solve."},
       {"effort", Real{&Options::effort, 0, 1e6},
        "Scales the work spent on blocks that Newton fails on; 0 gives up at once."},
+      {"underspecified", choice<&Options::underspecified>({"refuse", "hold"}),
+       "With too few equations: fail, or hold the spare variables where they are and solve."},
       {"linear", choice<&Options::linear>({"auto", "lu", "qr"}),
        "The factorization; auto uses LU, and QR where that finds the Jacobian singular."},
       {"line_search", choice<&Options::line_search>({"monotone", "nonmonotone"}),

@@ -14,6 +14,7 @@ namespace qrcuda {
 
 enum class BackendChoice { Auto, Cpu, Cuda };
 enum class LineSearch { Monotone, Nonmonotone };
+enum class Spare { Refuse, Hold };
 enum class Rounds { Saturation, Fixed };
 enum class CandidateChoice { Longest, LowestNorm };
 
@@ -24,6 +25,7 @@ struct Options {
   int max_iterations = 100;
   double time_limit = infinity;
   double effort = 1;
+  Spare underspecified = Spare::Refuse;
   linear::Method linear = linear::Method::Auto;
   LineSearch line_search = LineSearch::Nonmonotone;
   int memory = 5;

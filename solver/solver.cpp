@@ -171,6 +171,23 @@ class Run {
 }  // namespace
 
 Report Solver::solve(State& state, const Options& options, const Monitor& monitor) {
+  const std::vector<Index> spare = options.underspecified == Spare::Hold
+                                       ? spare_variables(system_, state)
+                                       : std::vector<Index>{};
+  if (spare.empty()) return solve_square(state, options, monitor);
+  State held = state;
+  for (const Index v : spare) {
+    held.fixed[v] = 1;
+    held.value[v] = std::min(std::max(held.value[v], held.lower[v]), held.upper[v]);
+  }
+  Report report = solve_square(held, options, monitor);
+  state.value = std::move(held.value);
+  report.notes.push_back(fmt::format("The system is under-specified, so these were held: {}.",
+                                     diagnosis::Wording(system_, names_).variable_list(spare)));
+  return report;
+}
+
+Report Solver::solve_square(State& state, const Options& options, const Monitor& monitor) {
   const Stopwatch clock;
   cpu_.set_threads(options.thread_count());
   placement_.begin(options);

@@ -20,6 +20,8 @@ class Solver {
   Report solve(State& state, const Options& options, const Monitor& monitor = {});
 
  private:
+  Report solve_square(State& state, const Options& options, const Monitor& monitor);
+
   const System& system_;
   const Names& names_;
   cpu::CpuBackend cpu_;

@@ -17,7 +17,7 @@ namespace {
 using plugin::Parameter;
 using plugin::QrslvOption;
 
-constexpr int solver_page = 1, gpu_page = 2, hidden = -1;
+constexpr int solver_page = 1, gpu_page = 2, qrslv_page = 3;
 
 void define_choice(slv_parameters_t& table, const SlvParameterInitMeta& meta, const char* chosen,
                    std::vector<const char*> words) {
@@ -44,7 +44,8 @@ void define(slv_parameters_t& table, const Parameter& p) {
 }
 
 void define(slv_parameters_t& table, const QrslvOption& option) {
-  const SlvParameterInitMeta meta{option.name, option.name, hidden, "An option of QRSlv."};
+  const SlvParameterInitMeta meta{option.name, option.name, qrslv_page,
+                                  "An option of QRSlv, accepted for the models that set it."};
   const int whole = static_cast<int>(option.number);
   switch (option.type) {
     case QrslvOption::Type::Flag: slv_param_bool(&table, table.num_parms, {meta, whole}); break;
@@ -76,8 +77,8 @@ void define_parameters(const plugin::Plugin& plugin, slv_parameters_t& table) {
   if (table.parms == nullptr) throw std::bad_alloc();
   table.dynamic_parms = 1;
   table.num_parms = 0;
-  for (const QrslvOption& option : plugin::qrslv_options()) define(table, option);
   for (const Parameter& parameter : own) define(table, parameter);
+  for (const QrslvOption& option : plugin::qrslv_options()) define(table, option);
 }
 
 plugin::Settings read_parameters(const plugin::Plugin& plugin, const slv_parameters_t& table,
@@ -87,7 +88,7 @@ plugin::Settings read_parameters(const plugin::Plugin& plugin, const slv_paramet
   const std::unique_ptr<slv_parameters_t, decltype(&slv_destroy_parms)> owner(&defaults,
                                                                               slv_destroy_parms);
   plugin::Settings settings;
-  for (int k = 0; k < defaults.num_parms; ++k) {
+  for (int k = defaults.num_parms - 1; k >= 0; --k) {  // Ours last, to overrule the others.
     const std::string value = value_of(table.parms[k]);
     if (value == value_of(defaults.parms[k])) continue;
     const plugin::Meaning meaning = plugin::translate_qrslv_option(table.parms[k].name, value);

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import subprocess
+import sys
 import unittest
 from pathlib import Path
 
@@ -45,6 +47,25 @@ class PyomoTest(unittest.TestCase):
         result = solve(m)
         self.assertEqual(result.termination_condition, Condition.infeasible)
         self.assertIn("on_line", result.message)
+
+    def test_spare_variables_are_held_only_on_request(self):
+        m = circle()
+        m.on_line.deactivate()
+        self.assertRaises(ValueError, solve, m)
+        self.assertIn("these were held", solve(m, underspecified="hold").message)
+        self.assertAlmostEqual(sorted([m.x.value, m.y.value])[1], 24**0.5, 12)
+        m.least = pyo.Objective(expr=m.x)
+        self.assertRaises(ValueError, solve, m, underspecified="hold")
+
+    def test_the_module_registers_the_solver(self):
+        script = (
+            "import qrcuda_pyomo, test_pyomo as t; m = t.circle();"
+            "t.pyo.SolverFactory.get_class('qrcuda')().solve(m); print(round(m.y.value, 9))"
+        )
+        here = Path(__file__).resolve().parent
+        environment = {**os.environ, "PYTHONPATH": f"{here}:{here.parents[1] / 'python'}"}
+        output = subprocess.check_output([sys.executable, "-Bc", script], env=environment)
+        self.assertEqual(output.strip(), b"4.0")
 
     def test_the_options_of_ipopt_are_mapped_or_noted(self):
         habits = {"tol": 1e-6, "bound_push": 1e-8, "nlp_scaling_method": "user-scaling"}
