@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/step_rules.hpp"
+
 namespace qrcuda {
 
 // The least size of a row whose terms all vanish at its root. It is at most 1, and lower if the
@@ -29,7 +31,7 @@ struct Errors {
   void add_variable(double value, double step, double nominal) {
     const double change = std::fabs(step);
     correction = std::max(correction, change / variable_scale(value, nominal));
-    if (change > 1e-6 * std::fabs(value) + 1e-22 * nominal) {
+    if (is_unsettled(value, change, nominal)) {
       unsettled = std::max(unsettled, change / nominal);
     }
   }

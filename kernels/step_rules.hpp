@@ -1,7 +1,7 @@
 #ifndef QRCUDA_STEP_RULES
 #define QRCUDA_STEP_RULES
 
-// The rules of the line search. The host and the device compile this same text.
+// The rules of a Newton step. The host and the device compile this same text.
 #ifndef __CUDACC_RTC__
 #include <cmath>
 #endif
@@ -34,6 +34,11 @@ inline double bounded_step(double x, double step, double lower, double upper) {
   if (!(target < lower || target > upper)) return target;
   const double bound = target < lower ? lower : upper;
   return fabs(target - bound) <= 1e-3 * fabs(x - bound) ? bound : fma(0.01, x - bound, bound);
+}
+
+// Whether a correction is not yet small beside its own variable, however far below its nominal.
+inline bool is_unsettled(double value, double change, double nominal) {
+  return change > 1e-6 * fabs(value) + 1e-22 * nominal;
 }
 
 }  // namespace qrcuda

@@ -1,19 +1,37 @@
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # Needs NVRTC but no driver, so tests can use it anywhere.
-qrcuda_library(nvrtc SOURCES compiler.cpp kernel_cache.cpp search_source.cpp
+qrcuda_library(nvrtc SOURCES compiler.cpp kernel_cache.cpp sources.cpp
   LINK qrcuda_support CUDA::nvrtc)
 target_include_directories(qrcuda_nvrtc SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
-# CMake links the driver with NVRTC, and under a sanitizer the linker would keep it.
-target_link_options(qrcuda_nvrtc INTERFACE "LINKER:--as-needed")
-qrcuda_embed(qrcuda_nvrtc ../step_rules.hpp)
-qrcuda_embed(qrcuda_nvrtc search_layout.hpp)
-qrcuda_embed(qrcuda_nvrtc search_kernels.cu)
+foreach(file ../step_rules.hpp search_layout.hpp search_kernels.cu
+             linear/step_layout.hpp linear/step_kernels.cu)
+  qrcuda_embed(qrcuda_nvrtc ${file})
+endforeach()
 
-qrcuda_module(cuda
-  SOURCES backend.cpp devices.cpp driver.cpp evaluator.cpp host_rows.cpp kernels.cpp
-          row_launcher.cpp search.cpp timings.cpp
-  LINK qrcuda_nvrtc qrcuda_kernels CUDA::cuda_driver)
-# The toolkit's stub of the driver is for linking only, and must stay off the run path.
-set_target_properties(qrcuda_cuda PROPERTIES
-  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR}")
+qrcuda_library(driver SOURCES driver.cpp LINK qrcuda_support CUDA::cuda_driver)
+
+function(qrcuda_cuda_module name)
+  qrcuda_module(${name} ${ARGN})
+  target_compile_definitions(qrcuda_${name} PRIVATE QRCUDA_HAS_CUDSS=$<BOOL:${QRCUDA_HAS_CUDSS}>)
+  # The toolkit's stub of the driver is for linking only, and must stay off the run path.
+  set_target_properties(qrcuda_${name} PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR}")
+endfunction()
+
+qrcuda_cuda_module(cuda
+  SOURCES backend.cpp devices.cpp evaluator.cpp host_rows.cpp kernels.cpp row_launcher.cpp
+          search.cpp stepper.cpp timings.cpp
+  LINK qrcuda_driver qrcuda_nvrtc qrcuda_kernels)
+
+qrcuda_cuda_module(cuda_linear
+  SOURCES linear/batched_qr.cpp linear/device_directions.cpp linear/gmres.cpp
+          linear/incomplete_lu.cpp linear/libraries.cpp linear/scaled_equations.cpp
+  LINK qrcuda_driver qrcuda_linear CUDA::cublas CUDA::cusparse)
+
+if(QRCUDA_HAS_CUDSS)
+  qrcuda_cuda_module(cudss SOURCES linear/cudss.cpp LINK qrcuda_driver "${CUDSS_LIBRARY}")
+  target_include_directories(qrcuda_cudss SYSTEM PRIVATE "${CUDSS_INCLUDE_DIR}")
+  cmake_path(GET CUDSS_LIBRARY PARENT_PATH folder)
+  set_property(TARGET qrcuda_cudss APPEND PROPERTY INSTALL_RPATH "${folder}")
+endif()

@@ -1,9 +1,8 @@
 #include <fmt/core.h>
 
 #include "kernels/cuda/devices.hpp"
-#include "kernels/cuda/evaluator.hpp"
+#include "kernels/cuda/stepper.hpp"
 #include "kernels/cuda/timings.hpp"
-#include "kernels/host_stepper.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
@@ -38,7 +37,8 @@ class CudaBackend : public DeviceBackend {
 
   std::unique_ptr<Stepper> make_stepper(const Batch& batch, const Box& box,
                                         const Stepping& stepping) override {
-    return make_host_stepper(batch, box, *this, stepping);
+    context_.enter();
+    return make_device_stepper(batch, box, stepping, {context_, kernels_, cpu_, launch_});
   }
 
   PassTimes time_pass(const Batch& batch, std::span<const double> points,

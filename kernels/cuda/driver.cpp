@@ -83,6 +83,11 @@ void copy_to_device(void* target, const void* source, size_t bytes, CUstream str
         "copy to the device");
 }
 
+void clear_on_device(void* target, size_t bytes, CUstream stream) {
+  if (bytes == 0) return;
+  check(cuMemsetD8Async(std::bit_cast<CUdeviceptr>(target), 0, bytes, stream), "clear memory");
+}
+
 void copy_on_device(void* target, const void* source, size_t bytes, CUstream stream) {
   if (bytes == 0) return;
   check(cuMemcpyDtoDAsync(std::bit_cast<CUdeviceptr>(target), std::bit_cast<CUdeviceptr>(source),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -59,6 +60,7 @@ void* allocate_device(size_t bytes);
 void free_device(void* memory);
 void* allocate_pinned(size_t bytes);
 void copy_to_device(void* target, const void* source, size_t bytes, CUstream stream);
+void clear_on_device(void* target, size_t bytes, CUstream stream);
 void copy_on_device(void* target, const void* source, size_t bytes, CUstream stream);
 void copy_to_host(void* target, const void* source, size_t bytes, CUstream stream);
 
@@ -67,6 +69,11 @@ class DeviceArray {
  public:
   DeviceArray() = default;
   explicit DeviceArray(size_t size) : memory_(allocate_device(size * sizeof(T))) {}
+  // Zeros.
+  DeviceArray(size_t size, CUstream stream) : DeviceArray(size) {
+    clear_on_device(data(), size * sizeof(T), stream);
+    wait_for(stream);
+  }
   DeviceArray(const std::vector<T>& values, CUstream stream) : DeviceArray(values.size()) {
     assign(values, stream);
   }

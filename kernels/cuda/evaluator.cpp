@@ -1,10 +1,16 @@
 #include "kernels/cuda/evaluator.hpp"
 
+#include <utility>
+
+#include "kernels/cuda/linear/device_solver.hpp"
+
 namespace qrcuda::gpu {
 
 DeviceEvaluator::DeviceEvaluator(const Batch& batch, const Box& box, int most_candidates,
                                  const Environment& environment)
-    : context_(environment.context),
+    : batch_(batch),
+      kernels_(environment.kernels),
+      context_(environment.context),
       box_(box),
       stream_(make_stream()),
       point_(batch.point_size()),
@@ -20,7 +26,9 @@ DeviceEvaluator::DeviceEvaluator(const Batch& batch, const Box& box, int most_ca
   wait_for(stream_.get());
 }
 
-DeviceEvaluator::~DeviceEvaluator() {
+DeviceEvaluator::~DeviceEvaluator() { finish(); }
+
+void DeviceEvaluator::finish() noexcept {
   context_.enter();
   cuStreamSynchronize(stream_.get());
 }
@@ -41,20 +49,76 @@ std::span<const double> DeviceEvaluator::point() {
 }
 
 Linearization DeviceEvaluator::linearize(const Flags& active) {
+  evaluate(active);
+  return download();
+}
+
+void DeviceEvaluator::evaluate(const Flags& active) {
   context_.enter();
   rows_.set_active(active);
   rows_.evaluate({point_.device(), residual_.device(), size_.device(), jacobian_.device()}, 1);
-  for (auto* array : {&point_, &residual_, &size_, &jacobian_}) array->download(stream_.get());
   host_rows_.linearize(active);
+  wait_for(stream_.get());
+}
+
+Linearization DeviceEvaluator::download() {
+  for (auto* array : {&point_, &residual_, &size_, &jacobian_}) array->download(stream_.get());
   wait_for(stream_.get());
   host_rows_.copy_into({residual_.host(), size_.host(), jacobian_.host()});
   return {point_.host(), residual_.host(), size_.host(), jacobian_.host()};
 }
 
+void DeviceEvaluator::complete_on_device() {
+  const std::vector<Index>& rows = host_rows_.rows();
+  if (rows.empty()) return;
+  if (parcels_.empty()) {
+    std::vector<Index> entries;
+    for (const Index row : rows) {
+      for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k)
+        entries.push_back(k);
+    }
+    for (const auto* places : {&rows, &rows, &std::as_const(entries)}) {
+      parcels_.emplace_back(*places, stream_.get());
+    }
+  }
+  host_rows_.copy_into({residual_.host(), size_.host(), jacobian_.host()});
+  send(parcels_[0], residual_);
+  send(parcels_[1], size_);
+  send(parcels_[2], jacobian_);
+}
+
+void DeviceEvaluator::send(Parcel& parcel, const MirroredArray<double>& array) {
+  std::ranges::transform(parcel.places, parcel.values.host().begin(),
+                         [&](Index place) { return array.host()[place]; });
+  parcel.values.upload(stream_.get());
+  const int count = static_cast<int>(parcel.places.size());
+  StepKernels(kernels_.step_library(), stream_.get())
+      .run(
+          "scatter", count,
+          device::Move{parcel.values.device(), parcel.device_places.data(), array.device(), count});
+}
+
+DeviceDirections::Parts DeviceEvaluator::parts() const {
+  return {batch_,
+          kernels_.step_library(),
+          stream_.get(),
+          point_.device(),
+          residual_.device(),
+          size_.device(),
+          jacobian_.device(),
+          search_.direction(),
+          search_.weights()};
+}
+
 void DeviceEvaluator::set_direction(std::span<const double> direction,
                                     std::span<const double> weights) {
+  set_direction(Flags(batch_.block_count(), 1), direction, weights);
+}
+
+void DeviceEvaluator::set_direction(const Flags& blocks, std::span<const double> direction,
+                                    std::span<const double> weights) {
   context_.enter();
-  search_.set_direction(direction, weights);
+  search_.set_direction(blocks, direction, weights);
 }
 
 void DeviceEvaluator::try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/cuda/linear/device_directions.hpp"
 #include "kernels/cuda/search.hpp"
 
 namespace qrcuda::gpu {
@@ -29,7 +30,34 @@ class DeviceEvaluator : public Evaluator {
   void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
                  std::span<StepChoice> choices) override;
 
+  // The parts of linearize(). The first waits for the device; the last gives it the CPU's rows.
+  void evaluate(const Flags& active);
+  Linearization download();
+  void complete_on_device();
+
+  DeviceDirections::Parts parts() const;
+  void note_direction_on_device() { search_.note_direction(); }
+  void set_direction(const Flags& blocks, std::span<const double> direction,
+                     std::span<const double> weights);
+  int saturation_point(int most) { return search_.saturation_point(most); }
+  // Enters the context and waits for the device, so that what it uses can be freed.
+  void finish() noexcept;
+
  private:
+  // Numbers of the CPU's rows, on their way to their places on the device.
+  struct Parcel {
+    Parcel(const std::vector<Index>& at, CUstream stream)
+        : places(at), device_places(at, stream), values(at.size()) {}
+
+    std::vector<Index> places;
+    DeviceArray<int> device_places;
+    MirroredArray<double> values;
+  };
+
+  void send(Parcel& parcel, const MirroredArray<double>& array);
+
+  const Batch& batch_;
+  const Kernels& kernels_;
   const Context& context_;
   const Box& box_;
   Stream stream_;
@@ -37,6 +65,7 @@ class DeviceEvaluator : public Evaluator {
   RowLauncher rows_;
   HostRows host_rows_;
   DeviceSearch search_;
+  std::vector<Parcel> parcels_;  // For the residuals, sizes and Jacobian.
 };
 
 }  // namespace qrcuda::gpu

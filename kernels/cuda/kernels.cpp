@@ -3,7 +3,7 @@
 #include "codegen/cuda_source.hpp"
 #include "kernels/cuda/compiler.hpp"
 #include "kernels/cuda/kernel_cache.hpp"
-#include "kernels/cuda/search_source.hpp"
+#include "kernels/cuda/sources.hpp"
 #include "support/parallel.hpp"
 
 namespace qrcuda::gpu {
@@ -28,6 +28,8 @@ Library load_cached(const KernelCache& cache, const std::string& source) {
     return nullptr;
   }
 }
+
+}  // namespace
 
 std::vector<Library> load_all(const std::vector<std::string>& sources, const Settings& settings,
                               int capability, const std::atomic<bool>& cancel, Startup& startup) {
@@ -56,11 +58,9 @@ std::vector<Library> load_all(const std::vector<std::string>& sources, const Set
   return libraries;
 }
 
-}  // namespace
-
 Kernels::Kernels(const System& system, const Settings& settings, int capability,
                  const std::atomic<bool>& cancel, Startup& startup)
-    : places_(system.forms.size()) {
+    : settings_(settings), capability_(capability), places_(system.forms.size()) {
   choose_units(system, settings);
   std::vector<std::string> sources;
   for (const Unit& unit : units_) sources.push_back(codegen::cuda_source(system, unit.forms));
@@ -73,6 +73,14 @@ Kernels::Kernels(const System& system, const Settings& settings, int capability,
   const auto find = [&](const char* name) { return find_kernel(libraries_.back(), name); };
   search_ = {find("form_candidates"), find("place_host_rows"), find("reduce_norms"),
              find("pick_candidates"), find("accept_candidates")};
+}
+
+const Library& Kernels::step_library() const {
+  if (!step_library_) {
+    Startup unused;  // A cache that cannot be written has been reported already.
+    step_library_ = std::move(load_all({step_source()}, settings_, capability_, false, unused)[0]);
+  }
+  return step_library_;
 }
 
 void Kernels::choose_units(const System& system, const Settings& settings) {

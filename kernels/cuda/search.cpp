@@ -1,11 +1,16 @@
 #include "kernels/cuda/search.hpp"
 
+#include <utility>
+
+#include "kernels/cuda/chunks.hpp"
+
 namespace qrcuda::gpu {
 
 using device::search_threads;
 
 DeviceSearch::DeviceSearch(const Batch& batch, int most_candidates, const Parts& parts)
-    : parts_(parts),
+    : batch_(batch),
+      parts_(parts),
       direction_(batch.size()),
       weights_(batch.size()),
       host_residuals_(most_candidates * parts.host_rows.rows().size()),
@@ -16,7 +21,12 @@ DeviceSearch::DeviceSearch(const Batch& batch, int most_candidates, const Parts&
       candidates_(size_t(most_candidates) * batch.point_size()),
       residuals_(size_t(most_candidates) * batch.size()),
       host_rows_(parts.host_rows.rows(), parts.stream) {
-  plan_chunks(batch);
+  const Chunks plan = plan_chunks(batch);
+  chunk_count_ = plan.chunks.size();
+  chunks_ = {plan.chunks, parts.stream};
+  chunk_start_ = {plan.start, parts.stream};
+  direction_.upload(parts.stream);
+  weights_.upload(parts.stream);
   partial_norms_ = DeviceArray<double>(most_candidates * chunk_count_);
   choices_.upload(parts.stream);  // Downloads cover the inactive blocks too.
   argument_ = {.point = parts.point,
@@ -47,15 +57,46 @@ void DeviceSearch::set_bounds(const Box& box) {
   upper_.assign(box.upper, parts_.stream);
 }
 
-void DeviceSearch::set_direction(std::span<const double> direction,
+void DeviceSearch::set_direction(const Flags& blocks, std::span<const double> direction,
                                  std::span<const double> weights) {
-  direction_.upload(direction, parts_.stream);
-  weights_.upload(weights, parts_.stream);
+  update_host();
+  for (Index block = 0; block < batch_.block_count(); ++block) {
+    const Index first = batch_.block_start[block];
+    const Index size = blocks[block] != 0 ? batch_.block_start[block + 1] - first : 0;
+    std::ranges::copy(direction.subspan(first, size), direction_.host().begin() + first);
+    std::ranges::copy(weights.subspan(first, size), weights_.host().begin() + first);
+  }
+  direction_.upload(parts_.stream);
+  weights_.upload(parts_.stream);
+}
+
+void DeviceSearch::update_host() {
+  if (!std::exchange(host_is_behind_, false)) return;
+  direction_.download(parts_.stream);
+  weights_.download(parts_.stream);
+  wait_for(parts_.stream);
+}
+
+int DeviceSearch::saturation_point(int most) {
+  parts_.rows.set_active(Flags(batch_.block_count(), 1));
+  const auto seconds_for = [&](int count) {
+    const auto pass = [&] {
+      launch_over(parts_.kernels.search().form_candidates, argument_.point_size, count);
+      parts_.rows.evaluate({candidates_.data(), residuals_.data()}, count);
+      wait_for(parts_.stream);
+    };
+    return time_runs(pass, 0).median;
+  };
+  const double for_one = seconds_for(1);
+  int count = 1;
+  while (2 * count <= most && is_unsaturated(seconds_for(2 * count), for_one)) count *= 2;
+  return count;
 }
 
 void DeviceSearch::run(const Flags& active, Round round, std::span<const StepGoal> goals,
                        std::span<StepChoice> choices) {
   const Kernels::SearchKernels& kernels = parts_.kernels.search();
+  if (argument_.host_row_count > 0) update_host();
   argument_.first_halving = round.first;
   argument_.candidate_count = round.count;
   argument_.lowest_norm = round.lowest_norm ? 1 : 0;
@@ -78,26 +119,6 @@ void DeviceSearch::run(const Flags& active, Round round, std::span<const StepGoa
     if (active[block] != 0) choices[block] = choices_.host()[block];
   }
   parts_.host_rows.accept(active, direction_.host(), choices);
-}
-
-// Enough chunks to spread a large block over the device, few enough for one thread to add up.
-void DeviceSearch::plan_chunks(const Batch& batch) {
-  constexpr int least_rows = 8 * search_threads;
-  constexpr int most_chunks = 64;
-  std::vector<device::Chunk> chunks;
-  std::vector<int> chunk_start{0};
-  for (Index block = 0; block < batch.block_count(); ++block) {
-    const Index first = batch.block_start[block];
-    const Index last = batch.block_start[block + 1];
-    const int rows = std::max(least_rows, (last - first) / most_chunks + 1);
-    for (Index row = first; row < last; row += rows) {
-      chunks.push_back({block, row, std::min(row + rows, last)});
-    }
-    chunk_start.push_back(static_cast<int>(chunks.size()));
-  }
-  chunk_count_ = chunks.size();
-  chunks_ = {chunks, parts_.stream};
-  chunk_start_ = {chunk_start, parts_.stream};
 }
 
 void DeviceSearch::launch_over(CUfunction kernel, size_t items, int vectors) const {

@@ -18,6 +18,17 @@ struct Matrix {
   Index row_count() const { return static_cast<Index>(row_start.size()) - 1; }
 };
 
+// The pattern of the diagonal block whose rows have these starts, and that begins at `first`.
+inline Matrix diagonal_block(std::span<const Index> row_start, std::span<const Index> columns,
+                             Index first) {
+  Matrix block{static_cast<Index>(row_start.size()) - 1,
+               {row_start.begin(), row_start.end()},
+               {columns.begin() + row_start.front(), columns.begin() + row_start.back()}};
+  for (Index& start : block.row_start) start -= row_start.front();
+  for (Index& column : block.columns) column -= first;
+  return block;
+}
+
 // Adds `count` rows that have `value` in their own column: the damping of a least-squares problem.
 inline void append_diagonal(Matrix& matrix, Index count, double value) {
   for (Index column = 0; column < count; ++column) {

@@ -22,13 +22,8 @@ double largest_magnitude(std::span<const double> values) {
 
 LinearSolver::LinearSolver(std::span<const Index> row_start, std::span<const Index> columns,
                            Index first, Method method)
-    : method_(method) {
+    : method_(method), matrix_(diagonal_block(row_start, columns, first)) {
   const size_t size = row_start.size() - 1;
-  matrix_.column_count = static_cast<Index>(size);
-  matrix_.row_start.assign(row_start.begin(), row_start.end());
-  matrix_.columns.assign(columns.begin() + row_start.front(), columns.begin() + row_start.back());
-  for (Index& start : matrix_.row_start) start -= row_start.front();
-  for (Index& column : matrix_.columns) column -= first;
   matrix_.values.resize(matrix_.columns.size());
   for (auto* vector : {&column_scale_, &right_side_, &solution_, &remainder_, &correction_}) {
     vector->resize(size);

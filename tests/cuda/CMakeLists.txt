@@ -2,20 +2,33 @@ qrcuda_test(nvrtc SOURCES nvrtc_test.cpp LINK qrcuda_nvrtc)
 
 # The stand-ins have the real libraries' names, so LD_LIBRARY_PATH puts them under any program.
 set(stand_in_folder "${PROJECT_BINARY_DIR}/stand-in")
-add_library(stand_in_driver SHARED stand_in/driver.cpp stand_in/grid.cpp)
-set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
-add_library(stand_in_nvrtc SHARED stand_in/nvrtc.cpp)
-set_target_properties(stand_in_nvrtc PROPERTIES
-  OUTPUT_NAME nvrtc SOVERSION ${CUDAToolkit_VERSION_MAJOR})
-target_link_options(stand_in_nvrtc PRIVATE "LINKER:--default-symver")
+function(stand_in name version)
+  cmake_parse_arguments(arg "VERSIONED" "" "SOURCES;LINK" ${ARGN})
+  add_library(stand_in_${name} SHARED ${arg_SOURCES})
+  target_link_libraries(stand_in_${name} PRIVATE qrcuda_support CUDA::toolkit ${arg_LINK})
+  set_target_properties(stand_in_${name} PROPERTIES
+    OUTPUT_NAME ${name} SOVERSION ${version} LIBRARY_OUTPUT_DIRECTORY "${stand_in_folder}")
+  if(arg_VERSIONED)
+    target_link_options(stand_in_${name} PRIVATE "LINKER:--default-symver")
+  endif()
+endfunction()
+
+find_library(OPENBLAS_LIBRARY openblas REQUIRED)
+stand_in(cuda 1 SOURCES stand_in/driver.cpp stand_in/grid.cpp)
+stand_in(nvrtc ${CUDAToolkit_VERSION_MAJOR} VERSIONED SOURCES stand_in/nvrtc.cpp)
+stand_in(cublas ${CUDAToolkit_VERSION_MAJOR} VERSIONED SOURCES stand_in/cublas.cpp
+  LINK stand_in_cuda "${OPENBLAS_LIBRARY}")
+stand_in(cusparse 12 VERSIONED SOURCES stand_in/cusparse.cpp LINK stand_in_cuda)
+if(QRCUDA_HAS_CUDSS)
+  stand_in(cudss 0 SOURCES stand_in/cudss.cpp LINK stand_in_cuda suitesparse::klu)
+  target_include_directories(stand_in_cudss SYSTEM PRIVATE "${CUDSS_INCLUDE_DIR}")
+endif()
 target_compile_definitions(stand_in_nvrtc PRIVATE
   HOST_COMPILER="${CMAKE_CXX_COMPILER} ${CMAKE_CXX_FLAGS} -std=c++17 -I'${PROJECT_SOURCE_DIR}'")
-foreach(library stand_in_driver stand_in_nvrtc)
-  target_link_libraries(${library} PRIVATE qrcuda_support CUDA::toolkit)
-  set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${stand_in_folder}")
-endforeach()
 
-qrcuda_test(stand_in_device SOURCES device_test.cpp)
+qrcuda_test(stand_in_device SOURCES device_test.cpp linear_test.cpp)
+target_compile_definitions(test_stand_in_device PRIVATE
+  QRCUDA_HAS_CUDSS=$<BOOL:${QRCUDA_HAS_CUDSS}>)
 set_target_properties(test_stand_in_device PROPERTIES OUTPUT_NAME test_device)
 set_tests_properties(stand_in_device PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${stand_in_folder}")
 

@@ -1,41 +1,11 @@
-// These run twice: on the stand-in, and on a real GPU if there is one.
 #include <thread>
 
-#include "kernels/gpu.hpp"
-#include "support/scratch_folder.hpp"
 #include "tests/backend_checks.hpp"
-#include "tests/solving.hpp"
+#include "tests/cuda/device.hpp"
 
 namespace qrcuda::test {
-namespace {
 
 using gpu::Launch;
-
-const std::filesystem::path& shared_cache() {
-  static const ScratchFolder folder;
-  setenv("QRCUDA_CACHE_DIR", folder.path().c_str(), 1);
-  return folder.path();
-}
-
-std::unique_ptr<gpu::DeviceBackend> open(const Problem& problem, Launch launch, Index least,
-                                         const std::filesystem::path& cache = shared_cache()) {
-  return gpu::load_module().open(problem.system, {0, launch, least, 2, cache}, false);
-}
-
-Options on_gpu() {
-  shared_cache();
-  return {.backend = BackendChoice::Cuda};
-}
-
-// Makes the stand-in fail for a while.
-struct Fault {
-  explicit Fault(const char* what) { setenv("STAND_IN_FAILS", what, 1); }
-  Fault(const Fault&) = delete;
-  Fault& operator=(const Fault&) = delete;
-  ~Fault() { unsetenv("STAND_IN_FAILS"); }
-};
-
-}  // namespace
 
 TEST_CASE("generated kernels match the reference for every operator") {
   const Problem problem = every_operator(131);
@@ -43,7 +13,7 @@ TEST_CASE("generated kernels match the reference for every operator") {
 }
 
 TEST_CASE("searches on the device match the reference, however they are launched") {
-  const Launch launch = GENERATE(Launch::Fused, Launch::Graph, Launch::Streams);
+  const Launch launch = GENERATE(Launch::Fused, Launch::Graph, Launch::Streams, Launch::Serial);
   // With all forms on the device, with the rare one on the CPU, and with all that can be there.
   const Index least = GENERATE(1, 32, 1'000'000);
   const Problem problem = search_problem();
@@ -56,12 +26,14 @@ TEST_CASE("the GPU finds planted roots, to the same bits every time") {
   const Planted planted = planted_root({1, 2, 1500, 7, 1, 60, 1}, GENERATE(1, 2));
   Problem first = planted.problem;
   Problem second = planted.problem;
-  const Report report = solve(first, on_gpu());
+  Options options = on_gpu();
+  options.gpu_linear = DeviceLinear::Host;  // Left open, it goes by the clock.
+  const Report report = solve(first, options);
   require_root(report, first, planted.root, 1e-8);
   CHECK(report.uses_cuda);
   CHECK(report.gpu_blocks.equations == 1560);
   CHECK(report.cpu_blocks.equations == 9);
-  solve(second, on_gpu());
+  solve(second, options);
   CHECK(first.state.value == second.state.value);
 }
 
@@ -73,6 +45,8 @@ TEST_CASE("a crowd of small blocks goes to the GPU as one batch") {
   Problem problem(rows, std::vector<double>(rows.size(), 1.5));
   Options options = on_gpu();
   options.candidates = 1;
+  options.gpu_candidates = Rounds::Fixed;
+  options.gpu_linear = DeviceLinear::Host;
   const Report report = solve(problem, options);
   require_root(report, problem, {2, 3, 2, 3});
   CHECK(report.gpu_blocks.blocks == 2100);

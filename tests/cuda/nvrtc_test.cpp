@@ -4,7 +4,7 @@
 #include "codegen/cuda_source.hpp"
 #include "kernels/cuda/compiler.hpp"
 #include "kernels/cuda/kernel_cache.hpp"
-#include "kernels/cuda/search_source.hpp"
+#include "kernels/cuda/sources.hpp"
 #include "support/scratch_folder.hpp"
 #include "tests/catch.hpp"
 #include "tests/problems.hpp"
@@ -29,6 +29,10 @@ TEST_CASE("NVRTC compiles the search, as PTX for a device newer than itself") {
   CHECK_THAT(gpu::compile(gpu::search_source(), 990), mentions(".entry pick_candidates"));
   CHECK_THROWS_WITH(gpu::compile(gpu::search_source(), 20), mentions("compute capability 2.0"));
   CHECK_THROWS_WITH(gpu::compile("nonsense", 90), mentions("qrcuda.cu(1)"));
+}
+
+TEST_CASE("NVRTC compiles the kernels round a linear solve") {
+  CHECK_THAT(gpu::compile(gpu::step_source(), 990), mentions(".entry measure_chunks"));
 }
 
 TEST_CASE("the cache misses for another source or compiler, and on any damage") {

@@ -6,7 +6,7 @@
 
 #include "tests/cuda/stand_in/thread.hpp"
 
-using std::fabs, std::fma, std::ldexp;
+using std::fabs, std::fma, std::fmin, std::ldexp;
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming,
 // misc-definitions-in-headers)

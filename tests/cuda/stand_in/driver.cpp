@@ -185,6 +185,14 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* source, size_t bytes, CUs
     });
   });
 }
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
+  return in_context([&] {
+    enqueue(stream, [=, target = std::bit_cast<void*>(to)] {
+      if (!holds(device_memory, target, bytes)) violation("a fill leaves device memory");
+      std::memset(target, value, bytes);
+    });
+  });
+}
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
   return cuMemcpyHtoDAsync(to, std::bit_cast<void*>(from), bytes, stream);
 }

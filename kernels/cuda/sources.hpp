@@ -2,9 +2,10 @@
 
 #include <string>
 
+// The hand-written kernels with their headers, each as one text for NVRTC.
 namespace qrcuda::gpu {
 
-// search_kernels.cu with its headers, as one text for NVRTC.
 std::string search_source();
+std::string step_source();
 
 }  // namespace qrcuda::gpu

@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+
+#include <list>
+
+#include "kernels/cuda/linear/methods.hpp"
+#include "kernels/cuda/linear/scaled_equations.hpp"
+#include "support/module.hpp"
+
+namespace qrcuda::gpu {
+namespace {
+
+constexpr int most_refinements = 3;
+// A method that has failed so often on a block loses it.
+constexpr int most_failures = 3;
+
+std::unique_ptr<DeviceSolver> make_cudss(const SparseBlock& block) {
+  if (QRCUDA_HAS_CUDSS == 0) throw Error("this build has no cuDSS");
+  void* entry = nullptr;
+  try {
+    entry = module_symbol("libqrcuda_cudss.so", "qrcuda_new_cudss");
+  } catch (const std::runtime_error& error) {
+    throw Error(fmt::format("cuDSS cannot be loaded ({})", error.what()));
+  }
+  return std::unique_ptr<DeviceSolver>(
+      reinterpret_cast<decltype(&qrcuda_new_cudss)>(entry)(&block));
+}
+
+double backward_error(const ScaledEquations::Measures& m) {
+  // A solution so much larger than the right side comes of a pivot that is rounding error.
+  if (!(linear::least_pivot_ratio * m[device::LargestSolution] <= m[device::LargestRightSide])) {
+    return infinity;
+  }
+  return m[device::LargestRemainder] /
+         (m[device::LargestSolution] + m[device::LargestRightSide] + 1e-300);
+}
+
+class Directions : public DeviceDirections {
+ public:
+  explicit Directions(const Parts& parts)
+      : batch_(parts.batch),
+        kernels_(parts.kernels, parts.stream),
+        sparse_(make_sparse(parts.stream)),
+        equations_(parts, kernels_, sparse_.get()),
+        chances_(batch_.block_count(), 0) {}
+
+  void set_box(const Box& box) override { equations_.set_box(box); }
+  bool has(Index block) const override { return chances_[block] > 0; }
+
+  void assign(const std::vector<Index>& blocks, DeviceLinear method) override {
+    tasks_.push_back({blocks, method});
+    for (const Index block : blocks) chances_[block] = most_failures;
+  }
+
+  void find(Flags& wanted, std::span<Direction> directions, Effort& effort) override {
+    const device::Step& arrays = equations_.arrays();
+    equations_.choose(wanted);
+    equations_.scale();
+    Flags open = wanted;
+    for_tasks(open, effort, [&](Task& task) {
+      if (!task.solver) task.solver = make_solver(task);
+      task.solver->factor();
+      task.solver->solve(arrays.right_side, arrays.solution);
+    });
+    const Flags solved = open;
+    equations_.measure();
+    for (int k = 0; k < most_refinements && keep_inexact(open); ++k) {
+      for_tasks(open, effort,
+                [&](Task& task) { task.solver->solve(arrays.remainder, arrays.correction); });
+      equations_.choose(open);
+      equations_.add_correction();
+      equations_.measure();
+    }
+    for (const Task& task : tasks_) {
+      for (const Index block : task.blocks) {
+        if (solved[block] != 0 && task.solver && accept(task, block, directions[block], effort)) {
+          wanted[block] = 0;
+        }
+      }
+    }
+  }
+
+ private:
+  struct Task {
+    std::vector<Index> blocks;
+    DeviceLinear method;
+    std::unique_ptr<DeviceSolver> solver;
+  };
+
+  std::unique_ptr<DeviceSolver> make_solver(const Task& task) {
+    const Index first = task.blocks.front();
+    if (task.method == DeviceLinear::Cudss) return make_cudss(equations_.block(first, false));
+    if (!blas_) blas_ = make_blas(kernels_.stream());
+    if (task.method == DeviceLinear::Gmres) {
+      return make_gmres(equations_.block(first, true), blas_.get(), sparse_.get(), kernels_);
+    }
+    std::vector<Index> first_rows = task.blocks;
+    for (Index& block : first_rows) block = batch_.block_start[block];
+    return make_batched_qr(first_rows, batch_.block_start[first + 1] - batch_.block_start[first],
+                           equations_.pattern(), equations_.arrays().matrix, blas_.get(), kernels_);
+  }
+
+  // Runs the tasks that have an open block. One that fails passes to GMRES, or else to the host.
+  template <class Action>
+  void for_tasks(Flags& open, Effort& effort, const Action& action) {
+    for (Task& task : tasks_) {
+      if (std::ranges::none_of(task.blocks, [&](Index block) { return open[block] != 0; }))
+        continue;
+      try {
+        try {
+          action(task);
+        } catch (const TooLarge& error) {
+          effort.notes.insert(fmt::format("GMRES took over, as {}.", error.what()));
+          task.solver.reset();
+          task.method = DeviceLinear::Gmres;
+          task.solver = make_solver(task);
+          task.solver->factor();
+          action(task);
+        }
+      } catch (const Error& error) {
+        effort.notes.insert(
+            fmt::format("The CPU factors a block for the GPU, as {}.", error.what()));
+        task.solver.reset();
+        for (const Index block : task.blocks) chances_[block] = open[block] = 0;
+      }
+    }
+  }
+
+  // Returns whether any block is worth refining.
+  bool keep_inexact(Flags& open) const {
+    for (Index block = 0; block < batch_.block_count(); ++block) {
+      if (open[block] == 0) continue;
+      const double error = backward_error(equations_.measures_of(block));
+      if (!(error > linear::good_backward_error && error < infinity)) open[block] = 0;
+    }
+    return std::ranges::count(open, 1) > 0;
+  }
+
+  bool accept(const Task& task, Index block, Direction& direction, Effort& effort) {
+    const ScaledEquations::Measures m = equations_.measures_of(block);
+    // The host knows what to make of undefined values, and they are no fault of the method.
+    if (!std::isfinite(m[device::Norm] + m[device::WorstResidual])) return false;
+    if (!(backward_error(m) <= linear::poor_backward_error) ||
+        !std::isfinite(m[device::WorstCorrection])) {
+      --chances_[block];
+      effort.notes.insert(fmt::format(
+          "The CPU solved with a Jacobian that was singular for {}, or badly solved by it.",
+          task.solver->name()));
+      return false;
+    }
+    ++effort.factorizations[std::string(task.solver->name())];
+    const Errors errors{m[device::WorstResidual], m[device::WorstCorrection],
+                        m[device::WorstUnsettled]};
+    direction = {{true, m[device::Norm], errors}, linear::Quality::Exact, m[device::Norm]};
+    return true;
+  }
+
+  const Batch& batch_;
+  StepKernels kernels_;
+  Sparse sparse_;
+  Blas blas_;
+  ScaledEquations equations_;
+  std::list<Task> tasks_;
+  std::vector<int> chances_;  // By block.
+};
+
+}  // namespace
+}  // namespace qrcuda::gpu
+
+qrcuda::gpu::DeviceDirections* qrcuda_new_directions(
+    const qrcuda::gpu::DeviceDirections::Parts* parts) {
+  return new qrcuda::gpu::Directions(*parts);
+}

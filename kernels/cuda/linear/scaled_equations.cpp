@@ -1,0 +1,148 @@
+#include "kernels/cuda/linear/scaled_equations.hpp"
+
+#include <numeric>
+
+#include "kernels/cuda/chunks.hpp"
+
+namespace qrcuda::gpu {
+namespace {
+
+std::vector<Index> sort_entries(const Batch& batch) {
+  std::vector<Index> source(batch.entry_count());
+  std::iota(source.begin(), source.end(), 0);
+  for (Index row = 0; row < batch.size(); ++row) {
+    std::sort(source.begin() + batch.row_start[row], source.begin() + batch.row_start[row + 1],
+              [&](Index a, Index b) { return batch.columns[a] < batch.columns[b]; });
+  }
+  return source;
+}
+
+linear::Matrix pattern_of(const Batch& batch, const std::vector<Index>& source) {
+  linear::Matrix sorted{batch.size(), batch.row_start, source};
+  for (Index& entry : sorted.columns) entry = batch.columns[entry];
+  return sorted;
+}
+
+}  // namespace
+
+ScaledEquations::ScaledEquations(const DeviceDirections::Parts& parts, const StepKernels& kernels,
+                                 cusparseHandle_t sparse)
+    : batch_(parts.batch),
+      kernels_(kernels),
+      stream_(parts.stream),
+      sorted_source_(sort_entries(batch_)),
+      sorted_(pattern_of(batch_, sorted_source_)),
+      pattern_(sorted_, stream_),
+      nominal_(batch_.size()),
+      row_nominal_(batch_.size()),
+      active_(batch_.block_count()),
+      step_{parts.point,    parts.residual,  parts.size,
+            parts.jacobian, nominal_.data(), row_nominal_.data()} {
+  upload_structure();
+  for (double** vector : {&step_.scale, &step_.row_error, &step_.column_scale, &step_.right_side,
+                          &step_.solution, &step_.correction, &step_.remainder}) {
+    *vector = make_vector(batch_.size());
+  }
+  step_.matrix = make_vector(batch_.entry_count());
+  step_.weight = parts.weights;
+  step_.direction = parts.direction;
+  step_.active = active_.device();
+  step_.count = batch_.size();
+  product_.emplace(sparse, pattern_, step_.matrix, step_.solution, step_.remainder);
+}
+
+template <class T>
+const T* ScaledEquations::keep(const std::vector<T>& table) {
+  void* copy = storage_.emplace_back(table.size() * sizeof(T)).data();
+  copy_to_device(copy, table.data(), table.size() * sizeof(T), stream_);
+  wait_for(stream_);
+  return static_cast<const T*>(copy);
+}
+
+double* ScaledEquations::make_vector(size_t size) {
+  return reinterpret_cast<double*>(storage_.emplace_back(size * sizeof(double), stream_).data());
+}
+
+void ScaledEquations::upload_structure() {
+  const Transpose by_column = transpose(batch_.row_start, batch_.columns, batch_.size());
+  const Chunks chunks = plan_chunks(batch_);
+  step_.row_start = pattern_.row_start.data();
+  step_.columns = keep(batch_.columns);
+  step_.block_of_row = keep(batch_.block_of);
+  step_.assigned = keep(batch_.assigned);
+  step_.sorted_source = keep(sorted_source_);
+  step_.column_start = keep(by_column.column_start);
+  step_.column_rows = keep(by_column.rows);
+  step_.column_source = keep(by_column.source);
+  step_.chunks = keep(chunks.chunks);
+  chunk_start_ = chunks.start;
+  measures_.emplace(chunks.chunks.size() * device::MeasureCount).upload(stream_);
+  step_.measures = measures_->device();
+  std::map<Index, std::vector<Index>> stages;
+  for (const Group& group : batch_.groups) {
+    if (group.assigns) std::ranges::copy(group.rows, std::back_inserter(stages[group.stage]));
+  }
+  for (const auto& [stage, rows] : stages) {
+    intermediates_.emplace_back(keep(rows), static_cast<int>(rows.size()));
+  }
+}
+
+void ScaledEquations::set_box(const Box& box) {
+  nominal_.assign(box.nominal, stream_);
+  row_nominal_.assign(box.row_nominal, stream_);
+}
+
+void ScaledEquations::choose(const Flags& blocks) {
+  wait_for(stream_);
+  active_.upload(blocks, stream_);
+}
+
+void ScaledEquations::scale() {
+  kernels_.run("scale_variables", step_.count, step_);
+  for (const auto& [rows, count] : intermediates_) {
+    device::Step stage = step_;
+    stage.rows = rows;
+    stage.count = count;
+    kernels_.run("scale_intermediates", count, stage);
+  }
+  for (const char* kernel : {"scale_rows", "scale_columns", "scale_entries"}) {
+    kernels_.run(kernel, step_.count, step_);
+  }
+}
+
+void ScaledEquations::add_correction() { kernels_.run("add_correction", step_.count, step_); }
+
+void ScaledEquations::measure() {
+  copy_on_device(step_.remainder, step_.right_side, batch_.size() * sizeof(double), stream_);
+  product_->run(-1, 1);
+  kernels_.run("measure_chunks", size_t(chunk_start_.back()) * device::search_threads, step_);
+  measures_->download(stream_);
+  wait_for(stream_);
+}
+
+ScaledEquations::Measures ScaledEquations::measures_of(Index block) const {
+  Measures all{};
+  for (size_t chunk = chunk_start_[block]; chunk < size_t(chunk_start_[block + 1]); ++chunk) {
+    for (int m = 0; m < device::MeasureCount; ++m) {
+      const double part = measures_->host()[chunk * device::MeasureCount + m];
+      all[m] = m == device::Norm || std::isnan(part) ? all[m] + part : std::max(all[m], part);
+    }
+  }
+  return all;
+}
+
+SparseBlock ScaledEquations::block(Index number, bool is_wanted_on_host) const {
+  const Index first = batch_.block_start[number];
+  const Index size = batch_.block_start[number + 1] - first;
+  SparseBlock block{linear::diagonal_block(std::span(sorted_.row_start).subspan(first, size + 1),
+                                           sorted_.columns, first),
+                    first, step_.matrix + sorted_.row_start[first], stream_};
+  if (!is_wanted_on_host) return block;
+  const MirroredArray<double> values(block.pattern.columns.size());
+  copy_to_host(values.host().data(), block.values, values.host().size_bytes(), stream_);
+  wait_for(stream_);
+  block.pattern.values.assign(values.host().begin(), values.host().end());
+  return block;
+}
+
+}  // namespace qrcuda::gpu

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "kernels/cuda/linear/device_directions.hpp"
+#include "kernels/cuda/linear/libraries.hpp"
+#include "system/buckets.hpp"
+
+namespace qrcuda::gpu {
+
+// A batch's Newton equations on the device, scaled, and the checks of their solutions.
+class ScaledEquations {
+ public:
+  using Measures = std::array<double, device::MeasureCount>;
+
+  ScaledEquations(const DeviceDirections::Parts& parts, const StepKernels& kernels,
+                  cusparseHandle_t sparse);
+
+  void set_box(const Box& box);
+  // The calls below work on these blocks.
+  void choose(const Flags& blocks);
+  void scale();
+  void add_correction();
+  // Updates the remainder and the direction, and waits.
+  void measure();
+  Measures measures_of(Index block) const;
+
+  // With the values if `is_wanted_on_host`, which waits for them.
+  SparseBlock block(Index number, bool is_wanted_on_host) const;
+  const DevicePattern& pattern() const { return pattern_; }
+  const device::Step& arrays() const { return step_; }
+
+ private:
+  void upload_structure();
+  template <class T>
+  const T* keep(const std::vector<T>& table);
+  double* make_vector(size_t size);
+
+  const Batch& batch_;
+  const StepKernels& kernels_;
+  CUstream stream_;
+  std::vector<Index> sorted_source_;
+  linear::Matrix sorted_;
+  DevicePattern pattern_;
+  std::vector<DeviceArray<char>> storage_;
+  std::vector<std::pair<const int*, int>> intermediates_;  // Rows, stage by stage.
+  std::vector<int> chunk_start_;
+  DeviceArray<double> nominal_, row_nominal_;
+  MirroredArray<unsigned char> active_;
+  std::optional<MirroredArray<double>> measures_;
+  device::Step step_{};
+  std::optional<Product> product_;
+};
+
+}  // namespace qrcuda::gpu

@@ -1,0 +1,39 @@
+#include "kernels/cuda/sources.hpp"
+
+namespace qrcuda::gpu {
+namespace {
+
+constexpr const char* step_rules =
+#include "step_rules.hpp.inc"
+    ;
+constexpr const char* search_layout =
+#include "search_layout.hpp.inc"
+    ;
+constexpr const char* search_kernels =
+#include "search_kernels.cu.inc"
+    ;
+constexpr const char* step_layout =
+#include "step_layout.hpp.inc"
+    ;
+constexpr const char* step_kernels =
+#include "step_kernels.cu.inc"
+    ;
+constexpr const char* tile_layout =
+#include "tile_layout.hpp.inc"
+    ;
+constexpr const char* tile_phases =
+#include "tile_phases.hpp.inc"
+    ;
+constexpr const char* scenario_kernels =
+#include "scenario_kernels.cu.inc"
+    ;
+
+}  // namespace
+
+std::string search_source() { return std::string(step_rules) + search_layout + search_kernels; }
+
+std::string step_source() { return std::string(step_rules) + search_layout + step_layout + step_kernels; }
+
+std::string scenario_source() { return std::string(step_rules) + tile_layout + tile_phases + scenario_kernels; }
+
+}  // namespace qrcuda::gpu

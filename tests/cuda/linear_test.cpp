@@ -1,0 +1,109 @@
+// The Newton step with its linear algebra on the device.
+#include "kernels/cuda/cost_model.hpp"
+#include "kernels/host_stepper.hpp"
+#include "kernels/reference/backend.hpp"
+#include "tests/backend_checks.hpp"
+#include "tests/cuda/device.hpp"
+
+namespace qrcuda::test {
+namespace {
+
+constexpr bool has_cudss = QRCUDA_HAS_CUDSS != 0;
+
+Options solving_by(DeviceLinear method) {
+  Options options = on_gpu();
+  options.gpu_linear = method;
+  options.gpu_min_block = 2;
+  return options;
+}
+
+Planted mixed_blocks() { return planted_root({1, 2, 300, 7, 1, 60, 1}, 1); }
+
+}  // namespace
+
+TEST_CASE("directions found on the device are those of the reference") {
+  const auto method = GENERATE(DeviceLinear::Host, DeviceLinear::Gmres, DeviceLinear::Cudss);
+  const Problem problem = mixed_blocks().problem;
+  const Incidence incidence = find_incidence(problem.system, problem.state);
+  const Options options;
+  const Monitor monitor;
+  const Workspace work(problem.system, problem.state, incidence, options, monitor);
+  const Batch batch = pack_whole(problem.system, incidence.rows, incidence.unknowns);
+  const Box box = work.box_of(batch);
+  const auto device = open(problem, gpu::Launch::Fused, 32);
+  const auto reference = reference::make_backend();
+  const auto ours = device->make_stepper(batch, box, {.device_linear = method});
+  const auto theirs = make_host_stepper(batch, box, *reference, {});
+  Direction found[2];
+  for (int k = 0; k < 2; ++k) {
+    Stepper& stepper = k == 0 ? *ours : *theirs;
+    StepChoice choice{};
+    stepper.start(work.point_of(batch));
+    stepper.find_directions({1}, {&found[k], 1});
+    stepper.try_steps({1}, {}, std::vector<StepGoal>{{infinity, 0}}, {&choice, 1});
+  }
+  CHECK(found[0].fit.norm == Approx(found[1].fit.norm).epsilon(1e-11));
+  CHECK(found[0].fit.errors.residual == Approx(found[1].fit.errors.residual).epsilon(1e-11));
+  CHECK(found[0].fit.errors.correction == Approx(found[1].fit.errors.correction).epsilon(1e-9));
+  CHECK(found[0].fit.errors.unsettled == Approx(found[1].fit.errors.unsettled).epsilon(1e-9));
+  const std::span<const double> moved = ours->point();
+  for (Index j = 0; j < batch.size() && batch.assigned[j] == 0; ++j)
+    REQUIRE(moved[j] == Approx(theirs->point()[j]).margin(1e-9));
+  const bool is_on_host =
+      method == DeviceLinear::Host || (method == DeviceLinear::Cudss && !has_cudss);
+  CHECK(ours->effort().factorizations.contains("KLU") == is_on_host);
+}
+
+TEST_CASE("each method on the device finds planted roots") {
+  const auto [method, name] = GENERATE(
+      table<DeviceLinear, std::string>({{DeviceLinear::BatchedQr, "cuBLAS QR"},
+                                        {DeviceLinear::Gmres, "ILU and GMRES"},
+                                        {DeviceLinear::Cudss, has_cudss ? "cuDSS" : "KLU"}}));
+  Planted planted = mixed_blocks();
+  const Report report = solve(planted.problem, solving_by(method));
+  require_root(report, planted.problem, planted.root, 1e-8);
+  CHECK(report.factorizations.contains(name));
+  CHECK(report.notes.empty() == (name != "KLU"));
+}
+
+TEST_CASE("a singular member of a batch goes to the host alone") {
+  std::vector<Term> rows;
+  for (Index v = 0; v < 80; v += 2) {
+    const double slope = v == 10 ? 1 : 2;
+    rows.insert(rows.end(), {x(v) + x(v + 1) - 3, x(v) + slope * x(v + 1) - (1 + 2 * slope)});
+  }
+  Problem problem(rows, std::vector<double>(rows.size(), 0.5));
+  const Report report = solve(problem, solving_by(DeviceLinear::BatchedQr));
+  require_root(report, problem, {1, 2, 1, 2});
+  CHECK(report.factorizations.at("cuBLAS QR") >= 39);
+  CHECK(report.factorizations.at("SPQR") <= 3);
+  CHECK_THAT(said(report), mentions("singular for cuBLAS QR") && mentions("may not be unique"));
+}
+
+#if QRCUDA_HAS_CUDSS
+TEST_CASE("whatever goes wrong in cuDSS, the answer is the same and the user is told",
+          "[stand-in]") {
+  const auto [what, words] =
+      GENERATE(table<const char*, std::string>({{"factors", "GMRES took over"},
+                                                {"accuracy", "badly solved"},
+                                                {"cudss", "cuDSS cannot factor"}}));
+  const Fault fault(what);
+  Planted planted = mixed_blocks();
+  const Report report = solve(planted.problem, solving_by(DeviceLinear::Cudss));
+  require_root(report, planted.problem, planted.root, 1e-8);
+  CHECK_THAT(said(report), mentions(words));
+}
+#endif
+
+TEST_CASE("the cost model buys an analysis only where it pays") {
+  const auto choice = [](gpu::BlockCosts block) { return gpu::choose_linear(block, {}, true); };
+  CHECK(choice({8, 3}) == DeviceLinear::Host);
+  CHECK(choice({8, 3000}) == DeviceLinear::BatchedQr);
+  CHECK(choice({4300, 1, 10, 3e-4}) == DeviceLinear::Host);
+  CHECK(choice({21'500, 1, 0.01, 2e-3}) == DeviceLinear::Host);
+  CHECK(choice({21'500, 1, 0.3, 2e-3}) == DeviceLinear::Cudss);
+  CHECK(choice({90'000, 1}) == DeviceLinear::Cudss);
+  CHECK(gpu::choose_linear({90'000, 1}, {}, false) == DeviceLinear::Host);
+}
+
+}  // namespace qrcuda::test
