@@ -15,15 +15,23 @@ struct Arguments {
   std::string file, model, steps, output, plot;
   std::string solver = "QRCUDA";
   std::vector<std::string> assignments, prints, options;
+  // Of a sweep.
+  std::vector<std::string> ranges;
+  std::string cases;
+  int staleness = 15;
+  bool resumes = false, sensitivities = false, one_at_a_time = false;
+
   int repeats = 5;
   bool json = false;
 };
 
 int solve(const Arguments& arguments);
 int diagnose(const Arguments& arguments);
+int sweep_model(const Arguments& arguments);
 int emit(const Arguments& arguments);
 // `benchmark` is saturation or evaluate.
 int bench_passes(const std::string& benchmark, const Arguments& arguments);
+int bench_comm(const Arguments& arguments);
 int bench_solve(const Arguments& arguments);
 // Prints a benchmark's JSON or its table, and writes its plot.
 int show_benchmark(const Arguments& arguments, const std::string& json);

@@ -86,8 +86,29 @@ class Commands {
     CLI::App& diagnosing = add(app, "diagnose", "Say what is wrong with a model", diagnose);
     add_solve_options(diagnosing, arguments_);
     add_plot(diagnosing, "Draw the block structure");
+    add_sweep(
+        add(app, "sweep", "Solve a model for many values of its fixed variables", sweep_model));
     add_model_options(add(app, "emit", "Print the CUDA source generated for a model", emit, false),
                       arguments_);
+  }
+
+  void add_sweep(CLI::App& command) {
+    add_solve_options(command, arguments_);
+    add_repeatable(command, "--vary", arguments_.ranges, "NAME=FROM:TO:COUNT",
+                   "A grid's side; the last changes fastest");
+    command.add_option("--cases", arguments_.cases, "A scenario in each row")
+        ->type_name("FILE.csv");
+    command.add_option("--output", arguments_.output, "Write the results, as .csv or .json")
+        ->type_name("FILE");
+    add_plot(command, "Plot the results against the last input");
+    command.add_flag("--sensitivities", arguments_.sensitivities, "Also give d(output)/d(input)");
+    command.add_flag("--resume", arguments_.resumes, "Complete the CSV file of an earlier run");
+    command
+        .add_option("--staleness", arguments_.staleness,
+                    "How many chunks an MPI rank may run ahead of what it has seen")
+        ->check(CLI::Range(0, 1'000'000));
+    command.add_flag("--one-at-a-time", arguments_.one_at_a_time,
+                     "Run a single solve for each scenario, from the last solution");
   }
 
   void add_benchmarks(CLI::App& bench) {
@@ -102,6 +123,8 @@ class Commands {
     CLI::App* solving = &add(bench, "solve", "Whole processes, and solving again", bench_solve);
     solving->add_option("--repeats", arguments_.repeats, "Timed runs of each kind")
         ->check(CLI::Range(1, 1000));
+    add_plot(add(bench, "comm", "Latency and bandwidth between ranks", bench_comm),
+             "Plot the results");
     for (CLI::App* command : {saturation, evaluation, solving}) {
       add_solve_options(*command, arguments_);
       add_plot(*command, "Plot the results");

@@ -8,9 +8,6 @@ namespace qrcuda::cli {
 namespace {
 namespace fs = std::filesystem;
 
-// A model with more shows its values only on request.
-constexpr Index most_values_unasked = 50;
-
 std::vector<NamedValue> requested_values(Model& model, const Arguments& arguments) {
   std::vector<NamedValue> values;
   for (const std::string& pattern : arguments.prints) {

@@ -38,19 +38,35 @@ void Terminal::clear_line() {
   line_is_shown_ = false;
 }
 
+bool Terminal::is_due() {
+  if (clock_.seconds() < next_update_) return false;
+  next_update_ = clock_.seconds() + 0.1;
+  return isatty(STDERR_FILENO) != 0;
+}
+
+void Terminal::show_line(const std::string& line) {
+  std::fputs(fmt::format("\r{}\033[K", line).c_str(), stderr);
+  line_is_shown_ = true;
+}
+
 void Terminal::show(const Progress& progress) {
-  const double now = clock_.seconds();
-  if (now < next_update_) return;
-  next_update_ = now + 0.1;
+  if (!is_due()) return;
   std::string line =
-      fmt::format("\r{:.1f} s, {}% solved", now,
+      fmt::format("{:.1f} s, {}% solved", clock_.seconds(),
                   100L * progress.equations_solved / std::max(progress.equations, 1));
   if (progress.iteration > 0) {
     line += fmt::format(", iteration {} on the {}, residual {:.1e}", progress.iteration,
                         progress.on_gpu ? "GPU" : "CPU", progress.residual);
   }
-  std::fputs((line + "\033[K").c_str(), stderr);
-  line_is_shown_ = true;
+  show_line(line);
+}
+
+void Terminal::show_bar(std::int64_t done, std::int64_t all) {
+  constexpr int width = 30;
+  if (done == 0 || !is_due()) return;
+  const double part = double(done) / double(all);
+  show_line(fmt::format("[{:<{}}] {} of {}, {:.0f} s left", std::string(size_t(part * width), '#'),
+                        width, done, all, clock_.seconds() * (1 - part) / part));
 }
 
 void print(std::string_view text) {

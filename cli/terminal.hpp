@@ -17,9 +17,13 @@ class Terminal {
 
   // Ctrl-C kills until this is called.
   Monitor monitor();
+  // In place of a solve's progress.
+  void show_bar(std::int64_t done, std::int64_t all);
   void clear_line();
 
  private:
+  bool is_due();
+  void show_line(const std::string& line);
   void show(const Progress& progress);
 
   Stopwatch clock_;

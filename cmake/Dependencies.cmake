@@ -33,6 +33,11 @@ if(QRCUDA_KINSOL)
 endif()
 message(STATUS "KINSOL plugin: ${QRCUDA_HAS_KINSOL}")
 
+set(MPI_C_FOUND OFF)
+if(QRCUDA_MPI)
+  find_package(MPI 3 COMPONENTS C)
+endif()
+
 if(QRCUDA_CUDA)
   find_package(CUDAToolkit 12 QUIET)
 endif()

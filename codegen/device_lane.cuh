@@ -5,11 +5,19 @@ struct Lane {
   Pass pass;
   qrcuda::device::Group group;
   long long instance, vector;
+  int lane;
 
-  __device__ explicit Lane(const Pass& launch) : pass(launch), vector(blockIdx.y) {
+  __device__ explicit Lane(const Pass& launch)
+      : pass(launch), vector(blockIdx.y >> pass.lane_bits) {
     const int tile = pass.first_tile + static_cast<int>(blockIdx.x);
+    const unsigned mask = (1U << pass.lane_bits) - 1;
+    const unsigned within = ((blockIdx.y & mask) * qrcuda::device::tile_size + threadIdx.x);
     group = pass.groups[pass.group_of_tile[tile]];
-    instance = (tile - group.first_tile) * qrcuda::device::tile_size + threadIdx.x;
+    instance = (tile - group.first_tile) * qrcuda::device::tile_size + (within >> pass.lane_bits);
+    lane = static_cast<int>(within & mask);
+  }
+  __device__ long long at(long long stride, long long index) const {
+    return vector * stride + (index << pass.lane_bits) + lane;
   }
   __device__ int row() const { return group.rows[instance]; }
   __device__ bool has_work() const {
@@ -17,7 +25,7 @@ struct Lane {
   }
   __device__ long long cell(long long slot) const { return slot * group.count + instance; }
   __device__ double& point(int slot) const {
-    return pass.points[vector * pass.point_size + group.variables[cell(slot)]];
+    return pass.points[at(pass.point_size, group.variables[cell(slot)])];
   }
 
   // A row `v - e` that assigns v is evaluated at v = 0, which gives -e.
@@ -29,13 +37,11 @@ struct Lane {
 
   __device__ void set_residual(double value) const {
     if (group.assigns != 0) point(0) = -value;
-    pass.residuals[vector * pass.row_count + row()] = group.assigns != 0 ? 0.0 : value;
+    pass.residuals[at(pass.row_count, row())] = group.assigns != 0 ? 0.0 : value;
   }
-  __device__ void set_size(double value) const {
-    pass.sizes[vector * pass.row_count + row()] = value;
-  }
+  __device__ void set_size(double value) const { pass.sizes[at(pass.row_count, row())] = value; }
   __device__ void set_derivative(int slot, double value) const {
     const int entry = group.entries[cell(slot)];
-    if (entry >= 0) pass.jacobians[vector * pass.entry_count + entry] = value;
+    if (entry >= 0) pass.jacobians[at(pass.entry_count, entry)] = value;
   }
 };

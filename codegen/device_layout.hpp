@@ -32,6 +32,9 @@ struct Pass {
   double* jacobians;
   long long point_size, row_count, entry_count;  // The strides between vectors.
   int first_tile;
+  // If not 0, 2^lane_bits vectors lie interleaved, and the strides are between such bundles. A warp
+  // then takes one instance for a bundle, and blockIdx.y also counts the parts of a tile.
+  int lane_bits;
 };
 
 }  // namespace qrcuda::device

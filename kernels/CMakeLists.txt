@@ -3,16 +3,19 @@ qrcuda_library(host
   LINK qrcuda_system)
 
 qrcuda_library(cpu
-  SOURCES cpu/backend.cpp cpu/callback_tape.cpp cpu/machine.cpp cpu/tape_cache.cpp
-  LINK qrcuda_codegen qrcuda_host)
+  SOURCES cpu/backend.cpp cpu/callback_tape.cpp cpu/machine.cpp cpu/scenario_engine.cpp
+          cpu/tape_cache.cpp
+  LINK qrcuda_codegen qrcuda_host qrcuda_scenarios)
 # No flag here changes a value; without the first two, calls and conditions do not vectorise.
-set_source_files_properties(cpu/machine.cpp PROPERTIES
+set_source_files_properties(cpu/machine.cpp cpu/scenario_engine.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-funroll-loops")
 
 qrcuda_library(linear
   SOURCES linear/damped_qr.cpp linear/dense_lu.cpp linear/klu_lu.cpp linear/linear_solver.cpp
           linear/multifrontal.cpp linear/strong_diagonal.cpp
   LINK qrcuda_system suitesparse::klu)
+
+qrcuda_library(scenarios SOURCES scenarios/elimination.cpp scenarios/engine.cpp LINK qrcuda_linear)
 
 qrcuda_module(multifrontal
   SOURCES linear/sparse_qr.cpp linear/umfpack_lu.cpp

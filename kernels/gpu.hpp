@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "kernels/scenarios/engine.hpp"
 #include "kernels/stepper.hpp"
 #include "support/stopwatch.hpp"
 
@@ -43,6 +44,7 @@ struct Settings {
   Index least_instances = 32;
   int threads = 1;
   std::filesystem::path cache_folder;
+  int device_offset = 0;  // Counts on from `device`, and round again.
 
   bool operator==(const Settings&) const = default;
 };
@@ -88,6 +90,9 @@ class DeviceBackend : public Backend {
   // The batch and box must outlive the stepper.
   virtual std::unique_ptr<Stepper> make_stepper(const Batch& batch, const Box& box,
                                                 const Stepping& stepping) = 0;
+  // With room for as many as fit. All the plan's forms must run on the device.
+  virtual std::unique_ptr<scenarios::Engine> make_scenario_engine(const scenarios::Plan& plan,
+                                                                  int most_scenarios) = 0;
 
   // For benchmarks. All the batch's forms must run on the device.
   virtual PassTimes time_pass(const Batch& batch, std::span<const double> points,

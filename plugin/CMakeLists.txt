@@ -6,7 +6,7 @@ qrcuda_library(boundary
   LINK qrcuda_header qrcuda_report)
 
 qrcuda_library(plugin_host
-  SOURCES host/plugin.cpp host/qrslv_options.cpp host/solver.cpp
+  SOURCES host/plugin.cpp host/qrslv_options.cpp host/solver.cpp host/sweep.cpp
   LINK qrcuda_boundary)
 
 add_library(qrcuda_loader SHARED host/library.cpp)
@@ -19,7 +19,7 @@ qrcuda_library(plugin_kit
   SOURCES kit/system_check.cpp kit/system_import.cpp kit/table.cpp
   LINK qrcuda_boundary qrcuda_solver)
 
-qrcuda_plugin(qrcuda SOURCES qrcuda/entry.cpp LINK qrcuda_plugin_kit)
+qrcuda_plugin(qrcuda SOURCES qrcuda/entry.cpp qrcuda/sweeps.cpp LINK qrcuda_plugin_kit)
 
 if(QRCUDA_HAS_KINSOL)
   qrcuda_plugin(kinsol

@@ -37,11 +37,20 @@ class QrslvHost : public ascend::MethodHost {
   std::set<std::string>& notes_;
 };
 
+NamedValue named(ascend::Reading reading) {
+  return {std::move(reading.name), reading.value, std::move(reading.units), reading.factor,
+          reading.variable};
+}
+
 class AscendModel : public Model {
  public:
   AscendModel(const std::filesystem::path& file, const std::string& model_name)
       : simulation_(file, model_name) {}
 
+  std::string name() const override { return simulation_.model_name(); }
+  std::vector<std::string> methods() const override { return simulation_.method_names(); }
+  std::vector<std::string> models_in_file() const override { return simulation_.models_in_file(); }
+  std::vector<std::filesystem::path> files() const override { return simulation_.files(); }
   const System& system() const override { return simulation_.system(); }
   const Names& names() const override { return simulation_; }
   State& state() override { return state_ = simulation_.state(); }
@@ -68,13 +77,27 @@ class AscendModel : public Model {
   std::vector<NamedValue> values(std::string_view pattern) override {
     std::vector<NamedValue> values;
     for (ascend::Reading& reading : simulation_.read(pattern)) {
-      values.push_back(
-          {std::move(reading.name), reading.value, std::move(reading.units), reading.factor});
+      values.push_back(named(std::move(reading)));
     }
     if (values.empty() && pattern != "*") {
       throw InputError(fmt::format("no variable matches {}", pattern));
     }
     return values;
+  }
+
+  NamedValue value_of(Index variable) const override { return named(simulation_.read(variable)); }
+  double unit_factor(Index variable, std::string_view units) override {
+    return simulation_.unit_factor(variable, units);
+  }
+
+  void set(Index variable, Field field, double number) override {
+    using Slots = ascend::Type::SolverSlots;
+    switch (field) {
+      case Field::Value: return simulation_.set(variable, nullptr, number);
+      case Field::Lower: return simulation_.set(variable, &Slots::lower, number);
+      case Field::Upper: return simulation_.set(variable, &Slots::upper, number);
+      case Field::Fixed: return simulation_.set(variable, &Slots::fixed, number);
+    }
   }
 
   std::string unsupported() const override { return ""; }

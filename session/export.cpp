@@ -5,6 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <unordered_set>
 
+#include "support/text.hpp"
+
 namespace qrcuda {
 namespace {
 
@@ -48,14 +50,14 @@ Json placement_of(const Report& report) {
   return placement;
 }
 
-// Quoted where needed, and never taken for a formula by a spreadsheet.
-std::string csv_text(std::string_view text) {
+}  // namespace
+
+std::string csv_text(std::string_view raw) {
+  const std::string text = as_utf8(raw);
   std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
   return cell.find_first_of(",;\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
 }
-
-}  // namespace
 
 std::string to_json(const Report& report, std::span<const NamedValue> values,
                     OuterSeconds seconds) {

@@ -16,6 +16,9 @@ struct OuterSeconds {
 // The object that docs/cli.md describes, and a newline.
 std::string to_json(const Report& report, std::span<const NamedValue> values, OuterSeconds seconds);
 
+// Quoted where needed, and never taken for a formula by a spreadsheet.
+std::string csv_text(std::string_view text);
+
 // A row per value, in its own units.
 std::string to_csv(std::span<const NamedValue> values);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -14,10 +15,14 @@ namespace qrcuda {
 
 struct NamedValue {
   std::string name;
-  double value = 0;   // In SI base units.
-  std::string units;  // Those to show it in; empty for none.
-  double factor = 1;  // The value of one such unit.
+  double value = 0;     // In SI base units.
+  std::string units;    // Those to show it in; empty for none.
+  double factor = 1;    // The value of one such unit.
+  Index variable = -1;  // Its number in the system, if it is one of its variables.
 };
+
+// A model with more shows its values only on request.
+inline constexpr Index most_values_unasked = 50;
 
 // What a model's steps may ask of the session.
 class StepHost {
@@ -33,6 +38,13 @@ class Model {
  public:
   virtual ~Model() = default;
 
+  // An .nl file's model has no name, no methods and no rivals in its file.
+  virtual std::string name() const { return ""; }
+  virtual std::vector<std::string> methods() const { return {}; }
+  virtual std::vector<std::string> models_in_file() const { return {}; }
+  // All that it was read from.
+  virtual std::vector<std::filesystem::path> files() const = 0;
+
   virtual const System& system() const = 0;
   virtual const Names& names() const = 0;
   // The solver's view of the model as it is now; commit() takes the solver's values back.
@@ -45,10 +57,21 @@ class Model {
   // `*` in the pattern stands for any text. No match is an error, but for "*" alone.
   virtual std::vector<NamedValue> values(std::string_view pattern) = 0;
 
+  // Without its name.
+  virtual NamedValue value_of(Index variable) const = 0;
+  // The SI value of one of these units, which must suit the variable.
+  virtual double unit_factor(Index variable, std::string_view units) = 0;
+
+  enum class Field { Value, Lower, Upper, Fixed };
+  virtual void set(Index variable, Field field, double number) = 0;
+
   // Why qrcuda does not solve this kind of model; empty if it does.
   virtual std::string unsupported() const = 0;
   virtual bool has_objective() const = 0;
   virtual std::vector<std::string> warnings() const = 0;
 };
+
+// "350{K}" or "350 K" in SI base units. A bare number is multiplied by `bare_factor`.
+double read_quantity(Model& model, Index variable, std::string_view text, double bare_factor = 1);
 
 }  // namespace qrcuda

@@ -19,17 +19,41 @@ void NlModel::assign(std::string_view name, std::string_view value) {
   if (!number || !std::isfinite(*number)) {
     throw InputError(fmt::format("{} needs a plain number, not {:?}", name, value));
   }
+  for (const Index variable : find(name)) set(variable, Field::Value, *number);
+}
+
+double NlModel::unit_factor(Index variable, std::string_view units) {
+  throw InputError(
+      fmt::format("an .nl file has no units, so {} cannot be given in {}; use plain numbers",
+                  names_.variable(variable), units));
+}
+
+void NlModel::set(Index variable, Field field, double number) {
   State& state = model_.state;
-  for (const Index variable : find(name)) {
-    state.value[variable] = *number;
-    if (state.fixed[variable] != 0) state.lower[variable] = state.upper[variable] = *number;
+  // The file fixes a variable by equal bounds, which have to move with it, and part when it is
+  // freed.
+  const bool is_pinned =
+      state.fixed[variable] != 0 && state.lower[variable] == state.upper[variable];
+  switch (field) {
+    case Field::Lower: state.lower[variable] = number; break;
+    case Field::Upper: state.upper[variable] = number; break;
+    case Field::Value:
+      state.value[variable] = number;
+      if (is_pinned) state.lower[variable] = state.upper[variable] = number;
+      break;
+    case Field::Fixed:
+      state.fixed[variable] = number != 0 ? 1 : 0;
+      if (!is_pinned || number != 0) break;
+      state.lower[variable] = -infinity;
+      state.upper[variable] = infinity;
   }
 }
 
 std::vector<NamedValue> NlModel::values(std::string_view pattern) {
   std::vector<NamedValue> values;
   for (const Index variable : find(pattern)) {
-    values.push_back({names_.variable(variable), model_.state.value[variable]});
+    values.push_back(value_of(variable));
+    values.back().name = names_.variable(variable);
   }
   return values;
 }

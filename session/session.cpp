@@ -59,6 +59,14 @@ Report Session::run(const Request& request) {
   return report_;
 }
 
+void Session::restore_start() {
+  State& state = model_->state();
+  for (size_t v = 0; v < last_start_.size(); ++v) {
+    if (state.fixed[v] == 0) state.value[v] = last_start_[v];
+  }
+  model_->commit();
+}
+
 void Session::assign() {
   for (const auto& [name, value] : request_->assignments) model_->assign(name, value);
 }

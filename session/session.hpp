@@ -34,6 +34,8 @@ class Session : private StepHost {
 
   // By variable: what the last solve started from.
   const std::vector<double>& last_start() const { return last_start_; }
+  // Puts the free variables back there.
+  void restore_start();
 
   // For work other than solving: the model as the plugin has it, and the orders with the settings
   // that the model's methods have made.

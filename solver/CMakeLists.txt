@@ -9,4 +9,6 @@ qrcuda_library(solver
           diagnosis/structure.cpp diagnosis/wording.cpp
           rescue/block.cpp rescue/chain.cpp rescue/homotopy.cpp rescue/levenberg_marquardt.cpp
           rescue/newton_variants.cpp rescue/rescuer.cpp rescue/starts.cpp rescue/tearing.cpp
+          sweep/fleet.cpp sweep/flight.cpp sweep/linearized.cpp sweep/lockstep.cpp sweep/reach.cpp
+          sweep/starts.cpp sweep/study.cpp sweep/sweeper.cpp
   LINK qrcuda_kernels qrcuda_report nlohmann_json::nlohmann_json)

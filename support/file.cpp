@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <memory>
 #include <random>
+#include <utility>
 
 #include "support/error.hpp"
 
@@ -21,15 +22,6 @@ struct Closer {
 [[noreturn]] void fail(const fs::path& path, std::string_view action, int code) {
   throw InputError({path.string()},
                    fmt::format("cannot {}: {}", action, std::generic_category().message(code)));
-}
-
-// Returns 0, or the errno of the step that failed.
-int write_whole(const fs::path& path, std::string_view content) {
-  std::FILE* file = std::fopen(path.c_str(), "wb");
-  if (file == nullptr) return errno;
-  const bool complete = std::fwrite(content.data(), 1, content.size(), file) == content.size();
-  const int code = complete ? 0 : errno;
-  return std::fclose(file) == 0 ? code : errno;
 }
 
 }  // namespace
@@ -50,22 +42,38 @@ std::string read_file(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
+  Draft draft(path);
+  draft.append(content);
+  draft.commit();
+}
+
+Draft::Draft(fs::path path) : path_(std::move(path)), target_(path_) {
   std::error_code absent;
-  const fs::file_status status = fs::status(path, absent);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {  // A pipe or device is not replaced.
-    if (const int code = write_whole(path, content)) fail(path, "write", code);
-    return;
+  const fs::file_status status = fs::status(path_, absent);
+  if (fs::is_regular_file(status)) target_ = fs::canonical(path_);
+  if (fs::is_regular_file(status) || !fs::exists(status)) {
+    draft_ = target_.string() + fmt::format(".{:08x}.part", std::random_device{}());
   }
-  const fs::path target = fs::exists(status) ? fs::canonical(path) : path;
-  fs::path draft = target;
-  draft += fmt::format(".{:08x}.part", std::random_device{}());
-  int code = write_whole(draft, content);
-  if (code == 0 && fs::exists(status)) fs::permissions(draft, status.permissions(), absent);
-  if (code == 0 && std::rename(draft.c_str(), target.c_str()) != 0) code = errno;
-  if (code != 0) {
-    fs::remove(draft, absent);
-    fail(path, "write", code);
-  }
+  file_ = std::fopen((draft_.empty() ? path_ : draft_).c_str(), "wb");
+  if (file_ == nullptr) fail(path_, "write", errno);
+  if (fs::is_regular_file(status)) fs::permissions(draft_, status.permissions(), absent);
+}
+
+Draft::~Draft() {
+  if (file_ != nullptr) std::fclose(file_);
+  if (!draft_.empty()) std::remove(draft_.c_str());
+}
+
+void Draft::append(std::string_view content) {
+  if (std::fwrite(content.data(), 1, content.size(), file_) != content.size())
+    fail(path_, "write", errno);
+}
+
+void Draft::commit() {
+  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail(path_, "write", errno);
+  if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0)
+    fail(path_, "write", errno);
+  draft_.clear();
 }
 
 }  // namespace qrcuda

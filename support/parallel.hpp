@@ -8,6 +8,9 @@ namespace qrcuda {
 // The processors that this process may use, or OMP_NUM_THREADS.
 int default_thread_count();
 
+// Lowers this thread's default to its share, where several processes may use the same processors.
+void share_processors(int processes);
+
 // Calls body(0) to body(count - 1) in any order. An exception reaches the caller.
 template <class Body>
 void parallel_for(size_t count, int threads, const Body& body) {

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cstdint>
 #include <memory>
 #include <numeric>
+#include <stdexcept>
 #include <vector>
 
 namespace qrcuda {
@@ -97,23 +99,26 @@ std::string suggestion(std::string_view word, std::span<const std::string> candi
   return best;
 }
 
-std::string as_utf8(std::string_view text) {
-  const auto convert = [&](const char* encoding) -> std::optional<std::string> {
-    const std::unique_ptr<void, decltype(&iconv_close)> converter(iconv_open("UTF-8", encoding),
-                                                                  iconv_close);
-    std::string result(2 * text.size(), '\0');
-    char* from = const_cast<char*>(text.data());
-    char* to = result.data();
-    size_t left = text.size();
-    size_t room = result.size();
-    if (iconv(converter.get(), &from, &left, &to, &room) == size_t(-1)) return std::nullopt;
-    return result.substr(0, result.size() - room);
-  };
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) {
-    return std::string(text);
+std::optional<std::string> to_utf8(std::string_view text, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw std::runtime_error(fmt::format("the C library cannot read {}", encoding));
   }
-  const std::optional<std::string> same = convert("UTF-8");
-  return same ? *same : convert("LATIN1").value();
+  const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, iconv_close);
+  std::string result(2 * text.size(), '\0');
+  char* from = const_cast<char*>(text.data());
+  char* to = result.data();
+  size_t left = text.size();
+  size_t room = result.size();
+  if (iconv(converter, &from, &left, &to, &room) == size_t(-1)) return std::nullopt;
+  return result.substr(0, result.size() - room);
+}
+
+std::string as_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; }))
+    return std::string(text);
+  const std::optional<std::string> same = to_utf8(text, "UTF-8");
+  return same ? *same : to_utf8(text, "LATIN1").value();
 }
 
 std::string duration(double seconds) {

@@ -27,6 +27,8 @@ bool matches_wildcard(std::string_view pattern, std::string_view text);
 // "; did you mean X?" if `word` looks like a misspelt candidate, and otherwise empty.
 std::string suggestion(std::string_view word, std::span<const std::string> candidates);
 
+// Empty if the text is not in that encoding.
+std::optional<std::string> to_utf8(std::string_view text, const char* encoding);
 // The text itself if it is UTF-8, and otherwise as read in Latin-1.
 std::string as_utf8(std::string_view text);
 

@@ -9,9 +9,14 @@ namespace qrcuda {
 BatchPacker::BatchPacker(const System& system, const Schedule& schedule)
     : system_(system), schedule_(schedule), local_(system.column_count(), -1) {}
 
-Batch BatchPacker::pack(std::span<const Index> blocks) {
+Batch BatchPacker::pack(std::span<const Index> blocks, std::span<const Index> inputs) {
   Batch batch{.system = &system_, .block_start = {0}};
   for (const Index block : blocks) add_block(batch, block);
+  for (const Index input : inputs) {
+    local_[input] = batch.point_size();
+    batch.variables.push_back(input);
+    ++batch.input_count;
+  }
   add_groups(batch, add_pattern(batch));
   for (const Index variable : batch.variables) local_[variable] = -1;
   return batch;
@@ -52,7 +57,7 @@ std::vector<Index> BatchPacker::add_pattern(Batch& batch) {
       if (local_[variable] < 0) {
         local_[variable] = batch.point_size();
         batch.variables.push_back(variable);
-      } else if (local_[variable] < batch.size()) {
+      } else if (local_[variable] < batch.size() + batch.input_count) {
         batch.columns.push_back(local_[variable]);
       }
     }
@@ -64,7 +69,7 @@ std::vector<Index> BatchPacker::add_pattern(Batch& batch) {
     if (batch.assigned[row] == 0) continue;
     for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
       const Index column = batch.columns[k];
-      if (column != row && batch.assigned[column] != 0) {
+      if (column != row && column < batch.size() && batch.assigned[column] != 0) {
         stages[row] = std::max(stages[row], stages[column] + 1);
       }
     }
@@ -101,7 +106,7 @@ void BatchPacker::fill_tables(const Batch& batch, Group& group) const {
     Index entry = batch.row_start[group.rows[i]];
     for (Index slot = 0; slot < form.variable_slots; ++slot) {
       const Index variable = local_[form.variables_of(instance)[slot]];
-      const bool is_unknown = variable < batch.size();
+      const bool is_unknown = variable < batch.size() + batch.input_count;
       group.variables[slot * count + i] = variable;
       group.entries[slot * count + i] = is_unknown ? entry++ : -1;
       if (is_unknown) group.unknown_slots[slot] = 1;
@@ -112,10 +117,11 @@ void BatchPacker::fill_tables(const Batch& batch, Group& group) const {
   }
 }
 
-Batch pack_whole(const System& system, std::vector<Index> rows, std::vector<Index> unknowns) {
+Batch pack_whole(const System& system, std::vector<Index> rows, std::vector<Index> unknowns,
+                 std::span<const Index> inputs) {
   const auto size = static_cast<Index>(rows.size());
   const Schedule one_block{std::move(rows), std::move(unknowns), {0, size}};
-  return BatchPacker(system, one_block).pack(std::vector<Index>{0});
+  return BatchPacker(system, one_block).pack(std::vector<Index>{0}, inputs);
 }
 
 }  // namespace qrcuda

@@ -36,7 +36,9 @@ struct Batch {
   std::vector<Index> block_of;  // By row, and so by unknown.
   Flags assigned;               // By row; such a row and its intermediate have the same number.
   std::vector<Index> row_start, columns;  // The Jacobian's pattern, in compressed rows.
-  std::vector<Group> groups;              // By stage.
+  // So many of the first known values have columns in the Jacobian too.
+  Index input_count = 0;
+  std::vector<Group> groups;  // By stage.
 
   Index size() const { return static_cast<Index>(rows.size()); }
   Index point_size() const { return static_cast<Index>(variables.size()); }
@@ -48,7 +50,7 @@ struct Batch {
 class BatchPacker {
  public:
   BatchPacker(const System& system, const Schedule& schedule);
-  Batch pack(std::span<const Index> blocks);
+  Batch pack(std::span<const Index> blocks, std::span<const Index> inputs = {});
 
  private:
   void add_block(Batch& batch, Index block);
@@ -62,6 +64,7 @@ class BatchPacker {
 };
 
 // As many rows as unknowns, by the System's numbers, as one block.
-Batch pack_whole(const System& system, std::vector<Index> rows, std::vector<Index> unknowns);
+Batch pack_whole(const System& system, std::vector<Index> rows, std::vector<Index> unknowns,
+                 std::span<const Index> inputs = {});
 
 }  // namespace qrcuda

@@ -1,11 +1,9 @@
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-
 # Needs NVRTC but no driver, so tests can use it anywhere.
 qrcuda_library(nvrtc SOURCES compiler.cpp kernel_cache.cpp sources.cpp
   LINK qrcuda_support CUDA::nvrtc)
-target_include_directories(qrcuda_nvrtc SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 foreach(file ../step_rules.hpp search_layout.hpp search_kernels.cu
-             linear/step_layout.hpp linear/step_kernels.cu)
+             linear/step_layout.hpp linear/step_kernels.cu
+             ../scenarios/tile_layout.hpp ../scenarios/tile_phases.hpp scenario_kernels.cu)
   qrcuda_embed(qrcuda_nvrtc ${file})
 endforeach()
 
@@ -21,7 +19,7 @@ endfunction()
 
 qrcuda_cuda_module(cuda
   SOURCES backend.cpp devices.cpp evaluator.cpp host_rows.cpp kernels.cpp row_launcher.cpp
-          search.cpp stepper.cpp timings.cpp
+          scenario_engine.cpp search.cpp stepper.cpp timings.cpp
   LINK qrcuda_driver qrcuda_nvrtc qrcuda_kernels)
 
 qrcuda_cuda_module(cuda_linear

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "kernels/cuda/devices.hpp"
+#include "kernels/cuda/scenario_engine.hpp"
 #include "kernels/cuda/stepper.hpp"
 #include "kernels/cuda/timings.hpp"
 #include "support/stopwatch.hpp"
@@ -41,6 +42,12 @@ class CudaBackend : public DeviceBackend {
     return make_device_stepper(batch, box, stepping, {context_, kernels_, cpu_, launch_});
   }
 
+  std::unique_ptr<scenarios::Engine> make_scenario_engine(const scenarios::Plan& plan,
+                                                          int most_scenarios) override {
+    context_.enter();
+    return gpu::make_scenario_engine(plan, most_scenarios, context_, kernels_, launch_);
+  }
+
   PassTimes time_pass(const Batch& batch, std::span<const double> points,
                       PassOutputs& outputs) override {
     context_.enter();
@@ -76,8 +83,8 @@ class CudaModule : public Module {
       throw Error(fmt::format("there is no device {}; the driver reports {}", settings.device,
                               counted(found.size(), "device")));
     }
-    return std::make_unique<CudaBackend>(system, settings, found[settings.device], cancel,
-                                         since_start);
+    const Device& device = found[(size_t(settings.device) + settings.device_offset) % found.size()];
+    return std::make_unique<CudaBackend>(system, settings, device, cancel, since_start);
   }
 };
 

@@ -88,6 +88,23 @@ class DeviceArray {
   std::unique_ptr<void, Destroy<free_device>> memory_;
 };
 
+// Device copies of tables that never change.
+class Tables {
+ public:
+  explicit Tables(CUstream stream) : stream_(stream) {}
+
+  template <class T>
+  const T* add(const std::vector<T>& table) {
+    DeviceArray<char>& copy = copies_.emplace_back(table.size() * sizeof(T));
+    copy.assign({reinterpret_cast<const char*>(table.data()), table.size() * sizeof(T)}, stream_);
+    return reinterpret_cast<const T*>(copy.data());
+  }
+
+ private:
+  CUstream stream_;
+  std::vector<DeviceArray<char>> copies_;
+};
+
 // A device array and its pinned twin on the host. Copies run in the stream's own time, so the host
 // side must be left alone until the stream has been waited for.
 template <class T>

@@ -2,19 +2,12 @@
 
 #include <fmt/core.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/file.hpp"
 
 namespace qrcuda::gpu {
 namespace {
-
-std::string digest(std::string_view bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
 
 // It repeats the key, so that a file under the wrong name is a miss too.
 std::string first_line(std::string_view key, std::string_view binary) {

@@ -29,8 +29,6 @@ Library load_cached(const KernelCache& cache, const std::string& source) {
   }
 }
 
-}  // namespace
-
 std::vector<Library> load_all(const std::vector<std::string>& sources, const Settings& settings,
                               int capability, const std::atomic<bool>& cancel, Startup& startup) {
   const KernelCache cache(settings.cache_folder, compiler_identity(capability));
@@ -58,6 +56,8 @@ std::vector<Library> load_all(const std::vector<std::string>& sources, const Set
   return libraries;
 }
 
+}  // namespace
+
 Kernels::Kernels(const System& system, const Settings& settings, int capability,
                  const std::atomic<bool>& cancel, Startup& startup)
     : settings_(settings), capability_(capability), places_(system.forms.size()) {
@@ -75,12 +75,16 @@ Kernels::Kernels(const System& system, const Settings& settings, int capability,
              find("pick_candidates"), find("accept_candidates")};
 }
 
-const Library& Kernels::step_library() const {
-  if (!step_library_) {
-    Startup unused;  // A cache that cannot be written has been reported already.
-    step_library_ = std::move(load_all({step_source()}, settings_, capability_, false, unused)[0]);
-  }
-  return step_library_;
+const Library& Kernels::step_library() const { return loaded(step_library_, step_source); }
+
+const Library& Kernels::scenario_library() const {
+  return loaded(scenario_library_, scenario_source);
+}
+
+const Library& Kernels::loaded(Library& library, std::string (*source)()) const {
+  Startup unused;  // A cache that cannot be written has been reported already.
+  if (!library) library = std::move(load_all({source()}, settings_, capability_, false, unused)[0]);
+  return library;
 }
 
 void Kernels::choose_units(const System& system, const Settings& settings) {

@@ -4,10 +4,6 @@
 
 namespace qrcuda::gpu {
 
-// Compiles the sources that are not in the cache, and loads all.
-std::vector<Library> load_all(const std::vector<std::string>& sources, const Settings& settings,
-                              int capability, const std::atomic<bool>& cancel, Startup& startup);
-
 // A system's kernels, compiled or taken from the cache, and loaded.
 class Kernels {
  public:
@@ -32,15 +28,17 @@ class Kernels {
   Place place_of(Index form) const { return places_[form]; }
   bool has(Index form) const { return places_[form].unit >= 0; }
   const SearchKernels& search() const { return search_; }
-  // Of step_source(), compiled when first needed.
+  // Each is compiled when first needed.
   const Library& step_library() const;
+  const Library& scenario_library() const;
 
  private:
+  const Library& loaded(Library& library, std::string (*source)()) const;
   void choose_units(const System& system, const Settings& settings);
 
   Settings settings_;
   int capability_;
-  mutable Library step_library_;
+  mutable Library step_library_, scenario_library_;
   std::vector<Unit> units_;
   std::vector<Place> places_;
   std::vector<Library> libraries_;

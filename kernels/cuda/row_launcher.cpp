@@ -105,6 +105,9 @@ void RowLauncher::issue(const Buffers& buffers, int vectors) {
                     active(),       buffers.points,        buffers.residuals,
                     buffers.sizes,  buffers.jacobians,     batch_.point_size(),
                     batch_.size(),  batch_.entry_count()};
+  pass.lane_bits = buffers.lane_bits;
+  if (pass.lane_bits != 0)
+    pass.point_size = pass.row_count = pass.entry_count = buffers.bundle_stride;
   for (const std::vector<Stretch>& stage : stages_) {
     const auto sides = std::span(side_streams_).first(side_streams_for(stage.size(), mode_));
     for (const Stream& side : sides) follow(stream_, side.get(), event_);

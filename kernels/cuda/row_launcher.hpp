@@ -14,6 +14,9 @@ class RowLauncher {
   // In device memory, one stretch per vector. Without `jacobians`, only residuals are computed.
   struct Buffers {
     double *points, *residuals, *sizes = nullptr, *jacobians = nullptr;
+    // For interleaved vectors; see device::Pass.
+    int lane_bits = 0;
+    long long bundle_stride = 0;
   };
 
   RowLauncher(const Batch& batch, const Kernels& kernels, Launch mode, CUstream stream);

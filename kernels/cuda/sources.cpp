@@ -32,8 +32,12 @@ constexpr const char* scenario_kernels =
 
 std::string search_source() { return std::string(step_rules) + search_layout + search_kernels; }
 
-std::string step_source() { return std::string(step_rules) + search_layout + step_layout + step_kernels; }
+std::string step_source() {
+  return std::string(step_rules) + search_layout + step_layout + step_kernels;
+}
 
-std::string scenario_source() { return std::string(step_rules) + tile_layout + tile_phases + scenario_kernels; }
+std::string scenario_source() {
+  return std::string(step_rules) + tile_layout + tile_phases + scenario_kernels;
+}
 
 }  // namespace qrcuda::gpu

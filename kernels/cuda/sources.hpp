@@ -7,5 +7,6 @@ namespace qrcuda::gpu {
 
 std::string search_source();
 std::string step_source();
+std::string scenario_source();
 
 }  // namespace qrcuda::gpu

@@ -39,7 +39,7 @@ class ReferenceKernels : public RowKernels {
     out.size[row] = result.size;
     Index entry = batch_.row_start[row];
     for (Index slot = 0; slot < form.variable_slots; ++slot) {
-      if (local_.at(form.variables_of(place.instance)[slot]) < batch_.size()) {
+      if (local_.at(form.variables_of(place.instance)[slot]) < batch_.size() + batch_.input_count) {
         out.jacobian[entry++] = evaluator_.slope(form, slot);
       }
     }

@@ -1,19 +1,9 @@
 // The QRCUDA plugin.
-#include "plugin/kit/table.hpp"
+#include "plugin/qrcuda/engine.hpp"
 #include "solver/bench/benchmarks.hpp"
-#include "solver/solver.hpp"
 
 namespace qrcuda::plugin {
 namespace {
-
-struct SolverEngine : Engine {
-  SolverEngine(const System& system, const Names& names) : solver(system, names) {}
-  Report solve(State& state, const Options& options, const Monitor& monitor) override {
-    return solver.solve(state, options, monitor);
-  }
-
-  Solver solver;
-};
 
 int32_t measure(qrcuda_solver* solver, const qrcuda_request* request, const char* benchmark,
                 const char** json, qrcuda_message* why) {
@@ -29,6 +19,7 @@ int32_t measure(qrcuda_solver* solver, const qrcuda_request* request, const char
 qrcuda_plugin full_table() {
   qrcuda_plugin table = make_table();
   table.measure = measure;
+  add_sweeps(table);
   return table;
 }
 

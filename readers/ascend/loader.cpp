@@ -22,6 +22,7 @@ class Loader {
   const SourceFile& read(const fs::path& file) {
     std::string text = read_file(file);
     files_.insert(fs::weakly_canonical(file));
+    library_.files.push_back(file);
     return parse(library_.add_source(file.string(), std::move(text)));
   }
 

@@ -146,7 +146,7 @@ std::vector<Reading> Simulation::read(std::string_view pattern) {
   if (pattern.find('*') != std::string_view::npos) {
     for (auto& [name, atom] : find_atoms(library_.pool, root_, pattern)) {
       if (atom->values[0].is_number()) {
-        readings.push_back(reading_of(std::move(name), atom->values[0]));
+        readings.push_back(reading_of(std::move(name), {atom}));
       }
     }
     return readings;
@@ -165,10 +165,50 @@ std::vector<Reading> Simulation::read(std::string_view pattern) {
     if (kind == Value::Kind::Undefined || kind >= Value::Kind::Symbol) {
       throw Error(name[0].position, "this is not a number; for all that is in a part, add *");
     }
-    readings.push_back(reading_of(
-        refs.size() == 1 ? std::string(pattern) : naming().of(*ref.instance), ref.value()));
+    readings.push_back(
+        reading_of(refs.size() == 1 ? std::string(pattern) : naming().of(*ref.instance), ref));
   }
   return readings;
+}
+
+Reading Simulation::read(Index variable) const {
+  return reading_of("", {equations_.variables[variable]});
+}
+
+double Simulation::unit_factor(Index variable, std::string_view units) {
+  Units& table = library_.pool.units;
+  const SourceFile& text = library_.add_source("units", std::string(units));
+  const Units::Unit& unit = table[table.parse(text.text, {&text})];
+  const Dimension wanted = equations_.variables[variable]->values[0].dimension;
+  if (Units::agree(unit.dimension, wanted)) return unit.factor;
+  throw InputError(fmt::format("{} is {}{}, so it cannot be given in {}", this->variable(variable),
+                               wanted == dimensionless ? "dimensionless" : "measured in ",
+                               table.spell(wanted), units));
+}
+
+void Simulation::set(Index variable, int Type::SolverSlots::*attribute, double number) {
+  Instance& atom = *equations_.variables[variable];
+  if (attribute != nullptr && !atom.type->solver_slots) {
+    throw InputError(this->variable(variable) + " is no solver variable, so it is always fixed");
+  }
+  Value& value = atom.values[attribute == nullptr ? 0 : *atom.type->solver_slots.*attribute];
+  if (attribute == &Type::SolverSlots::fixed) {
+    value = Value::of_boolean(number != 0);
+  } else {
+    value.kind = Value::Kind::Real;
+    value.bits = Value::of_real(number).bits;
+  }
+}
+
+std::vector<std::string> Simulation::models_in_file() const {
+  std::vector<std::string> names;
+  for (const Type& type : library_.types()) {
+    if (type.kind == Type::Kind::Model && type.parameters.empty() &&
+        type.position.file != nullptr && type.position.file->name == files().front()) {
+      names.push_back(*type.name);
+    }
+  }
+  return names;
 }
 
 std::string Simulation::variable(Index variable) const {
@@ -215,14 +255,17 @@ bool Simulation::is_satisfied(const Instance& relation, double tolerance) const 
 }
 
 // In the units that it was last given in, or else its type's.
-Reading Simulation::reading_of(std::string name, Value value) const {
+Reading Simulation::reading_of(std::string name, Ref ref) const {
+  const Value value = ref.value();
   const Units::Unit& unit = library_.pool.units[value.unit];
   const double number = value.is_defined() ? value.number() : not_a_number;
+  const Index variable =
+      ref.instance->kind == Instance::Kind::Atom && ref.slot == 0 ? ref.instance->number : -1;
   if (value.dimension != dimensionless && value.dimension != any_dimension &&
       unit.dimension == value.dimension) {
-    return {std::move(name), number, unit.text, unit.factor};
+    return {std::move(name), number, unit.text, unit.factor, variable};
   }
-  return {std::move(name), number, library_.pool.units.spell(value.dimension), 1};
+  return {std::move(name), number, library_.pool.units.spell(value.dimension), 1, variable};
 }
 
 }  // namespace qrcuda::ascend

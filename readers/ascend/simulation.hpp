@@ -18,6 +18,7 @@ struct Reading {
   double value;  // In SI base units.
   std::string units;
   double factor;
+  Index variable = -1;
 };
 
 // One model of a file, compiled and ready for its methods. Its functions throw InputError.
@@ -25,6 +26,12 @@ class Simulation : public Names {
  public:
   // Without a `model_name`: the model named like the file, or else its last without parameters.
   Simulation(const std::filesystem::path& file, const std::string& model_name);
+
+  std::string model_name() const { return *root_.type->name; }
+  std::vector<std::string> method_names() const { return library_.method_names(*root_.type); }
+  // Those without parameters.
+  std::vector<std::string> models_in_file() const;
+  const std::vector<std::filesystem::path>& files() const { return library_.files; }
 
   const System& system() const { return equations_.system; }
   // The model as methods have left it.
@@ -39,6 +46,11 @@ class Simulation : public Names {
                                  MethodHost* host);
   // Empty if a pattern with `*` matches nothing.
   std::vector<Reading> read(std::string_view pattern);
+  // Without its name.
+  Reading read(Index variable) const;
+  double unit_factor(Index variable, std::string_view units);
+  // An attribute, or with null the value.
+  void set(Index variable, int Type::SolverSlots::*attribute, double number);
 
   std::string variable(Index variable) const override;
   std::string equation(Index equation) const override;
@@ -50,7 +62,7 @@ class Simulation : public Names {
   const Naming& naming() const;
   bool is_included(const Instance& relation) const;
   bool is_satisfied(const Instance& relation, double tolerance) const;
-  Reading reading_of(std::string name, Value value) const;
+  Reading reading_of(std::string name, Ref ref) const;
 
   Library library_;
   Instances instances_;

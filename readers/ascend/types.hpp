@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <filesystem>
 #include <optional>
 #include <unordered_map>
 
@@ -77,6 +78,7 @@ class Library {
   Pool pool;
   Methods global_methods;
   std::vector<std::string> warnings;
+  std::vector<std::filesystem::path> files;  // Those read, the user's own first.
 
  private:
   std::deque<SourceFile> sources_;

@@ -31,7 +31,8 @@ TEST_CASE("NVRTC compiles the search, as PTX for a device newer than itself") {
   CHECK_THROWS_WITH(gpu::compile("nonsense", 90), mentions("qrcuda.cu(1)"));
 }
 
-TEST_CASE("NVRTC compiles the kernels round a linear solve") {
+TEST_CASE("NVRTC compiles the kernels round a linear solve, and those of a sweep") {
+  CHECK_THAT(gpu::compile(gpu::scenario_source(), 990), mentions(".entry run_tiles"));
   CHECK_THAT(gpu::compile(gpu::step_source(), 990), mentions(".entry measure_chunks"));
 }
 

@@ -33,6 +33,7 @@ ScaledEquations::ScaledEquations(const DeviceDirections::Parts& parts, const Ste
       sorted_source_(sort_entries(batch_)),
       sorted_(pattern_of(batch_, sorted_source_)),
       pattern_(sorted_, stream_),
+      tables_(stream_),
       nominal_(batch_.size()),
       row_nominal_(batch_.size()),
       active_(batch_.block_count()),
@@ -41,9 +42,9 @@ ScaledEquations::ScaledEquations(const DeviceDirections::Parts& parts, const Ste
   upload_structure();
   for (double** vector : {&step_.scale, &step_.row_error, &step_.column_scale, &step_.right_side,
                           &step_.solution, &step_.correction, &step_.remainder}) {
-    *vector = make_vector(batch_.size());
+    *vector = vectors_.emplace_back(batch_.size(), stream_).data();
   }
-  step_.matrix = make_vector(batch_.entry_count());
+  step_.matrix = vectors_.emplace_back(batch_.entry_count(), stream_).data();
   step_.weight = parts.weights;
   step_.direction = parts.direction;
   step_.active = active_.device();
@@ -51,30 +52,18 @@ ScaledEquations::ScaledEquations(const DeviceDirections::Parts& parts, const Ste
   product_.emplace(sparse, pattern_, step_.matrix, step_.solution, step_.remainder);
 }
 
-template <class T>
-const T* ScaledEquations::keep(const std::vector<T>& table) {
-  void* copy = storage_.emplace_back(table.size() * sizeof(T)).data();
-  copy_to_device(copy, table.data(), table.size() * sizeof(T), stream_);
-  wait_for(stream_);
-  return static_cast<const T*>(copy);
-}
-
-double* ScaledEquations::make_vector(size_t size) {
-  return reinterpret_cast<double*>(storage_.emplace_back(size * sizeof(double), stream_).data());
-}
-
 void ScaledEquations::upload_structure() {
   const Transpose by_column = transpose(batch_.row_start, batch_.columns, batch_.size());
   const Chunks chunks = plan_chunks(batch_);
   step_.row_start = pattern_.row_start.data();
-  step_.columns = keep(batch_.columns);
-  step_.block_of_row = keep(batch_.block_of);
-  step_.assigned = keep(batch_.assigned);
-  step_.sorted_source = keep(sorted_source_);
-  step_.column_start = keep(by_column.column_start);
-  step_.column_rows = keep(by_column.rows);
-  step_.column_source = keep(by_column.source);
-  step_.chunks = keep(chunks.chunks);
+  step_.columns = tables_.add(batch_.columns);
+  step_.block_of_row = tables_.add(batch_.block_of);
+  step_.assigned = tables_.add(batch_.assigned);
+  step_.sorted_source = tables_.add(sorted_source_);
+  step_.column_start = tables_.add(by_column.column_start);
+  step_.column_rows = tables_.add(by_column.rows);
+  step_.column_source = tables_.add(by_column.source);
+  step_.chunks = tables_.add(chunks.chunks);
   chunk_start_ = chunks.start;
   measures_.emplace(chunks.chunks.size() * device::MeasureCount).upload(stream_);
   step_.measures = measures_->device();
@@ -83,7 +72,7 @@ void ScaledEquations::upload_structure() {
     if (group.assigns) std::ranges::copy(group.rows, std::back_inserter(stages[group.stage]));
   }
   for (const auto& [stage, rows] : stages) {
-    intermediates_.emplace_back(keep(rows), static_cast<int>(rows.size()));
+    intermediates_.emplace_back(tables_.add(rows), static_cast<int>(rows.size()));
   }
 }
 

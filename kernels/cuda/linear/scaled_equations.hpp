@@ -30,9 +30,6 @@ class ScaledEquations {
 
  private:
   void upload_structure();
-  template <class T>
-  const T* keep(const std::vector<T>& table);
-  double* make_vector(size_t size);
 
   const Batch& batch_;
   const StepKernels& kernels_;
@@ -40,7 +37,8 @@ class ScaledEquations {
   std::vector<Index> sorted_source_;
   linear::Matrix sorted_;
   DevicePattern pattern_;
-  std::vector<DeviceArray<char>> storage_;
+  Tables tables_;
+  std::vector<DeviceArray<double>> vectors_;
   std::vector<std::pair<const int*, int>> intermediates_;  // Rows, stage by stage.
   std::vector<int> chunk_start_;
   DeviceArray<double> nominal_, row_nominal_;

@@ -94,7 +94,8 @@ cudssStatus_t cudssExecute(cudssHandle_t handle, int phase, cudssConfig_t config
   } else if (phase == CUDSS_PHASE_FACTORIZATION) {
     if (fails("factors")) return CUDSS_STATUS_ALLOC_FAILED;
     klu_free_numeric(&data->numeric, &data->common);
-    data->numeric = klu_factor(starts, columns, const_cast<double*>(a->values), data->symbolic, &data->common);
+    data->numeric =
+        klu_factor(starts, columns, const_cast<double*>(a->values), data->symbolic, &data->common);
   } else {
     std::copy_n(b->vector, a->size, x->vector);
     klu_tsolve(data->symbolic, data->numeric, a->size, 1, x->vector, &data->common);

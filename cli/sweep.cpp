@@ -1,0 +1,203 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <future>
+#include <utility>
+
+#include "cli/run.hpp"
+#include "cli/summary.hpp"
+#include "support/file.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+#include "sweep/output_file.hpp"
+#include "sweep/plot.hpp"
+#include "sweep/rounds.hpp"
+#include "sweep/setup.hpp"
+
+namespace qrcuda::cli {
+namespace {
+
+using namespace sweep;
+
+// Where the rows go, and the progress bar.
+class Destination : public Sink {
+ public:
+  Destination(const Arguments& arguments, Run& run, const Cases& cases, const Columns& columns,
+              Summary& summary)
+      : arguments_(arguments), terminal_(run.terminal), summary_(summary), plot_(cases, columns) {
+    if (arguments.output.ends_with(".csv")) {
+      open_csv(run.session.model(), cases, columns);
+    } else if (!arguments.output.empty()) {
+      json_file_.emplace(arguments.output);
+    }
+    opening_ = json_opening(columns);
+    if (!csv_file_) waiting_ = is_json() ? opening_ : csv_header(columns);
+  }
+
+  void add(const sweep::Row& row) override {
+    plot_.add(row);
+    if (csv_file_) return csv_file_->add(row);
+    waiting_ += is_json() ? json_row(row, std::exchange(is_first_, false)) : csv_row(row);
+  }
+
+  void flush() override {
+    if (csv_file_) {
+      csv_file_->flush();
+    } else if (json_file_) {
+      json_file_->append(waiting_);
+    } else {
+      if (isatty(STDOUT_FILENO) != 0) terminal_.clear_line();
+      print(waiting_);
+    }
+    waiting_.clear();
+    terminal_.show_bar(summary_.finished - summary_.resumed, summary_.scenarios - summary_.resumed);
+  }
+
+  void close() {
+    if (!csv_file_ && is_json()) waiting_ += json_closing(summary_);
+    flush();
+    terminal_.clear_line();
+    if (json_file_) json_file_->commit();
+    if (arguments_.json && !arguments_.output.empty()) print(opening_ + json_closing(summary_));
+    if (!arguments_.plot.empty()) write_file(arguments_.plot, chart::to_svg(plot_.chart()));
+  }
+
+ private:
+  bool is_json() const { return json_file_ || arguments_.json; }
+
+  void open_csv(Model& model, const Cases& cases, const Columns& columns) {
+    std::vector<std::string> steps{model.name(), arguments_.steps};
+    steps.insert(steps.end(), arguments_.assignments.begin(), arguments_.assignments.end());
+    std::vector<double> wanted(columns.inputs.size());
+    csv_file_.emplace(arguments_.output, Identity(model, steps, cases, columns), columns,
+                      arguments_.resumes, [&](const sweep::Row& row) {
+                        const bool is_due = summary_.finished < cases.count();
+                        if (is_due) cases.fill(summary_.finished, wanted);
+                        if (!is_due || !std::ranges::equal(row.inputs, wanted)) {
+                          throw InputError(
+                              {arguments_.output, static_cast<int>(summary_.finished + 2)},
+                              "cannot resume, as this row is not the scenario that belongs here");
+                        }
+                        summary_.resumed = ++summary_.finished;
+                        summary_.converged += row.status == Status::Converged ? 1 : 0;
+                        plot_.add(row);
+                      });
+  }
+
+  const Arguments& arguments_;
+  Terminal& terminal_;
+  Summary& summary_;
+  Plot plot_;
+  std::optional<OutputFile> csv_file_;
+  std::optional<Draft> json_file_;
+  std::string opening_, waiting_;
+  bool is_first_ = true;
+};
+
+struct Nowhere : Sink {
+  void add(const sweep::Row& /*row*/) override {}
+};
+
+void check_arguments(const Arguments& arguments) {
+  check_target(arguments.output, {".csv", ".json"});
+  check_target(arguments.plot, {".svg"});
+  if (arguments.ranges.empty() && arguments.cases.empty()) {
+    throw InputError("a sweep needs --vary NAME=FROM:TO:COUNT or --cases FILE.csv");
+  }
+  if (arguments.resumes && !arguments.output.ends_with(".csv"))
+    throw InputError("--resume needs --output FILE.csv");
+  std::error_code absent;
+  if (std::filesystem::equivalent(arguments.cases, arguments.output, absent)) {
+    throw InputError({arguments.output}, "the results would replace the cases");
+  }
+}
+
+// An .nl file has no steps that a failure could have cut short, so its base case may fail.
+bool is_ready(Run& run) {
+  const Status status = run.report.status;
+  if (status == Status::Converged || status == Status::NoSolve) return true;
+  if (!run.session.model().methods().empty() || status < Status::Stalled ||
+      status >= Status::Interrupted) {
+    return false;
+  }
+  run.session.restore_start();
+  return true;
+}
+
+void print_summary(const Summary& summary) {
+  const std::int64_t solved_now = summary.finished - summary.resumed;
+  std::string text =
+      fmt::format("{} of {} converged", summary.converged, counted(summary.scenarios, "scenario"));
+  if (summary.finished < summary.scenarios)
+    text += fmt::format("; interrupted after {}", summary.finished);
+  if (summary.resumed > 0) text += fmt::format("; {} were there already", summary.resumed);
+  print_message(fmt::format("{}: {} on the {} of {}, {:.0f} per second, after {} to start.", text,
+                            duration(summary.sweep_seconds), summary.is_on_gpu ? "GPU" : "CPU",
+                            counted(summary.ranks, "rank"),
+                            double(solved_now) / summary.sweep_seconds,
+                            duration(summary.startup_seconds)));
+  if (summary.solved_alone > 0) {
+    print_message(fmt::format("Note: {} went to the single solver.",
+                              counted(summary.solved_alone, "scenario")));
+  }
+  for (const std::string& note : summary.notes) print_message("Note: " + note);
+}
+
+int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
+  Model& model = run.session.model();
+  Cases cases;
+  if (!arguments.cases.empty()) cases.add_table(model, arguments.cases, read_file(arguments.cases));
+  for (const std::string& range : arguments.ranges) cases.add_range(model, range);
+  const Columns columns{cases.inputs(), find_outputs(model, arguments.prints),
+                        arguments.sensitivities};
+  if (columns.outputs.empty() && (!arguments.plot.empty() || arguments.sensitivities)) {
+    throw InputError("name the results that you want with --print");
+  }
+  plugin::SweepOrders orders =
+      make_orders(run.session.completed(run.request.orders), cases, columns);
+  orders.local_rank = ranks.local_rank();
+  orders.scenario_count = (cases.count() - 1) / ranks.size() + 1;
+  const Rounds rounds{cases, orders.result_count(), arguments.staleness,
+                      orders.orders.monitor.should_stop};
+  const auto solver = (arguments.one_at_a_time ? plugin::begin_single_solves : plugin::begin_sweep)(
+      run.session.solver(), model.state(), std::move(orders));
+
+  Summary summary{.notes = model.warnings()};
+  std::optional<Destination> destination;
+  if (ranks.rank() == 0) destination.emplace(arguments, run, cases, columns, summary);
+  ranks.broadcast({reinterpret_cast<char*>(&summary.finished), sizeof summary.finished}, 0);
+  summary.startup_seconds = run.clock.seconds();
+  Nowhere nowhere;
+  run_rounds(rounds, *solver, ranks, destination ? static_cast<Sink&>(*destination) : nowhere,
+             summary);
+  if (!destination) return exit_solved;
+  destination->close();
+  print_summary(summary);
+  return summary.converged == summary.scenarios ? exit_solved : exit_not_solved;
+}
+
+}  // namespace
+
+int sweep_model(const Arguments& arguments) {
+  check_arguments(arguments);
+  // MPI takes as long to start as a large model takes to read.
+  auto opening = std::async(launched_ranks() > 1 ? std::launch::async : std::launch::deferred,
+                            [&] { return std::make_unique<Run>(arguments); });
+  std::unique_ptr<Communicator> ranks = join_launched_ranks();
+  const std::unique_ptr<Run> run = opening.get();
+  share_processors(ranks->local_size());
+  run->run_steps();
+  int status = exit_not_solved;
+  if (ranks->allreduce_max(is_ready(*run) ? 0 : 1) == 0) {
+    status = run_sweep(arguments, *run, *ranks);
+  } else if (ranks->rank() == 0) {
+    run->add_warnings();
+    if (arguments.json) print(to_json(run->report, {}, run->seconds));
+    print_message("There is no sweep, as the base case is " + headline(run->report));
+    for (const std::string& message : messages(run->report)) print_message(message);
+  }
+  ranks.reset();
+  exit_now(status);
+}
+
+}  // namespace qrcuda::cli

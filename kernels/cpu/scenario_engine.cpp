@@ -1,0 +1,162 @@
+#include "kernels/cpu/scenario_engine.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/cpu/machine.hpp"
+#include "kernels/scenarios/tile_phases.hpp"
+
+namespace qrcuda::cpu {
+namespace {
+
+using codegen::Tape;
+using namespace scenarios;
+
+struct alignas(64) Slot {
+  double lane[scenario_width];
+};
+
+// One thread takes all rows, and all scenarios as SIMD lanes.
+struct Alone {
+  static constexpr int lanes = scenario_width, member = 0, members = 1;
+
+  double* operator[](int slot) const { return slots[slot].lane; }
+  double* mail(int item) const { return letters + ptrdiff_t{item} * lanes; }
+  void sync() const {}
+  void reduce(const double* values, int item) const { std::copy_n(values, lanes, mail(item)); }
+
+  Slot* slots;
+  double* letters;
+};
+
+// A register of the tape machine holds this many instances, each with all its scenarios.
+constexpr int instances_per_register = tile_size / scenario_width;
+
+struct GroupWork {
+  const Group& group;
+  const Form& form;
+  const Tape &residual, &gradient;
+};
+
+void load(const GroupWork& work, const Slot* point, size_t first, int count, Machine& machine) {
+  const size_t stride = work.group.rows.size();
+  for (Index slot = 0; slot < work.form.variable_slots; ++slot) {
+    const Index* variables = &work.group.variables[slot * stride + first];
+    auto* target = reinterpret_cast<Slot*>(machine[slot]);
+    for (int i = 0; i < count; ++i) target[i] = point[variables[i]];
+  }
+  // A row `v - e` that assigns v is evaluated at v = 0, which gives -e.
+  if (work.group.assigns) std::fill_n(machine[0], tile_size, 0.0);
+  for (Index slot = 0; slot < work.form.constant_slots; ++slot) {
+    const double* constants = &work.group.constants[slot * stride + first];
+    auto* target = reinterpret_cast<Slot*>(machine[work.form.variable_slots + slot]);
+    for (int i = 0; i < count; ++i) std::fill_n(target[i].lane, scenario_width, constants[i]);
+  }
+}
+
+void scatter(const double* from, const Index* places, int count, Slot* to) {
+  for (int i = 0; i < count; ++i) {
+    if (places[i] >= 0) to[places[i]] = reinterpret_cast<const Slot*>(from)[i];
+  }
+}
+
+void evaluate_group(const GroupWork& work, bool with_jacobian, const Slots& at, Slot* slots) {
+  const Group& group = work.group;
+  const Tape& tape = with_jacobian ? work.gradient : work.residual;
+  Machine& machine = thread_machine();
+  machine.begin(tape);
+  for (Index first = 0; first < group.count(); first += instances_per_register) {
+    const int count = std::min(instances_per_register, group.count() - first);
+    load(work, slots + at.point, first, count, machine);
+    machine.run(tape, count * scenario_width);
+    const Index* rows = &group.rows[first];
+    auto output = tape.outputs.begin();
+    const double* residual = machine[*output++];
+    if (with_jacobian) scatter(machine[*output++], rows, count, slots + at.size);
+    for (size_t slot = 0; with_jacobian && slot < group.unknown_slots.size(); ++slot) {
+      if (group.unknown_slots[slot] == 0) continue;
+      scatter(machine[*output++], &group.entries[slot * group.rows.size() + first], count,
+              slots + at.jacobian);
+    }
+    scatter(group.assigns ? machine[0] : residual, rows, count, slots + at.residual);
+    if (!group.assigns) continue;
+    for (int k = 0; k < count * scenario_width; ++k) machine[0][k] = -residual[k];
+    scatter(machine[0], rows, count, slots + at.point);
+  }
+}
+
+// `flatten` compiles all that `work` calls for the target.
+template <class Work>
+[[gnu::flatten]] void on_baseline(const Work& work) {
+  work();
+}
+
+#ifdef __x86_64__
+template <class Work>
+[[gnu::flatten, gnu::target("avx2,fma")]] void on_avx2(const Work& work) {
+  work();
+}
+#endif
+
+template <class Work>
+void on_best_target(const Work& work) {
+#ifdef __x86_64__
+  if (instruction_sets().size() > 1) return on_avx2(work);
+#endif
+  on_baseline(work);
+}
+
+class CpuEngine : public Engine {
+ public:
+  CpuEngine(const Plan& plan, TapeCache& tapes)
+      : Engine(scenario_width, scenario_width, plan.batch.input_count),
+        layout_(plan.layout()),
+        slots_(plan.elimination.slot_count),
+        letters_(size_t(mail_count) * width) {
+    mail_ = letters_;
+    for (const Group& group : plan.batch.groups) {
+      groups_.push_back({group, tapes.system().forms[group.form], tapes.residual(group.form),
+                         tapes.gradient(group.form, group.unknown_slots)});
+    }
+  }
+
+  void begin(int /*scenarios*/, std::span<const double* const> starts) override {
+    layout_.starts = starts.data();
+  }
+
+  void evaluate(bool with_jacobian) override {
+    on_best_target([&] {
+      for (const GroupWork& work : groups_)
+        evaluate_group(work, with_jacobian, layout_.at, slots_.data());
+    });
+  }
+
+  void run(Phase phase, int input) override {
+    on_best_target([&] {
+      Alone team{slots_.data(), letters_.data()};
+      const Layout layout = layout_;  // A copy, which no store can be feared to change.
+      run_phase(team, layout, phase, input);
+    });
+  }
+
+  void read(std::span<const int> slots, int first, int count, std::span<double> results) override {
+    auto next = results.begin();
+    for (int lane = first; lane < first + count; ++lane) {
+      for (const int slot : slots) *next++ = slots_[slot].lane[lane];
+    }
+  }
+
+ private:
+  Layout layout_;
+  std::vector<Slot> slots_;
+  std::vector<double> letters_;
+  std::vector<GroupWork> groups_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_scenario_engine(const Plan& plan, TapeCache& tapes) {
+  return std::make_unique<CpuEngine>(plan, tapes);
+}
+
+}  // namespace qrcuda::cpu

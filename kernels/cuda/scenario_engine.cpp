@@ -1,0 +1,155 @@
+#include "kernels/cuda/scenario_engine.hpp"
+
+#include <bit>
+
+#include "kernels/cuda/row_launcher.hpp"
+
+namespace qrcuda::gpu {
+namespace {
+
+using namespace scenarios;
+
+constexpr int team_threads = device_width * device_members;
+
+// Room is left for a second engine, and for the single solver.
+int fitting_scenarios(const Plan& plan, int most) {
+  constexpr size_t most_tiles = 1024;  // For the height of the evaluation's grid.
+  const size_t tile_bytes = sizeof(double) * device_width * plan.elimination.slot_count;
+  const size_t tiles = std::min({free_memory() / 3 / tile_bytes, most_tiles,
+                                 (size_t(most) + device_width - 1) / device_width});
+  if (tiles == 0) throw Error("its memory cannot hold 32 scenarios");
+  return static_cast<int>(tiles) * device_width;
+}
+
+// Grows as needed.
+template <class T>
+MirroredArray<T>& at_least(std::optional<MirroredArray<T>>& array, size_t size) {
+  if (!array || array->host().size() < size) array.emplace(size);
+  return *array;
+}
+
+class DeviceEngine : public Engine {
+ public:
+  DeviceEngine(const Plan& plan, int most, const Context& context, const Kernels& kernels,
+               Launch launch)
+      : Engine(fitting_scenarios(plan, most), device_width, plan.batch.input_count),
+        plan_(plan),
+        context_(context),
+        run_tiles_(find_kernel(kernels.scenario_library(), "run_tiles")),
+        read_tiles_(find_kernel(kernels.scenario_library(), "read_tiles")),
+        stream_(make_stream()),
+        tables_(stream_.get()),
+        rows_(plan.batch, kernels, launch, stream_.get()),
+        slots_(size_t(capacity) * plan.elimination.slot_count, stream_.get()),
+        letters_(size_t(capacity) * mail_count),
+        tiles_{upload_layout(), slots_.data(), letters_.device()} {
+    mail_ = letters_.host();
+    rows_.set_active({1});
+  }
+  DeviceEngine(const DeviceEngine&) = delete;
+  DeviceEngine& operator=(const DeviceEngine&) = delete;
+  ~DeviceEngine() override {
+    context_.enter();
+    cuStreamSynchronize(stream_.get());
+  }
+
+  void begin(int scenarios, std::span<const double* const> starts) override {
+    context_.enter();
+    wait_for(stream_.get());
+    tile_count_ = (scenarios + width - 1) / width;
+    const size_t size = plan_.start_size();
+    MirroredArray<double>& numbers = at_least(starts_, starts.size() * size);
+    MirroredArray<const double*>& pointers = at_least(start_pointers_, starts.size());
+    for (size_t k = 0; k < starts.size(); ++k) {
+      std::copy_n(starts[k], size, numbers.host().data() + k * size);
+      pointers.host()[k] = numbers.device() + k * size;
+    }
+    copy_to_device(numbers.device(), numbers.host().data(), starts.size() * size * sizeof(double),
+                   stream_.get());
+    pointers.upload(stream_.get());
+    tiles_.layout.starts = pointers.device();
+  }
+
+  void evaluate(bool with_jacobian) override {
+    const auto array = [&](size_t slot) { return slots_.data() + slot * width; };
+    const Slots& at = plan_.at;
+    rows_.evaluate(
+        {array(at.point), array(at.residual), array(at.size),
+         with_jacobian ? array(at.jacobian) : nullptr, std::countr_zero(unsigned{device_width}),
+         static_cast<long long>(width) * plan_.elimination.slot_count},
+        tile_count_ * width);
+  }
+
+  void run(Phase phase, int input) override {
+    tiles_.phase = phase;
+    tiles_.input = input;
+    letters_.upload(stream_.get());
+    launch(run_tiles_, tile_count_, 1, team_threads, stream_.get(), &tiles_);
+    letters_.download(stream_.get());
+    wait_for(stream_.get());
+  }
+
+  void read(std::span<const int> slots, int first, int count, std::span<double> results) override {
+    if (results.empty()) return;
+    MirroredArray<int>& places = at_least(places_, slots.size());
+    MirroredArray<double>& numbers = at_least(results_, results.size());
+    places.upload(slots, stream_.get());
+    tiles_.places = places.device();
+    tiles_.results = numbers.device();
+    tiles_.place_count = static_cast<int>(slots.size());
+    tiles_.first_scenario = first;
+    tiles_.scenario_count = count;
+    launch(read_tiles_, (results.size() + team_threads - 1) / team_threads, 1, team_threads,
+           stream_.get(), &tiles_);
+    copy_to_host(numbers.host().data(), numbers.device(), results.size_bytes(), stream_.get());
+    wait_for(stream_.get());
+    std::copy_n(numbers.host().begin(), results.size(), results.begin());
+  }
+
+ private:
+  Program upload(const Operations& operations) {
+    const Operations sorted = by_depth(operations, plan_.elimination.slot_count);
+    return {tables_.add(sorted.list), tables_.add(sorted.terms), tables_.add(sorted.depth_start),
+            sorted.view().depths};
+  }
+
+  Layout upload_layout() {
+    Layout layout = plan_.layout();
+    layout.at.count = plan_.elimination.slot_count;
+    layout.row_start = tables_.add(plan_.batch.row_start);
+    layout.columns = tables_.add(plan_.batch.columns);
+    layout.lower = tables_.add(plan_.box.lower);
+    layout.upper = tables_.add(plan_.box.upper);
+    layout.nominal = tables_.add(plan_.box.nominal);
+    layout.row_nominal = tables_.add(plan_.box.row_nominal);
+    layout.intermediates = tables_.add(plan_.intermediates);
+    layout.stage_start = tables_.add(plan_.stage_start);
+    layout.factor = upload(plan_.elimination.factor);
+    layout.solve = upload(plan_.elimination.solve);
+    return layout;
+  }
+
+  const Plan& plan_;
+  const Context& context_;
+  CUfunction run_tiles_, read_tiles_;
+  Stream stream_;
+  Tables tables_;
+  RowLauncher rows_;
+  DeviceArray<double> slots_;
+  MirroredArray<double> letters_;
+  std::optional<MirroredArray<double>> starts_, results_;
+  std::optional<MirroredArray<const double*>> start_pointers_;
+  std::optional<MirroredArray<int>> places_;
+  Tiles tiles_;
+  int tile_count_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_scenario_engine(const Plan& plan, int most_scenarios,
+                                             const Context& context, const Kernels& kernels,
+                                             Launch launch) {
+  return std::make_unique<DeviceEngine>(plan, most_scenarios, context, kernels, launch);
+}
+
+}  // namespace qrcuda::gpu

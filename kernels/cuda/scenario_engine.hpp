@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels/cuda/kernels.hpp"
+#include "kernels/scenarios/engine.hpp"
+
+namespace qrcuda::gpu {
+
+// See DeviceBackend. The context must be current.
+std::unique_ptr<scenarios::Engine> make_scenario_engine(const scenarios::Plan& plan,
+                                                        int most_scenarios, const Context& context,
+                                                        const Kernels& kernels, Launch launch);
+
+}  // namespace qrcuda::gpu

@@ -1,0 +1,52 @@
+// A thread block takes a tile of scenarios: each warp some of the rows, each thread one scenario.
+#ifndef QRCUDA_TILE_PHASES
+#include "kernels/scenarios/tile_phases.hpp"
+#endif
+
+using namespace qrcuda::scenarios;
+
+constexpr int team_threads = device_width * device_members;
+
+struct Warps {
+  static constexpr int lanes = 1, members = device_members;
+
+  __device__ double* operator[](long long slot) const { return slots + slot * device_width; }
+  __device__ double* mail(long long item) const { return letters + item * device_width; }
+  __device__ void sync() const { __syncthreads(); }
+
+  // In a fixed order, so a result is the same in every run.
+  __device__ void reduce(const double* value, int item) const {
+    __shared__ double parts[team_threads];
+    parts[threadIdx.x] = *value;
+    __syncthreads();
+    if (member == 0) {
+      double all = *value;
+      for (unsigned k = threadIdx.x + device_width; k < team_threads; k += device_width) {
+        all = item == Norm ? all + parts[k] : worse(all, parts[k]);
+      }
+      *mail(item) = all;
+    }
+    __syncthreads();
+  }
+
+  double *slots, *letters;
+  int member;
+};
+
+extern "C" __global__ void __launch_bounds__(team_threads) run_tiles(const Tiles tiles) {
+  const long long first = static_cast<long long>(blockIdx.x) * device_width;
+  const unsigned lane = threadIdx.x % device_width;
+  Warps team{tiles.slots + first * tiles.layout.at.count + lane,
+             tiles.mail + first * (MailCount + tiles.layout.inputs) + lane,
+             static_cast<int>(threadIdx.x / device_width)};
+  run_phase(team, tiles.layout, tiles.phase, tiles.input);
+}
+
+extern "C" __global__ void read_tiles(const Tiles tiles) {
+  const long long k = static_cast<long long>(blockIdx.x) * team_threads + threadIdx.x;
+  if (k >= static_cast<long long>(tiles.scenario_count) * tiles.place_count) return;
+  const long long scenario = tiles.first_scenario + k / tiles.place_count;
+  const long long slot =
+      scenario / device_width * tiles.layout.at.count + tiles.places[k % tiles.place_count];
+  tiles.results[k] = tiles.slots[slot * device_width + scenario % device_width];
+}

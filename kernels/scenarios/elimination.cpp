@@ -1,0 +1,219 @@
+#include "kernels/scenarios/elimination.hpp"
+
+#include <klu.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "kernels/linear/strong_diagonal.hpp"
+#include "system/buckets.hpp"
+#include "system/matching.hpp"
+
+namespace qrcuda::scenarios {
+namespace {
+
+// Beyond this the factors are mostly dense, and a multifrontal method is faster for each scenario.
+constexpr double most_flops = 4e7;
+
+// Compressed columns.
+struct Pattern {
+  explicit Pattern(size_t columns = 0, size_t entries = 0)
+      : start(columns + 1), rows(entries), values(entries) {}
+  std::span<Index> column(Index j) { return {rows.data() + start[j], rows.data() + start[j + 1]}; }
+
+  std::vector<Index> start, rows;
+  std::vector<double> values;
+};
+
+// KLU's block-triangular order and pivots, and the patterns of its factors in that order.
+struct Pivots {
+  std::vector<Index> row_at, column_at, block_start;
+  Pattern lower, upper;
+};
+
+// Each row is renamed for its strong column and comes first there, which is where KLU looks first.
+Pattern with_strong_diagonal(const linear::Matrix& matrix, const std::vector<Index>& diagonal) {
+  const Transpose by_column = transpose(matrix.row_start, matrix.columns, matrix.column_count);
+  Pattern a(matrix.column_count, matrix.columns.size());
+  a.start = by_column.column_start;
+  for (Index j = 0; j < matrix.column_count; ++j) {
+    for (Index k = a.start[j]; k < a.start[j + 1]; ++k) {
+      a.rows[k] = diagonal[by_column.rows[k]];
+      a.values[k] = matrix.values[by_column.source[k]];
+      if (a.rows[k] != j) continue;
+      std::swap(a.rows[k], a.rows[a.start[j]]);
+      std::swap(a.values[k], a.values[a.start[j]]);
+    }
+  }
+  return a;
+}
+
+std::optional<Pivots> choose_pivots(const linear::Matrix& matrix) {
+  const Index n = matrix.column_count;
+  const std::vector<Index> diagonal = linear::strong_diagonal(matrix);
+  Pattern a = with_strong_diagonal(matrix, diagonal);
+  klu_common common;
+  klu_defaults(&common);
+  common.scale = -1;
+  common.tol = 0.05;  // Stricter than for one solve, as these pivots must serve the neighbours too.
+  const auto free_symbolic = [&](klu_symbolic* made) { klu_free_symbolic(&made, &common); };
+  const auto free_numeric = [&](klu_numeric* made) { klu_free_numeric(&made, &common); };
+  const std::unique_ptr<klu_symbolic, decltype(free_symbolic)> symbolic(
+      klu_analyze(n, a.start.data(), a.rows.data(), &common), free_symbolic);
+  if (!symbolic) throw std::bad_alloc();
+  if (symbolic->est_flops > most_flops) throw std::length_error("its factors fill in heavily");
+  const std::unique_ptr<klu_numeric, decltype(free_numeric)> numeric(
+      klu_factor(a.start.data(), a.rows.data(), a.values.data(), symbolic.get(), &common),
+      free_numeric);
+  if (common.status < KLU_OK) throw std::bad_alloc();
+  if (!numeric) return std::nullopt;
+  klu_flops(symbolic.get(), numeric.get(), &common);
+  if (common.flops > 2 * most_flops) throw std::length_error("its factors fill in heavily");
+  Pivots p{std::vector<Index>(n), std::vector<Index>(n), std::vector<Index>(symbolic->nblocks + 1),
+           Pattern(n, numeric->lnz), Pattern(n, numeric->unz)};
+  klu_extract(numeric.get(), symbolic.get(), p.lower.start.data(), p.lower.rows.data(),
+              p.lower.values.data(), p.upper.start.data(), p.upper.rows.data(),
+              p.upper.values.data(), nullptr, nullptr, nullptr, p.row_at.data(), p.column_at.data(),
+              nullptr, p.block_start.data(), &common);
+  const std::vector<Index> row_of = invert(diagonal, n);
+  for (Index& row : p.row_at) row = row_of[row];
+  return p;
+}
+
+// Spells out left-looking LU. Positions are those after pivoting.
+class Writer {
+ public:
+  Writer(const linear::Matrix& matrix, std::span<const int> entry_slots, const Slots& at,
+         Pivots pivots)
+      : at_(at),
+        pivots_(std::move(pivots)),
+        entry_slots_(entry_slots),
+        by_column_(transpose(matrix.row_start, matrix.columns, matrix.column_count)),
+        position_of_row_(invert(pivots_.row_at, matrix.column_count)),
+        source_(matrix.column_count, at.zero),
+        terms_(matrix.column_count),
+        lower_(matrix.column_count),
+        before_(matrix.column_count),
+        after_(matrix.column_count),
+        inverse_pivot_(matrix.column_count) {
+    result_.slot_count = at.count;
+  }
+
+  Elimination write() && {
+    const std::vector<Index>& start = pivots_.block_start;
+    for (size_t block = 0; block + 1 < start.size(); ++block) {
+      for (Index j = start[block]; j < start[block + 1]; ++j) factor_column(j, start[block]);
+    }
+    for (size_t block = start.size() - 1; block > 0; --block)
+      solve_block(start[block - 1], start[block]);
+    for (Operations* part : {&result_.factor, &result_.solve}) {
+      part->depth_start = {0, static_cast<int>(part->list.size())};
+    }
+    return std::move(result_);
+  }
+
+ private:
+  struct Entry {
+    Index position;
+    int slot;
+  };
+
+  // Without a target it takes a new slot, or none if there is nothing to compute.
+  int emit(Operations& part, int source, std::vector<Term>& terms, int factor, int target = -1) {
+    if (target < 0 && terms.empty() && factor == at_.one) return source;
+    if (target < 0) target = result_.slot_count++;
+    const auto first = static_cast<int>(part.terms.size());
+    part.terms.insert(part.terms.end(), terms.begin(), terms.end());
+    part.list.push_back({target, source, factor, first, static_cast<int>(part.terms.size())});
+    terms.clear();
+    return target;
+  }
+
+  int finish_entry(Index i, int factor) {
+    return emit(result_.factor, std::exchange(source_[i], at_.zero), terms_[i], factor);
+  }
+
+  void factor_column(Index j, Index block_first) {
+    const Index column = pivots_.column_at[j];
+    for (Index k = by_column_.column_start[column]; k < by_column_.column_start[column + 1]; ++k) {
+      const Index i = position_of_row_[by_column_.rows[k]];
+      const int slot = entry_slots_[by_column_.source[k]];
+      i < block_first ? before_[i].push_back({j, slot}) : void(source_[i] = slot);
+    }
+    std::ranges::sort(pivots_.upper.column(j));
+    for (const Index k : pivots_.upper.column(j)) {
+      if (k == j) continue;
+      const int slot = finish_entry(k, at_.one);
+      after_[k].push_back({j, slot});
+      for (const Entry below : lower_[k]) terms_[below.position].push_back({below.slot, slot});
+    }
+    inverse_pivot_[j] = finish_entry(j, pivot);
+    for (const Index i : pivots_.lower.column(j)) {
+      if (i != j) lower_[j].push_back({i, finish_entry(i, inverse_pivot_[j])});
+    }
+  }
+
+  int solution(Index position) const { return at_.correction + pivots_.column_at[position]; }
+
+  void solve_block(Index first, Index last) {
+    std::vector<int> forward(last - first);
+    for (Index i = first; i < last; ++i) {
+      for (const Entry known : before_[i])
+        terms_[i].push_back({known.slot, solution(known.position)});
+      forward[i - first] = at_.residual + pivots_.row_at[i];
+      if (lower_[i].empty()) continue;  // No other row needs it, so its terms can wait.
+      forward[i - first] = emit(result_.solve, forward[i - first], terms_[i], at_.one);
+      for (const Entry below : lower_[i])
+        terms_[below.position].push_back({below.slot, forward[i - first]});
+    }
+    for (Index i = last - 1; i >= first; --i) {
+      for (const Entry right : after_[i])
+        terms_[i].push_back({right.slot, solution(right.position)});
+      emit(result_.solve, forward[i - first], terms_[i], inverse_pivot_[i], solution(i));
+    }
+  }
+
+  const Slots& at_;
+  Pivots pivots_;
+  std::span<const int> entry_slots_;
+  Transpose by_column_;
+  std::vector<Index> position_of_row_;
+  // Of the column or block at hand, by row.
+  std::vector<int> source_;
+  std::vector<std::vector<Term>> terms_;
+  std::vector<std::vector<Entry>> lower_;           // By column.
+  std::vector<std::vector<Entry>> before_, after_;  // By row: of blocks solved before, and of U.
+  std::vector<int> inverse_pivot_;
+  Elimination result_;
+};
+
+}  // namespace
+
+std::optional<Elimination> plan_elimination(const linear::Matrix& matrix,
+                                            std::span<const int> entry_slots, const Slots& at) {
+  std::optional<Pivots> pivots = choose_pivots(matrix);
+  if (!pivots) return std::nullopt;
+  return Writer(matrix, entry_slots, at, std::move(*pivots)).write();
+}
+
+Operations by_depth(const Operations& operations, int slot_count) {
+  std::vector<Index> ready_at(slot_count, 0);
+  std::vector<Index> depths;
+  for (const Operation& operation : operations.list) {
+    Index depth = ready_at[operation.source];
+    if (operation.factor != pivot) depth = std::max(depth, ready_at[operation.factor]);
+    for (int k = operation.first_term; k < operation.last_term; ++k) {
+      depth = std::max(
+          {depth, ready_at[operations.terms[k].left], ready_at[operations.terms[k].right]});
+    }
+    depths.push_back(depth);
+    ready_at[operation.target] = depth + 1;
+  }
+  Buckets order = make_buckets(depths, std::ranges::max(depths) + 1);
+  Operations sorted{{}, operations.terms, std::move(order.start)};
+  for (const Index k : order.items) sorted.list.push_back(operations.list[k]);
+  return sorted;
+}
+
+}  // namespace qrcuda::scenarios

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "kernels/linear/factorization.hpp"
+#include "kernels/scenarios/tile_layout.hpp"
+
+namespace qrcuda::scenarios {
+
+// Operations in an order in which each comes after those that it needs.
+struct Operations {
+  std::vector<Operation> list;
+  std::vector<Term> terms;
+  std::vector<int> depth_start;
+
+  Program view() const {
+    return {list.data(), terms.data(), depth_start.data(),
+            static_cast<int>(depth_start.size()) - 1};
+  }
+};
+
+// An LU factorization and its solve, as arithmetic on slots, with the pivots settled.
+struct Elimination {
+  Operations factor, solve;  // Each of one depth, which is right for a team of one.
+  int slot_count = 0;        // Including those that were in use before.
+};
+
+// Chooses pivots for a matrix whose rows and columns are scaled. Entry k lies in slot
+// `entry_slots[k]`; the solve goes from at.residual to at.correction. Empty if the matrix is
+// singular; throws std::length_error if its factors would cost too much to spell out.
+std::optional<Elimination> plan_elimination(const linear::Matrix& matrix,
+                                            std::span<const int> entry_slots, const Slots& at);
+
+// The same operations, grouped so that a team can share each depth.
+Operations by_depth(const Operations& operations, int slot_count);
+
+}  // namespace qrcuda::scenarios

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "kernels/evaluator.hpp"
+#include "kernels/scenarios/elimination.hpp"
+
+namespace qrcuda::scenarios {
+
+// What all the scenarios of a sweep have in common: one block, with its inputs and pivots.
+struct Plan {
+  Plan(const Batch& of, const Box& limits);
+
+  // With host pointers, and without the starts.
+  Layout layout() const;
+  size_t start_size() const {
+    return batch.point_size() + size_t(batch.input_count) * batch.size();
+  }
+
+  const Batch& batch;
+  const Box& box;
+  Slots at{};  // Its count leaves the elimination's own out.
+  std::vector<int> intermediates, stage_start{0};
+  Elimination elimination;
+};
+
+// Holds some tiles of scenarios, on the CPU or a GPU. The plan must outlive it.
+class Engine {
+ public:
+  Engine(int scenarios, int tile_width, int input_count)
+      : capacity(scenarios), width(tile_width), mail_count(MailCount + input_count) {}
+  virtual ~Engine() = default;
+
+  // The calls below work on the tiles of the first `scenarios`. The starts last until the next
+  // call.
+  virtual void begin(int scenarios, std::span<const double* const> starts) = 0;
+  virtual void evaluate(bool with_jacobian) = 0;
+  // Sends the mail, and has the answers on return.
+  virtual void run(Phase phase, int input = 0) = 0;
+  // For `count` scenarios from `first` on, a stretch of these slots' numbers.
+  virtual void read(std::span<const int> slots, int first, int count,
+                    std::span<double> results) = 0;
+
+  double& mail(int scenario, int item) {
+    return mail_[(size_t(scenario / width) * mail_count + item) * width + scenario % width];
+  }
+
+  const int capacity;  // In whole tiles.
+  const int width;
+  const int mail_count;
+
+ protected:
+  std::span<double> mail_;
+};
+
+}  // namespace qrcuda::scenarios

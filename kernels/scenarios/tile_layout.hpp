@@ -1,0 +1,90 @@
+#ifndef QRCUDA_TILE_LAYOUT
+#define QRCUDA_TILE_LAYOUT
+
+// How a tile of scenarios is stored. The host and the device compile this same text.
+//
+// A tile is a row of slots, and a slot holds one number for each of the tile's scenarios, side by
+// side. Every scenario thus does the same work on the same slots, as one SIMD lane or one thread.
+namespace qrcuda::scenarios {
+
+// slot[target] = (slot[source] - the sum of its terms) * slot[factor], or for a pivot 1 over that.
+struct Operation {
+  int target, source, factor;
+  int first_term, last_term;
+};
+
+constexpr int pivot = -1;  // As a factor.
+
+// The product of two slots.
+struct Term {
+  int left, right;
+};
+
+// Operations of one depth do not depend on each other.
+struct Program {
+  const Operation* operations;
+  const Term* terms;
+  const int* depth_start;
+  int depths;
+};
+
+// What the host and a scenario tell each other. The inputs follow these.
+enum Mail {
+  Start,   // To the scenario: the number of the point to start from...
+  Length,  // ...and of the step to take, 0 for none.
+  Norm,    // From the scenario: the sum of its weighted residuals, squared. The rest are maxima.
+  WorstResidual,
+  WorstCorrection,
+  WorstUnsettled,
+  Drift,  // The correction, relative to each variable's own value.
+  LargestRightSide,
+  LargestRemainder,
+  MailCount
+};
+
+// The first slot of each array.
+struct Slots {
+  int point, origin, residual, size, weight, scale, jacobian, correction, zero, one, count;
+};
+
+// Scenarios share all this. The point has the unknowns, the inputs, and then other known values.
+struct Layout {
+  Slots at;
+  int unknowns, inputs, point_size;
+  const int *row_start, *columns;  // With columns for the inputs.
+  const double *lower, *upper, *nominal, *row_nominal;
+  int free_count;  // The unknowns and rows before the intermediates'.
+  const int *intermediates, *stage_start;
+  int stages;
+  Program factor, solve;
+  // Each start is a point, followed by the derivatives of its unknowns for each input.
+  const double* const* starts;
+};
+
+enum Phase {
+  Predict,      // Moves to a start, and along its tangents.
+  Factor,       // After the Jacobian has been evaluated: scales and factors it.
+  Correct,      // Solves for the correction, and measures it and the residuals.
+  FirstTrial,   // Keeps the point as the origin, and steps from there.
+  NextTrial,    // Steps from the origin.
+  MeasureNorm,  // After the residuals have been evaluated.
+  Tangent,      // The correction becomes minus the derivative for one input.
+};
+
+// The argument of the device's kernels; blockIdx.x counts tiles.
+struct Tiles {
+  Layout layout;
+  double *slots, *mail;
+  int phase, input;
+  // For reading: results[scenario][k] = slot[places[k]].
+  const int* places;
+  double* results;
+  int place_count, first_scenario, scenario_count;
+};
+
+constexpr int device_width = 32;
+constexpr int device_members = 8;  // Warps that share a tile's rows.
+
+}  // namespace qrcuda::scenarios
+
+#endif

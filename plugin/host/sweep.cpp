@@ -1,0 +1,131 @@
+#include "plugin/host/sweep.hpp"
+
+#include <algorithm>
+
+#include "plugin/boundary.hpp"
+#include "plugin/report_record.hpp"
+
+namespace qrcuda::plugin {
+namespace {
+
+class PluginSweep : public Sweep {
+ public:
+  PluginSweep(Solver& solver, State state, SweepOrders orders)
+      : table_(solver.table()), orders_(std::move(orders)) {
+    const RequestRecord base(state, orders_.orders);
+    const qrcuda_sweep_request request{sizeof request,
+                                       base.get(),
+                                       count_of(orders_.inputs),
+                                       count_of(orders_.outputs),
+                                       orders_.inputs.data(),
+                                       orders_.outputs.data(),
+                                       orders_.wants_sensitivities ? 1 : 0,
+                                       orders_.local_rank,
+                                       orders_.scenario_count};
+    checked(
+        [&](auto* why) { return table_.begin_sweep(solver.handle(), &request, &handle_, why); });
+  }
+  PluginSweep(const PluginSweep&) = delete;
+  PluginSweep& operator=(const PluginSweep&) = delete;
+  ~PluginSweep() override { table_.end_sweep(handle_); }
+
+  void solve(std::span<const double> inputs, std::span<qrcuda::Status> statuses,
+             std::span<double> results) override {
+    const size_t count = statuses.size();
+    const size_t values = orders_.outputs.size();
+    const size_t slopes = orders_.result_count() - values;
+    std::vector<int32_t> numbers(count);
+    std::vector<double> outputs(count * values);
+    std::vector<double> sensitivities(count * slopes);
+    const qrcuda_scenarios scenarios{sizeof scenarios, count_of(numbers), inputs.data(),
+                                     numbers.data(),   outputs.data(),    sensitivities.data()};
+    checked([&](auto* why) { return table_.solve_scenarios(handle_, &scenarios, why); });
+    std::ranges::transform(numbers, statuses.begin(), read_status);
+    auto next = results.begin();
+    for (size_t k = 0; k < count; ++k) {
+      next = std::copy_n(outputs.data() + k * values, values, next);
+      next = std::copy_n(sensitivities.data() + k * slopes, slopes, next);
+    }
+  }
+
+  Status status() override {
+    const qrcuda_sweep_state& now = state();
+    return {std::max(now.chunk, 1), now.on_gpu != 0, now.solved_alone,
+            texts_of(now.notes, now.note_count)};
+  }
+
+  std::span<const double> latest_start() override {
+    const qrcuda_sweep_state& now = state();
+    return {now.start, now.start_count};
+  }
+
+  void add_start(std::span<const double> start) override {
+    checked([&](auto* why) { return table_.add_start(handle_, start.data(), start.size(), why); });
+  }
+
+ private:
+  const qrcuda_sweep_state& state() {
+    return sized(table_.sweep_state(handle_), "the sweep's state");
+  }
+
+  const qrcuda_plugin& table_;
+  SweepOrders orders_;
+  qrcuda_sweep* handle_ = nullptr;
+};
+
+class SingleSolves : public Sweep {
+ public:
+  SingleSolves(Solver& solver, State state, SweepOrders orders)
+      : solver_(solver),
+        state_(std::move(state)),
+        solution_(state_.value),
+        orders_(std::move(orders)) {
+    if (orders_.wants_sensitivities) throw InputError("single solves give no sensitivities");
+    orders_.orders.monitor.on_progress = nullptr;
+  }
+
+  void solve(std::span<const double> inputs, std::span<qrcuda::Status> statuses,
+             std::span<double> results) override {
+    auto input = inputs.begin();
+    auto result = results.begin();
+    for (qrcuda::Status& status : statuses) {
+      state_.value = solution_;
+      for (const Index v : orders_.inputs) state_.value[v] = *input++;
+      const Report report = solver_.solve(state_, orders_.orders);
+      status = report.status;
+      const bool is_solved = status == qrcuda::Status::Converged;
+      if (is_solved) solution_ = state_.value;
+      for (const Index v : orders_.outputs) *result++ = is_solved ? solution_[v] : not_a_number;
+      ++status_.solved_alone;
+      status_.is_on_gpu = report.uses_cuda;
+    }
+  }
+
+  Status status() override { return status_; }
+  std::span<const double> latest_start() override { return {}; }
+  void add_start(std::span<const double> /*start*/) override {}
+
+ private:
+  Solver& solver_;
+  State state_;
+  std::vector<double> solution_;
+  SweepOrders orders_;
+  Status status_{.chunk = 16};
+};
+
+}  // namespace
+
+std::unique_ptr<Sweep> begin_sweep(Solver& solver, State state, SweepOrders orders) {
+  const qrcuda_plugin& table = solver.table();
+  if (table.begin_sweep == nullptr || table.solve_scenarios == nullptr ||
+      table.sweep_state == nullptr || table.add_start == nullptr || table.end_sweep == nullptr) {
+    return begin_single_solves(solver, std::move(state), std::move(orders));
+  }
+  return std::make_unique<PluginSweep>(solver, std::move(state), std::move(orders));
+}
+
+std::unique_ptr<Sweep> begin_single_solves(Solver& solver, State state, SweepOrders orders) {
+  return std::make_unique<SingleSolves>(solver, std::move(state), std::move(orders));
+}
+
+}  // namespace qrcuda::plugin

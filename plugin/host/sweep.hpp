@@ -1,0 +1,46 @@
+#pragma once
+
+#include "plugin/host/solver.hpp"
+
+namespace qrcuda::plugin {
+
+struct SweepOrders {
+  Orders orders;
+  std::vector<Index> inputs, outputs;
+  bool wants_sensitivities = false;
+  int local_rank = 0;
+  std::int64_t scenario_count = 0;
+
+  // For each scenario: its outputs, and then any sensitivities.
+  size_t result_count() const {
+    return outputs.size() * (1 + (wants_sensitivities ? inputs.size() : 0));
+  }
+};
+
+// Solves scenarios of one open system. The solver must outlive it.
+class Sweep {
+ public:
+  struct Status {
+    int chunk = 1;
+    bool is_on_gpu = false;
+    std::int64_t solved_alone = 0;
+    std::vector<std::string> notes;
+  };
+
+  virtual ~Sweep() = default;
+  // The arrays go scenario by scenario. What is not solved has NaN for results.
+  virtual void solve(std::span<const double> inputs, std::span<qrcuda::Status> statuses,
+                     std::span<double> results) = 0;
+  virtual Status status() = 0;
+  // A solved point for another process's sweep; it may be empty.
+  virtual std::span<const double> latest_start() = 0;
+  virtual void add_start(std::span<const double> start) = 0;
+};
+
+// The plugin's own, or if it has none the next.
+std::unique_ptr<Sweep> begin_sweep(Solver& solver, State state, SweepOrders orders);
+
+// A single solve for each scenario, from the last solution.
+std::unique_ptr<Sweep> begin_single_solves(Solver& solver, State state, SweepOrders orders);
+
+}  // namespace qrcuda::plugin

@@ -1,0 +1,123 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "plugin/qrcuda/engine.hpp"
+#include "solver/sweep/sweeper.hpp"
+
+struct qrcuda_sweep {  // NOLINT(readability-identifier-naming)
+  std::unique_ptr<qrcuda::sweep::Sweeper> sweeper;
+  size_t inputs, outputs, sensitivities;  // For each scenario.
+  double startup_seconds;
+  // What the last call returned.
+  qrcuda::sweep::Start start;
+  std::vector<const char*> notes;
+  qrcuda_sweep_state state;
+};
+
+namespace qrcuda::plugin {
+namespace {
+
+std::vector<Index> variables_of(const int32_t* numbers, int32_t count, const System& system) {
+  const auto all = array_of(numbers, count, "a sweep's variables");
+  for (const Index v : all) {
+    if (v < 0 || v >= system.variable_count)
+      throw InputError(fmt::format("there is no variable {}", v));
+  }
+  return {all.begin(), all.end()};
+}
+
+sweep::Request read_request(const qrcuda_sweep_request& theirs, const qrcuda_solver& solver) {
+  Request base(theirs.base, solver.system);
+  sweep::Request request{std::move(base.state),
+                         base.options,
+                         base.monitor,
+                         variables_of(theirs.inputs, theirs.input_count, solver.system),
+                         variables_of(theirs.outputs, theirs.output_count, solver.system),
+                         theirs.wants_sensitivities != 0,
+                         std::max(theirs.local_rank, 0),
+                         theirs.scenario_count};
+  if (request.inputs.empty()) throw InputError("a sweep needs an input");
+  for (const Index v : request.inputs) {
+    if (request.state.fixed[v] != 0 && std::ranges::count(request.inputs, v) == 1) continue;
+    throw InputError(fmt::format("{} cannot be varied: it is {}", solver.names.variable(v),
+                                 request.state.fixed[v] != 0 ? "given twice" : "not fixed"));
+  }
+  return request;
+}
+
+int32_t begin_sweep(qrcuda_solver* solver, const qrcuda_sweep_request* request,
+                    qrcuda_sweep** sweep, qrcuda_message* why) {
+  return guarded(why, [&] {
+    if (solver == nullptr || sweep == nullptr) refuse_argument("the solver or sweep", "is null");
+    *sweep = nullptr;
+    const Stopwatch clock;
+    sweep::Request ours = read_request(sized(request, "the sweep's request"), *solver);
+    const size_t inputs = ours.inputs.size();
+    const size_t outputs = ours.outputs.size();
+    const size_t sensitivities = ours.wants_sensitivities ? inputs * outputs : 0;
+    auto sweeper = std::make_unique<sweep::Sweeper>(
+        solver->system, solver->names, static_cast<SolverEngine&>(*solver->engine).solver,
+        std::move(ours));
+    *sweep = new qrcuda_sweep{std::move(sweeper), inputs, outputs, sensitivities, clock.seconds()};
+  });
+}
+
+int32_t solve_scenarios(qrcuda_sweep* sweep, const qrcuda_scenarios* scenarios,
+                        qrcuda_message* why) {
+  return guarded(why, [&] {
+    if (sweep == nullptr) refuse_argument("the sweep", "is null");
+    const qrcuda_scenarios& theirs = sized(scenarios, "the scenarios");
+    const std::span<int32_t> numbers = array_of(theirs.statuses, theirs.count, "`statuses`");
+    const auto each = [&](auto* array, size_t size, std::string_view name) {
+      return array_of(array, static_cast<std::int64_t>(size * numbers.size()), name);
+    };
+    std::vector<Status> statuses(numbers.size());
+    const sweep::Scenarios ours{
+        each(theirs.inputs, sweep->inputs, "`inputs`"), statuses,
+        each(theirs.outputs, sweep->outputs, "`outputs`"),
+        each(theirs.sensitivities, sweep->sensitivities, "`sensitivities`")};
+    if (!std::ranges::all_of(ours.inputs, [](double value) { return std::isfinite(value); })) {
+      throw InputError("a scenario has an input that is not finite");
+    }
+    sweep->sweeper->solve(ours);
+    std::ranges::transform(statuses, numbers.begin(),
+                           [](Status status) { return int32_t(status); });
+  });
+}
+
+const qrcuda_sweep_state* sweep_state(qrcuda_sweep* sweep) {
+  const sweep::Sweeper& sweeper = *sweep->sweeper;
+  sweep->start = sweeper.latest_start();
+  sweep->notes.clear();
+  guarded(nullptr, [&] { sweep->notes = pointers_to(sweeper.notes()); });
+  sweep->state = {.size = sizeof(qrcuda_sweep_state),
+                  .chunk = sweeper.chunk(),
+                  .on_gpu = sweeper.is_on_gpu() ? 1 : 0,
+                  .note_count = count_of(sweep->notes),
+                  .notes = sweep->notes.data(),
+                  .solved_alone = sweeper.solved_alone(),
+                  .startup_seconds = sweep->startup_seconds,
+                  .start_count = sweep->start ? sweep->start->size() : 0,
+                  .start = sweep->start ? sweep->start->data() : nullptr};
+  return &sweep->state;
+}
+
+int32_t add_start(qrcuda_sweep* sweep, const double* start, size_t count, qrcuda_message* why) {
+  return guarded(why, [&] {
+    if (sweep == nullptr) refuse_argument("the sweep", "is null");
+    sweep->sweeper->add_start(array_of(start, static_cast<std::int64_t>(count), "the start"));
+  });
+}
+
+}  // namespace
+
+void add_sweeps(qrcuda_plugin& table) {
+  table.begin_sweep = begin_sweep;
+  table.solve_scenarios = solve_scenarios;
+  table.sweep_state = sweep_state;
+  table.add_start = add_start;
+  table.end_sweep = [](qrcuda_sweep* sweep) { delete sweep; };
+}
+
+}  // namespace qrcuda::plugin

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernels/cpu/backend.hpp"
+#include "solver/sweep/flight.hpp"
+
+namespace qrcuda::sweep {
+
+// The engines of a sweep, and a thread for each: one per CPU thread, or two on a GPU, so that one's
+// kernels run during the other's copies.
+class Fleet {
+ public:
+  // Starts the GPU if it is demanded, which may throw gpu::Error, or if the sweep is worth it.
+  Fleet(Study& study, cpu::CpuBackend& cpu, std::vector<std::string>& notes);
+
+  const scenarios::Slots& slots() const { return plan_.at; }
+  void use(scenarios::Elimination elimination);
+  bool is_ready() const { return !engines_.empty(); }
+  bool is_on_gpu() const { return device_ != nullptr; }
+  // How many scenarios keep it busy.
+  int chunk() const;
+
+  std::vector<Ending> solve(const Scenarios& scenarios);
+
+ private:
+  void start_gpu();
+  void leave_gpu(std::string_view reason);
+  void make_engines();
+  std::vector<Ending> share_out(const Scenarios& scenarios);
+
+  Study& study_;
+  cpu::CpuBackend& cpu_;
+  std::vector<std::string>& notes_;
+  int threads_;
+  std::unique_ptr<gpu::DeviceBackend> device_;
+  scenarios::Plan plan_;
+  std::vector<std::unique_ptr<scenarios::Engine>> engines_;
+};
+
+}  // namespace qrcuda::sweep

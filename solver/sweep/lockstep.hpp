@@ -1,0 +1,19 @@
+#pragma once
+
+#include "kernels/scenarios/engine.hpp"
+#include "solver/options.hpp"
+#include "support/function_ref.hpp"
+
+namespace qrcuda::sweep {
+
+enum class Ending : std::uint8_t { Open, Solved, PoorPivots, Hard };
+
+// Newton's method on the first `count` scenarios of an engine, which stand at their predictions.
+// Each has its own step length and ending; one that is slow to converge ends as hard.
+std::vector<Ending> run_in_lockstep(scenarios::Engine& engine, int count, const Options& options,
+                                    FunctionRef<bool()> should_stop);
+
+// Whether the last solve with the replayed pivots can be trusted for a scenario.
+bool has_small_backward_error(scenarios::Engine& engine, int scenario);
+
+}  // namespace qrcuda::sweep

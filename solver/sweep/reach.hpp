@@ -1,0 +1,19 @@
+#pragma once
+
+#include "solver/analysis.hpp"
+#include "system/batch.hpp"
+
+namespace qrcuda::sweep {
+
+// The part of a square system that changes with some of its fixed variables.
+struct Reach {
+  Reach(const System& system, const Analysis& analysis, std::span<const Index> inputs);
+
+  Batch batch;                // As one block, with derivatives for the inputs too.
+  std::vector<Index> solved;  // The equations among its rows.
+  std::vector<Index>
+      checked;               // Equations that change but are not solved for, such as inequalities.
+  std::vector<Index> place;  // By variable: its place in the batch's point, or -1.
+};
+
+}  // namespace qrcuda::sweep

@@ -1,0 +1,57 @@
+#include "solver/sweep/study.hpp"
+
+#include <fmt/core.h>
+
+#include "solver/verification.hpp"
+#include "solver/workspace.hpp"
+#include "support/error.hpp"
+
+namespace qrcuda::sweep {
+namespace {
+
+const Analysis& require_square(const Analysis& analysis) {
+  if (analysis.status == Status::Converged) return analysis;
+  throw InputError(
+      fmt::format("a sweep needs a square system, and this one is {}", name_of(analysis.status)));
+}
+
+}  // namespace
+
+Study::Study(const System& of, Request asked)
+    : system(of),
+      request(std::move(asked)),
+      analysis(system, request.state),
+      reach(system, require_square(analysis), request.inputs),
+      box(Workspace(system, request.state, analysis.incidence, request.options, request.monitor)
+              .box_of(reach.batch)),
+      starts(reach.batch) {}
+
+std::vector<double> Study::values_at(std::span<const double> point) const {
+  std::vector<double> values = request.state.value;
+  for (Index j = 0; j < reach.batch.size() + reach.batch.input_count; ++j) {
+    const Index v = reach.batch.variables[j];
+    if (!system.is_intermediate(v)) values[v] = point[j];
+  }
+  return values;
+}
+
+bool Study::holds(std::span<const Index> equations, std::span<const double> point) const {
+  const Verifier verifier(system, request.state, values_at(point));
+  return verifier.check(equations, check_slack * request.options.tolerance).violations.empty();
+}
+
+void Study::report(std::span<const double> start, const Scenarios& scenario) const {
+  const Batch& batch = reach.batch;
+  scenario.statuses[0] = Status::Converged;
+  for (size_t k = 0; k < request.outputs.size(); ++k) {
+    const Index j = reach.place[request.outputs[k]];
+    scenario.outputs[k] = j < 0 ? request.state.value[request.outputs[k]] : start[j];
+    for (Index input = 0; input < batch.input_count && !scenario.sensitivities.empty(); ++input) {
+      scenario.sensitivities[k * batch.input_count + input] =
+          j >= 0 && j < batch.size() ? start[batch.point_size() + size_t(input) * batch.size() + j]
+                                     : double(j == batch.size() + input);
+    }
+  }
+}
+
+}  // namespace qrcuda::sweep

@@ -1,0 +1,136 @@
+#include "solver/sweep/sweeper.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "solver/verification.hpp"
+
+namespace qrcuda::sweep {
+
+Sweeper::Sweeper(const System& system, const Names& names, Solver& solver, Request request)
+    : names_(names),
+      solver_(solver),
+      study_(system, std::move(request)),
+      cpu_(system, 1),
+      linearized_(study_.reach.batch, study_.box, cpu_),
+      fleet_(study_, cpu_, notes_),
+      may_use_tiles_(study_.reach.batch.size() > 0) {
+  std::vector<double> inputs;
+  for (const Index input : study_.request.inputs)
+    inputs.push_back(study_.request.state.value[input]);
+  std::vector<double> start;
+  if (solve_from_nearest(inputs, start).status == Status::Converged) choose_pivots();
+}
+
+void Sweeper::solve(const Scenarios& scenarios) {
+  int first = 0;
+  for (; first < scenarios.count() && !(may_use_tiles_ && fleet_.is_ready()); ++first) {
+    solve_alone(scenarios.part(first, 1));
+    // Ever more seldom, as a Jacobian that is singular here may be so everywhere.
+    const bool is_due = solved_alone_ < 16 || solved_alone_ % 64 == 0;
+    if (scenarios.statuses[first] == Status::Converged && is_due) choose_pivots();
+  }
+  if (first < scenarios.count()) solve_together(scenarios.part(first, scenarios.count() - first));
+}
+
+void Sweeper::solve_together(const Scenarios& scenarios) {
+  const Start before = study_.starts.latest();
+  std::vector<Ending> endings = fleet_.solve(scenarios);
+  // The reference evaluator is too slow for every scenario, so it audits one of each call.
+  const Start sample = study_.starts.latest();
+  if (sample != before && !study_.holds(study_.reach.solved, *sample)) {
+    notes_.emplace_back(
+        "A scenario failed the final check, so from there on each is solved alone.");
+    may_use_tiles_ = false;
+    std::ranges::fill(endings, Ending::Hard);
+  }
+  bool has_new_point = false;
+  for (int k = 0; k < scenarios.count(); ++k) {
+    scenarios.statuses[k] = Status::Converged;
+    if (endings[k] == Ending::Solved) continue;
+    solve_alone(scenarios.part(k, 1));
+    has_new_point = has_new_point || scenarios.statuses[k] == Status::Converged;
+  }
+  if (has_new_point && std::ranges::count(endings, Ending::PoorPivots) > scenarios.count() / 8) {
+    choose_pivots();
+  }
+}
+
+void Sweeper::solve_alone(const Scenarios& scenario) {
+  std::ranges::fill(scenario.outputs, not_a_number);
+  std::ranges::fill(scenario.sensitivities, not_a_number);
+  scenario.statuses[0] = Status::Interrupted;
+  if (study_.should_stop()) return;
+  ++solved_alone_;
+  std::vector<double> start;
+  const Report report = solve_from_nearest(scenario.inputs, start);
+  scenario.statuses[0] = report.status;
+  report.status == Status::Converged ? study_.report(start, scenario)
+                                     : note_failure(scenario.inputs, report);
+}
+
+Report Sweeper::solve_from_nearest(std::span<const double> inputs, std::vector<double>& start) {
+  Request& request = study_.request;
+  State state = request.state;
+  if (const std::vector<Start> starts = study_.starts.all(); !starts.empty()) {
+    state.value = study_.values_at(*starts[study_.starts.nearest(starts, inputs)]);
+  }
+  for (size_t k = 0; k < inputs.size(); ++k) state.value[request.inputs[k]] = inputs[k];
+  Options options = request.options;
+  options.backend = BackendChoice::Cpu;  // One scenario does not repay a second set of kernels.
+  const Report report = solver_.solve(state, options, {request.monitor.should_stop});
+  if (report.status != Status::Converged) return report;
+  const reference::SystemPoint all(study_.system, state.value);
+  std::vector<double> point;
+  point.reserve(study_.reach.batch.variables.size());
+  for (const Index v : study_.reach.batch.variables) point.push_back(all[v]);
+  start = linearized_.move_to(std::move(point));
+  if (!std::exchange(has_solution_, true)) request.state.value = std::move(state.value);
+  study_.starts.add(start);
+  return report;
+}
+
+// At the point that was last solved alone.
+void Sweeper::choose_pivots() {
+  if (!may_use_tiles_) return;
+  try {
+    if (auto elimination = linearized_.plan_elimination(fleet_.slots()))
+      fleet_.use(std::move(*elimination));
+  } catch (const std::length_error& error) {
+    notes_.push_back(fmt::format("Each scenario is solved alone, as {}.", error.what()));
+    may_use_tiles_ = false;
+  }
+}
+
+void Sweeper::add_start(std::span<const double> start) {
+  const Batch& batch = study_.reach.batch;
+  if (start.size() != batch.point_size() + size_t(batch.input_count) * batch.size()) {
+    throw InputError("this start is from another sweep");
+  }
+  const Start own = study_.starts.latest();
+  if (!own) return;  // The blocks that no input reaches have to be solved here first.
+  std::vector<double> copy(start.begin(), start.end());
+  std::copy(own->begin() + batch.size() + batch.input_count, own->begin() + batch.point_size(),
+            copy.begin() + batch.size() + batch.input_count);
+  study_.starts.add(std::move(copy));
+}
+
+void Sweeper::note_failure(std::span<const double> inputs, const Report& report) {
+  constexpr int most_explained = 3;
+  if (report.status == Status::Interrupted || ++failures_ > most_explained) return;
+  std::vector<std::string> phrases;
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    phrases.push_back(
+        fmt::format("{} = {:.10g}", names_.variable(study_.request.inputs[k]), inputs[k]));
+  }
+  std::string note = fmt::format("With {}:", fmt::join(phrases, ", "));
+  for (const Finding& finding :
+       std::span(report.diagnosis).first(std::min<size_t>(report.diagnosis.size(), 2))) {
+    note += ' ' + finding.message;
+  }
+  notes_.push_back(note);
+}
+
+}  // namespace qrcuda::sweep

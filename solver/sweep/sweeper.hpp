@@ -1,0 +1,48 @@
+#pragma once
+
+#include "solver/solver.hpp"
+#include "solver/sweep/fleet.hpp"
+#include "solver/sweep/linearized.hpp"
+
+namespace qrcuda::sweep {
+
+// Solves one system for many values of some fixed variables: in tiles, from the nearest solved
+// points, and alone where that fails.
+class Sweeper {
+ public:
+  // Solves the base case. Throws InputError if the system is not square, and gpu::Error if a GPU is
+  // demanded in vain.
+  Sweeper(const System& system, const Names& names, Solver& solver, Request request);
+
+  void solve(const Scenarios& scenarios);
+
+  // For another sweeper of the same request; null while nothing is solved.
+  Start latest_start() const { return study_.starts.latest(); }
+  void add_start(std::span<const double> start);
+
+  int chunk() const { return fleet_.chunk(); }
+  bool is_on_gpu() const { return fleet_.is_on_gpu(); }
+  std::int64_t solved_alone() const { return solved_alone_; }
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  Report solve_from_nearest(std::span<const double> inputs, std::vector<double>& start);
+  void solve_alone(const Scenarios& scenario);
+  void solve_together(const Scenarios& scenarios);
+  void choose_pivots();
+  void note_failure(std::span<const double> inputs, const Report& report);
+
+  const Names& names_;
+  Solver& solver_;
+  Study study_;
+  std::vector<std::string> notes_;
+  cpu::CpuBackend cpu_;
+  Linearized linearized_;
+  Fleet fleet_;
+  bool has_solution_ = false;  // Of the blocks that no input reaches.
+  bool may_use_tiles_ = true;
+  std::int64_t solved_alone_ = 0;
+  int failures_ = 0;
+};
+
+}  // namespace qrcuda::sweep

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace qrcuda {
+
+// XXH3's 128 bits, in hexadecimal. Stored files rely on its staying so.
+std::string digest(std::string_view bytes);
+
+}  // namespace qrcuda

@@ -1,0 +1,9 @@
+qrcuda_library(sweep
+  SOURCES cases.cpp communicator.cpp csv.cpp output_file.cpp plot.cpp results.cpp rounds.cpp setup.cpp
+  LINK qrcuda_session Threads::Threads)
+target_compile_definitions(qrcuda_sweep PRIVATE QRCUDA_HAS_MPI=$<BOOL:${MPI_C_FOUND}>)
+
+if(MPI_C_FOUND)
+  qrcuda_module(mpi SOURCES mpi.cpp LINK qrcuda_support MPI::MPI_C)
+  target_compile_definitions(qrcuda_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endif()

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/error.hpp"
+
+namespace qrcuda::sweep {
+
+// Reads a table as spreadsheets save it: in UTF-8, UTF-16 or Latin-1, with any line ends, and with
+// commas, semicolons or tabs. Throws InputError.
+class CsvReader {
+ public:
+  struct Cell {
+    std::string text;  // Trimmed.
+    int line, column;
+  };
+
+  CsvReader(std::string file, std::string_view content);
+
+  // The next row that is not empty, without the empty cells at its end; no cells after the last.
+  std::vector<Cell> next_row();
+  // With a decimal point or comma.
+  double number_in(const Cell& cell);
+  [[noreturn]] void fail(const Cell& cell, const std::string& message) const;
+
+ private:
+  char find_separator();
+  Cell read_cell();
+  std::string read_quoted(const Cell& cell);
+  bool at_line_end() const { return next_ == text_.size() || text_[next_] == '\n'; }
+
+  std::string file_, text_;
+  size_t next_ = 0, line_start_ = 0;
+  int line_ = 1;
+  char separator_;
+  char decimal_mark_ = '\0';  // Once a number has shown it.
+};
+
+}  // namespace qrcuda::sweep

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "session/model.hpp"
+
+namespace qrcuda::sweep {
+
+struct Columns {
+  std::vector<NamedValue> inputs, outputs;
+  bool has_sensitivities = false;
+
+  // The outputs, and then each one's derivative for each input.
+  std::vector<std::string> result_names() const;
+};
+
+// One scenario, in SI base units. Without a solution, its results are NaN.
+struct Row {
+  std::span<const double> inputs;
+  Status status;
+  std::span<const double> results;
+};
+
+// Takes rows in scenario order.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual void add(const Row& row) = 0;
+  // After each chunk.
+  virtual void flush() {}
+};
+
+struct Summary {
+  std::int64_t scenarios = 0;
+  std::int64_t resumed = 0;                  // Found in the output already.
+  std::int64_t finished = 0, converged = 0;  // These include the resumed.
+  std::int64_t solved_alone = 0;
+  int ranks = 1;
+  bool is_on_gpu = false;
+  double startup_seconds = 0, sweep_seconds = 0;
+  std::vector<std::string> notes;
+
+  // "converged", "partly_converged", "failed" or "interrupted".
+  std::string_view status() const;
+};
+
+// Each is a line.
+std::string csv_header(const Columns& columns);
+std::string csv_row(const Row& row);
+
+// Together they are one JSON object, with any number of rows.
+std::string json_opening(const Columns& columns);
+std::string json_row(const Row& row, bool is_first);
+std::string json_closing(const Summary& summary);
+
+}  // namespace qrcuda::sweep

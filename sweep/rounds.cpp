@@ -1,0 +1,176 @@
+#include "sweep/rounds.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace qrcuda::sweep {
+namespace {
+
+// Numbers, one after another; all ranks run the same program.
+struct Packet {
+  template <class T>
+  void put(std::span<const T> items) {
+    put(items.size());
+    bytes.append(reinterpret_cast<const char*>(items.data()), items.size_bytes());
+  }
+  void put(std::uint64_t number) { bytes.append(reinterpret_cast<const char*>(&number), sizeof number); }
+
+  std::string bytes;
+};
+
+struct Unpacker {
+  std::uint64_t number() {
+    std::uint64_t value = 0;
+    rest.remove_prefix(rest.copy(reinterpret_cast<char*>(&value), sizeof value));
+    return value;
+  }
+  template <class T>
+  std::vector<T> items() {
+    std::vector<T> all(number());
+    rest.remove_prefix(rest.copy(reinterpret_cast<char*>(all.data()), all.size() * sizeof(T)));
+    return all;
+  }
+  bool has_more() const { return !rest.empty(); }
+
+  std::string_view rest;
+};
+
+class Rank {
+ public:
+  Rank(const Rounds& rounds, plugin::Sweep& solver, Communicator& ranks, Sink& sink,
+       Summary& summary)
+      : rounds_(rounds),
+        solver_(solver),
+        ranks_(ranks),
+        sink_(sink),
+        summary_(summary),
+        first_(summary.finished),
+        // No more than leaves each rank some.
+        chunk_size_(std::min(ranks.allreduce_max(solver.status().chunk),
+                             (rounds.cases.count() - first_) / ranks.size() + 1)),
+        chunk_count_((rounds.cases.count() - first_ + chunk_size_ - 1) / chunk_size_),
+        most_per_round_(ranks.size() == 1 ? 1 : rounds.staleness + std::int64_t{1}) {}
+
+  void run() && {
+    // Half of what the ranks may do, so that a quick one can make up for a slow one.
+    const std::int64_t per_round = ranks_.size() * ((most_per_round_ + 1) / 2);
+    for (bool is_stopped = false; next_chunk_ < chunk_count_ && !is_stopped;) {
+      const Packet own = work(std::min(next_chunk_ + per_round, chunk_count_));
+      const std::vector<std::string> all = ranks_.allgather(own.bytes);
+      for (int rank = 0; rank < ranks_.size(); ++rank) {
+        if (receive({all[rank]}, rank)) is_stopped = true;
+      }
+      deliver();
+    }
+  }
+
+ private:
+  struct Chunk {
+    std::vector<Status> statuses;
+    std::vector<double> results;
+  };
+
+  std::vector<double> inputs_of(std::int64_t chunk) const {
+    const std::int64_t first = first_ + chunk * chunk_size_;
+    std::vector<double> inputs(std::min(chunk_size_, rounds_.cases.count() - first) *
+                               rounds_.cases.inputs().size());
+    rounds_.cases.fill(first, inputs);
+    return inputs;
+  }
+
+  bool should_stop() const { return rounds_.should_stop && rounds_.should_stop(); }
+
+  // A ticket beyond this round's chunks is kept for the next.
+  Packet work(std::int64_t limit) {
+    Packet chunks;
+    for (std::int64_t done = 0; done < most_per_round_ && !should_stop(); ++done) {
+      if (!ticket_) ticket_ = ranks_.take_ticket();
+      if (*ticket_ >= limit) break;
+      const std::vector<double> inputs = inputs_of(*ticket_);
+      const size_t count = inputs.size() / rounds_.cases.inputs().size();
+      Chunk chunk{std::vector<Status>(count), std::vector<double>(count * rounds_.result_count)};
+      solver_.solve(inputs, chunk.statuses, chunk.results);
+      if (std::ranges::count(chunk.statuses, Status::Interrupted) > 0) break;
+      chunks.put(*std::exchange(ticket_, std::nullopt));
+      chunks.put<Status>(chunk.statuses);
+      chunks.put<double>(chunk.results);
+    }
+    Packet packet;
+    packet.put(should_stop() ? 1 : 0);
+    packet.put(ranks_.size() > 1 && !chunks.bytes.empty() ? solver_.latest_start()
+                                                          : std::span<const double>{});
+    packet.bytes += chunks.bytes;
+    return packet;
+  }
+
+  // Returns whether that rank was told to stop.
+  bool receive(Unpacker packet, int rank) {
+    const bool is_stopped = packet.number() != 0;
+    const std::vector<double> start = packet.items<double>();
+    if (rank != ranks_.rank() && !start.empty()) solver_.add_start(start);
+    while (packet.has_more()) {
+      Chunk& chunk = waiting_[static_cast<std::int64_t>(packet.number())];
+      chunk.statuses = packet.items<Status>();
+      chunk.results = packet.items<double>();
+    }
+    return is_stopped;
+  }
+
+  void deliver() {
+    const size_t input_count = rounds_.cases.inputs().size();
+    for (; waiting_.contains(next_chunk_); waiting_.erase(next_chunk_++)) {
+      const Chunk& chunk = waiting_[next_chunk_];
+      const std::vector<double> inputs = inputs_of(next_chunk_);
+      for (size_t k = 0; k < chunk.statuses.size(); ++k) {
+        sink_.add(
+            {std::span(inputs).subspan(k * input_count, input_count), chunk.statuses[k],
+             std::span(chunk.results).subspan(k * rounds_.result_count, rounds_.result_count)});
+      }
+      summary_.finished += std::ssize(chunk.statuses);
+      summary_.converged += std::ranges::count(chunk.statuses, Status::Converged);
+      sink_.flush();
+    }
+  }
+
+  const Rounds& rounds_;
+  plugin::Sweep& solver_;
+  Communicator& ranks_;
+  Sink& sink_;
+  Summary& summary_;
+  std::int64_t first_, chunk_size_, chunk_count_, most_per_round_;
+  std::int64_t next_chunk_ = 0;  // To deliver.
+  std::optional<std::int64_t> ticket_;
+  std::map<std::int64_t, Chunk> waiting_;
+};
+
+void gather_status(const plugin::Sweep::Status& own, Communicator& ranks, Summary& summary) {
+  Packet packet;
+  packet.put(own.solved_alone);
+  packet.put(own.is_on_gpu ? 1 : 0);
+  for (const std::string& note : own.notes) packet.put<char>(note);
+  for (const std::string& bytes : ranks.allgather(packet.bytes)) {
+    Unpacker theirs{bytes};
+    summary.solved_alone += static_cast<std::int64_t>(theirs.number());
+    if (theirs.number() != 0) summary.is_on_gpu = true;
+    while (theirs.has_more()) {
+      const std::vector<char> letters = theirs.items<char>();
+      const std::string note(letters.begin(), letters.end());
+      if (std::ranges::count(summary.notes, note) == 0) summary.notes.push_back(note);
+    }
+  }
+}
+
+}  // namespace
+
+void run_rounds(const Rounds& rounds, plugin::Sweep& solver, Communicator& ranks, Sink& sink,
+                Summary& summary) {
+  summary.scenarios = rounds.cases.count();
+  summary.ranks = ranks.size();
+  Rank rank(rounds, solver, ranks, sink, summary);
+  const ScopedTimer timer(summary.sweep_seconds);
+  std::move(rank).run();
+  gather_status(solver.status(), ranks, summary);
+}
+
+}  // namespace qrcuda::sweep

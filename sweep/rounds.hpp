@@ -1,0 +1,23 @@
+#pragma once
+
+#include "plugin/host/sweep.hpp"
+#include "sweep/cases.hpp"
+#include "sweep/communicator.hpp"
+#include "sweep/results.hpp"
+
+namespace qrcuda::sweep {
+
+struct Rounds {
+  const Cases& cases;
+  size_t result_count;
+  // How many chunks a rank may solve beyond the one after it last heard from the others.
+  int staleness = 15;
+  std::function<bool()> should_stop;
+};
+
+// Solves the scenarios from `summary.finished` on, and counts them there. Ranks take chunks as they
+// come free, and meet between rounds to exchange results and starts. Each gives its sink every row.
+void run_rounds(const Rounds& rounds, plugin::Sweep& solver, Communicator& ranks, Sink& sink,
+                Summary& summary);
+
+}  // namespace qrcuda::sweep
