@@ -165,7 +165,7 @@ int main(int argc, char** argv) {
   try {
     return run(argc, argv);
   } catch (const std::bad_alloc&) {
-    print_message("qrcuda: out of memory");
+    print_message("qrcuda: out of memory: the model needs more than this process may use");
     return exit_not_solved;
   } catch (const std::exception& error) {
     print_message(std::string("qrcuda: ") + error.what());

@@ -33,6 +33,13 @@ if(QRCUDA_KINSOL)
 endif()
 message(STATUS "KINSOL plugin: ${QRCUDA_HAS_KINSOL}")
 
+find_package(PkgConfig)
+if(QRCUDA_GUI AND PKG_CONFIG_FOUND)
+  pkg_check_modules(gtkmm IMPORTED_TARGET gtkmm-4.0>=4.8)
+else()
+  set(gtkmm_FOUND OFF)
+endif()
+
 set(MPI_C_FOUND OFF)
 if(QRCUDA_MPI)
   find_package(MPI 3 COMPONENTS C)

@@ -9,6 +9,9 @@ qrcuda_library(cpu
 # No flag here changes a value; without the first two, calls and conditions do not vectorise.
 set_source_files_properties(cpu/machine.cpp cpu/scenario_engine.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-funroll-loops")
+# It reads the same numbers as vectors and one by one.
+set_property(SOURCE cpu/scenario_engine.cpp APPEND PROPERTY
+  COMPILE_OPTIONS -fno-strict-aliasing -Wno-psabi)
 
 qrcuda_library(linear
   SOURCES linear/damped_qr.cpp linear/dense_lu.cpp linear/klu_lu.cpp linear/linear_solver.cpp

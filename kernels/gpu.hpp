@@ -2,33 +2,20 @@
 
 #include <atomic>
 #include <filesystem>
-#include <stdexcept>
 #include <string>
 
-#include "kernels/scenarios/engine.hpp"
+#include "kernels/gpu_device.hpp"
 #include "kernels/stepper.hpp"
 #include "support/stopwatch.hpp"
+
+namespace qrcuda::scenarios {
+class Engine;
+struct Plan;
+}  // namespace qrcuda::scenarios
 
 // The CUDA back end as the rest of the program sees it. It lives in a module that is loaded only
 // when needed, so one binary runs with or without a driver.
 namespace qrcuda::gpu {
-
-// CUDA is missing, or has failed.
-class Error : public std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-struct Device {
-  std::string name;
-  std::string fault;  // Why it failed the self-test.
-  int number = 0;
-  int capability = 0;  // 90 for 9.0.
-  int multiprocessors = 0;
-  int cores = 0;
-  int driver_version = 0, runtime_version = 0;  // 13000 for 13.0.
-  double clock_hertz = 0, bytes_per_second = 0;
-  size_t memory_bytes = 0, free_bytes = 0;
-};
 
 enum class Launch {
   Fused,    // One kernel for all forms.

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "kernels/cpu/machine.hpp"
+#include "kernels/gpu.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 

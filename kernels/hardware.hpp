@@ -1,6 +1,8 @@
 #pragma once
 
-#include "kernels/gpu.hpp"
+#include <vector>
+
+#include "kernels/gpu_device.hpp"
 
 namespace qrcuda {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/gpu.hpp"
+#include "kernels/gpu_device.hpp"
 
 namespace qrcuda::plugin {
 

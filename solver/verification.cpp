@@ -25,14 +25,8 @@ Verifier::Result Verifier::check(std::span<const Index> equations, double limit,
   constexpr size_t chunk = 512;
   std::vector<Result> parts((equations.size() + chunk - 1) / chunk);
   parallel_for(parts.size(), threads_for(20 * equations.size(), threads), [&](size_t k) {
-    reference::RowEvaluator evaluator;
-    Result part;
-    for (size_t i = k * chunk; i < std::min((k + 1) * chunk, equations.size()); ++i) {
-      const Violation violation = measure(equations[i], evaluator);
-      part.worst = std::max(part.worst, violation.error);
-      if (violation.error > limit) part.violations.push_back(violation);
-    }
-    parts[k] = std::move(part);
+    parts[k] = check_part(
+        equations.subspan(k * chunk, std::min(chunk, equations.size() - k * chunk)), limit);
   });
   Result result;
   for (const Result& part : parts) {
@@ -44,14 +38,40 @@ Verifier::Result Verifier::check(std::span<const Index> equations, double limit,
   return result;
 }
 
+Verifier::Result Verifier::check_part(std::span<const Index> equations, double limit) const {
+  Result part;
+  const auto add = [&](const Violation& violation) {
+    part.worst = std::max(part.worst, violation.error);
+    if (violation.error > limit) part.violations.push_back(violation);
+  };
+  reference::RowEvaluator one;
+  reference::FormEvaluator several;
+  std::vector<Index> instances;
+  for (; !equations.empty(); equations = equations.subspan(instances.size())) {
+    const Index form = system_.rows[equations[0]].form;
+    instances.clear();
+    for (const Index equation : equations.first(std::min(equations.size(), several.most_rows))) {
+      if (system_.rows[equation].form != form) break;
+      instances.push_back(system_.rows[equation].instance);
+    }
+    const Form& shape = system_.forms[form];
+    const auto residuals = shape.callback ? std::span<const reference::Sized>{}
+                                          : several.values(shape, instances, point_.columns());
+    for (size_t k = 0; k < instances.size(); ++k) {
+      add(shape.callback ? measure(equations[k], one) : judge(equations[k], residuals[k]));
+    }
+  }
+  return part;
+}
+
 const Inequality* Verifier::inequality(Index equation) const {
   const auto found =
       std::ranges::lower_bound(system_.inequalities, equation, {}, &Inequality::equation);
   return found != system_.inequalities.end() && found->equation == equation ? &*found : nullptr;
 }
 
-Violation Verifier::measure(Index equation, reference::RowEvaluator& evaluator) const {
-  const auto [value, size] = point_.row(equation, evaluator);
+Violation Verifier::judge(Index equation, reference::Sized residual) const {
+  const auto [value, size] = residual;
   if (!std::isfinite(value)) return {equation, infinity, value};
   const Inequality* range = inequality(equation);
   const double excess = range == nullptr

@@ -29,13 +29,17 @@ class Verifier {
     std::vector<Violation> violations;  // Those above the limit, worst first.
   };
   Result check(std::span<const Index> equations, double limit, int threads = 1) const;
+  Violation measure(Index equation, reference::RowEvaluator& evaluator) const {
+    return judge(equation, point_.row(equation, evaluator));
+  }
 
   const reference::SystemPoint& point() const { return point_; }
   // Null for an equality.
   const Inequality* inequality(Index equation) const;
 
  private:
-  Violation measure(Index equation, reference::RowEvaluator& evaluator) const;
+  Result check_part(std::span<const Index> equations, double limit) const;
+  Violation judge(Index equation, reference::Sized residual) const;
 
   const System& system_;
   const State& state_;

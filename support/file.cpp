@@ -13,22 +13,14 @@
 
 namespace qrcuda {
 namespace fs = std::filesystem;
-namespace {
-
-struct Closer {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-
-[[noreturn]] void fail(const fs::path& path, std::string_view action, int code) {
+void fail_to(std::string_view action, const fs::path& path, int code) {
   throw InputError({path.string()},
                    fmt::format("cannot {}: {}", action, std::generic_category().message(code)));
 }
 
-}  // namespace
-
 std::string read_file(const fs::path& path) {
-  const std::unique_ptr<std::FILE, Closer> file(std::fopen(path.c_str(), "rb"));
-  if (!file) fail(path, "read", errno);
+  const File file(std::fopen(path.c_str(), "rb"));
+  if (!file) fail_to("read", path, errno);
   std::string content;
   std::error_code unknown_size;
   const auto size = fs::file_size(path, unknown_size);
@@ -37,7 +29,7 @@ std::string read_file(const fs::path& path) {
   while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
     content.append(chunk.data(), count);
   }
-  if (std::ferror(file.get()) != 0) fail(path, "read", errno);
+  if (std::ferror(file.get()) != 0) fail_to("read", path, errno);
   return content;
 }
 
@@ -55,7 +47,7 @@ Draft::Draft(fs::path path) : path_(std::move(path)), target_(path_) {
     draft_ = target_.string() + fmt::format(".{:08x}.part", std::random_device{}());
   }
   file_ = std::fopen((draft_.empty() ? path_ : draft_).c_str(), "wb");
-  if (file_ == nullptr) fail(path_, "write", errno);
+  if (file_ == nullptr) fail_to("write", path_, errno);
   if (fs::is_regular_file(status)) fs::permissions(draft_, status.permissions(), absent);
 }
 
@@ -66,13 +58,13 @@ Draft::~Draft() {
 
 void Draft::append(std::string_view content) {
   if (std::fwrite(content.data(), 1, content.size(), file_) != content.size())
-    fail(path_, "write", errno);
+    fail_to("write", path_, errno);
 }
 
 void Draft::commit() {
-  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail(path_, "write", errno);
+  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail_to("write", path_, errno);
   if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0)
-    fail(path_, "write", errno);
+    fail_to("write", path_, errno);
   draft_.clear();
 }
 

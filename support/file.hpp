@@ -2,10 +2,19 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
 namespace qrcuda {
+
+struct FileCloser {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, FileCloser>;
+
+// Throws InputError: "path: cannot write: what errno `code` means".
+[[noreturn]] void fail_to(std::string_view action, const std::filesystem::path& path, int code);
 
 // Throws InputError.
 std::string read_file(const std::filesystem::path& path);

@@ -26,6 +26,12 @@ std::pair<std::string_view, std::string_view> split_units(std::string_view heade
   return {header, {}};
 }
 
+// 0.8 for 0.7999999999999999, and 0 for what is left of a cancellation.
+double tidied(double value, double scale) {
+  if (std::fabs(value) < 1e-15 * scale) return 0;
+  return parse_number(fmt::format("{:.15g}", value)).value_or(value);
+}
+
 bool names_a_variable(Model& model, std::string_view name) {
   try {
     return !model.values(name).empty();
@@ -120,10 +126,12 @@ void Cases::add_range(Model& model, std::string_view phrase) {
   count_ *= ranges_.back().count;
 }
 
-void Cases::add_range(Model& model, std::string_view name, std::string_view from, std::string_view to, int count) {
+void Cases::add_range(Model& model, std::string_view name, std::string_view from,
+                      std::string_view to, int count) {
   const Index variable = add_input(model, name);
   const double factor = inputs_.back().factor;
-  ranges_.push_back({read_quantity(model, variable, from, factor), read_quantity(model, variable, to, factor), count});
+  ranges_.push_back({read_quantity(model, variable, from, factor),
+                     read_quantity(model, variable, to, factor), count});
   count_ *= count;
 }
 
@@ -135,11 +143,11 @@ void Cases::fill(std::int64_t first, std::span<double> inputs) const {
     for (size_t r = ranges_.size(); r-- > 0; rest /= ranges_[r].count) {
       const auto [from, to, count] = ranges_[r];
       const std::int64_t step = rest % count;
-      // Multiplied first, so that round steps give round values.
       own[columns + r] = step == 0 ? from
                          : step == count - 1
                              ? to
-                             : from + (to - from) * double(step) / double(count - 1);
+                             : tidied(std::lerp(from, to, double(step) / double(count - 1)),
+                                      std::max(std::fabs(from), std::fabs(to)));
     }
     std::copy_n(table_.data() + rest * columns, columns, own.begin());
   }

@@ -13,7 +13,8 @@ class Cases {
   // "NAME=FROM:TO:COUNT"
   void add_range(Model& model, std::string_view phrase);
   // With bare numbers in the variable's own units.
-  void add_range(Model& model, std::string_view name, std::string_view from, std::string_view to, int count);
+  void add_range(Model& model, std::string_view name, std::string_view from, std::string_view to,
+                 int count);
 
   const std::vector<NamedValue>& inputs() const { return inputs_; }
   std::int64_t count() const { return count_; }

@@ -16,7 +16,7 @@ namespace qrcuda::sweep {
 namespace fs = std::filesystem;
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 constexpr int record_version = 1;
 
@@ -25,10 +25,6 @@ std::optional<Status> status_named(std::string_view name) {
     if (name_of(Status(number)) == name) return Status(number);
   }
   return std::nullopt;
-}
-
-[[noreturn]] void fail(const fs::path& path, int code) {
-  throw InputError({path.string()}, "cannot write: " + std::generic_category().message(code));
 }
 
 }  // namespace
@@ -45,6 +41,7 @@ Identity::Identity(const Model& model, std::span<const std::string> steps, const
 OutputFile::OutputFile(fs::path path, const Identity& identity, const Columns& columns,
                        bool resumes, FunctionRef<void(const Row&)> found)
     : path_(std::move(path)), record_(path_.string() + ".sweep") {
+  if (fs::is_regular_file(path_)) lock();
   if (resumes && fs::exists(path_)) {
     check_owner(identity);
     size_ = read_rows(columns, found);
@@ -59,20 +56,22 @@ OutputFile::OutputFile(fs::path path, const Identity& identity, const Columns& c
                       {"cases", identity.cases_digest}};
     write_file(record_, record.dump(2) + '\n');
   }
-  file_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-  if (file_ < 0) fail(path_, errno);
-  if (flock(file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(file_);
-    throw InputError({path_.string()}, "another sweep is writing it");
-  }
+  lock();
   if (fs::is_regular_file(path_)) fs::resize_file(path_, size_);
 }
 
-OutputFile::~OutputFile() { close(file_); }
+void OutputFile::lock() {
+  file_.reset();
+  file_.reset(std::fopen(path_.c_str(), "ae"));
+  if (!file_) fail_to("write", path_, errno);
+  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw InputError({path_.string()}, "another sweep is writing it");
+  }
+}
 
 void OutputFile::flush() {
   for (std::string_view rest = waiting_; !rest.empty();) {
-    const ssize_t written = write(file_, rest.data(), rest.size());
+    const ssize_t written = write(fileno(file_.get()), rest.data(), rest.size());
     if (written >= 0) {
       rest.remove_prefix(written);
       continue;
@@ -80,7 +79,7 @@ void OutputFile::flush() {
     const int code = errno;
     std::error_code no_matter;  // Resuming drops half a row too.
     fs::resize_file(path_, size_, no_matter);
-    fail(path_, code);
+    fail_to("write", path_, code);
   }
   size_ += waiting_.size();
   waiting_.clear();

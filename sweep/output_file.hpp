@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "support/file.hpp"
 #include "support/function_ref.hpp"
 #include "sweep/cases.hpp"
 #include "sweep/results.hpp"
@@ -24,19 +25,17 @@ class OutputFile : public Sink {
   // To resume, it shows `found` each row that the file has already, and drops an unfinished one.
   OutputFile(std::filesystem::path path, const Identity& identity, const Columns& columns,
              bool resumes, FunctionRef<void(const Row&)> found);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile() override;
 
   void add(const Row& row) override { waiting_ += csv_row(row); }
   void flush() override;
 
  private:
+  void lock();
   void check_owner(const Identity& identity) const;
   size_t read_rows(const Columns& columns, FunctionRef<void(const Row&)> found) const;
 
   std::filesystem::path path_, record_;
-  int file_ = -1;
+  File file_;
   size_t size_ = 0;
   std::string waiting_;
 };

@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "support/stopwatch.hpp"
+
 namespace qrcuda::sweep {
 namespace {
 
@@ -14,7 +16,9 @@ struct Packet {
     put(items.size());
     bytes.append(reinterpret_cast<const char*>(items.data()), items.size_bytes());
   }
-  void put(std::uint64_t number) { bytes.append(reinterpret_cast<const char*>(&number), sizeof number); }
+  void put(std::uint64_t number) {
+    bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+  }
 
   std::string bytes;
 };

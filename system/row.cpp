@@ -63,7 +63,7 @@ double chain(Op op, double a, double b, std::span<const double> d) {
   }
 }
 
-Sized combine(Op op, Sized a, Sized b, Sized c) {
+[[gnu::always_inline]] inline Sized combine(Op op, Sized a, Sized b, Sized c) {
   const double value = apply(op, a.value, b.value, c.value);
   switch (op) {
     case Op::Neg: return {value, a.size};
@@ -81,6 +81,12 @@ Sized combine(Op op, Sized a, Sized b, Sized c) {
 }
 
 Sized plain(double value) { return {value, std::fabs(value)}; }
+
+Sized whole_power(Sized base, Index exponent) {
+  if (exponent == 2) return plain(base.value * base.value);
+  if (exponent == 3) return plain(base.value * base.value * base.value);
+  return combine(Op::PowInt, base, plain(exponent), {});
+}
 
 }  // namespace
 
@@ -163,6 +169,55 @@ double RowEvaluator::slope(const Form& form, Index slot) {
     slopes_.push_back(slope);
   }
   return slopes_.back();
+}
+
+std::span<const Sized> FormEvaluator::values(const Form& form, std::span<const Index> instances,
+                                             std::span<const Sized> columns) {
+  const size_t count = instances.size();
+  size_t depth = 0;
+  for (const Node node : form.nodes) {
+    depth -= node.operands();
+    if (stack_.size() < depth + 3) stack_.resize(depth + 3);
+    const Rows* top = &stack_[depth];
+    // NaN for infinity, which a later operation could otherwise make finite again.
+    const auto set = [&, &result = stack_[depth++]](const auto& of_row) {
+      for (size_t k = 0; k < count; ++k) {
+        const Sized one = of_row(k);
+        result[k] = {one.value + 0 * one.value, one.size};
+      }
+    };
+    switch (node.op) {
+      case Op::Variable:
+        set([&](size_t k) { return columns[form.variables_of(instances[k])[node.argument]]; });
+        break;
+      case Op::Constant:
+        set([&](size_t k) { return plain(form.constants_of(instances[k])[node.argument]); });
+        break;
+      case Op::Shared: set([&](size_t) { return plain(form.shared[node.argument]); }); break;
+      case Op::Literal: set([&](size_t) { return plain(node.argument); }); break;
+      case Op::PowInt: set([&](size_t k) { return whole_power(top[0][k], node.argument); }); break;
+      case Op::Sum:
+        for (int term = 1; term < node.argument; ++term) {
+          set([&](size_t k) { return combine(Op::Add, top[0][k], top[term][k], {}); });
+        }
+        break;
+      // Spelt out, so that the usual ones compile to plain loops.
+      case Op::Add:
+        set([&](size_t k) { return combine(Op::Add, top[0][k], top[1][k], {}); });
+        break;
+      case Op::Sub:
+        set([&](size_t k) { return combine(Op::Sub, top[0][k], top[1][k], {}); });
+        break;
+      case Op::Mul:
+        set([&](size_t k) { return combine(Op::Mul, top[0][k], top[1][k], {}); });
+        break;
+      case Op::Div:
+        set([&](size_t k) { return combine(Op::Div, top[0][k], top[1][k], {}); });
+        break;
+      default: set([&](size_t k) { return combine(node.op, top[0][k], top[1][k], top[2][k]); });
+    }
+  }
+  return std::span(stack_.front()).first(count);
 }
 
 SystemPoint::SystemPoint(const System& system, std::span<const double> variables)

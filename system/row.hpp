@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -51,12 +52,28 @@ class RowEvaluator {
   std::vector<double> slopes_;
 };
 
+// The same values and sizes for several rows of one form, node by node. Use one per thread.
+class FormEvaluator {
+ public:
+  static constexpr size_t most_rows = 32;
+
+  // `columns` is by variable. The result lasts until the next call.
+  std::span<const Sized> values(const Form& form, std::span<const Index> instances,
+                                std::span<const Sized> columns);
+
+ private:
+  using Rows = std::array<Sized, most_rows>;
+
+  std::vector<Rows> stack_;
+};
+
 // A whole system at one point, with the intermediates computed from the variables.
 class SystemPoint {
  public:
   SystemPoint(const System& system, std::span<const double> variables);
 
   double operator[](Index variable) const { return columns_[variable].value; }
+  std::span<const Sized> columns() const { return columns_; }
   Sized row(Index row, RowEvaluator& evaluator) const;
   // Follows undefined intermediates back to the operation at fault.
   std::optional<Fault> fault(Index row) const;

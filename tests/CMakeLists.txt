@@ -4,8 +4,10 @@ find_package(Python3 3.11 REQUIRED)
 # Tests spend their time in the product; optimising them only slows the build.
 add_compile_options(-O0)
 
-add_library(test_support STATIC backend_checks.cpp catch_main.cpp problems.cpp terms.cpp)
-target_link_libraries(test_support PUBLIC Catch2::Catch2 qrcuda_session qrcuda_solver)
+add_library(test_support STATIC backend_checks.cpp catch_main.cpp problems.cpp sweep/checks.cpp
+  terms.cpp)
+set_source_files_properties(catch_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(test_support PUBLIC Catch2::Catch2 qrcuda_sweep qrcuda_solver)
 
 # qrcuda_test(NAME SOURCES ... [LINK ...]): a Catch2 program, run as the test NAME.
 function(qrcuda_test name)
@@ -21,11 +23,23 @@ qrcuda_test(nl SOURCES nl/nl_test.cpp)
 qrcuda_test(kernels SOURCES codegen/codegen_test.cpp kernels/cpu_test.cpp kernels/linear_test.cpp)
 qrcuda_test(solver SOURCES solver/convergence_test.cpp solver/failure_test.cpp
   solver/rescue_test.cpp)
-qrcuda_test(ascend SOURCES ascend/declarations_test.cpp ascend/methods_test.cpp)
+qrcuda_test(ascend SOURCES ascend/declarations_test.cpp ascend/limits_test.cpp
+  ascend/methods_test.cpp)
+qrcuda_test(damage SOURCES fuzz/damage_test.cpp fuzz/readers.cpp)
+target_compile_definitions(test_damage PRIVATE QRCUDA_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")
+qrcuda_test(sweep SOURCES sweep/engine_test.cpp sweep/rounds_test.cpp)
 
-add_test(NAME cli COMMAND Python3::Interpreter -B -m unittest discover
-  -s "${CMAKE_CURRENT_SOURCE_DIR}/cli")
-set_tests_properties(cli PROPERTIES ENVIRONMENT "QRCUDA_BUILD=${PROJECT_BINARY_DIR}")
+# python_test(NAME): the unittest files in the folder NAME.
+function(python_test name)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest discover
+    -s "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "QRCUDA_BUILD=${PROJECT_BINARY_DIR}")
+endfunction()
+
+python_test(cli)
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  python_test(install)
+endif()
 
 # Skipped unless scripts/test has put Pyomo there.
 set(QRCUDA_PYOMO_PYTHON "${PROJECT_SOURCE_DIR}/build/python-tools/bin/python" CACHE FILEPATH
@@ -42,6 +56,10 @@ target_link_libraries(functions PRIVATE m)
 set_target_properties(functions PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/mocks")
 
 add_subdirectory(plugin)
+
+if(gtkmm_FOUND)
+  add_subdirectory(gui)
+endif()
 
 if(QRCUDA_HAS_CUDA)
   add_subdirectory(cuda)

@@ -1,6 +1,9 @@
 #include "kernels/cpu/scenario_engine.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "kernels/cpu/machine.hpp"
@@ -12,15 +15,37 @@ namespace {
 using codegen::Tape;
 using namespace scenarios;
 
+// Two halves, since GCC keeps a wider vector than the target's in memory.
 struct alignas(64) Slot {
-  double lane[scenario_width];
+  using Half = double __attribute__((vector_size(32)));
+
+  double* lanes() { return reinterpret_cast<double*>(this); }
+  friend Slot operator-(const Slot& a, const Slot& b) { return {a.low - b.low, a.high - b.high}; }
+  friend Slot operator*(const Slot& a, const Slot& b) { return {a.low * b.low, a.high * b.high}; }
+  friend Slot operator/(double a, const Slot& b) { return {a / b.low, a / b.high}; }
+
+  Half low, high;
 };
+
+static_assert(sizeof(Slot) == scenario_width * sizeof(double));
+
+// Zeros, on huge pages where the system has them: the slots are read in no order.
+std::unique_ptr<Slot[], decltype(&std::free)> allocate_slots(size_t count) {
+  constexpr size_t page = 2 << 20;
+  const size_t alignment = count * sizeof(Slot) < page ? sizeof(Slot) : page;
+  const size_t bytes = (count * sizeof(Slot) / alignment + 1) * alignment;
+  void* memory = std::aligned_alloc(alignment, bytes);
+  if (memory == nullptr) throw std::bad_alloc();
+  if (alignment == page) madvise(memory, bytes, MADV_HUGEPAGE);
+  return {static_cast<Slot*>(std::memset(memory, 0, bytes)), std::free};
+}
 
 // One thread takes all rows, and all scenarios as SIMD lanes.
 struct Alone {
   static constexpr int lanes = scenario_width, member = 0, members = 1;
 
-  double* operator[](int slot) const { return slots[slot].lane; }
+  double* operator[](int slot) const { return slots[slot].lanes(); }
+  Slot& pack(int slot) const { return slots[slot]; }
   double* mail(int item) const { return letters + ptrdiff_t{item} * lanes; }
   void sync() const {}
   void reduce(const double* values, int item) const { std::copy_n(values, lanes, mail(item)); }
@@ -43,20 +68,21 @@ void load(const GroupWork& work, const Slot* point, size_t first, int count, Mac
   for (Index slot = 0; slot < work.form.variable_slots; ++slot) {
     const Index* variables = &work.group.variables[slot * stride + first];
     auto* target = reinterpret_cast<Slot*>(machine[slot]);
-    for (int i = 0; i < count; ++i) target[i] = point[variables[i]];
+    for (int i = 0; i < count; ++i) target[i] = {point[variables[i]].low, point[variables[i]].high};
   }
   // A row `v - e` that assigns v is evaluated at v = 0, which gives -e.
   if (work.group.assigns) std::fill_n(machine[0], tile_size, 0.0);
   for (Index slot = 0; slot < work.form.constant_slots; ++slot) {
     const double* constants = &work.group.constants[slot * stride + first];
     auto* target = reinterpret_cast<Slot*>(machine[work.form.variable_slots + slot]);
-    for (int i = 0; i < count; ++i) std::fill_n(target[i].lane, scenario_width, constants[i]);
+    for (int i = 0; i < count; ++i) std::fill_n(target[i].lanes(), scenario_width, constants[i]);
   }
 }
 
 void scatter(const double* from, const Index* places, int count, Slot* to) {
   for (int i = 0; i < count; ++i) {
-    if (places[i] >= 0) to[places[i]] = reinterpret_cast<const Slot*>(from)[i];
+    const Slot& value = reinterpret_cast<const Slot*>(from)[i];
+    if (places[i] >= 0) to[places[i]] = {value.low, value.high};
   }
 }
 
@@ -111,7 +137,7 @@ class CpuEngine : public Engine {
   CpuEngine(const Plan& plan, TapeCache& tapes)
       : Engine(scenario_width, scenario_width, plan.batch.input_count),
         layout_(plan.layout()),
-        slots_(plan.elimination.slot_count),
+        slots_(allocate_slots(plan.elimination.slot_count)),
         letters_(size_t(mail_count) * width) {
     mail_ = letters_;
     for (const Group& group : plan.batch.groups) {
@@ -127,13 +153,13 @@ class CpuEngine : public Engine {
   void evaluate(bool with_jacobian) override {
     on_best_target([&] {
       for (const GroupWork& work : groups_)
-        evaluate_group(work, with_jacobian, layout_.at, slots_.data());
+        evaluate_group(work, with_jacobian, layout_.at, slots_.get());
     });
   }
 
   void run(Phase phase, int input) override {
     on_best_target([&] {
-      Alone team{slots_.data(), letters_.data()};
+      Alone team{slots_.get(), letters_.data()};
       const Layout layout = layout_;  // A copy, which no store can be feared to change.
       run_phase(team, layout, phase, input);
     });
@@ -142,13 +168,13 @@ class CpuEngine : public Engine {
   void read(std::span<const int> slots, int first, int count, std::span<double> results) override {
     auto next = results.begin();
     for (int lane = first; lane < first + count; ++lane) {
-      for (const int slot : slots) *next++ = slots_[slot].lane[lane];
+      for (const int slot : slots) *next++ = slots_[slot].lanes()[lane];
     }
   }
 
  private:
   Layout layout_;
-  std::vector<Slot> slots_;
+  std::unique_ptr<Slot[], decltype(&std::free)> slots_;
   std::vector<double> letters_;
   std::vector<GroupWork> groups_;
 };

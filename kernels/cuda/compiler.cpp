@@ -4,9 +4,10 @@
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
-#include "kernels/gpu.hpp"
+#include "kernels/gpu_device.hpp"
 
 namespace qrcuda::gpu {
 namespace {

@@ -11,6 +11,7 @@ struct Warps {
   static constexpr int lanes = 1, members = device_members;
 
   __device__ double* operator[](long long slot) const { return slots + slot * device_width; }
+  __device__ double& pack(int slot) const { return *(*this)[slot]; }
   __device__ double* mail(long long item) const { return letters + item * device_width; }
   __device__ void sync() const { __syncthreads(); }
 

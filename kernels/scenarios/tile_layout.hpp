@@ -34,9 +34,9 @@ enum Mail {
   Length,  // ...and of the step to take, 0 for none.
   Norm,    // From the scenario: the sum of its weighted residuals, squared. The rest are maxima.
   WorstResidual,
+  StrictResidual,  // Relative to the terms alone, however small they are.
   WorstCorrection,
   WorstUnsettled,
-  Drift,  // The correction, relative to each variable's own value.
   LargestRightSide,
   LargestRemainder,
   MailCount
@@ -44,7 +44,8 @@ enum Mail {
 
 // The first slot of each array.
 struct Slots {
-  int point, origin, residual, size, weight, scale, jacobian, correction, zero, one, count;
+  int point, origin, residual, size, floored_size, weight, scale, jacobian, correction, zero, one,
+      count;
 };
 
 // Scenarios share all this. The point has the unknowns, the inputs, and then other known values.
@@ -62,13 +63,14 @@ struct Layout {
 };
 
 enum Phase {
-  Predict,      // Moves to a start, and along its tangents.
-  Factor,       // After the Jacobian has been evaluated: scales and factors it.
-  Correct,      // Solves for the correction, and measures it and the residuals.
+  Predict,  // Moves to a start, and along its tangents.
+  Factor,   // After the Jacobian has been evaluated: scales, factors, and measures the residuals.
+  MeasureNorm,  // After the residuals have been evaluated.
   FirstTrial,   // Keeps the point as the origin, and steps from there.
   NextTrial,    // Steps from the origin.
-  MeasureNorm,  // After the residuals have been evaluated.
   Tangent,      // The correction becomes minus the derivative for one input.
+  Correct,      // Solves for the Newton correction, and measures it.
+  CheckSolve,   // Measures the last solve's backward error.
 };
 
 // The argument of the device's kernels; blockIdx.x counts tiles.

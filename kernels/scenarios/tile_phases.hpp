@@ -5,7 +5,8 @@
 //
 // A Team shares out the rows: its `member` takes every `members`-th, for `lanes` of the scenarios.
 // team[slot] and team.mail(k) point to this member's lanes. sync() waits for the whole team, and
-// reduce() combines its members' partial results into the mail.
+// reduce() combines its members' partial results into the mail. pack() gives a slot's lanes as one
+// number, for the innermost loops.
 #ifndef QRCUDA_TILE_LAYOUT
 #include "kernels/scenarios/tile_layout.hpp"
 #include "kernels/step_rules.hpp"
@@ -59,7 +60,7 @@ void find_reach(Team& team, const Layout& t, int row, double* reach) {
   }
 }
 
-// By the rules of kernels/scaling.cpp. A row's size becomes what its residual is judged by.
+// By the rules of kernels/scaling.cpp. The sizes are left inverted.
 template <class Team>
 void scale(Team& team, const Layout& t) {
   double reach[Team::lanes];
@@ -82,13 +83,15 @@ void scale(Team& team, const Layout& t) {
   for (int row = team.member; row < t.free_count; row += team.members) {
     find_reach(team, t, row, reach);
     double* size = team[t.at.size + row];
+    double* floored = team[t.at.floored_size + row];
     double* weight = team[t.at.weight + row];
     const double floor = lesser(t.row_nominal[row], 1);
     QRCUDA_EACH_LANE {
       // An infinite size or reach must not make the residual look small.
       const double fault = 0 * (reach[l] + size[l]);
       weight[l] = 1 / (reach[l] + 1e-20 * size[l] + 1e-300 + fault);
-      size[l] = 1 / (worse(size[l], lesser(reach[l], floor)) + 1e-300);
+      floored[l] = 1 / (worse(size[l], lesser(reach[l], floor)) + 1e-300);
+      size[l] = 1 / (size[l] + 1e-300);
     }
   }
 }
@@ -100,19 +103,12 @@ void replay(Team& team, const Program& program) {
     for (int k = program.depth_start[depth] + team.member; k < program.depth_start[depth + 1];
          k += team.members) {
       const Operation operation = program.operations[k];
-      double value[Team::lanes];
-      QRCUDA_EACH_LANE value[l] = team[operation.source][l];
+      auto value = team.pack(operation.source);
       for (int term = operation.first_term; term < operation.last_term; ++term) {
-        const double* left = team[program.terms[term].left];
-        const double* right = team[program.terms[term].right];
-        QRCUDA_EACH_LANE value[l] -= left[l] * right[l];
+        value = value - team.pack(program.terms[term].left) * team.pack(program.terms[term].right);
       }
-      double* target = team[operation.target];
-      if (operation.factor == pivot) {
-        QRCUDA_EACH_LANE target[l] = 1 / value[l];
-      } else {
-        QRCUDA_EACH_LANE target[l] = value[l] * team[operation.factor][l];
-      }
+      team.pack(operation.target) =
+          operation.factor == pivot ? 1 / value : value * team.pack(operation.factor);
     }
   }
   team.sync();
@@ -120,18 +116,21 @@ void replay(Team& team, const Program& program) {
 
 template <class Team>
 void measure_residuals(Team& team, const Layout& t) {
-  double norm[Team::lanes] = {}, worst[Team::lanes] = {};
+  double norm[Team::lanes] = {}, worst[Team::lanes] = {}, strict[Team::lanes] = {};
   for (int row = team.member; row < t.free_count; row += team.members) {
     const double* residual = team[t.at.residual + row];
     const double* weight = team[t.at.weight + row];
     const double* inverse_size = team[t.at.size + row];
+    const double* inverse_floored = team[t.at.floored_size + row];
     QRCUDA_EACH_LANE {
       norm[l] += (weight[l] * residual[l]) * (weight[l] * residual[l]);
-      worst[l] = worse(worst[l], fabs(residual[l]) * inverse_size[l]);
+      worst[l] = worse(worst[l], fabs(residual[l]) * inverse_floored[l]);
+      strict[l] = worse(strict[l], fabs(residual[l]) * inverse_size[l]);
     }
   }
   team.reduce(norm, Norm);
   team.reduce(worst, WorstResidual);
+  team.reduce(strict, StrictResidual);
 }
 
 // The backward error, in two parts.
@@ -141,14 +140,12 @@ void measure_remainder(Team& team, const Layout& t) {
   for (int row = team.member; row < t.unknowns; row += team.members) {
     const double* right_side = team[t.at.residual + row];
     const double* weight = team[t.at.weight + row];
-    double remainder[Team::lanes];
-    QRCUDA_EACH_LANE remainder[l] = right_side[l];
+    auto left = team.pack(t.at.residual + row);
     for (int k = t.row_start[row]; k < t.row_start[row + 1]; ++k) {
       if (t.columns[k] >= t.unknowns) continue;
-      const double* slope = team[t.at.jacobian + k];
-      const double* correction = team[t.at.correction + t.columns[k]];
-      QRCUDA_EACH_LANE remainder[l] -= slope[l] * correction[l];
+      left = left - team.pack(t.at.jacobian + k) * team.pack(t.at.correction + t.columns[k]);
     }
+    const auto* remainder = reinterpret_cast<const double*>(&left);
     QRCUDA_EACH_LANE {
       largest[l] = worse(largest[l], weight[l] * fabs(right_side[l]));
       worst[l] = worse(worst[l], weight[l] * fabs(remainder[l]));
@@ -160,7 +157,7 @@ void measure_remainder(Team& team, const Layout& t) {
 
 template <class Team>
 void measure_correction(Team& team, const Layout& t) {
-  double worst[Team::lanes] = {}, unsettled[Team::lanes] = {}, drift[Team::lanes] = {};
+  double worst[Team::lanes] = {}, unsettled[Team::lanes] = {};
   for (int j = team.member; j < t.free_count; j += team.members) {
     const double* x = team[t.at.point + j];
     const double* correction = team[t.at.correction + j];
@@ -172,12 +169,10 @@ void measure_correction(Team& team, const Layout& t) {
       worst[l] = worse(worst[l], change / scale[l]);
       unsettled[l] =
           worse(unsettled[l], is_unsettled(x[l], change, nominal) ? change * inverse_nominal : 0);
-      drift[l] = worse(drift[l], change / (fabs(x[l]) + 1e-10 * nominal));
     }
   }
   team.reduce(worst, WorstCorrection);
   team.reduce(unsettled, WorstUnsettled);
-  team.reduce(drift, Drift);
 }
 
 template <class Team>
@@ -212,16 +207,17 @@ template <class Team>
 void run_phase(Team& team, const Layout& t, int phase, int input) {
   switch (phase) {
     case Predict: return predict(team, t);
-    case Factor: scale(team, t); return replay(team, t.factor);
+    case Factor:
+      scale(team, t);
+      replay(team, t.factor);
+      [[fallthrough]];
+    case MeasureNorm: return measure_residuals(team, t);
     case FirstTrial:
     case NextTrial: return step(team, t, phase == FirstTrial);
-    case MeasureNorm: return measure_residuals(team, t);
-    case Tangent: load_input_column(team, t, input); break;
-    default: measure_residuals(team, t);
+    case Tangent: load_input_column(team, t, input); [[fallthrough]];
+    case Correct: replay(team, t.solve); return measure_correction(team, t);
+    default: return measure_remainder(team, t);
   }
-  replay(team, t.solve);
-  measure_remainder(team, t);
-  measure_correction(team, t);
 }
 
 }  // namespace qrcuda::scenarios

@@ -8,4 +8,5 @@ qrcuda_loadable(ascend_adapter lib
   LINK qrcuda_plugin_host qrcuda_system "${ASCEND_LIBRARY}")
 target_include_directories(ascend_adapter SYSTEM PRIVATE "${ASCEND_INCLUDE_DIR}")
 # ASCEND has loaded its own library already.
-set_target_properties(ascend_adapter PROPERTIES OUTPUT_NAME qrcuda_ascend SKIP_BUILD_RPATH ON)
+set_target_properties(ascend_adapter PROPERTIES OUTPUT_NAME qrcuda_ascend UNITY_BUILD OFF
+  SKIP_BUILD_RPATH ON)

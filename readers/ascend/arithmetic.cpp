@@ -7,8 +7,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Value::Kind;
-
 [[noreturn]] void fail_operands(Value a, Value b, Position position) {
   throw Error(position, fmt::format("this operator does not take {} and {}", describe(a.kind),
                                     describe(b.kind)));
@@ -69,7 +67,7 @@ bool compare(Operator op, Value a, Value b, Position position) {
   std::partial_ordering order = std::partial_ordering::unordered;
   if (a.is_number() && b.is_number()) {
     order = a.number() <=> b.number();
-  } else if (a.kind == Kind::Symbol && b.kind == Kind::Symbol) {
+  } else if (a.kind == Value::Kind::Symbol && b.kind == Value::Kind::Symbol) {
     order = *a.symbol() <=> *b.symbol();
   } else if (a.kind == b.kind && (asks_equal || asks_unequal)) {
     order = a.bits <=> b.bits;
@@ -89,16 +87,18 @@ bool compare(Operator op, Value a, Value b, Position position) {
 
 Value apply_binary(Pool& pool, Operator op, Value a, Value b, Position position) {
   if (op <= Operator::Power) {
-    if (a.kind == Kind::Integer && b.kind == Kind::Integer) {
+    if (a.kind == Value::Kind::Integer && b.kind == Value::Kind::Integer) {
       return integer_arithmetic(op, a.bits, b.bits, position);
     }
     if (a.is_number() && b.is_number()) return real_arithmetic(pool, op, a, b, position);
-    if (a.kind == Kind::Set && b.kind == Kind::Set) return set_arithmetic(pool, op, a, b, position);
+    if (a.kind == Value::Kind::Set && b.kind == Value::Kind::Set)
+      return set_arithmetic(pool, op, a, b, position);
   } else if (op == Operator::In) {
-    if (a.is_subscript() && b.kind == Kind::Set) return Value::of_boolean(b.set().contains(a));
+    if (a.is_subscript() && b.kind == Value::Kind::Set)
+      return Value::of_boolean(b.set().contains(a));
   } else if (op != Operator::And && op != Operator::Or) {
     return Value::of_boolean(compare(op, a, b, position));
-  } else if (a.kind == Kind::Boolean && b.kind == Kind::Boolean) {
+  } else if (a.kind == Value::Kind::Boolean && b.kind == Value::Kind::Boolean) {
     return Value::of_boolean(op == Operator::And ? a.is_true() && b.is_true()
                                                  : a.is_true() || b.is_true());
   }
@@ -106,12 +106,12 @@ Value apply_binary(Pool& pool, Operator op, Value a, Value b, Position position)
 }
 
 Value apply_unary(Pool& pool, const Expr& operation, Value a) {
-  if (operation.op == Operator::Not ? a.kind != Kind::Boolean : !a.is_number()) {
+  if (operation.op == Operator::Not ? a.kind != Value::Kind::Boolean : !a.is_number()) {
     throw Error(operation.position, fmt::format("this does not take {}", describe(a.kind)));
   }
   if (operation.op == Operator::Not) return Value::of_boolean(!a.is_true());
   if (operation.op == Operator::Minus) {
-    a.bits = a.kind == Kind::Integer ? -a.bits : Value::of_real(-a.number()).bits;
+    a.bits = a.kind == Value::Kind::Integer ? -a.bits : Value::of_real(-a.number()).bits;
     return a;
   }
   if (operation.op != Operator::Function) {
@@ -145,8 +145,8 @@ std::optional<Dimension> dimension_of_function(Units& units, Op function, Dimens
   return gives_angle ? units.angle() : dimensionless;
 }
 
-Value converted(Pool& pool, Value value, Kind kind, Value old, Position position) {
-  if (kind == Kind::Real && value.is_number()) {
+Value converted(Pool& pool, Value value, Value::Kind kind, Value old, Position position) {
+  if (kind == Value::Kind::Real && value.is_number()) {
     if (!Units::agree(value.dimension, old.dimension)) {
       const std::string wanted = pool.units.spell(old.dimension);
       throw Error(position, fmt::format("{} has the wrong dimension: {}", pool.spell(value),
@@ -158,7 +158,7 @@ Value converted(Pool& pool, Value value, Kind kind, Value old, Position position
     result.unit = is_wild || value.unit == 0 ? old.unit : value.unit;
     return result;
   }
-  if (kind == Kind::Boolean && value.kind == Kind::Integer) {
+  if (kind == Value::Kind::Boolean && value.kind == Value::Kind::Integer) {
     return Value::of_boolean(value.bits != 0);
   }
   if (kind == value.kind) return value;

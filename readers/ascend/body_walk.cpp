@@ -23,10 +23,11 @@ void for_each_statement(Evaluator& evaluator, const Statements& statements, std:
     if (statement.kind == Statement::Kind::For) {
       const Value set = evaluator.try_set(statement.expressions[0]);
       if (!set.is_defined()) evaluator.fail_blocked();
-      evaluator.each_member(statement.word, set.set(), statement.decreasing, [&] {
-        for_each_statement(evaluator, statement.body, kinds, action);
-        return true;
-      });
+      evaluator.each_member(statement.word, set.set(), statement.decreasing, statement.position,
+                            [&] {
+                              for_each_statement(evaluator, statement.body, kinds, action);
+                              return true;
+                            });
     } else if (statement.kind == Statement::Kind::Select) {
       bool known = true;
       if (const Case* chosen = evaluator.choose_case(statement, known)) {

@@ -10,8 +10,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Statement::Kind;
-
 bool have_same_subscripts(const Instance& a, const Instance& b) {
   return std::equal(a.keys, a.keys + a.size, b.keys, b.keys + b.size);
 }
@@ -46,13 +44,13 @@ Declarations::Declarations(Evaluator& evaluator, Instances& instances, Build bui
 
 bool Declarations::run(const Statement& statement) {
   switch (statement.kind) {
-    case Kind::IsA: return is_a(statement);
-    case Kind::Aliases: return aliases(statement);
-    case Kind::ArrayAlias: return array_alias(statement);
-    case Kind::SetConstant: return set_constant(statement);
-    case Kind::Merge: return merge(statement);
-    case Kind::Alike: return alike(statement);
-    case Kind::RefinedTo: return refine(statement);
+    case Statement::Kind::IsA: return is_a(statement);
+    case Statement::Kind::Aliases: return aliases(statement);
+    case Statement::Kind::ArrayAlias: return array_alias(statement);
+    case Statement::Kind::SetConstant: return set_constant(statement);
+    case Statement::Kind::Merge: return merge(statement);
+    case Statement::Kind::Alike: return alike(statement);
+    case Statement::Kind::RefinedTo: return refine(statement);
     default: return label(statement);
   }
 }
@@ -79,10 +77,14 @@ bool Declarations::is_a(const Statement& statement) {
       return made;
     });
   }
+  // The first pays for all, as they are alike, so a model that is too large is refused unbuilt.
+  const double outer_copies = copies_;
   for (Instance* model : models) {
+    copies_ = model == models.front() ? outer_copies * double(models.size()) : 0;
     pass(arguments, statement, *model);
     build_(*model, nullptr);
   }
+  copies_ = outer_copies;
   return true;
 }
 
@@ -95,13 +97,13 @@ bool Declarations::label(const Statement& statement) {
                   "a label's subscript must be a single value, such as a loop's index");
     }
   }
-  const Type* type = relation_types_[statement.kind == Kind::Logical ? 1 : 0];
+  const Type* type = relation_types_[statement.kind == Statement::Kind::Logical ? 1 : 0];
   if (type == nullptr) {
     throw Error(statement.position, "equations need REQUIRE \"atoms.a4l\" or \"system.a4l\"");
   }
   declare(name, [&] {
-    return statement.kind == Kind::When ? instances_.make(Instance::Kind::When)
-                                        : instances_.make(*type);
+    return statement.kind == Statement::Kind::When ? instances_.make(Instance::Kind::When)
+                                                   : instances_.make(*type);
   });
   return true;
 }
@@ -257,6 +259,12 @@ bool Declarations::is_declarable(std::span<const Name> names) {
 }
 
 void Declarations::declare(const Name& name, Make make) {
+  double count = copies_;
+  for (const NamePart& part : std::span(name).subspan(1)) {
+    const Value subscripts = evaluator_.try_subscripts(part.subscripts);
+    if (subscripts.kind == Value::Kind::Set) count *= double(subscripts.set().members.size());
+  }
+  evaluator_.library.budget.add_instances(count, name[0].position);
   Instance& model = *evaluator_.model->self();
   declare_in(model.children[model.type->slot_of(name[0])], name, 1, make);
 }
@@ -306,7 +314,7 @@ bool Declarations::find_arguments(const Statement& statement, std::vector<Argume
         given.kind == Expr::Kind::Reference && evaluator_.binding(given.name[0].id) == nullptr;
     const bool by_value = parameters[k].names[0].size() == 1 &&
                           parameters[k].type->kind == Type::Kind::Constant &&
-                          (parameters[k].kind == Kind::IsA || !is_name);
+                          (parameters[k].kind == Statement::Kind::IsA || !is_name);
     if (by_value) {
       arguments.push_back({.value = evaluator_.try_value(given)});
       if (!arguments.back().value.is_defined()) return false;

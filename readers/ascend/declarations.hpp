@@ -51,6 +51,7 @@ class Declarations {
   Merger merger_;
   // The arguments of the IS_REFINED_TO that is running.
   std::function<void(Instance&)> pass_arguments_;
+  double copies_ = 1;  // How many models the one at hand stands for, in the budget.
   std::array<const Type*, 2> relation_types_{};
 };
 

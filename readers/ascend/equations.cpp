@@ -11,8 +11,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Statement::Kind;
-
 // The relations of one signature. Instances are given by steps from the model: place 0 is the
 // model, and place k + 1 is a child of an earlier place.
 struct Plan {
@@ -116,17 +114,17 @@ class Compiler {
       }
       return place;
     };
-    constexpr std::uint64_t kinds = Statement::bit(Kind::Relation) |
-                                    Statement::bit(Kind::Condition) |
-                                    Statement::bit(Kind::Logical) | Statement::bit(Kind::Objective);
+    constexpr std::uint64_t kinds =
+        Statement::bit(Statement::Kind::Relation) | Statement::bit(Statement::Kind::Condition) |
+        Statement::bit(Statement::Kind::Logical) | Statement::bit(Statement::Kind::Objective);
     for_each_statement(evaluator_, kinds, [&](const Statement& statement) {
-      if (statement.kind == Kind::Logical) return skip_logical(statement);
+      if (statement.kind == Statement::Kind::Logical) return skip_logical(statement);
       Plan::Relation relation{&statement};
       Evaluator::Path path;
       evaluator_.visit(
           statement.names[0], [&](Ref ref) { relation.label = place_of(*ref.instance, path); },
           &path);
-      if (statement.kind != Kind::Objective) {
+      if (statement.kind != Statement::Kind::Objective) {
         const ResidualWriter writer(evaluator_, statement.expressions[0], place_of);
         relation.pattern = builder_.prepare(writer.residual());
         if (!writer.dimension_fault().empty()) {
@@ -164,7 +162,7 @@ class Compiler {
     for (const Plan::Relation& relation : plan.relations) {
       Instance& label = *places_[relation.label];
       const Statement& statement = *relation.statement;
-      if (statement.kind == Kind::Objective) {
+      if (statement.kind == Statement::Kind::Objective) {
         result_.objectives.push_back(&label);
         continue;
       }

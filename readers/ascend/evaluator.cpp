@@ -9,10 +9,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Expr::Kind;
-
-constexpr std::int64_t largest_range = 20'000'000;
-
 void require_subscript(Value value, Position position) {
   if (value.is_subscript()) return;
   throw Error(position,
@@ -24,13 +20,13 @@ void require_subscript(Value value, Position position) {
 
 Value Evaluator::try_value(const Expr& expr) {
   switch (expr.kind) {
-    case Kind::Literal: return expr.value;
-    case Kind::Reference: return name_value(expr);
-    case Kind::Chain: return chain_value(expr);
-    case Kind::List: return list_value(expr.operands);
-    case Kind::Aggregate: return aggregate_value(expr);
-    case Kind::Satisfied: return satisfied_value(expr);
-    case Kind::Unary: {
+    case Expr::Kind::Literal: return expr.value;
+    case Expr::Kind::Reference: return name_value(expr);
+    case Expr::Kind::Chain: return chain_value(expr);
+    case Expr::Kind::List: return list_value(expr.operands);
+    case Expr::Kind::Aggregate: return aggregate_value(expr);
+    case Expr::Kind::Satisfied: return satisfied_value(expr);
+    case Expr::Kind::Unary: {
       const Value operand = try_value(expr.operands[0]);
       return operand.is_defined() ? apply_unary(library.pool, expr, operand) : operand;
     }
@@ -55,7 +51,7 @@ Value Evaluator::try_set(const Expr& expr) {
 
 // A single subscript, by far the most common, makes no set.
 Value Evaluator::try_subscripts(std::span<const Expr> items) {
-  if (items.size() != 1 || (items[0].kind == Kind::Reference && items[0].name.size() > 1)) {
+  if (items.size() != 1 || (items[0].kind == Expr::Kind::Reference && items[0].name.size() > 1)) {
     return list_value(items);
   }
   const Value result = try_value(items[0]);
@@ -67,9 +63,9 @@ Value Evaluator::try_subscripts(std::span<const Expr> items) {
 
 bool Evaluator::each_item(std::span<const Expr> items, FunctionRef<bool(const Expr&)> action) {
   return std::ranges::all_of(items, [&](const Expr& item) {
-    if (item.kind != Kind::Generator) return action(item);
+    if (item.kind != Expr::Kind::Generator) return action(item);
     const Value set = try_set(item.operands[1]);
-    return set.is_defined() && each_member(item.index, set.set(), false, [&] {
+    return set.is_defined() && each_member(item.index, set.set(), false, item.position, [&] {
              if (item.operands.size() == 2) return action(item.operands[0]);
              const Value holds = try_value(item.operands[2]);
              if (!holds.is_defined()) return false;
@@ -81,7 +77,7 @@ bool Evaluator::each_item(std::span<const Expr> items, FunctionRef<bool(const Ex
 }
 
 bool Evaluator::each_value(const Expr& item, FunctionRef<void(Value)> action) {
-  if (item.kind == Kind::Reference && binding(item.name[0].id) == nullptr) {
+  if (item.kind == Expr::Kind::Reference && binding(item.name[0].id) == nullptr) {
     bool all_defined = true;
     return visit(item.name,
                  [&](Ref ref) {
@@ -91,7 +87,7 @@ bool Evaluator::each_value(const Expr& item, FunctionRef<void(Value)> action) {
                  }) &&
            all_defined;
   }
-  const bool is_range = item.kind == Kind::Range;
+  const bool is_range = item.kind == Expr::Kind::Range;
   const Value first = try_value(is_range ? item.operands[0] : item);
   const Value last = is_range && first.is_defined() ? try_value(item.operands[1]) : first;
   if (!last.is_defined()) return false;
@@ -99,14 +95,15 @@ bool Evaluator::each_value(const Expr& item, FunctionRef<void(Value)> action) {
   if (first.kind != Value::Kind::Integer || last.kind != Value::Kind::Integer) {
     throw Error(item.position, "a range goes from an integer to an integer");
   }
-  if (last.bits - first.bits >= largest_range) {
-    throw Error(item.position, fmt::format("a range may have up to {} members", largest_range));
+  if (last.bits - first.bits >= largest_set) {
+    throw Error(item.position, fmt::format("a range may have up to {} members", largest_set));
   }
+  library.budget.take_turns(std::max<std::int64_t>(last.bits - first.bits, 0), item.position);
   for (std::int64_t k = first.bits; k <= last.bits; ++k) action(Value::of_integer(k));
   return true;
 }
 
-bool Evaluator::each_member(Symbol index, const Set& set, bool decreasing,
+bool Evaluator::each_member(Symbol index, const Set& set, bool decreasing, Position position,
                             FunctionRef<bool()> action) {
   const size_t place = bindings.size();
   const size_t count = set.members.size();
@@ -114,6 +111,7 @@ bool Evaluator::each_member(Symbol index, const Set& set, bool decreasing,
   bool goes_on = true;
   for (size_t k = 0; k < count && goes_on; ++k) {
     bindings[place].value = set.members[decreasing ? count - 1 - k : k];
+    library.budget.take_turns(1, position);
     goes_on = action();
   }
   bindings.pop_back();
@@ -171,9 +169,14 @@ Value Evaluator::chain_value(const Expr& expr) {
 
 Value Evaluator::list_value(std::span<const Expr> items) {
   std::vector<Value> parts;
+  std::int64_t count = 0;
   if (!each_item(items, [&](const Expr& item) {
         return each_value(item, [&](Value part) {
           if (part.kind != Value::Kind::Set) require_subscript(part, item.position);
+          count += part.kind == Value::Kind::Set ? std::ssize(part.set().members) : 1;
+          if (count > largest_set) {
+            throw Error(item.position, fmt::format("a set may have up to {} members", largest_set));
+          }
           parts.push_back(part);
         });
       })) {
@@ -181,7 +184,7 @@ Value Evaluator::list_value(std::span<const Expr> items) {
   }
   if (parts.size() == 1 && parts[0].kind == Value::Kind::Set) return parts[0];
   std::vector<Value> members;
-  members.reserve(parts.size());
+  members.reserve(count);
   for (const Value& part : parts) {
     const auto added =
         part.kind == Value::Kind::Set ? std::span(part.set().members) : std::span(&part, 1);

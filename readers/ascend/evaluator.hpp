@@ -43,7 +43,8 @@ class Evaluator {
   // Calls `action` for each value that an item stands for; a set is one value.
   bool each_value(const Expr& item, FunctionRef<void(Value)> action);
   // Calls `action` with the index bound to each member, while it returns true.
-  bool each_member(Symbol index, const Set& set, bool decreasing, FunctionRef<bool()> action);
+  bool each_member(Symbol index, const Set& set, bool decreasing, Position position,
+                   FunctionRef<bool()> action);
 
   // The first case that matches the selectors, or null. `known` is cleared if one has no value.
   const Case* choose_case(const Statement& statement, bool& known);

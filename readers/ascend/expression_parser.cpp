@@ -11,10 +11,7 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Expr::Kind;
 using Spellings = std::vector<std::pair<std::string_view, Operator>>;
-
-constexpr int most_nesting = 200;
 
 // From the loosest binding to the tightest.
 const std::vector<Spellings>& levels() {
@@ -58,7 +55,7 @@ std::optional<Operator> accept_one(Tokens& tokens, const Spellings& spellings) {
   return std::nullopt;
 }
 
-Expr wrap(Kind kind, Operator op, Position position, Expr operand) {
+Expr wrap(Expr::Kind kind, Operator op, Position position, Expr operand) {
   Expr result{kind, position, op};
   result.operands.push_back(std::move(operand));
   return result;
@@ -66,20 +63,12 @@ Expr wrap(Kind kind, Operator op, Position position, Expr operand) {
 
 // `index IN set`
 bool is_binding(const Expr& expr) {
-  return expr.kind == Kind::Chain && expr.operands[1].joiner == Operator::In &&
-         expr.operands[0].kind == Kind::Reference && expr.operands[0].name.size() == 1 &&
+  return expr.kind == Expr::Kind::Chain && expr.operands[1].joiner == Operator::In &&
+         expr.operands[0].kind == Expr::Kind::Reference && expr.operands[0].name.size() == 1 &&
          expr.operands.size() == 2;
 }
 
 }  // namespace
-
-ExpressionParser::Nesting::Nesting(ExpressionParser& parser) : parser_(parser) {
-  if (parser.depth_ == most_nesting) {
-    throw Error(parser.tokens_.position(),
-                fmt::format("this is nested over {} deep", most_nesting));
-  }
-  ++parser.depth_;
-}
 
 Expr ExpressionParser::expression() { return chain(0); }
 
@@ -115,7 +104,7 @@ Symbol ExpressionParser::identifier(std::string_view what) {
 }
 
 std::vector<Expr> ExpressionParser::items(std::string_view close) {
-  const Nesting nesting(*this);
+  const Deeper level = nest();
   std::vector<Expr> list;
   if (tokens_.accept(close)) return list;
   do {
@@ -131,7 +120,7 @@ Expr ExpressionParser::item() {
   if (tokens_.accept("|") || tokens_.accept("SUCH_THAT")) return generator(std::move(first));
   const Position position = tokens_.position();
   if (!tokens_.accept("..")) return first;
-  Expr range = wrap(Kind::Range, {}, position, std::move(first));
+  Expr range = wrap(Expr::Kind::Range, {}, position, std::move(first));
   range.operands.push_back(expression());
   return range;
 }
@@ -141,7 +130,7 @@ Expr ExpressionParser::generator(Expr first) {
   const bool filters = is_binding(first);
   Expr binding = filters ? first : expression();
   if (!is_binding(binding)) throw Error(binding.position, "expected `index IN set`");
-  Expr result{Kind::Generator, first.position};
+  Expr result{Expr::Kind::Generator, first.position};
   result.index = binding.operands[0].name[0].id;
   result.operands.push_back(std::move(filters ? binding.operands[0] : first));
   result.operands.push_back(std::move(binding.operands[1]));
@@ -158,7 +147,7 @@ Expr ExpressionParser::chain(size_t level) {
   std::optional<Operator> op = accept_one(tokens_, levels()[level]);
   if (!op) return first;
   const Position position = first.position;
-  Expr result = wrap(Kind::Chain, {}, position, std::move(first));
+  Expr result = wrap(Expr::Kind::Chain, {}, position, std::move(first));
   for (; op; op = accept_one(tokens_, levels()[level])) {
     result.operands.push_back(chain(level + 1));
     result.operands.back().joiner = *op;
@@ -168,13 +157,14 @@ Expr ExpressionParser::chain(size_t level) {
 
 // signed_power = ('+' | '-') signed_power | primary ('^' signed_power)?
 Expr ExpressionParser::signed_power() {
-  const Nesting nesting(*this);
+  const Deeper level = nest();
   const Position position = tokens_.position();
   if (tokens_.accept("+")) return signed_power();
-  if (tokens_.accept("-")) return wrap(Kind::Unary, Operator::Minus, position, signed_power());
+  if (tokens_.accept("-"))
+    return wrap(Expr::Kind::Unary, Operator::Minus, position, signed_power());
   Expr base = primary();
   if (!tokens_.accept("^")) return base;
-  Expr result = wrap(Kind::Chain, {}, position, std::move(base));
+  Expr result = wrap(Expr::Kind::Chain, {}, position, std::move(base));
   result.operands.push_back(signed_power());
   result.operands.back().joiner = Operator::Power;
   return result;
@@ -189,7 +179,7 @@ Expr ExpressionParser::primary() {
       return {.position = position, .value = Value::of_symbol(pool_.symbol(tokens_.take().text))};
     case Token::Kind::Identifier:
       if (tokens_.at("(", 1)) return function_call();
-      return {.kind = Kind::Reference, .position = position, .name = name()};
+      return {.kind = Expr::Kind::Reference, .position = position, .name = name()};
     default: break;
   }
   if (tokens_.accept("(")) {
@@ -198,15 +188,15 @@ Expr ExpressionParser::primary() {
     return inner;
   }
   if (tokens_.accept("[")) {
-    return {.kind = Kind::List, .position = position, .operands = items("]")};
+    return {.kind = Expr::Kind::List, .position = position, .operands = items("]")};
   }
   if (const std::optional<Operator> op = accept_one(tokens_, aggregates())) {
     tokens_.expect("[");
-    return {.kind = Kind::Aggregate, .position = position, .op = *op, .operands = items("]")};
+    return {.kind = Expr::Kind::Aggregate, .position = position, .op = *op, .operands = items("]")};
   }
   if (tokens_.accept("NOT")) {
-    const Nesting nesting(*this);
-    return wrap(Kind::Unary, Operator::Not, position, primary());
+    const Deeper level = nest();
+    return wrap(Expr::Kind::Unary, Operator::Not, position, primary());
   }
   if (tokens_.at("SATISFIED")) return satisfied();
   if (std::optional<Expr> literal = keyword_literal()) return std::move(*literal);
@@ -243,7 +233,7 @@ Expr ExpressionParser::function_call() {
                             word == "log" ? "; write ln or log10" : suggestion(word, known)));
   }
   tokens_.expect("(");
-  Expr result = wrap(Kind::Unary, Operator::Function, position, expression());
+  Expr result = wrap(Expr::Kind::Unary, Operator::Function, position, expression());
   tokens_.expect(")");
   if (found != functions().end()) {
     result.function = found->second;
@@ -255,7 +245,7 @@ Expr ExpressionParser::function_call() {
 
 // satisfied = 'SATISFIED' '(' name (',' expression)? ')'
 Expr ExpressionParser::satisfied() {
-  Expr result{Kind::Satisfied, tokens_.position()};
+  Expr result{Expr::Kind::Satisfied, tokens_.position()};
   tokens_.take();
   tokens_.expect("(");
   result.name = name();

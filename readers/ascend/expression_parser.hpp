@@ -4,6 +4,7 @@
 #include <span>
 
 #include "readers/ascend/lexer.hpp"
+#include "readers/ascend/limits.hpp"
 #include "readers/ascend/syntax.hpp"
 
 namespace qrcuda::ascend {
@@ -21,16 +22,7 @@ class ExpressionParser {
   std::vector<Expr> items(std::string_view close);
 
   // Bounds the depth of everything that is parsed, and so of all recursion over it.
-  class Nesting {
-   public:
-    explicit Nesting(ExpressionParser& parser);
-    Nesting(const Nesting&) = delete;
-    Nesting& operator=(const Nesting&) = delete;
-    ~Nesting() { --parser_.depth_; }
-
-   private:
-    ExpressionParser& parser_;
-  };
+  Deeper nest() { return {depth_, most_nesting, "this is nested", tokens_.position()}; }
 
  private:
   Expr item();

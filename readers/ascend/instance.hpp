@@ -28,6 +28,8 @@ struct Instance {
   Instance* self() {
     Instance* instance = this;
     while (instance->merged_into != nullptr) instance = instance->merged_into;
+    // Or a long run of merges would be walked again and again.
+    for (Instance* on = this; on != instance;) on = std::exchange(on->merged_into, instance);
     return instance;
   }
   Instance* child(size_t position) const {
@@ -67,18 +69,21 @@ class Instances {
   template <class Action>
   void for_each(Instance& top, const Action& action) {
     begin_traversal();
-    visit(top, action);
+    is_new(top);
+    // Not by recursion, as a chain of parts that name each other may be of any length.
+    std::vector<std::pair<Instance*, size_t>> path{{&top, 0}};
+    while (!path.empty()) {
+      auto& [instance, next] = path.back();
+      if (!instance->has_children() || next == instance->size) {
+        action(*instance);
+        path.pop_back();
+      } else if (Instance* child = instance->child(next++); child != nullptr && is_new(*child)) {
+        path.emplace_back(child, 0);
+      }
+    }
   }
 
  private:
-  template <class Action>
-  void visit(Instance& instance, const Action& action) {
-    if (!is_new(instance)) return;
-    for (size_t k = 0; instance.has_children() && k < instance.size; ++k) {
-      if (Instance* child = instance.child(k)) visit(*child, action);
-    }
-    action(instance);
-  }
   template <class T>
   T* grown(const T* old, size_t used, size_t size);
 

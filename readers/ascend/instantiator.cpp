@@ -9,8 +9,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Statement::Kind;
-
 class Instantiator {
  public:
   Instantiator(Library& library, Instances& instances)
@@ -23,8 +21,9 @@ class Instantiator {
     Instance* root = instances_.make(type);
     try {
       build(*root, nullptr);
-      while (retry(0) || declarations_.settle_alike()) {
-      }
+      do {
+        settle(0);
+      } while (declarations_.settle_alike());
       report_leftovers();
     } catch (const Error& error) {
       throw in_instance(error, evaluator_.library.pool, *root,
@@ -46,13 +45,13 @@ class Instantiator {
     std::vector<Evaluator::Binding> outer_bindings = std::exchange(evaluator_.bindings, {});
     const size_t first = waiting_.size();
     const Type& type = *model.type;
+    const Deeper level(parts_, most_nesting, "parts are nested", type.position);
     for (const Statement& parameter : type.parameters) {
-      if (parameter.kind == Kind::WillBe) attempt(parameter);
+      if (parameter.kind == Statement::Kind::WillBe) attempt(parameter);
     }
     attempt_all(type.conditions);
     attempt_bodies(&type, before);
-    while (retry(first)) {
-    }
+    settle(first);
     evaluator_.model = outer_model;
     evaluator_.bindings = std::move(outer_bindings);
   }
@@ -68,9 +67,19 @@ class Instantiator {
   }
 
   bool attempt(const Statement& statement) {
+    const Deeper level(levels_, most_levels, "parts and statements are nested", statement.position);
+    evaluator_.library.budget.take_turns(1, statement.position);
     if (execute(statement, false)) return true;
     waiting_.push_back({evaluator_.model, &statement, evaluator_.bindings});
     return false;
+  }
+
+  // Statements that are written in the reverse of their order would take a pass each.
+  void settle(size_t first) {
+    constexpr int passes_each_way = 16;
+    for (int pass = 1; retry(first); ++pass) {
+      if (pass % passes_each_way == 0) std::reverse(waiting_.begin() + first, waiting_.end());
+    }
   }
 
   // Returns whether any of the tasks from `first` on could run.
@@ -92,16 +101,18 @@ class Instantiator {
 
   bool execute(const Statement& statement, bool is_final) {
     switch (statement.kind) {
-      case Kind::For: return loop(statement);
-      case Kind::Select: return select(statement);
-      case Kind::Assign:
-      case Kind::Use: return true;
-      case Kind::Unsupported: throw Error(statement.position, *statement.word);
-      case Kind::Ignored: evaluator_.library.warn(statement.position, *statement.word); return true;
-      case Kind::WillBe:
-      case Kind::Require:
-      case Kind::WillBeSame:
-      case Kind::WillDiffer: return check_requirement(evaluator_, statement, is_final);
+      case Statement::Kind::For: return loop(statement);
+      case Statement::Kind::Select: return select(statement);
+      case Statement::Kind::Assign:
+      case Statement::Kind::Use: return true;
+      case Statement::Kind::Unsupported: throw Error(statement.position, *statement.word);
+      case Statement::Kind::Ignored:
+        evaluator_.library.warn(statement.position, *statement.word);
+        return true;
+      case Statement::Kind::WillBe:
+      case Statement::Kind::Require:
+      case Statement::Kind::WillBeSame:
+      case Statement::Kind::WillDiffer: return check_requirement(evaluator_, statement, is_final);
       default: break;
     }
     if (!declarations_.run(statement)) return false;
@@ -110,13 +121,14 @@ class Instantiator {
   }
 
   bool loop(const Statement& statement) {
-    if ((statement.kinds_within & ~(Statement::bit(Kind::For) | Statement::bit(Kind::Use))) == 0) {
+    if ((statement.kinds_within &
+         ~(Statement::bit(Statement::Kind::For) | Statement::bit(Statement::Kind::Use))) == 0) {
       return true;
     }
     const Value set = evaluator_.try_set(statement.expressions[0]);
     if (!set.is_defined()) return false;
     if (set.set().members.empty()) declarations_.declare_absent(statement, Instance::Kind::Array);
-    return evaluator_.each_member(statement.word, set.set(), false, [&] {
+    return evaluator_.each_member(statement.word, set.set(), false, statement.position, [&] {
       attempt_all(statement.body);
       return true;
     });
@@ -153,7 +165,7 @@ class Instantiator {
         tasks, {}, [&](const Task& task) { return enter_and_retry(task); });
     const bool is_harmless = enter_and_retry(cause) == Evaluator::Lack::Value &&
                              std::ranges::all_of(tasks, [](const Task& task) {
-                               return task.statement->kind == Kind::SetConstant;
+                               return task.statement->kind == Statement::Kind::SetConstant;
                              });
     if (is_harmless) return;
     execute(*cause.statement, true);
@@ -164,6 +176,7 @@ class Instantiator {
   Evaluator evaluator_;
   Declarations declarations_;
   std::vector<Task> waiting_;
+  int parts_ = 0, levels_ = 0;
 };
 
 }  // namespace

@@ -12,11 +12,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Statement::Kind;
-
-constexpr int deepest_call = 200;
-constexpr long most_repeats = 10'000'000;
-
 void reset_atoms(Instance& parent) {
   for (size_t k = 0; k < parent.size; ++k) {
     Instance* child = parent.child(k);
@@ -42,7 +37,7 @@ void Interpreter::assign_defaults() {
     instances_.for_each(root_, [&](Instance& model) {
       if (model.kind != Instance::Kind::Model) return;
       evaluator_.model = &model;
-      for_each_statement(evaluator_, Statement::bit(Kind::Assign),
+      for_each_statement(evaluator_, Statement::bit(Statement::Kind::Assign),
                          [&](const Statement& statement) { execute(statement); });
     });
   } catch (const Error& error) {
@@ -56,12 +51,11 @@ bool Interpreter::run(const Statements& statements, MethodHost* host) {
   const size_t outer_bindings = evaluator_.bindings.size();
   const size_t outer_first = std::exchange(evaluator_.first_binding, outer_bindings);
   MethodHost* const outer_host = std::exchange(host_, host);
-  const int outer_depth = depth_;
+  if (outer_host == nullptr) library_.budget.renew_turns();
   const auto restore = [&] {
     evaluator_.bindings.resize(outer_bindings);
     evaluator_.first_binding = outer_first;
     host_ = outer_host;
-    depth_ = outer_depth;
     return std::exchange(evaluator_.model, outer_model);
   };
   try {
@@ -78,6 +72,7 @@ bool Interpreter::run(const Statements& statements, MethodHost* host) {
 
 Interpreter::Flow Interpreter::execute_all(const Statements& statements) {
   for (const Statement& statement : statements) {
+    const Deeper level(levels_, most_levels, "calls and statements are nested", statement.position);
     if (const Flow flow = execute(statement); flow != Flow::Next) return flow;
   }
   return Flow::Next;
@@ -85,30 +80,30 @@ Interpreter::Flow Interpreter::execute_all(const Statements& statements) {
 
 Interpreter::Flow Interpreter::execute(const Statement& statement) {
   switch (statement.kind) {
-    case Kind::Assign:
+    case Statement::Kind::Assign:
       assign(statement.names[0], evaluator_.value(statement.expressions[0]), statement.position);
       break;
-    case Kind::Fix:
-    case Kind::Free: set_fixed(statement); break;
-    case Kind::Assert: check(statement); break;
-    case Kind::Ignored: library_.warn(statement.position, *statement.word); break;
-    case Kind::Run: return run_statement(statement);
-    case Kind::For: return loop(statement);
-    case Kind::While: return repeat(statement);
-    case Kind::Switch: return choose(statement);
-    case Kind::If:
+    case Statement::Kind::Fix:
+    case Statement::Kind::Free: set_fixed(statement); break;
+    case Statement::Kind::Assert: check(statement); break;
+    case Statement::Kind::Ignored: library_.warn(statement.position, *statement.word); break;
+    case Statement::Kind::Run: return run_statement(statement);
+    case Statement::Kind::For: return loop(statement);
+    case Statement::Kind::While: return repeat(statement);
+    case Statement::Kind::Switch: return choose(statement);
+    case Statement::Kind::If:
       return execute_all(evaluator_.truth(statement.expressions[0]) ? statement.body
                                                                     : statement.otherwise);
-    case Kind::External: return external(statement);
-    case Kind::Solver:
-    case Kind::Option:
-    case Kind::Solve: return ask_host(statement);
-    case Kind::Break: return Flow::Break;
-    case Kind::Continue: return Flow::Continue;
-    case Kind::Return: return Flow::Return;
-    case Kind::Stop:
+    case Statement::Kind::External: return external(statement);
+    case Statement::Kind::Solver:
+    case Statement::Kind::Option:
+    case Statement::Kind::Solve: return ask_host(statement);
+    case Statement::Kind::Break: return Flow::Break;
+    case Statement::Kind::Continue: return Flow::Continue;
+    case Statement::Kind::Return: return Flow::Return;
+    case Statement::Kind::Stop:
       throw Failure(statement.position, fmt::format("STOP {}", trimmed(*statement.word)));
-    case Kind::Unsupported: throw Error(statement.position, *statement.word);
+    case Statement::Kind::Unsupported: throw Error(statement.position, *statement.word);
     default: break;
   }
   return Flow::Next;
@@ -118,7 +113,7 @@ Interpreter::Flow Interpreter::loop(const Statement& statement) {
   const Value set = evaluator_.try_set(statement.expressions[0]);
   if (!set.is_defined()) evaluator_.fail_blocked();
   Flow flow = Flow::Next;
-  evaluator_.each_member(statement.word, set.set(), statement.decreasing, [&] {
+  evaluator_.each_member(statement.word, set.set(), statement.decreasing, statement.position, [&] {
     flow = execute_all(statement.body);
     return flow == Flow::Next || flow == Flow::Continue;
   });
@@ -131,6 +126,7 @@ Interpreter::Flow Interpreter::repeat(const Statement& statement) {
       throw Error(statement.position,
                   fmt::format("this loop has run {} times without ending", count));
     }
+    library_.budget.take_turns(1, statement.position);
     const Flow flow = execute_all(statement.body);
     if (flow == Flow::Break) break;
     if (flow >= Flow::Return) return flow;
@@ -178,15 +174,13 @@ Interpreter::Flow Interpreter::call(Instance& target, const Type* version, Symbo
     throw Error(position, fmt::format("{} has no method {}{}", *owner.name, *method,
                                       suggestion(*method, library_.method_names(owner))));
   }
-  if (++depth_ > deepest_call) {
-    throw Error(position, fmt::format("methods call each other over {} deep", deepest_call));
-  }
+  const Deeper level(calls_, most_nesting, "methods call each other", position);
+  library_.budget.take_turns(1, position);
   Instance* const caller = std::exchange(evaluator_.model, &target);
   const size_t outer_first = std::exchange(evaluator_.first_binding, evaluator_.bindings.size());
   const Flow flow = execute_all(*body);
   evaluator_.model = caller;
   evaluator_.first_binding = outer_first;
-  --depth_;
   return flow == Flow::Halt ? flow : Flow::Next;
 }
 
@@ -241,14 +235,15 @@ Interpreter::Flow Interpreter::default_parts(Instance& parent, Position position
 
 Interpreter::Flow Interpreter::ask_host(const Statement& statement) {
   if (host_ == nullptr) throw Error(statement.position, "no solver is at hand here");
-  if (statement.kind != Kind::Solver && statement.kind != Kind::Option) {
+  if (statement.kind != Statement::Kind::Solver && statement.kind != Statement::Kind::Option) {
     return host_->solve() ? Flow::Next : Flow::Halt;
   }
-  const Value value =
-      statement.kind == Kind::Option ? evaluator_.value(statement.expressions[0]) : Value{};
+  const Value value = statement.kind == Statement::Kind::Option
+                          ? evaluator_.value(statement.expressions[0])
+                          : Value{};
   try {
-    if (statement.kind == Kind::Solver) host_->choose_solver(*statement.word);
-    if (statement.kind == Kind::Option) {
+    if (statement.kind == Statement::Kind::Solver) host_->choose_solver(*statement.word);
+    if (statement.kind == Statement::Kind::Option) {
       host_->set_option(*statement.word, value.kind == Value::Kind::Symbol ? *value.symbol()
                                          : value.is_number() ? fmt::format("{}", value.number())
                                                              : library_.pool.spell(value));
@@ -282,7 +277,7 @@ void Interpreter::set_fixed(const Statement& statement) {
       const Type* type = ref.instance->type;
       if (type != nullptr && type->solver_slots && ref.slot == 0) {
         ref.instance->values[type->solver_slots->fixed] =
-            Value::of_boolean(statement.kind == Kind::Fix);
+            Value::of_boolean(statement.kind == Statement::Kind::Fix);
       } else {
         library_.warn(name[0].position,
                       spell(name) + " is not a solver_var, so FIX and FREE leave it alone");

@@ -55,7 +55,7 @@ class Interpreter {
   Evaluator evaluator_;
   MethodHost* host_ = nullptr;
   std::vector<Ref> targets_;  // A stack, shared by nested statements.
-  int depth_ = 0;
+  int calls_ = 0, levels_ = 0;
 };
 
 }  // namespace qrcuda::ascend

@@ -8,7 +8,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Token::Kind;
 constexpr size_t npos = std::string_view::npos;
 // Text pasted from a web page is indented with these.
 constexpr std::string_view no_break_space = "\xC2\xA0";
@@ -48,22 +47,23 @@ class Lexer {
       if (!text_.substr(at_).starts_with("(*")) break;
       if (!skip_nested("(*", "*)")) return invalid("this comment is never closed");
     }
-    if (at_ == text_.size()) return token(Kind::End);
+    if (at_ == text_.size()) return token(Token::Kind::End);
     const char first = text_[at_];
     if (is_letter(first)) return word();
     if (is_digit(first) || (first == '.' && is_digit(ahead(1)))) return number();
     if (first == '\'' || first == '"') return quoted(first);
     if (first != '{') return mark();
-    return skip_nested("{", "}") ? enclosed(Kind::Braced) : invalid("this brace is never closed");
+    return skip_nested("{", "}") ? enclosed(Token::Kind::Braced)
+                                 : invalid("this brace is never closed");
   }
 
  private:
   char ahead(size_t count) const { return at_ + count < text_.size() ? text_[at_ + count] : '\0'; }
-  Token token(Kind kind) const { return {kind, text_.substr(start_, at_ - start_), start_}; }
-  Token enclosed(Kind kind) const {
+  Token token(Token::Kind kind) const { return {kind, text_.substr(start_, at_ - start_), start_}; }
+  Token enclosed(Token::Kind kind) const {
     return {kind, text_.substr(start_ + 1, at_ - start_ - 2), start_};
   }
-  Token invalid(std::string_view reason) const { return {Kind::Invalid, reason, start_}; }
+  Token invalid(std::string_view reason) const { return {Token::Kind::Invalid, reason, start_}; }
 
   bool skip_nested(std::string_view open, std::string_view close) {
     for (int depth = 0; at_ < text_.size();) {
@@ -78,7 +78,8 @@ class Lexer {
 
   Token word() {
     while (is_letter(ahead(0)) || is_digit(ahead(0)) || ahead(0) == '_') ++at_;
-    return token(is_keyword(token(Kind::Identifier).text) ? Kind::Keyword : Kind::Identifier);
+    return token(is_keyword(token(Token::Kind::Identifier).text) ? Token::Kind::Keyword
+                                                                 : Token::Kind::Identifier);
   }
 
   Token number() {
@@ -96,7 +97,7 @@ class Lexer {
       at_ += 1 + sign;
       digits();
     }
-    return token(at_ == whole_end ? Kind::Integer : Kind::Real);
+    return token(at_ == whole_end ? Token::Kind::Integer : Token::Kind::Real);
   }
 
   Token quoted(char quote) {
@@ -107,16 +108,17 @@ class Lexer {
       return invalid("this quote is never closed");
     }
     at_ = end + 1;
-    return enclosed(quote == '"' ? Kind::Text : Kind::Quoted);
+    return enclosed(quote == '"' ? Token::Kind::Text : Token::Kind::Quoted);
   }
 
   Token mark() {
     for (const std::string_view mark : {":==", ":=", "::", "==", "!=", "<=", ">=", "<>", ".."}) {
       if (text_[at_] != mark[0] || !text_.substr(at_).starts_with(mark)) continue;
       at_ += mark.size();
-      return token(Kind::Mark);
+      return token(Token::Kind::Mark);
     }
-    if (std::string_view("()[],;:.=<>+-*/^|").find(text_[at_++]) != npos) return token(Kind::Mark);
+    if (std::string_view("()[],;:.=<>+-*/^|").find(text_[at_++]) != npos)
+      return token(Token::Kind::Mark);
     return invalid((text_[start_] & 0x80) != 0
                        ? "only comments, notes and symbols may have characters outside ASCII"
                        : "this character has no meaning here");
@@ -135,7 +137,7 @@ Tokens::Tokens(const SourceFile& file) : file_(file) {
   Lexer lexer(file.text);
   do {
     tokens_.push_back(lexer.next());
-  } while (tokens_.back().kind != Kind::End);
+  } while (tokens_.back().kind != Token::Kind::End);
 }
 
 const Token& Tokens::take() {
@@ -158,7 +160,7 @@ std::string_view Tokens::expect(Token::Kind kind, std::string_view what) {
 }
 
 void Tokens::fail_expected(std::string_view what) const {
-  if (peek().kind == Kind::Invalid) throw Error(position(), std::string(peek().text));
+  if (peek().kind == Token::Kind::Invalid) throw Error(position(), std::string(peek().text));
   if (at_end()) throw Error(position(), fmt::format("expected {}, but the text ends", what));
   throw Error(position(), fmt::format("expected {}, found {:?}", what, peek().text.substr(0, 30)));
 }

@@ -41,6 +41,11 @@ class Loader {
         // A fault that takes the rest of the file with it, such as an open comment, is no detail.
         if (!skip_to_next_definition(tokens, position) && !tokens.ends_with(";")) throw;
         library_.warn(error.position(), error.reason());
+        ++faults_;
+      }
+      if (faults_ > most_faults) {
+        throw Error(position, fmt::format("over {} definitions have errors; see first {}",
+                                          most_faults, library_.warnings.front()));
       }
     }
     return source;
@@ -57,7 +62,7 @@ class Loader {
   // What has been provided goes by its name alone, without folders.
   void require(const std::string& name, Position position) {
     if (provided_.contains(fs::path(name).filename().string())) return;
-    if (++depth_ > 200) throw Error(position, "files require each other over 200 deep");
+    const Deeper level(depth_, most_nesting, "files require each other", position);
     if (const std::optional<fs::path> file = search(name, position)) {
       try {
         if (!files_.contains(fs::weakly_canonical(*file))) read(*file);
@@ -73,7 +78,6 @@ class Loader {
                               "ASCENDLIBRARY or in the built-in library",
                               name));
     }
-    --depth_;
   }
 
   static std::optional<fs::path> search(const std::string& name, Position position) {
@@ -171,6 +175,7 @@ class Loader {
       parse_type(tokens, library_, type);
     } catch (const Error& error) {
       type.fault = error;
+      ++faults_;
       library_.warn(error.position(),
                     fmt::format("{} cannot be used: {}", *type.name, error.reason()));
       skip_to_next_definition(tokens, type.position);
@@ -194,7 +199,7 @@ class Loader {
   Library& library_;
   std::set<std::string> provided_;
   std::set<fs::path> files_;
-  int depth_ = 0;
+  int depth_ = 0, faults_ = 0;
 };
 
 }  // namespace

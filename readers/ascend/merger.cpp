@@ -7,8 +7,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Instance::Kind;
-
 const Type& common_type(const Type& a, const Type& b, Position position) {
   if (const Type* type = more_refined(a, b)) return *type;
   throw Error(position,
@@ -21,8 +19,9 @@ void Merger::merge(Instance& first, Instance& second, Position position) {
   Instance* kept = first.self();
   Instance* dropped = second.self();
   if (kept == dropped) return;
+  const Deeper level(depth_, most_levels, "merging this leads to parts", position);
   if (kept->kind != dropped->kind ||
-      (kept->kind == Kind::Array && kept->size > 0 && dropped->size > 0 &&
+      (kept->kind == Instance::Kind::Array && kept->size > 0 && dropped->size > 0 &&
        kept->subscript_kind != dropped->subscript_kind)) {
     throw Error(position, "these are different kinds of thing");
   }
@@ -30,14 +29,14 @@ void Merger::merge(Instance& first, Instance& second, Position position) {
     std::swap(kept, dropped);
   }
   dropped->merged_into = kept;
-  if (kept->kind == Kind::Constant && dropped->values[0].is_defined()) {
+  if (kept->kind == Instance::Kind::Constant && dropped->values[0].is_defined()) {
     set_constant(*kept, dropped->values[0], position);
   }
   for (size_t k = 0; dropped->has_children() && k < dropped->size; ++k) {
     Instance& into = *kept->self();
-    merge_child(
-        into.kind == Kind::Model ? into.children[k] : instances_.element(into, dropped->key(k)),
-        dropped->child(k), position);
+    merge_child(into.kind == Instance::Kind::Model ? into.children[k]
+                                                   : instances_.element(into, dropped->key(k)),
+                dropped->child(k), position);
   }
 }
 
@@ -50,18 +49,18 @@ void Merger::merge_child(Instance*& kept, Instance* dropped, Position position) 
 }
 
 void Merger::refine(Instance& instance, const Type& type, Position position) {
-  if (instance.kind == Kind::Array) {
+  if (instance.kind == Instance::Kind::Array) {
     for (size_t k = 0; k < instance.size; ++k) refine(*instance.child(k), type, position);
     return;
   }
-  if (instance.kind == Kind::Dummy) return;
+  if (instance.kind == Instance::Kind::Dummy) return;
   if (instance.type == nullptr) throw Error(position, "a WHEN cannot be refined");
   const Type& before = *instance.type;
   if (&common_type(before, type, position) == &before) return;
-  const Value held = instance.kind == Kind::Constant ? instance.values[0] : Value{};
+  const Value held = instance.kind == Instance::Kind::Constant ? instance.values[0] : Value{};
   instances_.retype(instance, type);
   if (held.is_defined()) set_constant(instance, held, position);
-  if (instance.kind == Kind::Model) on_refined_(instance, before);
+  if (instance.kind == Instance::Kind::Model) on_refined_(instance, before);
   if (type.is_universal) merge_child(universal(type), instance.self(), position);
 }
 

@@ -35,6 +35,7 @@ class Merger {
   Pool& pool_;
   Instances& instances_;
   OnRefined on_refined_;
+  int depth_ = 0;
   std::unordered_map<const Type*, Instance*> universals_;
   std::vector<std::pair<std::vector<Instance*>, Position>> alike_;
 };

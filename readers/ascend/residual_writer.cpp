@@ -7,8 +7,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Expr::Kind;
-
 [[noreturn]] void fail_not_real(Position position) {
   throw Error(position, "this has no real value, so it cannot be part of an equation");
 }
@@ -23,12 +21,14 @@ ResidualWriter::ResidualWriter(Evaluator& evaluator, const Expr& relation, Numbe
 }
 
 Dimension ResidualWriter::write(const Expr& expr) {
-  if (expr.kind == Kind::Chain) return write_chain(expr);
-  if (expr.kind == Kind::Unary) return write_unary(expr);
-  if (expr.kind == Kind::Aggregate && (expr.op == Operator::Sum || expr.op == Operator::Product)) {
+  if (expr.kind == Expr::Kind::Chain) return write_chain(expr);
+  if (expr.kind == Expr::Kind::Unary) return write_unary(expr);
+  if (expr.kind == Expr::Kind::Aggregate &&
+      (expr.op == Operator::Sum || expr.op == Operator::Product)) {
     return write_aggregate(expr);
   }
-  if (expr.kind != Kind::Reference) return write_constant(evaluator_.value(expr), expr.position);
+  if (expr.kind != Expr::Kind::Reference)
+    return write_constant(evaluator_.value(expr), expr.position);
   Dimension result = any_dimension;
   int count = 0;
   write_name(expr, [&](Dimension dimension) {
@@ -83,11 +83,11 @@ Dimension ResidualWriter::write_aggregate(const Expr& expr) {
     if (++terms > 1 && !is_sum) residual_.apply(Op::Mul);
   };
   const bool is_complete = evaluator_.each_item(expr.operands, [&](const Expr& item) {
-    if (item.kind == Kind::Range) {
+    if (item.kind == Expr::Kind::Range) {
       return evaluator_.each_value(item,
                                    [&](Value value) { add(write_constant(value, item.position)); });
     }
-    item.kind == Kind::Reference ? write_name(item, add) : add(write(item));
+    item.kind == Expr::Kind::Reference ? write_name(item, add) : add(write(item));
     return true;
   });
   if (!is_complete) evaluator_.fail_blocked();

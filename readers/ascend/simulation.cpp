@@ -70,8 +70,10 @@ reference::Sized value_of(const System& system, Index row, FunctionRef<double(In
 
 }  // namespace
 
-Simulation::Simulation(const fs::path& file, const std::string& model_name)
-    : root_(instantiate(library_, instances_, choose_model(library_, file, model_name))),
+Simulation::Simulation(const fs::path& file, const std::string& model_name,
+                       const Allowance& allowance)
+    : library_(allowance),
+      root_(instantiate(library_, instances_, choose_model(library_, file, model_name))),
       equations_(compile_equations(library_, instances_, root_)),
       whens_(library_, instances_, root_),
       interpreter_(library_, instances_, root_),
@@ -143,15 +145,23 @@ std::optional<std::string> Simulation::run(const std::string& source, std::strin
 
 std::vector<Reading> Simulation::read(std::string_view pattern) {
   std::vector<Reading> readings;
-  if (pattern.find('*') != std::string_view::npos) {
-    for (auto& [name, atom] : find_atoms(library_.pool, root_, pattern)) {
-      if (atom->values[0].is_number()) {
-        readings.push_back(reading_of(std::move(name), {atom}));
-      }
+  if (pattern.find('*') == std::string_view::npos) {
+    try {
+      return read_name(pattern);
+    } catch (const Error& error) {
+      throw InputError(fmt::format("{}: {}", pattern, error.reason()));
     }
-    return readings;
   }
-  Tokens tokens(library_.add_source("--print", std::string(pattern)));
+  for (auto& [name, atom] : find_atoms(library_.pool, root_, pattern)) {
+    if (atom->values[0].is_number()) readings.push_back(reading_of(std::move(name), {atom}));
+  }
+  return readings;
+}
+
+std::vector<Reading> Simulation::read_name(std::string_view pattern) {
+  std::vector<Reading> readings;
+  const SourceFile text{"", std::string(pattern)};
+  Tokens tokens(text);
   const Name name = ExpressionParser(tokens, library_.pool).name();
   if (!tokens.at_end()) tokens.fail_expected("the end of the name");
   Evaluator evaluator(library_);
@@ -177,8 +187,13 @@ Reading Simulation::read(Index variable) const {
 
 double Simulation::unit_factor(Index variable, std::string_view units) {
   Units& table = library_.pool.units;
-  const SourceFile& text = library_.add_source("units", std::string(units));
-  const Units::Unit& unit = table[table.parse(text.text, {&text})];
+  const SourceFile text{"", std::string(units)};
+  Units::Unit unit;
+  try {
+    unit = table[table.parse(text.text, {&text})];
+  } catch (const Error& error) {
+    throw InputError(error.reason());
+  }
   const Dimension wanted = equations_.variables[variable]->values[0].dimension;
   if (Units::agree(unit.dimension, wanted)) return unit.factor;
   throw InputError(fmt::format("{} is {}{}, so it cannot be given in {}", this->variable(variable),

@@ -25,7 +25,8 @@ struct Reading {
 class Simulation : public Names {
  public:
   // Without a `model_name`: the model named like the file, or else its last without parameters.
-  Simulation(const std::filesystem::path& file, const std::string& model_name);
+  Simulation(const std::filesystem::path& file, const std::string& model_name,
+             const Allowance& allowance = {});
 
   std::string model_name() const { return *root_.type->name; }
   std::vector<std::string> method_names() const { return library_.method_names(*root_.type); }
@@ -59,6 +60,7 @@ class Simulation : public Names {
   const std::vector<std::string>& warnings() const { return library_.warnings; }
 
  private:
+  std::vector<Reading> read_name(std::string_view pattern);
   const Naming& naming() const;
   bool is_included(const Instance& relation) const;
   bool is_satisfied(const Instance& relation, double tolerance) const;

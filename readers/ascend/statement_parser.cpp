@@ -48,7 +48,7 @@ std::uint64_t kinds_in(const Statements& statements) {
 }  // namespace
 
 Statements StatementParser::statements(Context context) {
-  const ExpressionParser::Nesting nesting(expressions_);
+  const Deeper level = expressions_.nest();
   Statements list;
   while (at_statement()) statement(context, list);
   return list;

@@ -10,8 +10,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Statement::Kind;
-
 // end = 'END' name ';'
 void parse_end(Tokens& tokens, Library& library, std::string_view name) {
   tokens.expect("END");
@@ -69,10 +67,10 @@ class TypeParser {
     tokens_.accept(";");
     const Statements statements = body();
     for (const Statement& statement : statements) {
-      if (statement.kind == Kind::IsA) add_attributes(statement);
+      if (statement.kind == Statement::Kind::IsA) add_attributes(statement);
     }
     for (const Statement& statement : statements) {
-      if (statement.kind != Kind::IsA) set_attribute(statement);
+      if (statement.kind != Statement::Kind::IsA) set_attribute(statement);
     }
     if (*type_.name == "solver_var") find_solver_slots();
   }
@@ -112,7 +110,11 @@ class TypeParser {
     if (parent.kind != type_.kind) {
       throw Error(position, fmt::format("{} is another kind of type", *parent.name));
     }
+    if (parent.generation == most_nesting) {
+      throw Error(position, fmt::format("types refine each other over {} deep", most_nesting));
+    }
     type_.parent = &parent;
+    type_.generation = parent.generation + 1;
     type_.is_universal = type_.is_universal || parent.is_universal;
     type_.slot_names = parent.slot_names;
     type_.slots = parent.slots;
@@ -133,7 +135,7 @@ class TypeParser {
     for (const Statement& parameter : type_.parent->parameters) {
       const Symbol id = parameter.names[0][0].id;
       if (is_parameter_of(&type_, id)) continue;
-      if (parameter.kind != Kind::IsA || bindings.empty()) {
+      if (parameter.kind != Statement::Kind::IsA || bindings.empty()) {
         throw Error(type_.position, fmt::format("{} must restate or bind the parameter {} of {}",
                                                 *type_.name, *id, *type_.parent->name));
       }
@@ -194,7 +196,8 @@ class TypeParser {
   }
 
   void set_attribute(const Statement& statement) {
-    const bool assigns = statement.kind == Kind::Assign || statement.kind == Kind::SetConstant;
+    const bool assigns =
+        statement.kind == Statement::Kind::Assign || statement.kind == Statement::Kind::SetConstant;
     const int slot = assigns ? type_.slot_of(statement.names[0][0].id) : -1;
     if (slot < 0) throw Error(statement.position, "expected an assignment to an attribute");
     type_.defaults[slot].dimension = any_dimension;

@@ -32,7 +32,7 @@ const Type* more_refined(const Type& a, const Type& b) {
   return a.refines(b) ? &a : b.refines(a) ? &b : nullptr;
 }
 
-Library::Library() {
+Library::Library(const Allowance& allowance) : budget(allowance) {
   using enum ValueKind;
   const auto add_basic = [&](Type::Kind kind, const std::string& name, Value::Kind holds) {
     return &add({.kind = kind,

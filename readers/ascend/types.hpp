@@ -5,6 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "readers/ascend/limits.hpp"
 #include "readers/ascend/syntax.hpp"
 
 namespace qrcuda::ascend {
@@ -18,6 +19,7 @@ struct Type {
   Symbol name = nullptr;
   Position position;
   const Type* parent = nullptr;
+  int generation = 0;  // How many ancestors it has.
   bool is_universal = false;
   std::optional<Error> fault;  // A broken type matters only to what uses it.
 
@@ -57,7 +59,7 @@ const Type* more_refined(const Type& a, const Type& b);
 // The types of a model file and of all that it requires.
 class Library {
  public:
-  Library();
+  explicit Library(const Allowance& allowance);
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
 
@@ -76,6 +78,7 @@ class Library {
   void warn(Position position, std::string_view message);
 
   Pool pool;
+  Budget budget;
   Methods global_methods;
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // Those read, the user's own first.

@@ -6,8 +6,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-using Kind = Statement::Kind;
-
 void use(Instance& instance, std::vector<Instance*>& used) {
   if (instance.kind == Instance::Kind::Array) {
     for (size_t k = 0; k < instance.size; ++k) use(*instance.child(k), used);
@@ -26,7 +24,7 @@ Whens::Whens(Library& library, Instances& instances, Instance& root)
     instances.for_each(root, [&](Instance& model) {
       if (model.kind != Instance::Kind::Model) return;
       evaluator.model = &model;
-      for_each_statement(evaluator, Statement::bit(Kind::When),
+      for_each_statement(evaluator, Statement::bit(Statement::Kind::When),
                          [&](const Statement& statement) { add(evaluator, statement); });
     });
   } catch (const Error& error) {
@@ -49,9 +47,9 @@ Instance& Whens::add(Evaluator& evaluator, const Statement& statement) {
   for (const Case& branch : statement.cases) {
     std::vector<Ref> refs;
     for_each_statement(evaluator, branch.body,
-                       Statement::bit(Kind::Use) | Statement::bit(Kind::When),
+                       Statement::bit(Statement::Kind::Use) | Statement::bit(Statement::Kind::When),
                        [&](const Statement& inner) {
-                         if (inner.kind == Kind::When) {
+                         if (inner.kind == Statement::Kind::When) {
                            return refs.push_back({&add(evaluator, inner)});
                          }
                          for (const Name& name : inner.names) find(name, refs);
@@ -68,15 +66,19 @@ Instance& Whens::add(Evaluator& evaluator, const Statement& statement) {
 
 void Whens::for_each_active_relation(FunctionRef<void(Instance&)> action) const {
   instances_.begin_traversal();
-  activate(root_, action);
+  for (std::vector<Instance*> open{&root_}; !open.empty();) {
+    Instance& instance = *open.back();
+    open.pop_back();
+    if (!instances_.is_new(instance)) continue;
+    if (instance.kind == Instance::Kind::Relation) action(instance);
+    add_active_parts(instance, open);
+  }
 }
 
-void Whens::activate(Instance& instance, FunctionRef<void(Instance&)> action) const {
-  if (!instances_.is_new(instance)) return;
-  if (instance.kind == Instance::Kind::Relation) action(instance);
-  for (size_t k = 0; instance.has_children() && k < instance.size; ++k) {
+void Whens::add_active_parts(const Instance& instance, std::vector<Instance*>& active) const {
+  for (size_t k = instance.has_children() ? instance.size : 0; k-- > 0;) {
     Instance* child = instance.child(k);
-    if (child != nullptr && !child->is_conditional) activate(*child, action);
+    if (child != nullptr && !child->is_conditional) active.push_back(child);
   }
   if (instance.kind != Instance::Kind::When) return;
   const When& when = whens_[instance.number];
@@ -85,7 +87,7 @@ void Whens::activate(Instance& instance, FunctionRef<void(Instance&)> action) co
   for (const Ref ref : when.selectors) selectors.push_back(ref.value());
   for (size_t k = 0; k < when.used.size(); ++k) {
     if (!Evaluator::matches(when.statement->cases[k], selectors)) continue;
-    for (Instance* used : when.used[k]) activate(*used, action);
+    active.insert(active.end(), when.used[k].begin(), when.used[k].end());
     return;
   }
 }

@@ -21,7 +21,7 @@ class Whens {
   };
 
   Instance& add(Evaluator& evaluator, const Statement& statement);
-  void activate(Instance& instance, FunctionRef<void(Instance&)> action) const;
+  void add_active_parts(const Instance& instance, std::vector<Instance*>& active) const;
 
   Instances& instances_;
   Instance& root_;

@@ -4,4 +4,6 @@ qrcuda_library(nl
   SOURCES calls.cpp expression_reader.cpp function_libraries.cpp header.cpp names.cpp reader.cpp
           scanner.cpp sol.cpp
   LINK qrcuda_system)
+# That header defines macros with everyday names.
+set_source_files_properties(function_libraries.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(qrcuda_nl SYSTEM PRIVATE "${ASL_INCLUDE_DIR}")

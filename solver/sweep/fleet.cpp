@@ -13,10 +13,10 @@ constexpr int gpu_engines = 2;
 
 // Estimated from columns; what starting CUDA and compiling take is the bar.
 bool is_worth_a_gpu(const Study& study, int threads) {
-  constexpr double seconds_per_entry = 2e-8, seconds_to_start = 5;
+  constexpr double seconds_per_entry = 2e-8, seconds_to_start = 1, seconds_per_form = 0.1;
   return seconds_per_entry * study.reach.batch.entry_count() *
              double(study.request.scenario_count) / threads >
-         seconds_to_start;
+         seconds_to_start + seconds_per_form * double(study.reach.batch.groups.size());
 }
 
 }  // namespace

@@ -137,6 +137,7 @@ class Flight {
   }
 
   void read_sensitivities(int input) {
+    engine_.run(scenarios::CheckSolve);
     const std::vector<Index>& outputs = study_.request.outputs;
     const std::vector<double> negated = read_unknown_outputs(plan_.at.correction);
     for (int k = 0; k < count(); ++k) {

@@ -12,8 +12,8 @@ using namespace scenarios;
 
 constexpr int most_iterations = 20;
 constexpr int most_halvings = 8;
-// After a step that moves no variable by more than this part of itself, the factors still serve.
-constexpr double small_drift = 1e-3;
+// After a step that removes errors below this, the factors and the sizes of the rows still serve.
+constexpr double small_error = 1e-3;
 
 class Lockstep {
  public:
@@ -28,6 +28,7 @@ class Lockstep {
         engine_.run(Factor);
       }
       engine_.run(Correct);
+      if (is_fresh_) engine_.run(CheckSolve);
       wants_fresh_ = false;
       for (int k = 0; k < count(); ++k) engine_.mail(k, Length) = is_open(k) ? judge(k) : 0;
       engine_.run(FirstTrial);
@@ -59,9 +60,11 @@ class Lockstep {
   double judge(int k) {
     const auto item = [&](Mail which) { return engine_.mail(k, which); };
     if (!std::isfinite(item(Norm) + item(WorstResidual))) return end(k, Ending::Hard);
-    if (!has_small_backward_error(engine_, k)) return end(k, Ending::PoorPivots);
+    if (is_fresh_ && !has_small_backward_error(engine_, k)) return end(k, Ending::PoorPivots);
     Scenario& scenario = scenarios_[k];
-    const Errors errors{item(WorstResidual), item(WorstCorrection), item(WorstUnsettled)};
+    // Where even the rows of trace amounts hold, what still moves is a zero with rounding errors.
+    const double unsettled = item(StrictResidual) <= options_.tolerance ? 0 : item(WorstUnsettled);
+    const Errors errors{item(WorstResidual), item(WorstCorrection), unsettled};
     scenario.recent_norm = std::exchange(scenario.norm, item(Norm));
     const double previous = std::exchange(scenario.correction, errors.correction);
     // Old factors may end the search only if nothing is left to refine.
@@ -74,7 +77,8 @@ class Lockstep {
         return 1;
       }
     }
-    if (item(Drift) > small_drift || (!is_fresh_ && !(errors.correction < 0.01 * previous))) {
+    if (std::max(item(StrictResidual), errors.correction) > small_error ||
+        (!is_fresh_ && !(errors.correction < 0.01 * previous))) {
       wants_fresh_ = true;
     }
     return 1;

@@ -38,6 +38,7 @@ void Sweeper::solve(const Scenarios& scenarios) {
 void Sweeper::solve_together(const Scenarios& scenarios) {
   const Start before = study_.starts.latest();
   std::vector<Ending> endings = fleet_.solve(scenarios);
+  if (study_.starts.latest() != before) retry_hard_ones(scenarios, endings);
   // The reference evaluator is too slow for every scenario, so it audits one of each call.
   const Start sample = study_.starts.latest();
   if (sample != before && !study_.holds(study_.reach.solved, *sample)) {
@@ -55,6 +56,30 @@ void Sweeper::solve_together(const Scenarios& scenarios) {
   }
   if (has_new_point && std::ranges::count(endings, Ending::PoorPivots) > scenarios.count() / 8) {
     choose_pivots();
+  }
+}
+
+// Their neighbours have just given them nearer starts.
+void Sweeper::retry_hard_ones(const Scenarios& scenarios, std::vector<Ending>& endings) {
+  std::vector<int> hard;
+  std::vector<double> inputs;
+  for (int k = 0; k < scenarios.count(); ++k) {
+    if (endings[k] != Ending::Hard) continue;
+    hard.push_back(k);
+    std::ranges::copy(scenarios.part(k, 1).inputs, std::back_inserter(inputs));
+  }
+  if (hard.empty()) return;
+  const Scenarios shape = scenarios.part(0, hard.size());
+  std::vector<Status> statuses(hard.size());
+  std::vector<double> outputs(shape.outputs.size());
+  std::vector<double> sensitivities(shape.sensitivities.size());
+  const Scenarios again{inputs, statuses, outputs, sensitivities};
+  const std::vector<Ending> new_endings = fleet_.solve(again);
+  for (size_t k = 0; k < hard.size(); ++k) {
+    const Scenarios own = scenarios.part(hard[k], 1);
+    endings[hard[k]] = new_endings[k];
+    std::ranges::copy(again.part(k, 1).outputs, own.outputs.begin());
+    std::ranges::copy(again.part(k, 1).sensitivities, own.sensitivities.begin());
   }
 }
 

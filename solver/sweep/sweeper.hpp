@@ -29,6 +29,7 @@ class Sweeper {
   Report solve_from_nearest(std::span<const double> inputs, std::vector<double>& start);
   void solve_alone(const Scenarios& scenario);
   void solve_together(const Scenarios& scenarios);
+  void retry_hard_ones(const Scenarios& scenarios, std::vector<Ending>& endings);
   void choose_pivots();
   void note_failure(std::span<const double> inputs, const Report& report);
 

@@ -39,7 +39,7 @@ class SolveTest(ProgramTest):
         self.qrcuda("solve", "m.nl", "--output", "all.csv")
         self.assertEqual(
             (self.folder / "all.csv").read_bytes(),
-            b'name,value,units\n\'=SUM(A1),2,\n"x[""a"",\xe9]",-3,\n',
+            'name,value,units\n\'=SUM(A1),2,\n"x[""a"",é]",-3,\n'.encode(),
         )
         self.qrcuda("solve", "m.nl", "--output", "all.json")
         self.assertEqual(json.loads(self.read("all.json"))["values"]["=SUM(A1)"], 2)

@@ -15,6 +15,7 @@ endfunction()
 
 find_library(OPENBLAS_LIBRARY openblas REQUIRED)
 stand_in(cuda 1 SOURCES stand_in/driver.cpp stand_in/grid.cpp)
+set_target_properties(stand_in_cuda PROPERTIES UNITY_BUILD OFF)
 stand_in(nvrtc ${CUDAToolkit_VERSION_MAJOR} VERSIONED SOURCES stand_in/nvrtc.cpp)
 stand_in(cublas ${CUDAToolkit_VERSION_MAJOR} VERSIONED SOURCES stand_in/cublas.cpp
   LINK stand_in_cuda "${OPENBLAS_LIBRARY}")
@@ -26,7 +27,7 @@ endif()
 target_compile_definitions(stand_in_nvrtc PRIVATE
   HOST_COMPILER="${CMAKE_CXX_COMPILER} ${CMAKE_CXX_FLAGS} -std=c++17 -I'${PROJECT_SOURCE_DIR}'")
 
-qrcuda_test(stand_in_device SOURCES device_test.cpp linear_test.cpp)
+qrcuda_test(stand_in_device SOURCES device_test.cpp linear_test.cpp sweep_test.cpp)
 target_compile_definitions(test_stand_in_device PRIVATE
   QRCUDA_HAS_CUDSS=$<BOOL:${QRCUDA_HAS_CUDSS}>)
 set_target_properties(test_stand_in_device PROPERTIES OUTPUT_NAME test_device)

@@ -1,0 +1,82 @@
+#include "gui/chart_view.hpp"
+
+#include <numbers>
+
+#include "support/text.hpp"
+
+namespace qrcuda::gui {
+namespace {
+
+class CairoCanvas : public chart::Canvas {
+ public:
+  CairoCanvas(Gtk::Widget& widget, const Cairo::RefPtr<Cairo::Context>& cairo)
+      : widget_(widget), cairo_(cairo) {}
+
+  void line(std::span<const chart::Point> points, int pen) override {
+    choose(pen);
+    cairo_->set_line_width(pen < 0 ? 1 : 2);
+    cairo_->begin_new_path();
+    for (const chart::Point point : points) cairo_->line_to(point.x, point.y);
+    cairo_->stroke();
+  }
+
+  void dot(chart::Point centre, int pen) override {
+    choose(pen);
+    cairo_->begin_new_path();
+    cairo_->arc(centre.x, centre.y, 3, 0, 2 * std::numbers::pi);
+    cairo_->fill();
+  }
+
+  void text(chart::Point place, const std::string& words, Anchor anchor) override {
+    const auto layout = widget_.create_pango_layout(as_utf8(words));
+    Pango::FontDescription font;
+    font.set_absolute_size(12 * Pango::SCALE);
+    layout->set_font_description(font);
+    int width = 0;
+    int height = 0;
+    layout->get_pixel_size(width, height);
+    choose(chart::ink);
+    cairo_->move_to(place.x - width * static_cast<int>(anchor) / 2.0, place.y - height / 2.0);
+    layout->show_in_cairo_context(cairo_);
+  }
+
+ private:
+  void choose(int pen) {
+    pen >= 0 ? set_colour(*cairo_, chart::colour_of(pen))
+             : set_ink(*cairo_, widget_, pen == chart::ink ? 0.8 : 0.12);
+  }
+
+  Gtk::Widget& widget_;
+  Cairo::RefPtr<Cairo::Context> cairo_;
+};
+
+}  // namespace
+
+void set_colour(Cairo::Context& cairo, unsigned colour) {
+  cairo.set_source_rgb((colour >> 16) / 255.0, (colour >> 8 & 255) / 255.0, (colour & 255) / 255.0);
+}
+
+void set_ink(Cairo::Context& cairo, Gtk::Widget& widget, double opacity) {
+  const Gdk::RGBA ink = widget.get_style_context()->get_color();
+  cairo.set_source_rgba(ink.get_red(), ink.get_green(), ink.get_blue(), opacity);
+}
+
+ChartView::ChartView(const std::string& name, std::string hint) : hint_(std::move(hint)) {
+  set_name(name);
+  set_expand();
+  set_draw_func([this](const Cairo::RefPtr<Cairo::Context>& cairo, int width, int height) {
+    CairoCanvas canvas(*this, cairo);
+    if (std::ranges::any_of(chart_.series,
+                            [](const chart::Series& series) { return !series.points.empty(); })) {
+      return chart::draw(chart_, width, height, canvas);
+    }
+    canvas.text({width / 2.0, height / 2.0}, hint_, CairoCanvas::Anchor::Middle);
+  });
+}
+
+void ChartView::set_chart(chart::Chart chart) {
+  chart_ = std::move(chart);
+  queue_draw();
+}
+
+}  // namespace qrcuda::gui

@@ -1,0 +1,88 @@
+#include "gui/outcome_panel.hpp"
+
+#include <fmt/core.h>
+
+#include "gui/links.hpp"
+#include "support/text.hpp"
+
+namespace qrcuda::gui {
+namespace {
+
+std::string verdict_of(const Report* report, const Report& analysis) {
+  if (report == nullptr || report->status == Status::NoSolve) {
+    return analysis.status == Status::Converged ? "Ready to solve" : "Not ready to solve";
+  }
+  if (report->status == Status::Converged) {
+    return fmt::format("Converged in {} and {}; the largest relative residual is {:.1e}",
+                       counted(report->iterations, "iteration"), duration(report->seconds.total),
+                       report->residual);
+  }
+  std::string status(name_of(report->status));
+  std::ranges::replace(status, '_', ' ');
+  return "Not solved: " + status;
+}
+
+}  // namespace
+
+OutcomePanel::OutcomePanel(Document& document)
+    : document_(document),
+      restore_(make_button("restore", "Restore earlier values", [this] { document_.restore(); })) {
+  verdict_.set_name("verdict");
+  verdict_.set_hexpand();
+  list_.set_name("diagnosis");
+  list_.set_spacing(2);
+  list_.set_margin_end(12);
+  chart_.set_hexpand(false);
+  chart_.set_size_request(420, 150);
+  set_spacing(12);
+  set_margin(8);
+  append(make_column({&make_row({&verdict_, &restore_}), &scrolled(list_)}));
+  append(chart_);
+  document.opened.connect([this] { update(); });
+  document.changed.connect([this] { update(); });
+  document.progressed.connect([this] { plot(); });
+}
+
+void OutcomePanel::update() {
+  clear(list_);
+  plot();
+  restore_.set_visible(document_.can_restore);
+  if (!document_.snapshot) return verdict_.set_text("");
+  const Report& analysis = document_.snapshot->analysis;
+  const Report* report = document_.report.get();
+  const Report& shown = report == nullptr || report->status == Status::NoSolve ? analysis : *report;
+  verdict_.set_text(verdict_of(report, analysis));
+  set_style(verdict_, "error", shown.status != Status::Converged);
+  set_style(verdict_, "success", &shown == report && shown.status == Status::Converged);
+  for (const Finding& finding : shown.diagnosis) add_finding(finding);
+  for (const std::string& note : shown.notes)
+    list_.append(make_paragraph("Note: " + note, "dim-label"));
+}
+
+void OutcomePanel::add_finding(const Finding& finding) {
+  static constexpr size_t most_links = 3;
+  const bool quotes_source = finding.message.find('\n') != std::string::npos;
+  list_.append(make_paragraph(finding.message, quotes_source ? "monospace" : nullptr));
+  const auto first_few = [](std::span<const Index> items) {
+    return items.first(std::min(items.size(), most_links));
+  };
+  Gtk::Box& links = make_row({});
+  links.set_margin_start(12);
+  add_equation_links(links, document_, first_few(finding.equation_numbers), most_links);
+  add_variable_links(links, document_, first_few(finding.variable_numbers), most_links);
+  list_.append(links);
+}
+
+// Each block, or batch of blocks, starts a new line.
+void OutcomePanel::plot() {
+  chart::Chart chart{"", {"iterations"}, {"largest relative residual", true}, {{}}};
+  std::vector<chart::Point>& points = chart.series[0].points;
+  double count = 0;
+  for (const Progress& progress : document_.history) {
+    if (progress.iteration == 1) points.push_back({not_a_number, not_a_number});
+    points.push_back({++count, std::max(progress.residual, 1e-17)});
+  }
+  chart_.set_chart(std::move(chart));
+}
+
+}  // namespace qrcuda::gui

@@ -1,0 +1,119 @@
+#include "gui/table.hpp"
+
+namespace qrcuda::gui {
+namespace {
+
+class Item : public Glib::Object {
+ public:
+  explicit Item(int number) : row(number) {}
+
+  int row;
+};
+
+}  // namespace
+
+// GLib needs the interface before the object.
+class Table::Rows : public Gio::ListModel, public Glib::Object {
+ public:
+  Rows() : Glib::ObjectBase(typeid(Rows)) {}
+
+  void replace(size_t position, size_t removed, const std::vector<int>& added) {
+    const auto first = numbers.begin() + ptrdiff_t(position);
+    numbers.insert(numbers.erase(first, first + ptrdiff_t(removed)), added.begin(), added.end());
+    items_changed(position, removed, added.size());
+  }
+
+  std::vector<int> numbers;
+
+ private:
+  GType get_item_type_vfunc() override { return G_TYPE_OBJECT; }
+  guint get_n_items_vfunc() override { return numbers.size(); }
+  gpointer get_item_vfunc(guint position) override {
+    return position < numbers.size() ? (new Item(numbers[position]))->gobj() : nullptr;
+  }
+};
+
+Table::Table(const std::string& name)
+    : rows_(Glib::make_refptr_for_instance(new Rows)),
+      selection_(Gtk::SingleSelection::create(rows_)) {
+  set_name(name);
+  selection_->set_autoselect(false);
+  selection_->set_can_unselect(true);
+  selection_->property_selected().signal_changed().connect([this] {
+    if (selection_->get_selected() < rows().size())
+      selected.emit(rows()[selection_->get_selected()]);
+  });
+  view_.set_model(selection_);
+  view_.set_reorderable(false);
+  view_.add_css_class("data-table");
+  view_.signal_activate().connect([this](guint position) { activated.emit(rows()[position]); });
+  set_child(view_);
+  set_expand();
+  set_has_frame();
+}
+
+Table::~Table() { set_rows({}); }
+
+void Table::add_column(const std::string& title, int width, std::function<Gtk::Widget*()> make,
+                       const Fill& fill) {
+  using ListItem = Glib::RefPtr<Gtk::ListItem>;
+  const auto factory = Gtk::SignalListItemFactory::create();
+  factory->signal_setup().connect(
+      [make = std::move(make)](const ListItem& item) { item->set_child(*make()); });
+  factory->signal_bind().connect([this, fill](const ListItem& item) {
+    const int row = dynamic_cast<Item&>(*item->get_item()).row;
+    if (!are_rows_stale_) fill(*item->get_child(), row);
+    cells_[item->get_child()] = {row, fill};
+  });
+  factory->signal_unbind().connect(
+      [this](const ListItem& item) { cells_.erase(item->get_child()); });
+  const auto column = Gtk::ColumnViewColumn::create(title, factory);
+  column->set_fixed_width(width > 0 ? width : 160);  // Or every cell would be measured.
+  column->set_expand(width == 0);
+  column->set_resizable();
+  view_.append_column(column);
+}
+
+void Table::add_text(const std::string& title, int width, bool is_number,
+                     std::function<std::string(int row)> text) {
+  const auto make = [is_number] {
+    Gtk::Label& label = make_label("", is_number ? "numeric" : nullptr);
+    label.set_xalign(is_number ? 1 : 0);
+    return &label;
+  };
+  add_column(title, width, make, [text = std::move(text)](Gtk::Widget& cell, int row) {
+    static_cast<Gtk::Label&>(cell).set_text(text(row));
+  });
+}
+
+const std::vector<int>& Table::rows() const { return rows_->numbers; }
+
+void Table::set_rows(std::vector<int> rows) {
+  // GTK would look through all the new rows for the one that is selected.
+  are_rows_stale_ = true;
+  selection_->set_selected(GTK_INVALID_LIST_POSITION);
+  are_rows_stale_ = false;
+  if (rows == rows_->numbers) return refresh();
+  rows_->replace(0, rows_->numbers.size(), rows);
+  get_vadjustment()->set_value(0);
+}
+
+void Table::replace(size_t position, size_t removed, const std::vector<int>& added) {
+  rows_->replace(position, removed, added);
+}
+
+// While a cell is filled it has no row, so its own handlers know that the user did nothing.
+void Table::refresh() {
+  for (auto& [cell, bound] : cells_) {
+    const int row = std::exchange(bound.row, -1);
+    bound.fill(const_cast<Gtk::Widget&>(*cell), row);
+    bound.row = row;
+  }
+}
+
+int Table::row_of(const Gtk::Widget& cell) const {
+  const auto found = cells_.find(&cell);
+  return found == cells_.end() ? -1 : found->second.row;
+}
+
+}  // namespace qrcuda::gui

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "gui/parameter_dialog.hpp"
+
+namespace qrcuda::gui {
+
+// Choosing a model and a solver, running methods, and solving.
+class Toolbar : public Gtk::Box {
+ public:
+  Toolbar(Document& document, Gtk::Window& window);
+
+  void ask_for_file();
+
+ private:
+  void show_model();
+  void show_solvers();
+  void show_readiness();
+
+  Document& document_;
+  bool is_filling_ = false;
+  ParameterDialog parameters_;
+  Gtk::DropDown models_, methods_, solvers_;
+  Gtk::Entry statement_;
+  std::vector<std::string> method_names_;
+  Gtk::Button &run_, &solve_, &stop_, &export_;
+};
+
+}  // namespace qrcuda::gui

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "gui/document.hpp"
+#include "gui/widgets.hpp"
+
+namespace qrcuda::gui {
+
+// One variable's value, bounds and equations.
+class VariableEditor : public Gtk::Box {
+ public:
+  explicit VariableEditor(Document& document);
+
+  // -1 for none.
+  void edit(Index variable);
+  void focus_value() { entries_[0].grab_focus(); }
+
+ private:
+  void show_numbers();
+
+  Document& document_;
+  Index variable_ = -1;
+  bool is_filling_ = false;
+  Gtk::Label& title_ = make_paragraph("", "heading");
+  Gtk::Label& hint_ = make_paragraph("", "dim-label");
+  Gtk::Box& form_ = make_column({});
+  Gtk::Box& links_ = make_column({});
+  std::array<Gtk::Entry, 3> entries_;  // By Model::Field.
+  std::array<Gtk::Label, 3> units_;
+  Gtk::CheckButton fixed_{"Fixed"};
+  Gtk::Button* sweep_;
+};
+
+}  // namespace qrcuda::gui

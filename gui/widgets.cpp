@@ -1,0 +1,100 @@
+#include "gui/widgets.hpp"
+
+#include "support/text.hpp"
+
+namespace qrcuda::gui {
+namespace {
+
+Gtk::Box& make_box(Gtk::Orientation orientation, std::initializer_list<Gtk::Widget*> widgets) {
+  auto& box = *Gtk::make_managed<Gtk::Box>(orientation, 8);
+  for (Gtk::Widget* widget : widgets) box.append(*widget);
+  return box;
+}
+
+}  // namespace
+
+Gtk::Label& make_label(const std::string& text, const char* style) {
+  auto& label = *Gtk::make_managed<Gtk::Label>(as_utf8(text));
+  label.set_xalign(0);
+  label.set_ellipsize(Pango::EllipsizeMode::MIDDLE);
+  if (style != nullptr) label.add_css_class(style);
+  return label;
+}
+
+Gtk::Label& make_paragraph(const std::string& text, const char* style) {
+  Gtk::Label& label = make_label(text, style);
+  label.set_ellipsize(Pango::EllipsizeMode::NONE);
+  label.set_wrap();
+  label.set_wrap_mode(Pango::WrapMode::WORD_CHAR);
+  label.set_yalign(0);
+  return label;
+}
+
+Gtk::Button& make_button(const std::string& name, const std::string& label,
+                         std::function<void()> action) {
+  auto& button = *Gtk::make_managed<Gtk::Button>(as_utf8(label));
+  button.set_name(name);
+  button.set_valign(Gtk::Align::CENTER);
+  button.signal_clicked().connect(std::move(action));
+  return button;
+}
+
+Gtk::Box& make_row(std::initializer_list<Gtk::Widget*> widgets) {
+  return make_box(Gtk::Orientation::HORIZONTAL, widgets);
+}
+
+Gtk::Box& make_column(std::initializer_list<Gtk::Widget*> widgets) {
+  return make_box(Gtk::Orientation::VERTICAL, widgets);
+}
+
+Gtk::ScrolledWindow& scrolled(Gtk::Widget& child) {
+  auto& window = *Gtk::make_managed<Gtk::ScrolledWindow>();
+  window.set_policy(Gtk::PolicyType::NEVER, Gtk::PolicyType::AUTOMATIC);
+  window.set_vexpand();
+  window.set_child(child);
+  return window;
+}
+
+Gtk::Widget& spacer() {
+  Gtk::Box& box = make_row({});
+  box.set_hexpand();
+  return box;
+}
+
+void clear(Gtk::Box& box) {
+  while (Gtk::Widget* child = box.get_first_child()) box.remove(*child);
+}
+
+void set_style(Gtk::Widget& widget, const char* style, bool is_wanted) {
+  is_wanted ? widget.add_css_class(style) : widget.remove_css_class(style);
+}
+
+void set_choices(Gtk::DropDown& list, const std::vector<std::string>& choices, size_t chosen) {
+  list.set_model(Gtk::StringList::create({choices.begin(), choices.end()}));
+  list.set_selected(chosen);
+}
+
+void choose_file(Gtk::Widget& parent, const std::string& suggestion,
+                 std::function<void(const std::filesystem::path&)> on_choice) {
+  const bool opens = suggestion.empty();
+  auto dialog = Gtk::FileChooserNative::create(
+      opens ? "Open a model" : "Save as CSV", dynamic_cast<Gtk::Window&>(*parent.get_root()),
+      opens ? Gtk::FileChooser::Action::OPEN : Gtk::FileChooser::Action::SAVE);
+  const auto filter = Gtk::FileFilter::create();
+  filter->set_name(opens ? "ASCEND and AMPL models" : "CSV files");
+  for (const char* pattern : opens ? std::vector{"*.a4c", "*.a4l", "*.nl"} : std::vector{"*.csv"}) {
+    filter->add_pattern(pattern);
+  }
+  dialog->add_filter(filter);
+  if (!opens) dialog->set_current_name(suggestion);
+  dialog->set_modal(true);
+  dialog->show();
+  // The handler keeps the dialog alive until it has answered.
+  dialog->signal_response().connect(
+      [dialog, on_choice = std::move(on_choice)](int response) mutable {
+        if (response == Gtk::ResponseType::ACCEPT) on_choice(dialog->get_file()->get_path());
+        Glib::signal_idle().connect_once([last = std::move(dialog)] {});
+      });
+}
+
+}  // namespace qrcuda::gui

@@ -1,0 +1,182 @@
+#include "gui/window.hpp"
+
+#include <fmt/core.h>
+
+#include "support/text.hpp"
+
+namespace qrcuda::gui {
+namespace {
+
+constexpr const char* style_sheet = R"(
+.success { color: #26a269; }
+.error { color: #ed333b; }
+.numeric { font-feature-settings: "tnum"; }
+.banner { background: alpha(#3584e4, 0.18); padding: 6px 8px; }
+.banner.alarm { background: alpha(#e01b24, 0.18); }
+button.link { padding: 1px 2px; min-height: 0; }
+)";
+
+}  // namespace
+
+Window::Window(Document& document)
+    : document_(document),
+      toolbar_(document, *this),
+      variables_(document),
+      equations_(document),
+      blocks_(document),
+      sweep_(document),
+      devices_(document),
+      outcome_(document) {
+  const auto styles = Gtk::CssProvider::create();
+  styles->load_from_data(style_sheet);
+  Gtk::StyleContext::add_provider_for_display(get_display(), styles,
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+  set_default_size(1280, 800);
+  Gtk::Box& content = make_column({&toolbar_, &make_banner(), &make_pages(),
+                                   Gtk::make_managed<Gtk::Separator>(), &make_status_bar()});
+  content.set_spacing(0);
+  set_child(content);
+  add_shortcuts();
+  document.opened.connect([this] { show_file(); });
+  document.busy_changed.connect([this] { show_activity(); });
+  document.progressed.connect([this] { show_activity(); });
+  document.said.connect(
+      [this](const std::string& message, bool is_error) { announce(message, is_error, false); });
+  document.changed.connect([this] {
+    if (!document_.snapshot) return;
+    freedom_.set_text(document_.snapshot->freedom_text());
+    set_style(freedom_, "error", document_.snapshot->analysis.status != Status::Converged);
+    if (banner_.has_css_class("alarm")) banner_.hide();
+  });
+  show_file();
+  show_activity();
+}
+
+Gtk::Widget& Window::make_pages() {
+  welcome_text_.set_name("welcome");
+  welcome_text_.set_selectable();
+  welcome_.append(welcome_title_);
+  welcome_.append(welcome_text_);
+  welcome_.set_margin(32);
+  pages_.set_name("pages");
+  pages_.set_show_border(false);
+  pages_.append_page(welcome_, "Start");
+  pages_.append_page(variables_, "Variables");
+  pages_.append_page(equations_, "Equations");
+  pages_.append_page(blocks_, "Blocks");
+  pages_.append_page(sweep_, "Sweep");
+  pages_.append_page(devices_, "Devices");
+  const auto turn_to = [this](Gtk::Widget& page) {
+    return [this, &page](Index) { pages_.set_current_page(pages_.page_num(page)); };
+  };
+  document_.show_variable.connect(turn_to(variables_));
+  document_.show_equation.connect(turn_to(equations_));
+  document_.sweep_variable.connect(turn_to(sweep_));
+  auto& halves = *Gtk::make_managed<Gtk::Paned>(Gtk::Orientation::VERTICAL);
+  halves.set_start_child(pages_);
+  halves.set_end_child(outcome_);
+  halves.set_resize_end_child(false);
+  halves.set_shrink_start_child(false);
+  halves.set_shrink_end_child(false);
+  halves.set_vexpand();
+  outcome_.set_size_request(-1, 220);
+  return halves;
+}
+
+Gtk::Widget& Window::make_banner() {
+  message_.set_name("message");
+  message_.set_hexpand();
+  message_.set_valign(Gtk::Align::CENTER);
+  reload_ = &make_button("reload", "Reload", [this] { document_.reload(); });
+  banner_.append(message_);
+  banner_.append(*reload_);
+  banner_.append(make_button("dismiss", "Dismiss", [this] { banner_.hide(); }));
+  banner_.add_css_class("banner");
+  banner_.hide();
+  return banner_;
+}
+
+Gtk::Widget& Window::make_status_bar() {
+  freedom_.set_name("freedom");
+  freedom_.set_hexpand();
+  progress_.set_valign(Gtk::Align::CENTER);
+  Gtk::Box& bar = make_row({&freedom_, &activity_, &progress_});
+  bar.set_margin(6);
+  return bar;
+}
+
+void Window::add_shortcuts() {
+  const auto shortcuts = Gtk::ShortcutController::create();
+  const auto add = [&](const char* keys, const std::function<void()>& action) {
+    shortcuts->add_shortcut(Gtk::Shortcut::create(
+        Gtk::ShortcutTrigger::parse_string(keys),
+        Gtk::CallbackAction::create([action](Gtk::Widget&, const Glib::VariantBase&) {
+          action();
+          return true;
+        })));
+  };
+  add("<Control>o", [this] { toolbar_.ask_for_file(); });
+  add("<Control>q", [this] { close(); });
+  add("Escape", [this] { document_.is_busy() ? document_.stop() : banner_.hide(); });
+  add("F5", [this] {
+    if (!document_.is_busy()) document_.run("SOLVE");
+  });
+  add_controller(shortcuts);
+}
+
+void Window::show_file() {
+  const bool is_open = document_.outline != nullptr;
+  const bool has_failed = !document_.load_error.empty();
+  const std::string name = as_utf8(document_.file.filename().string());
+  set_title(name.empty() ? "qrcuda" : name + " – qrcuda");
+  welcome_title_.set_text(has_failed     ? name + " cannot be opened"
+                          : name.empty() ? "Open a model"
+                                         : "Opening " + name + "…");
+  welcome_text_.set_text(name.empty()
+                             ? "qrcuda reads ASCEND models (.a4c, .a4l) and AMPL files (.nl)."
+                             : document_.load_error);
+  set_style(welcome_text_, "monospace", has_failed);
+  for (Gtk::Widget* part : std::initializer_list<Gtk::Widget*>{&variables_, &equations_, &blocks_,
+                                                               &sweep_, &outcome_}) {
+    part->set_visible(is_open);
+  }
+  welcome_.set_visible(!is_open);
+  pages_.set_current_page(is_open ? 1 : 0);
+  freedom_.set_text("");
+  banner_.hide();
+  watch_files();
+}
+
+void Window::show_activity() {
+  activity_.set_text(document_.is_busy() ? as_utf8(document_.activity()) + "…" : "");
+  progress_.set_opacity(document_.is_busy() && !document_.history.empty() ? 1 : 0);
+  if (document_.history.empty()) return;
+  const Progress& now = document_.history.back();
+  progress_.set_fraction(double(now.equations_solved) / std::max(now.equations, 1));
+}
+
+void Window::announce(const std::string& message, bool is_error, bool offers_reload) {
+  message_.set_text(message);
+  set_style(message_, "monospace", message.find('\n') != std::string::npos);
+  set_style(banner_, "alarm", is_error);
+  reload_->set_visible(offers_reload);
+  banner_.show();
+}
+
+void Window::watch_files() {
+  monitors_.clear();
+  if (document_.file.empty()) return;
+  for (const auto& path :
+       document_.outline ? document_.outline->files : std::vector{document_.file}) {
+    monitors_.push_back(Gio::File::create_for_path(path)->monitor_file());
+    monitors_.back()->signal_changed().connect(
+        [this, path](const auto&, const auto&, Gio::FileMonitor::Event event) {
+          if (event != Gio::FileMonitor::Event::CHANGES_DONE_HINT) return;
+          announce(fmt::format("{} has changed on disk.{}", as_utf8(path.filename().string()),
+                               document_.outline ? " Reloading discards the values here." : ""),
+                   false, true);
+        });
+  }
+}
+
+}  // namespace qrcuda::gui

@@ -1,0 +1,217 @@
+import csv
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+import unittest
+from xml.etree import ElementTree
+
+from program import BUILD, MODELS, QRCUDA, ProgramTest, nl_text
+
+FLASH = ["sweep", MODELS / "flash.a4c", "--print", "T"]
+COLUMN = ["sweep", MODELS / "column.a4c", "--print", "at[0].T", "--print", "reboiler_duty"]
+HAS_MPI = (BUILD / "lib/qrcuda/libqrcuda_mpi.so").exists() and shutil.which("mpirun")
+
+
+class SweepTest(ProgramTest):
+    def table(self, *arguments, status=0):
+        return list(csv.reader(self.qrcuda(*arguments, status=status)[0].splitlines()))
+
+    def assert_same_results(self, ours, theirs):
+        self.assertEqual([row[:2] for row in ours], [row[:2] for row in theirs])
+        for row, other in zip(ours[1:], theirs[1:], strict=True):
+            for got, wanted in zip(row[2:], other[2:], strict=True):
+                self.assertAlmostEqual(float(got) / float(wanted), 1, delta=1e-7)
+
+    def saved(self, name):
+        return list(csv.reader(self.read(name).splitlines()))
+
+
+class GridTest(SweepTest):
+    def test_the_column_matches_single_solves(self):
+        grid = [*COLUMN, "--vary", "reflux_ratio=0.5:5:100"]
+        self.assert_same_results(self.table(*grid), self.table(*grid, "--one-at-a-time"))
+
+    def test_the_last_range_changes_fastest(self):
+        grid = ["--vary", "P=1:2:2", "--vary", "vapour_fraction=0.1:0.3:3"]
+        rows = self.table("sweep", "flash.nl", *grid, "--print", "T", "--sensitivities")
+        self.assertEqual(rows[0][:5], ["P", "vapour_fraction", "status", "T", "d(T)/d(P)"])
+        self.assertEqual([row[1] for row in rows[1:]], ["0.1", "0.2", "0.3"] * 2)
+        sets = ["--set", "P=2", "--set", "vapour_fraction=0.2"]
+        alone = self.report("solve", "flash.nl", *sets, "--print", "T")["values"]["T"]
+        self.assertAlmostEqual(float(rows[5][3]), alone, 9)
+
+    def test_a_scenario_without_a_solution_has_no_numbers(self):
+        self.write("m.col", "=cmd\nq\n")
+        self.write("m.nl", nl_text(["o1 o5 v0 n2 v1"], [1, -5], ["2 0", "4 -5"]))
+        output, errors = self.qrcuda("sweep", "m.nl", "--vary", "q=4:-4:3", status=1)
+        self.assertEqual(output.splitlines()[:2], ["q,status,'=cmd", "4,converged,2"])
+        self.assertEqual(output.splitlines()[3], "-4,stalled,")
+        self.assertIn("With q = -4", errors)
+        report = self.report("sweep", "m.nl", "--vary", "q=4:-4:3", status=1)
+        self.assertEqual(report["status"], "partly_converged")
+        self.assertEqual(report["rows"][2], [-4, "stalled", None])
+
+    def test_json_files_and_plots(self):
+        self.write("flash.col", self.read("flash.col").replace("T\n", "<T&>\n"))
+        files = ["--output", "r.json", "--plot", "r.svg", "--print", "<T*"]
+        self.qrcuda("sweep", "flash.nl", "--vary", "P=1:2:5", *files)
+        self.assertEqual(len(json.loads(self.read("r.json"))["rows"]), 5)
+        picture = ElementTree.fromstring(self.read("r.svg"))
+        self.assertIn("<T&>", [text.text for text in picture.findall("{*}text")])
+
+    def test_slips_are_refused_before_anything_is_written(self):
+        slips = {
+            "T=300:400:3": "not fixed",
+            "P=1{K}:2{K}:3": "cannot be given in K",
+            "P=1:2{bar}:3": "both ends",
+            "P=1:2": "NAME=FROM:TO:COUNT",
+            "P=1:2:0": "the count",
+            "P=1:nan:2": "expected a number",
+            "Q=1:2:3": "Q",
+        }
+        for phrase, words in slips.items():
+            errors = self.qrcuda(*FLASH, "--vary", phrase, "--output", "r.csv", status=2)[1]
+            self.assertIn(words, errors)
+        self.assertFalse((self.folder / "r.csv").exists())
+
+
+class CasesTest(SweepTest):
+    def setUp(self):
+        super().setUp()
+        drum = "MODEL drum REFINES flash; share ALIASES z['benzene']; END drum;"
+        self.write("drum.a4c", (MODELS / "flash.a4c").read_text() + drum)
+        self.drum = ["sweep", "drum.a4c", "--print", "T"]
+
+    def test_files_as_spreadsheets_save_them(self):
+        clean = "P,share\n150000,0.25\n200000,0.5\n"
+        wanted = self.table(*self.drum, "--cases", self.write("c.csv", clean))
+        self.assertEqual([row[2] for row in wanted[1:]], ["converged"] * 2)
+        for saved in (
+            "\ufeffP [bar];share\r\n1,5;0,25\r\n;\r\n\r\n2;0,5",
+            '"P (kPa)", share [-],,\r150, 25%,,\r"200",0.5,,\r',
+            "P {bar}\tshare (%)\n1.5\t25\n2\t50%\n".encode("utf-16"),
+            "sep=;\n\nP;share;\n1,5E+05;,25;\n2e5;0,5;\n",
+            'P [bar],share\n"1,5","0,25"\n2,"0,5"\n',
+        ):
+            self.assertEqual(self.table(*self.drum, "--cases", self.write("c.csv", saved)), wanted)
+
+    def test_faults_have_their_place(self):
+        for saved, words in {
+            "P\n1e5\nabc\n": "c.csv:3:1: expected a number",
+            "P,share\n1e5\n": "c.csv:2:1: this row has 1 value",
+            "P,share\n1,5,0,5\n": "decimal commas",
+            "P;share\n;0,5\n": "c.csv:2:1: this cell is empty",
+            "P;share\n100.000;0,5\n": "separators of thousands",
+            'P,share\n"100,000",0.5\n': "separators of thousands",
+            "P [K]\n1\n": "c.csv:1:1: P is measured in",
+            "P;P\n1;2\n": "varied twice",
+            "P;shar\n1;2\n": "c.csv:1:3: shar: drum has no part shar; did you mean share?",
+            "1e5\n2e5\n": "expected the name",
+            "P\n": "no cases",
+            '"P\n1\n': "never closed",
+            "PK\3\4": "save it as CSV",
+        }.items():
+            errors = self.qrcuda(*self.drum, "--cases", self.write("c.csv", saved), status=2)[1]
+            self.assertIn(words, errors)
+
+
+class ResumeTest(SweepTest):
+    def test_a_killed_sweep_is_completed(self):
+        grid = [*COLUMN, "--vary", "reflux_ratio=1:3:3000", "--output"]
+        self.qrcuda(*grid, "whole.csv")
+        for way in (signal.SIGKILL, signal.SIGINT):
+            target = self.folder / f"{way.name}.csv"
+            process = self.start(*grid, target, "--one-at-a-time")
+            while not (target.exists() and target.read_text().count("\n") > 20):
+                self.assertIsNone(process.poll())
+                time.sleep(0.002)
+            process.send_signal(way)
+            process.communicate()
+            before = target.read_text()
+            self.write(target.name, before + "1.7,conver")
+            report = self.report(*grid, target, "--resume")
+            self.assertEqual(report["resumed"], before.count("\n") - 1)
+            self.assertLess(report["resumed"], 3000)
+            self.assertTrue(target.read_text().startswith(before))
+            self.assert_same_results(self.saved(target.name), self.saved("whole.csv"))
+            self.assertEqual(self.report(*grid, target, "--resume")["resumed"], 3000)
+
+    def test_another_sweeps_output_is_left_alone(self):
+        mine = ["sweep", "flash.nl", "--print", "T", "--output", "r.csv", "--resume", "--vary"]
+        self.qrcuda(*mine, "P=1:2:5")
+        before = self.read("r.csv")
+        self.assertIn("other cases", self.qrcuda(*mine, "P=1:2:6", status=2)[1])
+        other = [*mine, "P=1:2:5", "--set", "vapour_fraction=0.1"]
+        self.assertIn("another model", self.qrcuda(*other, status=2)[1])
+        self.write("flash.nl", self.read("flash.nl").replace("4.018", "4.019"))
+        self.assertIn("another model", self.qrcuda(*mine, "P=1:2:5", status=2)[1])
+        self.assertEqual(self.read("r.csv"), before)
+
+    def test_a_file_that_a_sweep_is_writing_is_left_to_it(self):
+        grid = [*COLUMN, "--vary", "reflux_ratio=1:3:1e9", "--output", "r.csv"]
+        process = self.start(*grid)
+        while not (self.folder / "r.csv.sweep").exists() or self.read("r.csv").count("\n") < 2:
+            self.assertIsNone(process.poll())
+            time.sleep(0.002)
+        for flags in ([], ["--resume"]):
+            self.assertIn("another sweep is writing", self.qrcuda(*grid, *flags, status=2)[1])
+
+    def test_files_of_format_version_1_resume(self):
+        """What users have stored must stay readable, so these texts never change."""
+        self.write("m.nl", nl_text(["o1 v0 v1"], [0, 1], ["3", "4 1"]))
+        self.write("r.csv", "_svar[2],status,_svar[1]\n1,converged,1\n")
+        record = {
+            "format": "qrcuda sweep",
+            "version": 1,
+            "model": "209ac0b01e9b224120594fb540245c9d",
+            "cases": "b945b0d7301ec2aff9b157f0bf19287a",
+        }
+        self.write("r.csv.sweep", json.dumps(record))
+        self.qrcuda("sweep", "m.nl", "--vary", "_svar[2]=1:3:3", "--output", "r.csv", "--resume")
+        self.assertEqual([row[2] for row in self.saved("r.csv")], ["_svar[1]", "1", "2", "3"])
+
+
+@unittest.skipUnless(HAS_MPI, "built without MPI")
+class RanksTest(SweepTest):
+    def mpirun(self, ranks, *arguments, status=0):
+        allowances = {
+            "OMPI_ALLOW_RUN_AS_ROOT": "1",
+            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+            "OMPI_MCA_rmaps_base_oversubscribe": "1",
+            "OMPI_MCA_btl": "self,vader",
+            "ASAN_OPTIONS": "detect_leaks=0",  # MPI keeps some memory to the end.
+        }
+        done = subprocess.run(
+            ["mpirun", "-n", str(ranks), QRCUDA, *map(os.fspath, arguments)],
+            cwd=self.folder,
+            env={**self.environment, **allowances},
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done.stdout
+
+    def test_any_number_of_ranks_gives_the_same_rows(self):
+        grid = [*COLUMN, "--vary", "reflux_ratio=0.5:5:1500", "--output"]
+        self.qrcuda(*grid, "alone.csv", "--one-at-a-time")
+        for ranks, staleness in ((1, "15"), (2, "0"), (4, "2")):
+            output = self.mpirun(ranks, *grid, "r.csv", "--staleness", staleness, "--json")
+            self.assertEqual(json.loads(output)["ranks"], ranks)
+            self.assert_same_results(self.saved("r.csv"), self.saved("alone.csv"))
+        self.write("r.csv", "".join(self.read("r.csv").splitlines(keepends=True)[:700]))
+        self.mpirun(2, *grid, "r.csv", "--resume")
+        self.assert_same_results(self.saved("r.csv"), self.saved("alone.csv"))
+
+    def test_an_error_on_one_rank_ends_all(self):
+        self.write("r.csv", "not ours\n")
+        self.mpirun(2, *FLASH, "--vary", "P=1e5:2e5:9", "--output", "r.csv", "--resume", status=2)
+
+    def test_the_benchmark_measures_mpi_or_threads(self):
+        report = json.loads(self.mpirun(2, "bench", "comm", "--json"))
+        self.assertIn("MPI", report["communicator"])
+        self.assertGreater(report["latency_seconds"], 0)
+        self.assertIn("threads in memory", self.qrcuda("bench", "comm")[0])

@@ -1,0 +1,6 @@
+foreach(format ascend nl csv)
+  add_executable(fuzz_${format} entry.cpp readers.cpp)
+  target_compile_definitions(fuzz_${format} PRIVATE QRCUDA_READER=read_as_${format})
+  target_link_libraries(fuzz_${format} PRIVATE qrcuda_sweep)
+  target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
+endforeach()

@@ -1,0 +1,130 @@
+#include "tests/gui/driver.hpp"
+
+#include "tests/catch.hpp"
+
+namespace qrcuda::test {
+namespace {
+
+void visit_shown(Gtk::Widget& widget, const std::function<void(Gtk::Widget&)>& action) {
+  if (!widget.get_mapped()) return;
+  action(widget);
+  for (Gtk::Widget* child = widget.get_first_child(); child != nullptr;
+       child = child->get_next_sibling()) {
+    visit_shown(*child, action);
+  }
+}
+
+}  // namespace
+
+Toolkit::Toolkit() { static const auto application = Gtk::Application::create(); }
+
+Driver::Driver() {
+  window.present();
+  wait();
+}
+
+void Driver::open(const std::filesystem::path& file, const std::string& model) {
+  document.open(file, model);
+  wait();
+}
+
+void Driver::wait_until(const std::function<bool()>& is_done) {
+  for (const Stopwatch clock; !is_done();) {
+    const Stopwatch turn;
+    const bool has_worked = Glib::MainContext::get_default()->iteration(false);
+    longest_pause = std::max(longest_pause, turn.seconds());
+    if (!has_worked) g_usleep(1000);
+    if (clock.seconds() > 60) FAIL("the window did not get there");
+  }
+}
+
+// Until the work is done, and two frames have shown it.
+void Driver::wait() {
+  wait_until([&] { return !document.is_busy(); });
+  int frames = 0;
+  window.add_tick_callback([&](const auto&) { return ++frames < 3; });
+  wait_until([&] { return frames == 3 && !document.is_busy(); });
+}
+
+std::vector<Gtk::Widget*> Driver::find_all(const std::string& name) {
+  std::vector<Gtk::Widget*> found;
+  for (Gtk::Window* top : Gtk::Window::list_toplevels()) {
+    visit_shown(*top, [&](Gtk::Widget& widget) {
+      if (widget.get_name().raw() == name) found.push_back(&widget);
+    });
+  }
+  return found;
+}
+
+Gtk::Widget& Driver::find_any(const std::string& name) {
+  const std::vector<Gtk::Widget*> found = find_all(name);
+  INFO(name);
+  REQUIRE_FALSE(found.empty());
+  return *found.front();
+}
+
+std::string Driver::text_of(const std::string& name) {
+  std::string text;
+  visit_shown(find_any(name), [&](Gtk::Widget& widget) {
+    if (const auto* label = dynamic_cast<Gtk::Label*>(&widget))
+      text += label->get_text().raw() + '|';
+  });
+  return text;
+}
+
+void Driver::press(Gtk::Widget& button) {
+  REQUIRE(button.is_sensitive());
+  const Stopwatch clock;
+  g_signal_emit_by_name(
+      button.gobj(), dynamic_cast<Gtk::CheckButton*>(&button) != nullptr ? "activate" : "clicked");
+  longest_pause = std::max(longest_pause, clock.seconds());
+}
+
+void Driver::click(const std::string& name) {
+  press(find_any(name));
+  wait();
+}
+
+void Driver::type(const std::string& name, const std::string& text) {
+  Gtk::Widget& field = find_any(name);
+  REQUIRE(field.is_sensitive());
+  const Stopwatch clock;
+  gtk_editable_set_text(GTK_EDITABLE(field.gobj()), text.c_str());
+  if (GTK_IS_SEARCH_ENTRY(field.gobj())) g_signal_emit_by_name(field.gobj(), "search-changed");
+  longest_pause = std::max(longest_pause, clock.seconds());
+  wait();
+}
+
+void Driver::enter(const std::string& name, const std::string& text) {
+  type(name, text);
+  g_signal_emit_by_name(find_any(name).gobj(), "activate");
+  wait();
+}
+
+void Driver::choose(const std::string& list, const std::string& choice) {
+  auto& widget = find<Gtk::DropDown>(list);
+  const auto choices = std::dynamic_pointer_cast<Gtk::StringList>(widget.get_model());
+  guint position = 0;
+  while (position < choices->get_n_items() && choices->get_string(position).raw() != choice)
+    ++position;
+  REQUIRE(position < choices->get_n_items());
+  widget.set_selected(position);
+  wait();
+}
+
+void Driver::turn_to(const std::string& page) {
+  auto& pages = find<Gtk::Notebook>("pages");
+  const Stopwatch clock;
+  for (int k = 0; k < pages.get_n_pages(); ++k) {
+    if (pages.get_tab_label_text(*pages.get_nth_page(k)).raw() == page) pages.set_current_page(k);
+  }
+  longest_pause = std::max(longest_pause, clock.seconds());
+  wait();
+}
+
+void Driver::select_variable(const std::string& name) {
+  turn_to("Variables");
+  type("variable search", name);
+}
+
+}  // namespace qrcuda::test

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "gui/window.hpp"
+#include "support/stopwatch.hpp"
+
+namespace qrcuda::test {
+
+// Starts GTK, once.
+struct Toolkit {
+  Toolkit();
+};
+
+// The real window, worked through its widgets as a user would.
+class Driver : Toolkit {
+ public:
+  Driver();
+
+  void open(const std::filesystem::path& file, const std::string& model = "");
+  // Both run the main loop. The first fails the test after a minute.
+  void wait_until(const std::function<bool()>& is_done);
+  void wait();
+
+  // Those of this name that are on the screen, in any window.
+  std::vector<Gtk::Widget*> find_all(const std::string& name);
+  Gtk::Widget& find_any(const std::string& name);
+  template <class Widget>
+  Widget& find(const std::string& name) {
+    return dynamic_cast<Widget&>(find_any(name));
+  }
+  // Of all the labels in it that are on the screen.
+  std::string text_of(const std::string& name);
+
+  void press(Gtk::Widget& button);
+  void click(const std::string& name);
+  void type(const std::string& name, const std::string& text);
+  void enter(const std::string& name, const std::string& text);
+  void choose(const std::string& list, const std::string& choice);
+  void turn_to(const std::string& page);
+  void select_variable(const std::string& name);
+
+  gui::Document document;
+  gui::Window window{document};
+  double longest_pause = 0;  // Of the main loop.
+};
+
+}  // namespace qrcuda::test

@@ -1,0 +1,208 @@
+#include <fmt/core.h>
+
+#include "support/scratch_folder.hpp"
+#include "support/text.hpp"
+#include "tests/catch.hpp"
+#include "tests/gui/driver.hpp"
+
+namespace qrcuda::test {
+namespace {
+
+const std::filesystem::path models = QRCUDA_MODELS;
+
+const std::string tank = R"(REQUIRE "atoms.a4l";
+MODEL part; level IS_A distance; END part;
+MODEL tank;
+    inner IS_A part;
+    depth IS_A distance;
+    share IS_A fraction;
+    filling: inner.level = share * depth;
+METHODS
+    METHOD on_load; FIX depth := 2 {m}; FIX inner.level := 50 {cm}; END on_load;
+    METHOD deepen; depth := 5 {m}; END deepen;
+END tank;
+)";
+
+std::string value_shown(Driver& user, const std::string& name) {
+  user.select_variable(name);
+  return user.find<Gtk::Entry>("Value").get_text();
+}
+
+}  // namespace
+
+TEST_CASE("open, browse, edit with units, run a method and solve") {
+  const ScratchFolder folder;
+  Driver user;
+  user.open(folder.write("tank.a4c", tank));
+  CHECK_THAT(user.text_of("freedom"), mentions("0 degrees of freedom: 1 equation"));
+  auto& tree = user.find<gui::Table>("variables");
+  REQUIRE(tree.rows().size() == 3);
+  tree.activated.emit(tree.rows()[1]);
+  user.wait();
+  CHECK_THAT(user.text_of("variables"), mentions("|level|50|cm|"));
+
+  user.click("solve");
+  CHECK_THAT(user.text_of("verdict"), mentions("Converged"));
+  CHECK(value_shown(user, "share") == "0.25");
+  user.select_variable("inner.level");
+  user.enter("Value", "1 m");
+  CHECK(value_shown(user, "inner.level") == "100");
+  user.enter("Value", "3 K");
+  CHECK_THAT(user.text_of("message"), mentions("cannot be given in K"));
+  user.choose("Method", "deepen");
+  user.click("run method");
+  user.click("solve");
+  CHECK(value_shown(user, "share") == "0.2");
+
+  user.document.export_values(folder.path() / "values.csv");
+  user.wait();
+  CHECK_THAT(read_file(folder.path() / "values.csv"), mentions("inner.level,100,cm"));
+}
+
+TEST_CASE("the degrees of freedom follow every edit") {
+  const ScratchFolder folder;
+  Driver user;
+  user.open(folder.write("tank.a4c", tank));
+  user.select_variable("depth");
+  user.click("fixed toggle");
+  CHECK_THAT(user.text_of("freedom"), mentions("1 degree of freedom"));
+  CHECK_THAT(user.text_of("diagnosis"), mentions("under-specified"));
+  user.enter("statement", "FIX share := 0.5");
+  CHECK_THAT(user.text_of("freedom"), mentions("0 degrees"));
+  user.click("solve");
+  CHECK(value_shown(user, "depth") == "1");
+}
+
+TEST_CASE("a failure's diagnosis leads to the equation and the variable, and can be undone") {
+  const ScratchFolder folder;
+  Driver user;
+  user.open(folder.write("tank.a4c", tank));
+  user.click("solve");
+  user.enter("statement", "inner.level := 6 {m}");
+  user.click("solve");
+  CHECK_THAT(user.text_of("verdict"), mentions("infeasible"));
+  CHECK_THAT(user.text_of("diagnosis"), mentions("share is forced to 3"));
+  user.turn_to("Blocks");
+  CHECK_THAT(user.text_of("blocks"), mentions("failed"));
+  user.click("equation link");
+  CHECK(user.text_of("formula") == "inner.level = share * depth|");
+  user.press(*user.find_all("variable link").back());
+  user.wait();
+  CHECK(user.find<Gtk::Entry>("Value").get_text().raw() == "2");
+  CHECK(value_shown(user, "share") != "0.25");
+  user.click("restore");
+  CHECK(value_shown(user, "share") == "0.25");
+}
+
+TEST_CASE("a long solve shows its progress, and stops when told to") {
+  const ScratchFolder folder;
+  Driver user;
+  user.open(folder.write("m.a4c", R"(REQUIRE "atoms.a4l";
+    MODEL m; x[0..299] IS_A solver_var;
+      FOR k IN [0..298] CREATE x[k]^2 + x[k + 1]^2 = -1; END FOR; x[299]^2 + x[0]^2 = -1;
+    END m;)"));
+  user.click("parameters");
+  user.type("effort", "lots");
+  CHECK_THAT(user.text_of("parameter fault"), mentions("must be a number"));
+  user.type("effort", "1e6");
+  user.click("close");
+  user.press(user.find_any("solve"));
+  user.wait_until(
+      [&] { return user.find<gui::ChartView>("convergence").chart().series[0].points.size() > 3; });
+  CHECK_FALSE(user.find_any("solve").is_sensitive());
+  user.click("stop");
+  CHECK_THAT(user.text_of("verdict"), mentions("interrupted"));
+}
+
+TEST_CASE("a load error shows its line, and a changed file can be reloaded") {
+  const ScratchFolder folder;
+  Driver user;
+  user.open(folder.write("tank.a4c", "MODEL tank;\n  x IS_A nonsense;\nEND tank;\n"));
+  CHECK_THAT(user.text_of("welcome"), mentions("tank.a4c:2:") && mentions("x IS_A nonsense;"));
+  folder.write("tank.a4c", tank);
+  user.wait_until([&] { return !user.find_all("reload").empty(); });
+  user.click("reload");
+  CHECK(value_shown(user, "depth") == "2");
+  user.open(folder.write("bad.nl", "g3 1 1 0\n one two\n"));
+  CHECK_THAT(user.text_of("welcome"), mentions("bad.nl:2:") && mentions("|  one two"));
+}
+
+TEST_CASE("another model of the file, its blocks, and a sweep") {
+  Driver user;
+  user.open(models / "column.a4c");
+  user.choose("Model", "mw_column");
+  user.click("solve");
+  user.turn_to("Blocks");
+  CHECK_THAT(user.text_of("block summary"), mentions("levels") && mentions("GPU: not used"));
+  user.click("zoom in");
+  user.select_variable("reflux_ratio");
+  user.click("sweep this");
+  user.type("sweep outputs", "at[0].T, at[13].T");
+  user.click("run sweep");
+  CHECK_THAT(user.text_of("sweep result"), mentions("101 of 101 scenarios converged"));
+  CHECK(user.find<gui::ChartView>("sweep chart").chart().series.at(1).points.at(50).y ==
+        Approx(352.012431));
+}
+
+TEST_CASE("without a GPU, the device panel says why and the CUDA choices are greyed out") {
+  Driver user;
+  user.open(models / "nl" / "flash.nl");
+  user.turn_to("Devices");
+  CHECK_THAT(user.text_of("devices"), mentions("No GPU is available|") &&
+                                          mentions("The reason: ") &&
+                                          mentions("This CPU will be used"));
+  const std::vector<Gtk::Widget*> buttons = user.find_all("benchmark");
+  CHECK_FALSE(buttons.at(0)->is_sensitive());
+  user.press(*buttons.at(1));
+  user.wait();
+  CHECK_THAT(user.text_of("saturation result"), mentions("on the CPU"));
+  user.click("parameters");
+  CHECK(user.find_any("backend=cpu").is_sensitive());
+  CHECK_FALSE(user.find_any("backend=cuda").is_sensitive());
+  CHECK_FALSE(user.find_any("gpu_device").is_sensitive());
+}
+
+TEST_CASE("a plugin with two devices gets its own panel and parameters") {
+  Driver user;
+  user.open(models / "flash.a4c");
+  user.choose("Solver", "Mock");
+  user.turn_to("Devices");
+  CHECK_THAT(user.text_of("devices"), mentions("GPU 0: Imaginary <A>") && mentions("16896") &&
+                                          mentions("3350 GB/s") && mentions("GPU 1: Imaginary B") &&
+                                          mentions("failed: it is too hot"));
+  CHECK_FALSE(user.find_all("benchmark").at(1)->is_sensitive());
+  user.click("benchmark");
+  CHECK(user.find<gui::ChartView>("saturation chart").chart().series.size() == 2);
+  user.click("parameters");
+  CHECK(user.find_any("backend=cuda").is_sensitive());
+  CHECK(user.find<Gtk::Entry>("patience").get_text().raw() == "0.5");
+  user.click("solve");
+  CHECK_THAT(user.text_of("message"), mentions("the mock solves nothing"));
+}
+
+// A benchmark, which runs only when it is named.
+TEST_CASE("pauses", "[.]") {
+  Driver user;
+  const auto report = [&](std::string_view work) {
+    fmt::print("{:<12}{:6.0f} ms\n", work, 1000 * std::exchange(user.longest_pause, 0));
+  };
+  user.longest_pause = 0;
+  user.open(models / "column.a4c", "column_5000");
+  report("loading");
+  user.click("solve");
+  report("solving");
+  for (const char* text : {"a", "at[12", "x*ol", "", "t"}) user.type("variable search", text);
+  report("searching");
+  for (const char* page : {"Variables", "Equations", "Blocks"}) {
+    user.turn_to(page);
+    const auto place = user.find<gui::Table>(lower_case(page)).get_vadjustment();
+    for (int k = 1; k <= 20; ++k) {
+      place->set_value(place->get_upper() * k / 20);
+      user.wait();
+    }
+    report(page);
+  }
+  CHECK_THAT(user.text_of("verdict"), mentions("Converged"));
+}
+
+}  // namespace qrcuda::test

@@ -1,0 +1,119 @@
+#include <numeric>
+#include <random>
+
+#include "kernels/scenarios/elimination.hpp"
+#include "solver/sweep/sweeper.hpp"
+#include "system/row.hpp"
+#include "tests/solving.hpp"
+#include "tests/sweep/checks.hpp"
+
+namespace qrcuda::test {
+namespace {
+
+void replay(const scenarios::Operations& operations, std::vector<double>& slots) {
+  for (size_t depth = 0; depth + 1 < operations.depth_start.size(); ++depth) {
+    // A depth's results appear together, as if all its operations ran at once.
+    const std::vector<double> before = slots;
+    for (int k = operations.depth_start[depth]; k < operations.depth_start[depth + 1]; ++k) {
+      const scenarios::Operation operation = operations.list[k];
+      double value = before[operation.source];
+      for (int t = operation.first_term; t < operation.last_term; ++t) {
+        value -= before[operations.terms[t].left] * before[operations.terms[t].right];
+      }
+      slots[operation.target] =
+          operation.factor == scenarios::pivot ? 1 / value : value * before[operation.factor];
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("replayed pivots solve random sparse systems, depth by depth") {
+  std::mt19937 random(GENERATE(range(1, 30)));
+  const int n = 1 + static_cast<int>(random() % 60);
+  std::vector<Index> strong(n);
+  std::iota(strong.begin(), strong.end(), 0);
+  std::ranges::shuffle(strong, random);
+  linear::Matrix a{n, {0}};
+  for (int row = 0; row < n; ++row) {
+    for (Index column = 0; column < n; ++column) {
+      if (column != strong[row] && random() % n >= 2) continue;
+      a.columns.push_back(column);
+      a.values.push_back(
+          std::uniform_real_distribution(column == strong[row] ? 0.5 : -1, 1.0)(random));
+    }
+    a.row_start.push_back(static_cast<Index>(a.columns.size()));
+  }
+  const int entries = a.row_start.back();
+  const scenarios::Slots at{.residual = entries,
+                            .correction = entries + n,
+                            .zero = entries + 2 * n,
+                            .one = entries + 2 * n + 1,
+                            .count = entries + 2 * n + 2};
+  std::vector<int> entry_slots(entries);
+  std::iota(entry_slots.begin(), entry_slots.end(), 0);
+  const scenarios::Elimination plan = scenarios::plan_elimination(a, entry_slots, at).value();
+  std::vector<double> slots = a.values;
+  slots.resize(plan.slot_count, 0);
+  slots[at.one] = 1;
+  for (int row = 0; row < n; ++row) {
+    for (Index k = a.row_start[row]; k < a.row_start[row + 1]; ++k)
+      slots[at.residual + row] += a.values[k] * a.columns[k];
+  }
+  replay(by_depth(plan.factor, plan.slot_count), slots);
+  replay(by_depth(plan.solve, plan.slot_count), slots);
+  for (int column = 0; column < n; ++column)
+    CHECK(slots[at.correction + column] == Approx(column).margin(1e-7));
+}
+
+TEST_CASE("a sweep on the CPU agrees with single solves") {
+  check_sweep_against_single_solves({.threads = GENERATE(1, 3), .backend = BackendChoice::Cpu});
+}
+
+TEST_CASE("hard scenarios leave their tile without spoiling it") {
+  check_sweep_with_hard_scenarios({.backend = BackendChoice::Cpu});
+}
+
+TEST_CASE("a sweep finds trace amounts to full precision, and starts without a base solution") {
+  Problem problem({x(1) * (1 + x(1)) - exp(0 - x(0)), x(2) * x(2) - (x(0) - 5), x(3) - 7},
+                  {0, 1, 1, 1});
+  problem.state.fixed[0] = 1;
+  problem.state.lower = {0, 0, 0, 0};
+  std::vector<double> inputs(200);
+  std::iota(inputs.begin(), inputs.end(), 4);
+  std::vector<Status> statuses(inputs.size());
+  std::vector<double> outputs(2 * inputs.size());
+  Solver solver(problem.system, problem);
+  sweep::Sweeper sweeper(problem.system, problem, solver, {problem.state, {}, {}, {0}, {1, 3}});
+  sweeper.solve({inputs, statuses, outputs});
+  CHECK(statuses[0] != Status::Converged);
+  for (size_t k = 2; k < 36; ++k) {
+    const double product = std::exp(-inputs[k]);
+    REQUIRE(statuses[k] == Status::Converged);
+    CHECK(outputs[2 * k] == Approx(2 * product / (1 + std::sqrt(1 + 4 * product))).epsilon(1e-7));
+    CHECK(outputs[2 * k + 1] == 7);
+  }
+}
+
+TEST_CASE("the final check's fast evaluator agrees with the plain one") {
+  const Problem problem = every_operator(37);
+  std::vector<double> values = problem.state.value;
+  for (size_t v = 0; v < values.size(); v += 7) values[v] *= v % 2 == 0 ? -3 : 1e200;
+  const reference::SystemPoint point(problem.system, values);
+  reference::RowEvaluator plain;
+  reference::FormEvaluator fast;
+  for (const Form& form : problem.system.forms) {
+    std::vector<Index> instances(std::min<size_t>(form.rows.size(), fast.most_rows));
+    std::iota(instances.begin(), instances.end(), 0);
+    const std::span<const reference::Sized> got = fast.values(form, instances, point.columns());
+    for (const Index k : instances) {
+      const reference::Sized wanted = point.row(form.rows[k], plain);
+      REQUIRE(std::isnan(got[k].value) == std::isnan(wanted.value));
+      if (std::isnan(wanted.value) || std::isinf(wanted.size)) continue;
+      REQUIRE(got[k].value == Approx(wanted.value).margin(1e-14 * wanted.size).epsilon(0));
+      REQUIRE(got[k].size == Approx(wanted.size).epsilon(1e-14));
+    }
+  }
+}
+
+}  // namespace qrcuda::test
