@@ -1,3 +1,6 @@
 add_executable(bench_residual_pass compiled_forms.cpp residual_pass.cpp)
 target_link_libraries(bench_residual_pass PRIVATE qrcuda_session qrcuda_solver)
 add_dependencies(bench_residual_pass qrcuda_loadables)
+
+add_executable(bench_check_point check_point.cpp)
+target_link_libraries(bench_check_point PRIVATE qrcuda_nl qrcuda_solver)

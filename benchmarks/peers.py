@@ -1,73 +1,105 @@
 #!/usr/bin/env python3
-"""Times whole processes of qrcuda and a peer on .nl files, in turns, by the AMPL protocol."""
+"""Times whole processes of qrcuda and its peers, in turns.
+
+An .nl answer counts only if the reference evaluator finds it within 1e-6.
+"""
 
 import argparse
 import lzma
-import os
 import statistics
 import subprocess
+import sys
 import tempfile
-import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from figures import Figure, Run, make_parser, publish, run_process, summarise
 
-@dataclass
-class Run:
-    seconds: float
-    megabytes: float
-    solved: bool
+HERE = Path(__file__).resolve().parent
+Ways = dict[str, Callable[[], Run]]
 
 
-def run(command: list[str], model: Path) -> Run:
-    solution = model.with_suffix(".sol")
-    solution.unlink(missing_ok=True)
-    memory = model.with_suffix(".memory")
-    # Through GNU time, as a child's peak memory would otherwise start at this process's.
-    measured = ["time", "-f%M", "-o", str(memory), command[0], str(model), "-AMPL", *command[1:]]
-    start = time.perf_counter()
-    subprocess.run(measured, stdout=subprocess.DEVNULL, check=False)
-    seconds = time.perf_counter() - start
-    words = solution.read_text().split() if solution.exists() else []
-    solved = "objno" in words and int(words[words.index("objno") + 2]) < 100
-    return Run(seconds, int(memory.read_text().split()[-1]) / 1024, solved)
+def is_solution(model: Path, checker: Path) -> bool:
+    words = model.with_suffix(".sol").read_text().split()
+    end = words.index("objno")
+    with model.open("rb") as file:
+        variables = int(file.readlines(4096)[1].split()[0])
+    values = " ".join(words[end - variables : end])
+    error = subprocess.check_output([checker, model], input=values, text=True)
+    return int(words[end + 2]) < 100 and float(error) <= 1e-6
 
 
-def describe(runs: list[Run]) -> tuple[float, str]:
-    times = [each.seconds for each in runs]
-    middle = statistics.median(times)
-    text = f"{middle:8.4f} s ±{(max(times) - min(times)) / middle / 2:4.0%}"
-    text += f" {max(each.megabytes for each in runs):6.0f} MB"
-    return middle, text + ("       " if all(each.solved for each in runs) else " FAILED")
+def run_nl(command: list[str], model: Path, options: argparse.Namespace) -> Run:
+    model.with_suffix(".sol").unlink(missing_ok=True)
+    run = run_process(command, options.limit)
+    checker = Path(options.qrcuda).with_name("bench_check_point")
+    run.solved = run.solved and model.with_suffix(".sol").exists() and is_solution(model, checker)
+    return run
 
 
-def compare(source: Path, commands: list[list[str]], repeats: int) -> list[float]:
-    with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder, "model.nl")
-        content = source.read_bytes()
-        model.write_bytes(lzma.decompress(content) if source.suffix == ".xz" else content)
-        rounds = [[run(command, model) for command in commands] for _ in range(repeats + 1)]
-    (ours, our_text), (theirs, their_text) = (
-        describe([*runs]) for runs in zip(*rounds[1:], strict=True)
-    )
-    print(f"{source.name.split('.')[0]:28}{our_text}{their_text}{theirs / ours:7.1f}", flush=True)
-    return [ours, theirs]
+def nl_ways(source: Path, folder: str, options: argparse.Namespace) -> Ways:
+    model = Path(folder, "model.nl")
+    content = source.read_bytes()
+    model.write_bytes(lzma.decompress(content) if source.suffix == ".xz" else content)
+    stub = [str(model), "-AMPL"]
+    special = {
+        "qrcuda": [options.qrcuda, *stub, *options.option],
+        "kinsol": [options.qrcuda, *stub, "solver=kinsol"],
+        "casadi": [sys.executable, str(HERE / "casadi_peer.py"), str(model)],
+    }
+    return {
+        Path(name).name: partial(run_nl, special.get(name, [name, *stub]), model, options)
+        for name in ["qrcuda", *(options.peer or ["ipopt"])]
+    }
+
+
+def ascend_ways(source: Path, options: argparse.Namespace) -> Ways:
+    model = options.model or source.stem
+    ours = [options.qrcuda, "solve", str(source), f"--model={model}", f"--steps={options.steps}"]
+    ours += [f"--option={option}" for option in options.option]
+    theirs = [sys.executable, str(HERE / "ascend_peer.py"), str(source), model, options.steps]
+    commands = {"qrcuda": ours, "ascend": theirs}
+    return {name: partial(run_process, words, options.limit) for name, words in commands.items()}
+
+
+def compare(name: str, ways: Ways, repeats: int) -> list[Figure]:
+    runs = {way: [run()] for way, run in ways.items()}
+    # A run that fails or takes long is not repeated: warming up would not change it.
+    again = [way for way, [first] in runs.items() if first.solved and first.seconds < 20]
+    for _ in range(repeats):
+        for way in again:
+            runs[way].append(ways[way]())
+    figures = [summarise(name, way, own[1:] or own) for way, own in runs.items()]
+    for figure in figures:
+        is_rival = figure.solved and figure is not figures[0]
+        print(figure, f"{figure.seconds / figures[0].seconds:7.1f}" if is_rival else "", flush=True)
+    return figures
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="+", type=Path, help=".nl or .nl.xz files")
-    parser.add_argument("--peer", default="ipopt", help="any AMPL solver")
-    parser.add_argument("--qrcuda", default=os.path.join("build", "bin", "qrcuda"))
-    parser.add_argument("--option", action="append", default=[], help="a key=value for qrcuda")
-    parser.add_argument("--repeats", type=int, default=5, help="after one run to warm up")
+    parser = make_parser(__doc__)
+    parser.add_argument("models", nargs="+", type=Path, help=".nl, .nl.xz or .a4c files")
+    parser.add_argument("--peer", action="append", help="kinsol, casadi, or an AMPL solver")
+    parser.add_argument("--model", help="in an .a4c file, whose peer is ASCEND through ascpy")
+    parser.add_argument("--steps", default="on_load; SOLVE", help="its methods")
+    parser.add_argument("--limit", type=float, default=600, help="seconds for one run")
     options = parser.parse_args()
-    commands = [[options.qrcuda, *options.option], [options.peer]]
-    print(f"{'':28}{'qrcuda':>16}{Path(options.peer).name:>33}{'ratio':>24}")
-    times = [compare(model, commands, options.repeats) for model in options.models]
-    ours, theirs = map(sum, zip(*times, strict=True))
-    mean = statistics.geometric_mean(peer / own for own, peer in times)
-    print(f"In all {ours:.3f} s and {theirs:.3f} s: {theirs / ours:.1f}; geometric mean {mean:.1f}")
+    figures: list[Figure] = []
+    ratios: dict[str, list[float]] = {}
+    for source in options.models:
+        with tempfile.TemporaryDirectory() as folder:
+            is_nl = ".nl" in source.suffixes
+            ways = nl_ways(source, folder, options) if is_nl else ascend_ways(source, options)
+            ours, *theirs = compare(source.name.split(".")[0], ways, options.repeats)
+        figures += [ours, *theirs]
+        for peer in theirs:
+            if ours.solved and peer.solved:
+                ratios.setdefault(peer.way, []).append(peer.seconds / ours.seconds)
+    for way, own in ratios.items():
+        mean = statistics.geometric_mean(own)
+        print(f"{way} solved {len(own)}, in {mean:.1f} times qrcuda's time (geometric mean)")
+    publish(figures, options)
 
 
 if __name__ == "__main__":

@@ -97,8 +97,10 @@ void BlockPicture::draw_blocks(Cairo::Context& cairo, double scale) const {
       cairo.rectangle(left, top, clamped(x + size + grown / 2) - left,
                       clamped(y + size + grown / 2) - top);
     }
+    set_colour(cairo, kind.colour, 0.3);  // So that the entries show.
+    cairo.fill_preserve();
     set_colour(cairo, kind.colour);
-    cairo.fill();
+    cairo.stroke();
   }
 }
 

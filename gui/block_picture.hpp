@@ -12,8 +12,8 @@ struct BlockKind {
 };
 
 inline constexpr std::array<BlockKind, 5> block_kinds{{{"not solved yet", 0x9a9996},
-                                                       {"single, on CPU", 0x62a0ea},
-                                                       {"on CPU", 0x1c71d8},
+                                                       {"single, on CPU", 0xc061cb},
+                                                       {"on CPU", 0x3584e4},
                                                        {"on GPU", 0x2ec27e},
                                                        {"failed", 0xe01b24}}};
 

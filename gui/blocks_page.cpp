@@ -30,7 +30,7 @@ std::string describe_blocks(const Report& report) {
       counted(report.largest_block, "equation"), double(report.blocks) / std::max(report.levels, 1),
       report.widest_level);
   if (report.seconds.total == 0) return text;
-  return text + fmt::format("\nCPU: {} with {} and {}. GPU: {}.",
+  return text + fmt::format(" CPU: {} with {} and {}. GPU: {}.",
                             duration(report.single_equations.seconds + report.cpu_blocks.seconds),
                             counted(report.threads, "thread"), report.simd,
                             report.gpu_blocks.blocks > 0 ? duration(report.gpu_blocks.seconds)

@@ -52,8 +52,9 @@ class CairoCanvas : public chart::Canvas {
 
 }  // namespace
 
-void set_colour(Cairo::Context& cairo, unsigned colour) {
-  cairo.set_source_rgb((colour >> 16) / 255.0, (colour >> 8 & 255) / 255.0, (colour & 255) / 255.0);
+void set_colour(Cairo::Context& cairo, unsigned colour, double opacity) {
+  cairo.set_source_rgba((colour >> 16) / 255.0, (colour >> 8 & 255) / 255.0, (colour & 255) / 255.0,
+                        opacity);
 }
 
 void set_ink(Cairo::Context& cairo, Gtk::Widget& widget, double opacity) {

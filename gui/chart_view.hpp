@@ -5,7 +5,7 @@
 
 namespace qrcuda::gui {
 
-void set_colour(Cairo::Context& cairo, unsigned colour);
+void set_colour(Cairo::Context& cairo, unsigned colour, double opacity = 1);
 // The theme's colour for text.
 void set_ink(Cairo::Context& cairo, Gtk::Widget& widget, double opacity);
 

@@ -49,8 +49,11 @@ Phrase combine(Node node, std::span<const Phrase> x) {
     case Op::Add:
     case Op::Sum: {
       Phrase sum = x[0];
-      for (const Phrase& term : x.subspan(1))
-        sum = joined(sum, "+", term, Binding::Sum, Binding::Sum);
+      for (Phrase term : x.subspan(1)) {
+        const bool subtracts = term.binding == Binding::Sum && term.text.starts_with('-');
+        term.text.erase(0, subtracts ? 1 : 0);
+        sum = joined(sum, subtracts ? "-" : "+", term, Binding::Sum, Binding::Sum);
+      }
       return sum;
     }
     default:

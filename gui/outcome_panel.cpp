@@ -66,16 +66,20 @@ void OutcomePanel::add_finding(const Finding& finding) {
   const auto first_few = [](std::span<const Index> items) {
     return items.first(std::min(items.size(), most_links));
   };
-  Gtk::Box& links = make_row({});
-  links.set_margin_start(12);
-  add_equation_links(links, document_, first_few(finding.equation_numbers), most_links);
-  add_variable_links(links, document_, first_few(finding.variable_numbers), most_links);
-  list_.append(links);
+  const auto new_row = [this]() -> Gtk::Box& {
+    Gtk::Box& row = make_row({});
+    row.set_margin_start(12);
+    list_.append(row);
+    return row;
+  };
+  add_equation_links(new_row(), document_, first_few(finding.equation_numbers), most_links);
+  add_variable_links(new_row(), document_, first_few(finding.variable_numbers), most_links);
 }
 
 // Each block, or batch of blocks, starts a new line.
 void OutcomePanel::plot() {
-  chart::Chart chart{"", {"iterations"}, {"largest relative residual", true}, {{}}};
+  chart::Chart chart{
+      "", {"iterations, block after block"}, {"largest relative residual", true}, {{}}};
   std::vector<chart::Point>& points = chart.series[0].points;
   double count = 0;
   for (const Progress& progress : document_.history) {

@@ -9,6 +9,7 @@ ParameterDialog::ParameterDialog(Document& document, Gtk::Window& parent) : docu
   set_hide_on_close();
   set_default_size(820, 640);
   list_.set_margin_end(16);
+  list_.set_spacing(12);
   fault_.set_hexpand();
   fault_.set_name("parameter fault");
   Gtk::Button& reset = make_button("reset parameters", "Defaults", [this] {

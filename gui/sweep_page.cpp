@@ -140,10 +140,10 @@ void SweepPage::start() {
     return [this, summary, csv = std::move(csv)] {
       csv_ = csv;
       result_.set_text(as_utf8(
-          fmt::format("{} of {} converged in {}{}. {}", summary.converged,
+          fmt::format("{} of {} converged in {}{}.{}", summary.converged,
                       counted(summary.scenarios, "scenario"), duration(summary.sweep_seconds),
                       summary.finished < summary.scenarios ? ", before the stop" : "",
-                      summary.notes.empty() ? "" : summary.notes.front())));
+                      summary.notes.empty() ? "" : ' ' + summary.notes.front())));
     };
   });
 }

@@ -19,8 +19,8 @@ Toolbar::Toolbar(Document& document, Gtk::Window& window)
     list->set_tooltip_text(name);
   }
   models_.property_selected().signal_changed().connect([this] {
-    if (is_filling_ || !document_.outline) return;  // GTK tells of one choice twice.
-    document_.open(document_.file, document_.outline->models_in_file.at(models_.get_selected()));
+    if (is_filling_ || document_.is_busy()) return;  // GTK tells of one choice twice.
+    document_.open(document_.file, model_names_.at(models_.get_selected()));
   });
   solvers_.property_selected().signal_changed().connect([this] {
     if (is_filling_ || solvers_.get_selected() == document_.solver_number) return;
@@ -46,6 +46,7 @@ Toolbar::Toolbar(Document& document, Gtk::Window& window)
   document.opened.connect([this] { show_model(); });
   document.solver_changed.connect([this] { show_solvers(); });
   document.busy_changed.connect([this] { show_readiness(); });
+  list_models();
   show_model();
 }
 
@@ -56,21 +57,27 @@ void Toolbar::ask_for_file() {
 void Toolbar::show_model() {
   const Outline* outline = document_.outline.get();
   show_readiness();
-  if (outline == nullptr && document_.is_busy())
-    return;  // The list that asked for it may still be open.
-  const std::vector<std::string> models =
-      outline == nullptr ? std::vector<std::string>{} : outline->models_in_file;
+  // While one of its models is opening, or has failed to, a file's list of models stays.
+  if (outline != nullptr || listed_file_ != document_.file) list_models();
   method_names_ = outline == nullptr ? std::vector<std::string>{} : outline->methods;
   std::ranges::sort(method_names_);
   method_names_.erase(std::unique(method_names_.begin(), method_names_.end()), method_names_.end());
-  is_filling_ = true;
-  set_choices(models_, models,
-              outline == nullptr ? 0 : std::ranges::find(models, outline->name) - models.begin());
-  set_choices(methods_, method_names_);
-  is_filling_ = false;
-  models_.set_visible(!models.empty());
+  const auto usual = std::ranges::find(method_names_, "on_load");
+  set_choices(methods_, method_names_,
+              usual == method_names_.end() ? 0 : usual - method_names_.begin());
   methods_.set_visible(!method_names_.empty());
   run_.set_visible(!method_names_.empty());
+}
+
+void Toolbar::list_models() {
+  const Outline* outline = document_.outline.get();
+  listed_file_ = document_.file;
+  model_names_ = outline == nullptr ? std::vector<std::string>{} : outline->models_in_file;
+  const auto chosen = std::ranges::find(model_names_, outline == nullptr ? "" : outline->name);
+  is_filling_ = true;
+  set_choices(models_, model_names_, chosen - model_names_.begin());
+  is_filling_ = false;
+  models_.set_visible(!model_names_.empty());
 }
 
 void Toolbar::show_solvers() {
@@ -84,10 +91,10 @@ void Toolbar::show_solvers() {
 
 void Toolbar::show_readiness() {
   const bool is_ready = document_.outline && !document_.is_busy();
-  for (Gtk::Widget* widget :
-       std::initializer_list<Gtk::Widget*>{&models_, &run_, &solve_, &export_}) {
+  for (Gtk::Widget* widget : std::initializer_list<Gtk::Widget*>{&run_, &solve_, &export_}) {
     widget->set_sensitive(is_ready);
   }
+  models_.set_sensitive(!document_.is_busy());
   statement_.set_sensitive(document_.outline && !document_.outline->name.empty());
   stop_.set_sensitive(document_.is_busy() && document_.outline);
 }

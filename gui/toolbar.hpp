@@ -13,6 +13,7 @@ class Toolbar : public Gtk::Box {
 
  private:
   void show_model();
+  void list_models();
   void show_solvers();
   void show_readiness();
 
@@ -21,7 +22,8 @@ class Toolbar : public Gtk::Box {
   ParameterDialog parameters_;
   Gtk::DropDown models_, methods_, solvers_;
   Gtk::Entry statement_;
-  std::vector<std::string> method_names_;
+  std::filesystem::path listed_file_;
+  std::vector<std::string> model_names_, method_names_;
   Gtk::Button &run_, &solve_, &stop_, &export_;
 };
 

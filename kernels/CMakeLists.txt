@@ -15,7 +15,7 @@ set_property(SOURCE cpu/scenario_engine.cpp APPEND PROPERTY
 
 qrcuda_library(linear
   SOURCES linear/damped_qr.cpp linear/dense_lu.cpp linear/klu_lu.cpp linear/linear_solver.cpp
-          linear/multifrontal.cpp linear/strong_diagonal.cpp
+          linear/multifrontal.cpp linear/solver_pool.cpp linear/strong_diagonal.cpp
   LINK qrcuda_system suitesparse::klu)
 
 qrcuda_library(scenarios SOURCES scenarios/elimination.cpp scenarios/engine.cpp LINK qrcuda_linear)

@@ -8,12 +8,15 @@ namespace {
 
 class HostStepper : public Stepper {
  public:
-  HostStepper(const Batch& batch, const Box& box, Backend& backend, const Stepping& stepping)
+  HostStepper(const Batch& batch, const Box& box, Backend& backend, const Stepping& stepping,
+              linear::SolverPool* pool)
       : batch_(batch),
         evaluator_(backend.make_evaluator(batch, box, stepping.candidates)),
         directions_(batch, box, stepping.method),
         candidates_(stepping.candidates),
-        threads_(threads_for(20 * size_t(batch.entry_count()), stepping.threads)) {}
+        threads_(threads_for(20 * size_t(batch.entry_count()), stepping.threads)) {
+    if (pool != nullptr) directions_.borrow_solver(*pool);
+  }
 
   Index block_count() const override { return batch_.block_count(); }
   bool is_on_gpu() const override { return evaluator_->is_on_gpu(); }
@@ -68,6 +71,11 @@ HostDirections::HostDirections(const Batch& batch, const Box& box, linear::Metho
       direction_(batch.size(), 0),
       last_correction_(batch.block_count(), infinity) {}
 
+void HostDirections::borrow_solver(linear::SolverPool& pool) {
+  if (batch_.block_count() > 1 || batch_.size() <= linear::largest_dense) return;
+  solvers_[0] = pool.solver_for(batch_.row_start, batch_.columns, method_);
+}
+
 Direction HostDirections::find(const Linearization& at, Index block) {
   Direction result{scale_block(batch_, box_, at, block, scales_)};
   if (!result.fit.defined) return result;
@@ -108,7 +116,7 @@ void HostDirections::forget_counts() {
 linear::LinearSolver& HostDirections::solver_of(Index block) {
   if (!solvers_[block]) {
     const Index first = batch_.block_start[block];
-    solvers_[block] = std::make_unique<linear::LinearSolver>(
+    solvers_[block] = std::make_shared<linear::LinearSolver>(
         std::span(batch_.row_start).subspan(first, batch_.block_start[block + 1] - first + 1),
         batch_.columns, first, method_);
   }
@@ -128,8 +136,8 @@ double HostDirections::linear_norm(const Linearization& at, Index block) const {
 }
 
 std::unique_ptr<Stepper> make_host_stepper(const Batch& batch, const Box& box, Backend& backend,
-                                           const Stepping& stepping) {
-  return std::make_unique<HostStepper>(batch, box, backend, stepping);
+                                           const Stepping& stepping, linear::SolverPool* pool) {
+  return std::make_unique<HostStepper>(batch, box, backend, stepping, pool);
 }
 
 }  // namespace qrcuda

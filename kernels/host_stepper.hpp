@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/linear/solver_pool.hpp"
 #include "kernels/stepper.hpp"
 
 namespace qrcuda {
@@ -9,6 +10,8 @@ class HostDirections {
  public:
   HostDirections(const Batch& batch, const Box& box, linear::Method method);
 
+  // If the batch is one sparse block.
+  void borrow_solver(linear::SolverPool& pool);
   // Threads may work on different blocks.
   Direction find(const Linearization& at, Index block);
   std::span<const double> direction() const { return direction_; }
@@ -25,7 +28,7 @@ class HostDirections {
   const Batch& batch_;
   const Box& box_;
   linear::Method method_;
-  std::vector<std::unique_ptr<linear::LinearSolver>> solvers_;
+  std::vector<std::shared_ptr<linear::LinearSolver>> solvers_;
   Scales scales_;
   std::vector<double> direction_;
   std::vector<double> last_correction_;  // By block.
@@ -33,6 +36,7 @@ class HostDirections {
 
 // Evaluates on `backend`, and does the rest on the CPU. The batch and box must outlive it.
 std::unique_ptr<Stepper> make_host_stepper(const Batch& batch, const Box& box, Backend& backend,
-                                           const Stepping& stepping);
+                                           const Stepping& stepping,
+                                           linear::SolverPool* pool = nullptr);
 
 }  // namespace qrcuda

@@ -13,7 +13,11 @@ RULES = [
     ("readers/nl/", "readers/ascend/", "the readers are independent"),
     ("codegen/|kernels/|solver/|plugin/", "readers/", "a solver knows no file format"),
     ("kernels/reference/", "codegen/|kernels/(cpu|cuda)/", "the reference is independent"),
-    ("(?!kernels/cuda/)", r"kernels/cuda/|(cuda|nvrtc|cublas|cusparse|cudss)\w*\.h", "CUDA is a module"),
+    (
+        "(?!kernels/cuda/)",
+        r"kernels/cuda/|(cuda|nvrtc|cublas|cusparse|cudss)\w*\.h",
+        "CUDA is a module",
+    ),
     ("(?!sweep/mpi.cpp)", r"mpi\.h", "MPI is a module"),
     ("(?!gui/)", "gtk|glib", "the GUI is optional"),
     ("gui/", "cli/", "the programs are independent"),

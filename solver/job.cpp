@@ -84,7 +84,9 @@ Job::Side& Job::choose_side(const Workspace& work, cpu::CpuBackend& cpu, Placeme
     if (!on_gpu_.stepper) on_gpu_.stepper = device_->make_stepper(batch, box_, options.stepping());
     return on_gpu_;
   }
-  if (!on_cpu_.stepper) on_cpu_.stepper = make_host_stepper(batch, box_, cpu, options.stepping());
+  if (!on_cpu_.stepper) {
+    on_cpu_.stepper = make_host_stepper(batch, box_, cpu, options.stepping(), &cpu.solvers());
+  }
   return on_cpu_;
 }
 

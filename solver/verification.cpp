@@ -24,7 +24,7 @@ Verifier::Result Verifier::check(std::span<const Index> equations, double limit,
                                  int threads) const {
   constexpr size_t chunk = 512;
   std::vector<Result> parts((equations.size() + chunk - 1) / chunk);
-  parallel_for(parts.size(), threads_for(20 * equations.size(), threads), [&](size_t k) {
+  parallel_for(parts.size(), threads_for(2 * equations.size(), threads), [&](size_t k) {
     parts[k] = check_part(
         equations.subspan(k * chunk, std::min(chunk, equations.size() - k * chunk)), limit);
   });

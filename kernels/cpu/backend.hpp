@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/tape_cache.hpp"
 #include "kernels/host_evaluator.hpp"
+#include "kernels/linear/solver_pool.hpp"
 
 namespace qrcuda::cpu {
 
@@ -20,8 +21,10 @@ class CpuBackend : public Backend {
 
   void set_threads(int threads) { threads_ = threads; }
   TapeCache& tapes() { return tapes_; }
+  linear::SolverPool& solvers() { return solvers_; }
 
  private:
+  linear::SolverPool solvers_;
   TapeCache tapes_;
   int threads_;
 };

@@ -5,8 +5,6 @@
 namespace qrcuda::linear {
 namespace {
 
-constexpr Index largest_dense = 24;
-
 // NaN wins.
 double largest_magnitude(std::span<const double> values) {
   double largest = 0;

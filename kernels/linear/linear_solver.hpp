@@ -11,6 +11,7 @@ enum class Method { Auto, Lu, Qr };
 
 enum class Quality { Exact, LeastSquares, Singular };
 
+inline constexpr Index largest_dense = 24;
 // Of a solution, relative to its own size and the right side's, once the matrix is scaled.
 inline constexpr double good_backward_error = 1e-13;
 inline constexpr double poor_backward_error = 1e-10;
@@ -38,6 +39,7 @@ class LinearSolver {
   // Another right side, with the matrix and factors of the last call.
   void solve_again(std::span<const double> right_side, std::span<double> solution);
 
+  const Matrix& matrix() const { return matrix_; }
   // Adds those made so far, by method.
   void count_factorizations(std::map<std::string, long>& counts) const;
   void forget_counts() { lu_count_ = qr_count_ = 0; }

@@ -10,6 +10,7 @@ from pathlib import Path
 
 BUILD = Path(os.environ["QRCUDA_BUILD"])
 QRCUDA = BUILD / "bin" / "qrcuda"
+IS_SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
 MODELS = Path(__file__).resolve().parents[2] / "models"
 
 

@@ -22,9 +22,9 @@ class StandInTest(ProgramTest):
         self.environment["LD_LIBRARY_PATH"] = str(STAND_IN)
         self.write("m.nl", ring(300, "o1 o5 {} n3 n1"))
 
-    def test_processes_share_one_cache(self):
+    def test_eight_processes_share_one_cache(self):
         arguments = ["solve", "m.nl", "--backend", "cuda", "--print", "_svar[9]"]
-        for process in [self.start(*arguments, "--json") for _ in range(3)]:
+        for process in [self.start(*arguments, "--json") for _ in range(8)]:
             report = json.loads(process.communicate(timeout=120)[0])
             self.assertEqual(report["backend"], "cuda")
             self.assertAlmostEqual(report["values"]["_svar[9]"], 1, 12)

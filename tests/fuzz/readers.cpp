@@ -41,7 +41,8 @@ std::unique_ptr<Model> open_drum() {
   return open_model(reading_folder().write("drum.a4c", R"(REQUIRE "atoms.a4l";
       MODEL drum; T IS_A temperature; P IS_A pressure; z['a', 'b'] IS_A fraction;
         T.fixed := TRUE; P.fixed := TRUE; z['a'].fixed := TRUE;
-      END drum;)"), "");
+      END drum;)"),
+                    "");
 }
 
 }  // namespace

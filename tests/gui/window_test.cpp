@@ -127,6 +127,16 @@ TEST_CASE("a load error shows its line, and a changed file can be reloaded") {
   CHECK_THAT(user.text_of("welcome"), mentions("bad.nl:2:") && mentions("|  one two"));
 }
 
+TEST_CASE("after choosing a broken model, another can be chosen") {
+  const ScratchFolder folder;
+  Driver user;
+  user.open(folder.write("tank.a4c", tank + "MODEL leak; x IS_A nonsense; END leak;"));
+  user.choose("Model", "leak");
+  CHECK_THAT(user.text_of("welcome"), mentions("no type nonsense"));
+  user.choose("Model", "tank");
+  CHECK(value_shown(user, "depth") == "2");
+}
+
 TEST_CASE("another model of the file, its blocks, and a sweep") {
   Driver user;
   user.open(models / "column.a4c");

@@ -81,7 +81,9 @@ class InstallTest(unittest.TestCase):
             "qrcuda solve --solver QR": "QRCUDA",
             "qrcuda solve moved/share/qrcuda/models/fl": "moved/share/qrcuda/models/flash.a4c",
         }.items():
-            self.assertEqual(self.call("bash", "-c", script, completion, *line.split()), wanted + "\n")
+            self.assertEqual(
+                self.call("bash", "-c", script, completion, *line.split()), wanted + "\n"
+            )
 
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "not Debian or Ubuntu")
     def test_the_package_solves_the_column_and_needs_neither_gtk_nor_cuda(self):

@@ -2,7 +2,7 @@
 #include <numeric>
 #include <random>
 
-#include "kernels/linear/linear_solver.hpp"
+#include "kernels/linear/solver_pool.hpp"
 #include "tests/catch.hpp"
 
 namespace qrcuda::test {
@@ -59,6 +59,22 @@ Quality solve_counting(LinearSolver& solver, const Matrix& matrix, std::vector<d
 }
 
 }  // namespace
+
+TEST_CASE("blocks of one pattern share a solver, whose old pivots do them no harm") {
+  std::mt19937 random(5);
+  Matrix matrix = random_matrix(80, random);
+  SolverPool pool;
+  const auto solver = pool.solver_for(matrix.row_start, matrix.columns, Method::Lu);
+  CHECK(pool.solver_for(matrix.row_start, random_matrix(80, random).columns, Method::Lu) != solver);
+  CHECK(pool.solver_for(matrix.row_start, matrix.columns, Method::Qr) != solver);
+  for (int block = 0; block < 9; ++block) {
+    REQUIRE(pool.solver_for(matrix.row_start, matrix.columns, Method::Lu) == solver);
+    matrix.values[4 * (random() % 80)] *= 1e-14;
+    std::vector<double> solution;
+    REQUIRE(solve_counting(*solver, matrix, solution, block % 2 == 1) == Quality::Exact);
+    check_equal(solution, counting(80), 1e-4);
+  }
+}
 
 TEST_CASE("every factorization finds a known solution") {
   const auto make = GENERATE(&make_dense_lu, &make_sparse_lu, &make_umfpack_lu, &make_sparse_qr);
