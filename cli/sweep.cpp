@@ -163,6 +163,7 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
       run.session.solver(), model.state(), std::move(orders));
 
   Summary summary{.notes = model.warnings()};
+  summary.notes.insert(summary.notes.end(), cases.notes().begin(), cases.notes().end());
   std::optional<Destination> destination;
   if (ranks.rank() == 0) destination.emplace(arguments, run, cases, columns, summary);
   ranks.broadcast({reinterpret_cast<char*>(&summary.finished), sizeof summary.finished}, 0);

@@ -23,7 +23,10 @@ function(qrcuda_loadable target folder)
   add_library(${target} MODULE ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE ${arg_LINK})
   # Its code stays mapped once it is unloaded, as OpenMP's idle threads would crash without it.
-  target_link_options(${target} PRIVATE "LINKER:--no-undefined,-z,nodelete")
+  target_link_options(${target} PRIVATE "LINKER:-z,nodelete")
+  if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)  # Clang leaves its run time to the program.
+    target_link_options(${target} PRIVATE "LINKER:--no-undefined")
+  endif()
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
   add_dependencies(qrcuda_loadables ${target})

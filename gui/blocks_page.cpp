@@ -102,7 +102,7 @@ void BlocksPage::update() {
     return std::tuple(block(b).status != Status::Converged, block(b).seconds,
                       block(b).equation_count);
   });
-  table_.set_rows(std::move(rows));
+  table_.set_rows(rows);
   picture_.show_blocks(&document_.outline->system, &shown_->block_list);
   summary_.set_text(describe_blocks(*shown_));
 }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <fstream>
-#include <regex>
 #include <utility>
 
 #include "session/export.hpp"
@@ -16,17 +16,16 @@ namespace {
 
 // ASCEND's errors quote their line already; those of an .nl file only give its number.
 std::string with_source_line(const std::string& message, const std::filesystem::path& file) {
-  std::smatch place;
-  const std::string rest =
-      message.starts_with(file.string()) ? message.substr(file.string().size(), 30) : "";
-  if (message.find('\n') != std::string::npos ||
-      !std::regex_search(rest, place, std::regex(R"(^:(\d{1,9}):)"))) {
-    return message;
+  const std::string prefix = file.string() + ':';
+  int number = 0;
+  if (message.starts_with(prefix) && message.find('\n') == std::string::npos) {
+    std::from_chars(message.data() + prefix.size(), message.data() + message.size(), number);
   }
   std::ifstream source(file);
   std::string line;
-  for (int number = std::stoi(place[1]); number > 0 && std::getline(source, line);) --number;
-  return fmt::format("{}\n{:>6} | {}", message, place[1].str(), line.substr(0, 200));
+  for (int left = number; left > 0 && std::getline(source, line);) --left;
+  return line.empty() ? message
+                      : fmt::format("{}\n{:>6} | {}", message, number, line.substr(0, 200));
 }
 
 }  // namespace
@@ -165,7 +164,7 @@ Document::Reply Document::run_steps(const std::string& steps, const plugin::Orde
   }
 }
 
-Document::Reply Document::refreshed(std::shared_ptr<const Report> result) {
+Document::Reply Document::refreshed(const std::shared_ptr<const Report>& result) {
   return [this, result, now = std::make_shared<const Snapshot>(session_->model())] {
     if (!outline) return;
     snapshot = now;

@@ -69,7 +69,7 @@ class Document {
   Reply load(const std::filesystem::path& path, const std::string& model_name,
              const plugin::Plugin& plugin);
   Reply run_steps(const std::string& steps, const plugin::Orders& orders);
-  Reply refreshed(std::shared_ptr<const Report> result);
+  Reply refreshed(const std::shared_ptr<const Report>& result);
 
   std::deque<std::string> activities_;
   std::string model_name_;

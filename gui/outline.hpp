@@ -24,7 +24,6 @@ class Outline {
   // Node 0 is the root.
   const Node& node(int number) const { return nodes_[number]; }
   int node_count() const { return static_cast<int>(nodes_.size()); }
-  int node_of(Index variable) const { return node_of_[variable]; }
   const std::string& variable_name(Index variable) const { return nodes_[node_of_[variable]].name; }
   const std::string& equation_name(Index equation) const { return equation_names_[equation]; }
 

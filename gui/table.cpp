@@ -88,7 +88,7 @@ void Table::add_text(const std::string& title, int width, bool is_number,
 
 const std::vector<int>& Table::rows() const { return rows_->numbers; }
 
-void Table::set_rows(std::vector<int> rows) {
+void Table::set_rows(const std::vector<int>& rows) {
   // GTK would look through all the new rows for the one that is selected.
   are_rows_stale_ = true;
   selection_->set_selected(GTK_INVALID_LIST_POSITION);

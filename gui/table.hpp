@@ -21,7 +21,7 @@ class Table : public Gtk::ScrolledWindow {
                 std::function<std::string(int row)> text);
 
   const std::vector<int>& rows() const;
-  void set_rows(std::vector<int> rows);
+  void set_rows(const std::vector<int>& rows);
   void replace(size_t position, size_t removed, const std::vector<int>& added);
   // Fills the cells again.
   void refresh();

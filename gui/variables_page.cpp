@@ -112,7 +112,7 @@ void VariablesPage::list_rows() {
       counted(is_flat() ? rows.size() : document_.outline->system.variable_count, "variable"));
   const bool is_exact =
       !rows.empty() && document_.outline->node(rows[0]).name == search_.get_text().raw();
-  table_.set_rows(std::move(rows));
+  table_.set_rows(rows);
   if (is_exact) table_.select(0);
 }
 

@@ -31,11 +31,11 @@ Gtk::Label& make_paragraph(const std::string& text, const char* style) {
 }
 
 Gtk::Button& make_button(const std::string& name, const std::string& label,
-                         std::function<void()> action) {
+                         const std::function<void()>& action) {
   auto& button = *Gtk::make_managed<Gtk::Button>(as_utf8(label));
   button.set_name(name);
   button.set_valign(Gtk::Align::CENTER);
-  button.signal_clicked().connect(std::move(action));
+  button.signal_clicked().connect(action);
   return button;
 }
 

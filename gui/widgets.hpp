@@ -12,7 +12,7 @@ namespace qrcuda::gui {
 Gtk::Label& make_label(const std::string& text = "", const char* style = nullptr);
 Gtk::Label& make_paragraph(const std::string& text = "", const char* style = nullptr);
 Gtk::Button& make_button(const std::string& name, const std::string& label,
-                         std::function<void()> action);
+                         const std::function<void()>& action);
 Gtk::Box& make_row(std::initializer_list<Gtk::Widget*> widgets);
 Gtk::Box& make_column(std::initializer_list<Gtk::Widget*> widgets);
 Gtk::ScrolledWindow& scrolled(Gtk::Widget& child);

@@ -3,14 +3,14 @@
 namespace qrcuda {
 
 void ScalarNewton::advance(double residual, double size, double slope, const Options& options) {
-  constexpr int most_halvings = 16;
+  constexpr int most_dampings = 16;
   const bool is_lower = std::fabs(residual) < error_ * (1 - 1e-4 * step_length(halvings_));
   if (converged_) {  // This trial was the last correction.
     if (is_lower) best_ = trial_;
     running_ = false;
   } else if (is_lower && std::isfinite(slope)) {
     accept(residual, size, slope, options);
-  } else if (!was_ever_defined() || test_.is_acceptable() || ++halvings_ > most_halvings) {
+  } else if (!was_ever_defined() || test_.is_acceptable() || ++halvings_ > most_dampings) {
     stop();
   } else {
     propose();

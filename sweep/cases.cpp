@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "support/text.hpp"
-#include "sweep/csv.hpp"
 
 namespace qrcuda::sweep {
 namespace {
@@ -30,6 +29,11 @@ std::pair<std::string_view, std::string_view> split_units(std::string_view heade
 double tidied(double value, double scale) {
   if (std::fabs(value) < 1e-15 * scale) return 0;
   return parse_number(fmt::format("{:.15g}", value)).value_or(value);
+}
+
+bool looks_like_a_number(std::string_view text) {
+  return text.find_first_of("0123456789") != std::string_view::npos &&
+         text.find_first_not_of("0123456789+-.,eE% ") == std::string_view::npos;
 }
 
 bool names_a_variable(Model& model, std::string_view name) {
@@ -70,36 +74,72 @@ double Cases::add_column(Model& model, std::string_view header) {
   return units.empty() || units == "-" ? 1 : model.unit_factor(variable, units);
 }
 
+std::vector<Cases::Column> Cases::add_columns(Model& model, const CsvReader& reader,
+                                              std::vector<CsvReader::Cell> header) {
+  std::vector<Column> columns;
+  for (CsvReader::Cell& cell : header) {
+    if (parse_number(cell.text)) reader.fail(cell, "expected the name of a variable");
+    Column column{std::move(cell)};
+    const std::string& text = column.title.text;
+    try {
+      if (text.empty()) throw InputError("expected the name of a variable");
+      column.factor = add_column(model, text);
+    } catch (const InputError& error) {
+      if (names_a_variable(model, split_units(text).first) || names_a_variable(model, text)) {
+        reader.fail(column.title, error.what());
+      }
+      column.fault = error.what();
+    }
+    columns.push_back(std::move(column));
+  }
+  if (inputs_.empty()) {
+    reader.fail(
+        columns[0].title,
+        columns[0].fault + " (the first row must name the variables, with no title above it)");
+  }
+  return columns;
+}
+
+// A column that names no variable holds remarks, unless it has numbers: then the name is a slip.
+void Cases::add_row(CsvReader& reader, std::span<const Column> columns,
+                    std::vector<CsvReader::Cell> row) {
+  const auto is_input = [](const Column& column) { return column.fault.empty(); };
+  if (row.size() > columns.size() || std::ranges::any_of(columns.subspan(row.size()), is_input)) {
+    reader.fail(
+        row[std::min(columns.size(), row.size() - 1)],
+        fmt::format(
+            "this row has {}, and the header {}{}", counted(row.size(), "value"), columns.size(),
+            row.size() > columns.size() ? "; with decimal commas, separate by semicolons" : ""));
+  }
+  for (size_t k = 0; k < row.size(); ++k) {
+    const Column& column = columns[k];
+    std::string& text = row[k].text;
+    if (!is_input(column)) {
+      if (looks_like_a_number(text)) reader.fail(column.title, column.fault);
+      continue;
+    }
+    if (column.factor == 0.01 && text.ends_with('%')) text.pop_back();
+    table_.push_back(column.factor * reader.number_in(row[k]));
+    if (!std::isfinite(table_.back())) reader.fail(row[k], "this number is too large");
+  }
+}
+
 void Cases::add_table(Model& model, const std::string& file, std::string_view content) {
   CsvReader reader(file, content);
-  const std::vector<CsvReader::Cell> header = reader.next_row();
+  std::vector<CsvReader::Cell> header = reader.next_row();
   if (header.empty()) throw InputError({file}, "the file is empty");
-  std::vector<double> factors;
-  for (const CsvReader::Cell& cell : header) {
-    if (cell.text.empty() || parse_number(cell.text))
-      reader.fail(cell, "expected the name of a variable");
-    try {
-      factors.push_back(add_column(model, cell.text));
-    } catch (const InputError& error) {
-      reader.fail(cell, error.what());
-    }
-  }
+  const std::vector<Column> columns = add_columns(model, reader, std::move(header));
   for (auto row = reader.next_row(); !row.empty(); row = reader.next_row()) {
-    if (row.size() != header.size()) {
-      reader.fail(
-          row[std::min(header.size(), row.size() - 1)],
-          fmt::format(
-              "this row has {}, and the header {}{}", counted(row.size(), "value"), header.size(),
-              row.size() > header.size() ? "; with decimal commas, separate by semicolons" : ""));
-    }
-    for (size_t k = 0; k < row.size(); ++k) {
-      if (factors[k] == 0.01 && row[k].text.ends_with('%')) row[k].text.pop_back();
-      table_.push_back(factors[k] * reader.number_in(row[k]));
-      if (!std::isfinite(table_.back())) reader.fail(row[k], "this number is too large");
-    }
+    add_row(reader, columns, row);
   }
   if (table_.empty()) throw InputError({file}, "there are no cases below the header");
-  count_ = static_cast<std::int64_t>(table_.size() / header.size());
+  count_ = static_cast<std::int64_t>(table_.size() / inputs_.size());
+  for (const Column& column : columns) {
+    if (column.fault.empty() || column.title.text.empty()) continue;
+    notes_.push_back(fmt::format(
+        "The column {:?} of {} names no variable and has no numbers, so it is left out.",
+        column.title.text, file));
+  }
 }
 
 void Cases::add_range(Model& model, std::string_view phrase) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "session/model.hpp"
+#include "sweep/csv.hpp"
 
 namespace qrcuda::sweep {
 
@@ -17,6 +18,7 @@ class Cases {
                  int count);
 
   const std::vector<NamedValue>& inputs() const { return inputs_; }
+  const std::vector<std::string>& notes() const { return notes_; }
   std::int64_t count() const { return count_; }
   // How many scenarios in a row differ only in the last input, evenly; 1 if that is a table's.
   std::int64_t run_length() const { return ranges_.empty() ? 1 : ranges_.back().count; }
@@ -31,12 +33,23 @@ class Cases {
     std::int64_t count;
   };
 
+  struct Column {
+    CsvReader::Cell title;
+    double factor = 1;
+    std::string fault;  // Why it is no input.
+  };
+
+  std::vector<Column> add_columns(Model& model, const CsvReader& reader,
+                                  std::vector<CsvReader::Cell> header);
+  void add_row(CsvReader& reader, std::span<const Column> columns,
+               std::vector<CsvReader::Cell> row);
   Index add_input(Model& model, std::string_view name);
   double add_column(Model& model, std::string_view header);
 
   std::vector<NamedValue> inputs_;
   std::vector<double> table_;  // Row by row.
   std::vector<Range> ranges_;
+  std::vector<std::string> notes_;
   std::int64_t count_ = 1;
 };
 

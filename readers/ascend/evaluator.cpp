@@ -88,19 +88,31 @@ bool Evaluator::each_value(const Expr& item, FunctionRef<void(Value)> action) {
            all_defined;
   }
   const bool is_range = item.kind == Expr::Kind::Range;
-  const Value first = try_value(is_range ? item.operands[0] : item);
-  const Value last = is_range && first.is_defined() ? try_value(item.operands[1]) : first;
-  if (!last.is_defined()) return false;
-  if (!is_range) return action(first), true;
+  const Value value = is_range ? range_value(item) : try_value(item);
+  if (!value.is_defined()) return false;
+  if (!is_range) return action(value), true;
+  library.budget.take_turns(std::ssize(value.set().members), item.position);
+  std::ranges::for_each(value.set().members, action);
+  return true;
+}
+
+Value Evaluator::range_value(const Expr& range) {
+  const Value first = try_value(range.operands[0]);
+  const Value last = first.is_defined() ? try_value(range.operands[1]) : first;
+  if (!last.is_defined()) return last;
   if (first.kind != Value::Kind::Integer || last.kind != Value::Kind::Integer) {
-    throw Error(item.position, "a range goes from an integer to an integer");
+    throw Error(range.position, "a range goes from an integer to an integer");
   }
   if (last.bits - first.bits >= largest_set) {
-    throw Error(item.position, fmt::format("a range may have up to {} members", largest_set));
+    throw Error(range.position, fmt::format("a range may have up to {} members", largest_set));
   }
-  library.budget.take_turns(std::max<std::int64_t>(last.bits - first.bits, 0), item.position);
-  for (std::int64_t k = first.bits; k <= last.bits; ++k) action(Value::of_integer(k));
-  return true;
+  Value& known = library.pool.range(first.bits, last.bits);
+  if (known.is_defined()) return known;
+  std::vector<Value> members(std::max<std::int64_t>(last.bits - first.bits + 1, 0));
+  library.budget.take_turns(std::ssize(members), range.position);
+  std::ranges::generate(members,
+                        [next = first.bits]() mutable { return Value::of_integer(next++); });
+  return known = library.pool.set(std::move(members));
 }
 
 bool Evaluator::each_member(Symbol index, const Set& set, bool decreasing, Position position,
@@ -168,6 +180,7 @@ Value Evaluator::chain_value(const Expr& expr) {
 }
 
 Value Evaluator::list_value(std::span<const Expr> items) {
+  if (items.size() == 1 && items[0].kind == Expr::Kind::Range) return range_value(items[0]);
   std::vector<Value> parts;
   std::int64_t count = 0;
   if (!each_item(items, [&](const Expr& item) {

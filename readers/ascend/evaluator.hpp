@@ -83,6 +83,7 @@ class Evaluator {
   Value read(const Name& name, Ref ref);
   Value name_value(const Expr& expr);
   Value chain_value(const Expr& expr);
+  Value range_value(const Expr& range);
   Value list_value(std::span<const Expr> items);
   Value aggregate_value(const Expr& expr);
   Value satisfied_value(const Expr& expr);

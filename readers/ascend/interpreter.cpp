@@ -303,6 +303,7 @@ void Interpreter::check(const Statement& statement) {
 void Interpreter::for_each_target(const Name& name, FunctionRef<void(Ref)> action) {
   const size_t first = targets_.size();
   if (!evaluator_.collect(name, targets_)) evaluator_.fail_blocked();
+  library_.budget.take_turns(std::int64_t(targets_.size() - first), name[0].position);
   for (size_t k = first, last = targets_.size(); k < last; ++k) {
     if (targets_[k].instance->kind != Instance::Kind::Dummy) action(targets_[k]);
   }

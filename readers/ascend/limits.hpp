@@ -19,7 +19,8 @@ inline constexpr int most_faults = 1000;                  // Broken definitions.
 // Tests and fuzzers lower these.
 struct Allowance {
   double instances = 1e8;
-  // Turns of loops, members of ranges and calls: in compiling, or in one run of steps.
+  // Turns of loops, calls, and members of ranges and of arrays that are assigned to: in compiling,
+  // or in one run of steps.
   double turns = 5e7;
   double turns_per_instance = 1e4;
 };

@@ -33,7 +33,7 @@ const Type& choose_model(Library& library, const fs::path& file, const std::stri
   }
   if (!is_model(type)) {
     const std::string hint = library.warnings.empty() ? "" : '\n' + library.warnings.back();
-    throw InputError({source.name},
+    throw InputError({source.name, 1, 1},
                      (wanted.empty() ? "there is no model without parameters to solve"
                                      : fmt::format("there is no model {}{}", wanted,
                                                    suggestion(wanted, names))) +

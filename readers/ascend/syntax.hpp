@@ -54,10 +54,6 @@ struct Expr {
   Symbol index = nullptr;
   Name name;
   std::vector<Expr> operands;
-
-  bool is_binary(Operator which) const {
-    return kind == Kind::Chain && operands.size() == 2 && operands[1].joiner == which;
-  }
 };
 
 struct Statement;

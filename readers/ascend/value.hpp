@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <map>
 #include <set>
 #include <string>
 #include <unordered_set>
@@ -71,6 +72,8 @@ class Pool {
   Symbol symbol(std::string_view text);
   // The members may come in any order, and repeat.
   Value set(std::vector<Value> members);
+  // The set first..last, or Undefined until it has been given a value here.
+  Value& range(std::int64_t first, std::int64_t last) { return ranges_[{first, last}]; }
   // As a model would write it.
   std::string spell(Value value) const;
 
@@ -86,6 +89,7 @@ class Pool {
 
   std::unordered_set<std::string, TextHash, std::equal_to<>> symbols_;
   std::set<Set, SetOrder> sets_;
+  std::map<std::pair<std::int64_t, std::int64_t>, Value> ranges_;
 };
 
 }  // namespace qrcuda::ascend

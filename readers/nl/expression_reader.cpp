@@ -10,7 +10,7 @@ namespace {
 constexpr Index opcode_count = 83;
 constexpr Index square_opcode = 77;
 constexpr Index call_opcode = 79;
-constexpr Index list = -1;  // As an operand count: the count is on the next line.
+constexpr Index counted_list = -1;  // As an operand count: the count is on the next line.
 
 struct Operator {
   Op op = Op::Literal;
@@ -32,7 +32,7 @@ constexpr std::array<Operator, opcode_count> make_operators() {
   // clang-format on
   std::array<Operator, opcode_count> operators{};
   for (const auto& [opcode, op] : plain) operators[opcode] = {op, operand_count(op)};
-  for (const auto& [opcode, op] : lists) operators[opcode] = {op, list};
+  for (const auto& [opcode, op] : lists) operators[opcode] = {op, counted_list};
   operators[square_opcode] = {Pow, 1};
   return operators;
 }
@@ -112,7 +112,7 @@ bool ExpressionReader::read_operator(Expression& expression) {
                                   to_string(scanner_.position(scanner_.offset())))};
   }
   scanner_.end_line();
-  if (operands == list) {
+  if (operands == counted_list) {
     operands = scanner_.count("operands");
     if (operands == 0 && operators[opcode].op != Op::Sum) scanner_.fail("this list is empty");
     scanner_.end_line();
@@ -164,7 +164,7 @@ bool ExpressionReader::add_operand(Expression& expression) {
     add_argument(expression, finished);
   } else if (entry.op == Op::Sum) {
     if (finished) expression.sum(pending.operands);
-  } else if (entry.operands == list) {
+  } else if (entry.operands == counted_list) {
     if (pending.operands - pending.missing > 1) expression.apply(entry.op);
   } else if (finished) {
     if (pending.opcode == square_opcode) expression.constant(2);

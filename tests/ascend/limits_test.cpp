@@ -66,6 +66,9 @@ TEST_CASE("loops and calls without end are stopped") {
   CHECK_THAT(
       refusal_of(model("", numbered("FOR i{0} IN [1..9] DO ", 20) + numbered("END FOR;", 20))),
       is_stopped);
+  CHECK_THAT(
+      refusal_of(model("x[1..999] IS_A factor;", "WHILE TRUE DO x[1..999] := 1; END WHILE;")),
+      is_stopped);
   CHECK_THAT(refusal_of(model("y IS_A factor; y = SUM[SUM[y | i IN [1..9999]] | j IN [1..9999]];")),
              is_stopped);
   CHECK_THAT(refusal_of("MODEL m; METHODS METHOD f0; END f0;" +

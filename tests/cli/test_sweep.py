@@ -93,6 +93,7 @@ class CasesTest(SweepTest):
             "\ufeffP [bar];share\r\n1,5;0,25\r\n;\r\n\r\n2;0,5",
             '"P (kPa)", share [-],,\r150, 25%,,\r"200",0.5,,\r',
             "P {bar}\tshare (%)\n1.5\t25\n2\t50%\n".encode("utf-16"),
+            ",Case,P,share,Remarks\n,run 1,150000,0.25,\n,run 2,2e5,0.5,as built\n",
             "sep=;\n\nP;share;\n1,5E+05;,25;\n2e5;0,5;\n",
             'P [bar],share\n"1,5","0,25"\n2,"0,5"\n',
         ):
@@ -111,6 +112,7 @@ class CasesTest(SweepTest):
             "P;shar\n1;2\n": "c.csv:1:3: shar: drum has no part shar; did you mean share?",
             "1e5\n2e5\n": "expected the name",
             "P\n": "no cases",
+            "Trials,\nP,share\n1,1\n": "no title above it",
             '"P\n1\n': "never closed",
             "PK\3\4": "save it as CSV",
         }.items():

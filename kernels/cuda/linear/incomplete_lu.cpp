@@ -6,7 +6,7 @@
 namespace qrcuda::gpu {
 namespace {
 
-constexpr double one = 1;
+constexpr double unit = 1;
 constexpr cusparseOperation_t as_it_is = CUSPARSE_OPERATION_NON_TRANSPOSE;
 
 }  // namespace
@@ -68,7 +68,7 @@ void IncompleteLu::apply() {
   kernels_.run("gather", pattern_.size,
                device::Move{from_, old_row_.data(), reordered_.data(), pattern_.size});
   for (const Triangle* t : {&lower_, &upper_}) {
-    check(cusparseSpSV_solve(sparse_, as_it_is, &one, t->matrix.get(), t->from.get(), t->to.get(),
+    check(cusparseSpSV_solve(sparse_, as_it_is, &unit, t->matrix.get(), t->from.get(), t->to.get(),
                              CUDA_R_64F, CUSPARSE_SPSV_ALG_DEFAULT, t->plan.get()),
           "solve with a triangle");
   }
@@ -94,11 +94,11 @@ void IncompleteLu::analyse(Triangle& t) {
   check(cusparseSpSV_createDescr(&plan), "plan a solve");
   t.plan.reset(plan);
   size_t bytes = 0;
-  check(cusparseSpSV_bufferSize(sparse_, as_it_is, &one, t.matrix.get(), t.from.get(), t.to.get(),
+  check(cusparseSpSV_bufferSize(sparse_, as_it_is, &unit, t.matrix.get(), t.from.get(), t.to.get(),
                                 CUDA_R_64F, CUSPARSE_SPSV_ALG_DEFAULT, plan, &bytes),
         "plan a solve");
   t.buffer = DeviceArray<char>(bytes + 1);
-  check(cusparseSpSV_analysis(sparse_, as_it_is, &one, t.matrix.get(), t.from.get(), t.to.get(),
+  check(cusparseSpSV_analysis(sparse_, as_it_is, &unit, t.matrix.get(), t.from.get(), t.to.get(),
                               CUDA_R_64F, CUSPARSE_SPSV_ALG_DEFAULT, plan, t.buffer.data()),
         "plan a solve");
 }
