@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <exception>
+#include <mutex>
 
 namespace qrcuda {
 
@@ -19,13 +20,14 @@ void parallel_for(size_t count, int threads, const Body& body) {
     return;
   }
   std::exception_ptr failure;
+  std::mutex mutex;
   const size_t chunk = count / (size_t(threads) * 16) + 1;
 #pragma omp parallel for num_threads(threads) schedule(dynamic, chunk)
   for (size_t k = 0; k < count; ++k) {
     try {
       body(k);
     } catch (...) {
-#pragma omp critical(qrcuda_failure)
+      const std::scoped_lock lock(mutex);
       failure = std::current_exception();
     }
   }

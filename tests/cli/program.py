@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -10,7 +11,7 @@ from pathlib import Path
 
 BUILD = Path(os.environ["QRCUDA_BUILD"])
 QRCUDA = BUILD / "bin" / "qrcuda"
-IS_SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
+SANITIZERS = re.findall(r"-fsanitize=(\w+)", (BUILD / "CMakeCache.txt").read_text())
 MODELS = Path(__file__).resolve().parents[2] / "models"
 
 
@@ -53,6 +54,7 @@ class ProgramTest(unittest.TestCase):
         process = subprocess.Popen(
             [QRCUDA, *arguments], cwd=self.folder, env=self.environment, errors="replace", **streams
         )
+        self.enterContext(process)
         self.addCleanup(process.kill)
         return process
 

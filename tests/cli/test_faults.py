@@ -5,11 +5,12 @@ import signal
 import subprocess
 import unittest
 
-from program import IS_SANITIZED, MODELS, QRCUDA, ProgramTest, nl_text
+from program import MODELS, QRCUDA, SANITIZERS, ProgramTest, nl_text
 
 COLUMN = MODELS / "column.a4c"
 
 
+@unittest.skipIf("thread" in SANITIZERS, "the limits would hit the sanitizer's own files")
 class FaultTest(ProgramTest):
     def limited(self, kind, most, *arguments, on_excess=signal.SIG_IGN):
         def limit():
@@ -54,7 +55,7 @@ class FaultTest(ProgramTest):
         self.assertEqual((report["resumed"], report["converged"]), (kept.count("\n") - 1, 9000))
         self.assertGreater(report["resumed"], 0)
 
-    @unittest.skipIf(IS_SANITIZED, "the sanitizers need terabytes of addresses")
+    @unittest.skipIf(SANITIZERS, "the sanitizers need terabytes of addresses")
     def test_a_model_that_outgrows_the_memory_says_so(self):
         self.write("m.a4c", 'REQUIRE "atoms.a4l"; MODEL m; x[1..9000][1..9000] IS_A factor; END m;')
         done = self.limited(resource.RLIMIT_AS, 300 << 20, "solve", "m.a4c")

@@ -24,8 +24,9 @@ if(QRCUDA_HAS_CUDSS)
   stand_in(cudss 0 SOURCES stand_in/cudss.cpp LINK stand_in_cuda suitesparse::klu)
   target_include_directories(stand_in_cudss SYSTEM PRIVATE "${CUDSS_INCLUDE_DIR}")
 endif()
+set(flags "${CMAKE_CXX_FLAGS} -std=c++17 $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>")
 target_compile_definitions(stand_in_nvrtc PRIVATE
-  HOST_COMPILER="${CMAKE_CXX_COMPILER} ${CMAKE_CXX_FLAGS} -std=c++17 -I'${PROJECT_SOURCE_DIR}'")
+  HOST_COMPILER="${CMAKE_CXX_COMPILER} ${flags} -I'${PROJECT_SOURCE_DIR}'")
 
 qrcuda_test(stand_in_device SOURCES device_test.cpp linear_test.cpp sweep_test.cpp)
 target_compile_definitions(test_stand_in_device PRIVATE

@@ -78,9 +78,9 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int /*count*/,
   const qrcuda::ScratchFolder folder;
   folder.write("unit.cpp", "#include \"tests/cuda/stand_in/device.hpp\"\n" + program->source +
                                kernel_table(program->source));
-  const std::string command = fmt::format(
-      "cd '{}' && " HOST_COMPILER " -shared -fPIC -fno-gnu-unique unit.cpp -o unit.so 2>log",
-      folder.path().string());
+  const std::string command =
+      fmt::format("cd '{}' && " HOST_COMPILER " -shared -fPIC unit.cpp -o unit.so 2>log",
+                  folder.path().string());
   const bool compiled = std::system(command.c_str()) == 0;
   program->log = qrcuda::read_file(folder.path() / "log");
   if (!compiled) return NVRTC_ERROR_COMPILATION;
