@@ -74,10 +74,13 @@ int diagnose(const Arguments& arguments) {
   } else if (!arguments.plot.empty()) {
     write_file(arguments.plot, run.report.picture);
   }
+  const std::string results = arguments.json || arguments.prints.empty()
+                                  ? ""
+                                  : results_text(run.session.model(), run.report, arguments);
   run.add_warnings();
   print(arguments.json ? json_of(run, arguments)
-                       : fmt::format("{}\n{}\n", summary(run.report, run.seconds),
-                                     fmt::join(messages(run.report), "\n")));
+                       : fmt::format("{}\n{}\n{}", summary(run.report, run.seconds),
+                                     fmt::join(messages(run.report), "\n"), results));
   end(run.report);
 }
 

@@ -4,9 +4,34 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <exception>
+#include <mutex>
 #include <thread>
 
+#include "support/stopwatch.hpp"
+
 namespace qrcuda {
+namespace {
+
+// A loop ends only when every thread has come. On a busy machine one may come a time slice late,
+// and the caller is then quicker alone for a while.
+class Crowding {
+ public:
+  bool lasts() const { return pause_ > 0 && since_.seconds() < pause_; }
+
+  void note(double last_arrival, double whole) {
+    constexpr double least_delay = 1e-3, pause_per_delay = 20, longest_pause = 1;
+    const bool was_held_up = last_arrival > least_delay && last_arrival > 0.9 * whole;
+    pause_ = was_held_up ? std::min(pause_per_delay * last_arrival, longest_pause) : 0;
+    since_ = {};
+  }
+
+ private:
+  Stopwatch since_;
+  double pause_ = 0;
+};
+
+}  // namespace
 
 int default_thread_count() { return omp_get_max_threads(); }
 
@@ -15,6 +40,34 @@ void share_processors(int processes) {
   if (processes > 1 && std::getenv("OMP_NUM_THREADS") == nullptr) {
     omp_set_num_threads(std::min(default_thread_count(), share));
   }
+}
+
+void parallel_for(size_t count, int threads, FunctionRef<void(size_t)> body) {
+  thread_local Crowding crowding;
+  if (threads <= 1 || count <= 1 || crowding.lasts()) {
+    for (size_t k = 0; k < count; ++k) body(k);
+    return;
+  }
+  std::exception_ptr failure;
+  std::mutex mutex;
+  const size_t chunk = count / (size_t(threads) * 16) + 1;
+  const Stopwatch clock;
+  double last_arrival = 0;
+#pragma omp parallel num_threads(threads) reduction(max : last_arrival)
+  {
+    last_arrival = clock.seconds();
+#pragma omp for schedule(dynamic, chunk) nowait
+    for (size_t k = 0; k < count; ++k) {
+      try {
+        body(k);
+      } catch (...) {
+        const std::scoped_lock lock(mutex);
+        failure = std::current_exception();
+      }
+    }
+  }
+  crowding.note(last_arrival, clock.seconds());
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace qrcuda

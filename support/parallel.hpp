@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <exception>
-#include <mutex>
+
+#include "support/function_ref.hpp"
 
 namespace qrcuda {
 
@@ -13,26 +13,7 @@ int default_thread_count();
 void share_processors(int processes);
 
 // Calls body(0) to body(count - 1) in any order. An exception reaches the caller.
-template <class Body>
-void parallel_for(size_t count, int threads, const Body& body) {
-  if (threads <= 1 || count <= 1) {
-    for (size_t k = 0; k < count; ++k) body(k);
-    return;
-  }
-  std::exception_ptr failure;
-  std::mutex mutex;
-  const size_t chunk = count / (size_t(threads) * 16) + 1;
-#pragma omp parallel for num_threads(threads) schedule(dynamic, chunk)
-  for (size_t k = 0; k < count; ++k) {
-    try {
-      body(k);
-    } catch (...) {
-      const std::scoped_lock lock(mutex);
-      failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
-}
+void parallel_for(size_t count, int threads, FunctionRef<void(size_t)> body);
 
 // How many of `threads` are worth waking for `work`, counted in arithmetic operations.
 inline int threads_for(size_t work, int threads) {

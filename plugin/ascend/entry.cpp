@@ -1,6 +1,8 @@
 // libqrcuda_ascend.so: what ASCEND's `IMPORT "qrcuda"` loads.
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "plugin/ascend/parameters.hpp"
 #include "plugin/boundary.hpp"
 
@@ -26,12 +28,28 @@ int reported(FunctionRef<void()> action) {
   return 1;
 }
 
+void announce() {
+  const Hardware hardware = the_plugin().test_hardware();
+  if (!hardware.no_gpu_reason.empty()) {
+    return tell(ASC_USER_NOTE, fmt::format("Solving on the CPU: {}.", hardware.no_gpu_reason));
+  }
+  for (const gpu::Device& device : hardware.devices) {
+    tell(ASC_USER_NOTE, fmt::format("GPU {}, {}: {}.", device.number, device.name,
+                                    device.fault.empty() ? "self-test passed" : device.fault));
+  }
+}
+
 Client& client_of(SlvClientToken token) { return *static_cast<Client*>(token); }
 
 SlvClientToken create(slv_system_t host, int* result) {
   Client* client = nullptr;
   const int number = *result;
-  *result = reported([&] { client = new Client(host, the_plugin(), number); });
+  *result = reported([&] {
+    // Once more, as ASCEND's Python module drops what is said while a file loads without errors.
+    static std::once_flag first;
+    std::call_once(first, announce);
+    client = new Client(host, the_plugin(), number);
+  });
   return client;
 }
 
@@ -78,17 +96,6 @@ int solve(slv_system_t /*host*/, SlvClientToken token) {
     if (client.status.ready_to_solve == 0) client.prepare();
     client.advance(true);
   });
-}
-
-void announce() {
-  const Hardware hardware = the_plugin().test_hardware();
-  if (!hardware.no_gpu_reason.empty()) {
-    return tell(ASC_USER_NOTE, fmt::format("Solving on the CPU: {}.", hardware.no_gpu_reason));
-  }
-  for (const gpu::Device& device : hardware.devices) {
-    tell(ASC_USER_NOTE, fmt::format("GPU {}, {}: {}.", device.number, device.name,
-                                    device.fault.empty() ? "self-test passed" : device.fault));
-  }
 }
 
 }  // namespace

@@ -89,6 +89,9 @@ class ModelsTest(ProgramTest):
         report = self.report("diagnose", "tank.a4c", "--steps", "SOLVE", status=1)
         self.assertEqual(sorted(report["diagnosis"][1]["variables"]), ["level", "t"])
 
+    def test_diagnose_prints_what_is_asked_for(self):
+        self.assertRegex(self.qrcuda("diagnose", "flash.nl", "--print", "P")[0], r"\nP = 1\n")
+
     def test_diagnose_finds_dimensions_that_solving_ignores(self):
         self.write("tank.a4c", TANK.replace("{m/h}", "{1/h}"))
         self.assertNotIn("diagnosis", self.report("solve", "tank.a4c"))

@@ -1,5 +1,8 @@
+#include <atomic>
+
 #include "support/error.hpp"
 #include "support/file.hpp"
+#include "support/parallel.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/text.hpp"
 #include "tests/catch.hpp"
@@ -22,6 +25,19 @@ TEST_CASE("file errors name the file and the cause") {
   CHECK_THROWS_WITH(read_file(folder.path() / "absent"), mentions("absent: cannot read: No such"));
   CHECK_THROWS_WITH(read_file(folder.path()), mentions("Is a directory"));
   CHECK_THROWS_WITH(write_file(folder.path() / "no/file", ""), mentions("file: cannot write"));
+}
+
+TEST_CASE("a parallel loop does each item once, also with more threads than processors") {
+  const int threads = 4 * default_thread_count();
+  std::vector<std::atomic<int>> calls(1001);
+  for (int round = 0; round < 50; ++round) {
+    parallel_for(calls.size(), threads, [&](size_t k) { ++calls[k]; });
+  }
+  CHECK(std::ranges::count(calls, 50) == 1001);
+  const auto fail = [](size_t k) {
+    if (k == 7) throw InputError("seven");
+  };
+  CHECK_THROWS_WITH(parallel_for(100, threads, fail), mentions("seven"));
 }
 
 TEST_CASE("wildcards treat brackets as text") {
