@@ -134,6 +134,11 @@ void Cases::add_table(Model& model, const std::string& file, std::string_view co
   }
   if (table_.empty()) throw InputError({file}, "there are no cases below the header");
   count_ = static_cast<std::int64_t>(table_.size() / inputs_.size());
+  if (const std::optional<CsvReader::Cell> cell = reader.doubtful_number()) {
+    notes_.push_back(fmt::format(
+        "{}: {} is read as a number below 1000. If its mark separates thousands, remove it.",
+        to_string(SourcePosition{file, cell->line, cell->column}), cell->text));
+  }
   for (const Column& column : columns) {
     if (column.fault.empty() || column.title.text.empty()) continue;
     notes_.push_back(fmt::format(

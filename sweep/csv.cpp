@@ -104,27 +104,38 @@ std::string CsvReader::read_quoted(const Cell& cell) {
 
 double CsvReader::number_in(const Cell& cell) {
   if (cell.text.empty()) fail(cell, "this cell is empty");
-  std::string text = cell.text;
-  const bool is_percentage = text.ends_with('%');
-  if (is_percentage) text.pop_back();
+  const bool is_percentage = cell.text.ends_with('%');
+  std::string text(trimmed(cell.text.substr(0, cell.text.size() - (is_percentage ? 1 : 0))));
   const size_t mark = text.find_first_of(".,");
-  const char own_mark = mark == std::string::npos ? '\0' : text[mark];
-  // A spreadsheet that separates cells by commas quotes a number only to group its thousands.
-  const bool may_be_grouped = own_mark == ',' && separator_ == ',' && text.size() - mark == 4;
-  if (own_mark != '\0') text[mark] = '.';
-  const std::optional<double> number = parse_number(trimmed(text));
-  if (!number || !std::isfinite(*number) || may_be_grouped) {
+  const bool has_mark = mark != std::string::npos;
+  const char own_mark = has_mark ? std::exchange(text[mark], '.') : '\0';
+  const std::optional<double> number = parse_number(text);
+  if (!number || !std::isfinite(*number)) {
+    const bool is_grouped = text.find_first_of(".,", mark + 1) != std::string::npos;
     fail(cell, fmt::format("expected a number{}, found {:?}",
-                           may_be_grouped || text.find_first_of(".,", mark + 1) != std::string::npos
-                               ? " without separators of thousands"
-                               : "",
-                           cell.text));
+                           is_grouped ? " without separators of thousands" : "", cell.text));
   }
-  if (own_mark != '\0' && std::exchange(decimal_mark_, own_mark) == (own_mark == '.' ? ',' : '.')) {
+  if (has_mark) {
+    const bool ends_in_three_digits =
+        text.size() - mark == 4 && text.find_first_of("eE") == std::string::npos;
+    note_mark(cell, own_mark,
+              ends_in_three_digits && std::fabs(*number) >= 1 && std::fabs(*number) < 1000);
+  }
+  return is_percentage ? *number / 100 : *number;
+}
+
+void CsvReader::note_mark(const Cell& cell, char mark, bool may_be_grouped) {
+  // A spreadsheet that separates cells by commas quotes a number only to group its thousands.
+  if (may_be_grouped && mark == ',' && separator_ == ',') {
+    fail(cell,
+         fmt::format("expected a number without separators of thousands, found {:?}", cell.text));
+  }
+  if (std::exchange(decimal_mark_, mark) == (mark == '.' ? ',' : '.')) {
     fail(cell,
          "some numbers have a point and some a comma; write them without separators of thousands");
   }
-  return is_percentage ? *number / 100 : *number;
+  if (!may_be_grouped || separator_ == ',') is_mark_certain_ = true;
+  if (!doubtful_) doubtful_ = cell;
 }
 
 void CsvReader::fail(const Cell& cell, const std::string& message) const {

@@ -23,12 +23,17 @@ class CsvReader {
   std::vector<Cell> next_row();
   // With a decimal point or comma.
   double number_in(const Cell& cell);
+  // A number so far whose mark may separate thousands, unless another has shown that it does not.
+  std::optional<Cell> doubtful_number() const {
+    return is_mark_certain_ ? std::nullopt : doubtful_;
+  }
   [[noreturn]] void fail(const Cell& cell, const std::string& message) const;
 
  private:
   char find_separator();
   Cell read_cell();
   std::string read_quoted(const Cell& cell);
+  void note_mark(const Cell& cell, char mark, bool may_be_grouped);
   bool at_line_end() const { return next_ == text_.size() || text_[next_] == '\n'; }
 
   std::string file_, text_;
@@ -36,6 +41,8 @@ class CsvReader {
   int line_ = 1;
   char separator_;
   char decimal_mark_ = '\0';  // Once a number has shown it.
+  bool is_mark_certain_ = false;
+  std::optional<Cell> doubtful_;
 };
 
 }  // namespace qrcuda::sweep

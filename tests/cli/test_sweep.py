@@ -99,6 +99,17 @@ class CasesTest(SweepTest):
         ):
             self.assertEqual(self.table(*self.drum, "--cases", self.write("c.csv", saved)), wanted)
 
+    def test_a_mark_that_may_separate_thousands_is_noted(self):
+        for saved, is_doubtful in {
+            "P [kPa]\n150\n120.000\n": True,
+            "P [kPa]\tRemark\n120,000\tx\n": True,
+            "P [kPa];share\n120.000;0.5\n": False,
+            "P [kPa],Remark\n120.000,x\n": False,
+        }.items():
+            report = self.report(*self.drum, "--cases", self.write("c.csv", saved))
+            self.assertEqual(report["rows"][-1][0], 120_000)
+            self.assertEqual("separates thousands" in " ".join(report["notes"]), is_doubtful)
+
     def test_faults_have_their_place(self):
         for saved, words in {
             "P\n1e5\nabc\n": "c.csv:3:1: expected a number",

@@ -1,5 +1,3 @@
-#include <atomic>
-
 #include "support/error.hpp"
 #include "support/file.hpp"
 #include "support/parallel.hpp"
@@ -29,7 +27,7 @@ TEST_CASE("file errors name the file and the cause") {
 
 TEST_CASE("a parallel loop does each item once, also with more threads than processors") {
   const int threads = 4 * default_thread_count();
-  std::vector<std::atomic<int>> calls(1001);
+  std::vector<int> calls(1001);
   for (int round = 0; round < 50; ++round) {
     parallel_for(calls.size(), threads, [&](size_t k) { ++calls[k]; });
   }
