@@ -42,6 +42,7 @@ class Scale {
     Ticks ticks;
     for (size_t k = 0; k < axis_.categories.size(); ++k) ticks.emplace_back(k, axis_.categories[k]);
     if (!ticks.empty()) return ticks;
+    if (axis_.is_logarithmic && 3 * (high_ - low_) <= most) return ticks_within_decades();
     const double step = round_step((high_ - low_) / std::max(most, 2.0));
     for (double k = std::ceil(low_ / step); k * step <= high_ && ticks.size() < 50; ++k) {
       const double value = axis_.is_logarithmic ? std::pow(10, k * step) : k * step + 0.0;
@@ -52,6 +53,18 @@ class Scale {
 
  private:
   double warped(double value) const { return axis_.is_logarithmic ? std::log10(value) : value; }
+
+  Ticks ticks_within_decades() const {
+    Ticks ticks;
+    for (int decade = static_cast<int>(std::floor(low_)); decade <= high_; ++decade) {
+      for (const double digit : {1, 2, 5}) {
+        const double value = digit * std::pow(10, decade);
+        if (warped(value) < low_ || warped(value) > high_) continue;
+        ticks.emplace_back(value, fmt::format("{:.5g}", value));
+      }
+    }
+    return ticks;
+  }
 
   double round_step(double least) const {
     if (axis_.is_logarithmic) return std::ceil(least);
