@@ -30,11 +30,14 @@ class Figure:
     most: float
     megabytes: float
     solved: bool
+    ratio: float | None = None  # Of a peer's time to qrcuda's.
 
     def __str__(self) -> str:
         spread = (self.most - self.least) / self.seconds / 2
         text = f"{self.model:28}{self.way:14}{self.seconds:9.4f} s ±{spread:4.0%}"
-        return text + f"{self.megabytes:7.0f} MB" + ("" if self.solved else "  not solved")
+        text += f"{self.megabytes:7.0f} MB" if self.megabytes else ""
+        text += f"{self.ratio:9.2f}" if self.ratio else ""
+        return text + ("" if self.solved else "  not solved")
 
 
 def summarise(model: str, way: str, runs: list[Run]) -> Figure:

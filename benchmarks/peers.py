@@ -63,6 +63,13 @@ def ascend_ways(source: Path, options: argparse.Namespace) -> Ways:
     return {name: partial(run_process, words, options.limit) for name, words in commands.items()}
 
 
+def ratio(theirs: list[Run], ours: list[Run]) -> float:
+    """Turn by turn, so that a drift in the machine's speed cancels."""
+    if len(theirs) != len(ours):
+        return theirs[0].seconds / statistics.median(run.seconds for run in ours)
+    return statistics.median(a.seconds / b.seconds for a, b in zip(theirs, ours, strict=True))
+
+
 def compare(name: str, ways: Ways, repeats: int) -> list[Figure]:
     runs = {way: [run()] for way, run in ways.items()}
     # A run that fails or takes long is not repeated: warming up would not change it.
@@ -70,11 +77,13 @@ def compare(name: str, ways: Ways, repeats: int) -> list[Figure]:
     for _ in range(repeats):
         for way in again:
             runs[way].append(ways[way]())
-    figures = [summarise(name, way, own[1:] or own) for way, own in runs.items()]
-    for figure in figures:
-        is_rival = figure.solved and figure is not figures[0]
-        print(figure, f"{figure.seconds / figures[0].seconds:7.1f}" if is_rival else "", flush=True)
-    return figures
+    timed = {way: own[1:] or own for way, own in runs.items()}
+    ours, *theirs = (summarise(name, way, own) for way, own in timed.items())
+    for peer in theirs:
+        if ours.solved and peer.solved:
+            peer.ratio = ratio(timed[peer.way], timed[ours.way])
+    print(ours, *theirs, sep="\n", flush=True)
+    return [ours, *theirs]
 
 
 def main() -> None:
@@ -86,19 +95,15 @@ def main() -> None:
     parser.add_argument("--limit", type=float, default=600, help="seconds for one run")
     options = parser.parse_args()
     figures: list[Figure] = []
-    ratios: dict[str, list[float]] = {}
     for source in options.models:
         with tempfile.TemporaryDirectory() as folder:
             is_nl = ".nl" in source.suffixes
             ways = nl_ways(source, folder, options) if is_nl else ascend_ways(source, options)
-            ours, *theirs = compare(source.name.split(".")[0], ways, options.repeats)
-        figures += [ours, *theirs]
-        for peer in theirs:
-            if ours.solved and peer.solved:
-                ratios.setdefault(peer.way, []).append(peer.seconds / ours.seconds)
-    for way, own in ratios.items():
-        mean = statistics.geometric_mean(own)
-        print(f"{way} solved {len(own)}, in {mean:.1f} times qrcuda's time (geometric mean)")
+            figures += compare(source.name.split(".")[0], ways, options.repeats)
+    for way in dict.fromkeys(figure.way for figure in figures if figure.ratio):
+        ratios = [figure.ratio for figure in figures if figure.way == way and figure.ratio]
+        mean = statistics.geometric_mean(ratios)
+        print(f"{way} solved {len(ratios)}, in {mean:.1f} times qrcuda's time (geometric mean)")
     publish(figures, options)
 
 
