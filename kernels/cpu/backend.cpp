@@ -66,6 +66,15 @@ class TileKernels : public RowKernels {
     stages_.back().work += group.count() * residual.steps.size() + 2 * group.variables.size();
   }
 
+  // All forms of one stretch of rows run while its numbers are in the cache.
+  void order_tiles() {
+    constexpr Index stretch = 8192;
+    for (Stage& stage : stages_) {
+      std::ranges::stable_sort(
+          stage.tiles, {}, [](const Tile& tile) { return tile.group->rows[tile.first] / stretch; });
+    }
+  }
+
   void evaluate(std::span<double> point, const Flags& active, const RowOutputs& out) override {
     for (const Stage& stage : stages_) {
       parallel_for(stage.tiles.size(), threads_for(stage.work, threads_), [&](size_t k) {
@@ -159,6 +168,7 @@ std::unique_ptr<RowKernels> CpuBackend::make_kernels(
   for (const Group& group : batch.groups) {
     if (!wanted || wanted(group)) kernels->add(group, tapes_);
   }
+  kernels->order_tiles();
   return kernels;
 }
 
