@@ -47,6 +47,20 @@ struct Alone {
   double* operator[](int slot) const { return slots[slot].lanes(); }
   Slot& pack(int slot) const { return slots[slot]; }
   double* mail(int item) const { return letters + ptrdiff_t{item} * lanes; }
+  // A large model's slots are far from the processor, and are used in an order it cannot guess.
+  // GCC drops a call that only prefetches, unless it is inlined first.
+  [[gnu::always_inline]] void look_ahead(const Program& program, int now) const {
+    constexpr int distance = 12;
+    if (now + distance >= program.depth_start[program.depths]) return;
+    const Operation& later = program.operations[now + distance];
+    __builtin_prefetch(slots + later.source);
+    __builtin_prefetch(slots + std::max(later.factor, 0));
+    __builtin_prefetch(slots + later.target);
+    for (int term = later.first_term; term < later.last_term; ++term) {
+      __builtin_prefetch(slots + program.terms[term].left);
+      __builtin_prefetch(slots + program.terms[term].right);
+    }
+  }
   void sync() const {}
   void reduce(const double* values, int item) const { std::copy_n(values, lanes, mail(item)); }
 
@@ -86,6 +100,15 @@ void scatter(const double* from, const Index* places, int count, Slot* to) {
   }
 }
 
+// Prefetches the slots that a table names for one register of instances, from `first` on.
+[[gnu::always_inline]] inline void fetch(const std::vector<Index>& table, const Group& group,
+                                         Index first, const Slot* array) {
+  const Index last = std::min(first + instances_per_register, group.count());
+  for (size_t column = 0; column < table.size(); column += group.rows.size()) {
+    for (Index i = first; i < last; ++i) __builtin_prefetch(array + std::max(table[column + i], 0));
+  }
+}
+
 void evaluate_group(const GroupWork& work, bool with_jacobian, const Slots& at, Slot* slots) {
   const Group& group = work.group;
   const Tape& tape = with_jacobian ? work.gradient : work.residual;
@@ -94,6 +117,10 @@ void evaluate_group(const GroupWork& work, bool with_jacobian, const Slots& at, 
   for (Index first = 0; first < group.count(); first += instances_per_register) {
     const int count = std::min(instances_per_register, group.count() - first);
     load(work, slots + at.point, first, count, machine);
+    fetch(group.variables, group, first + count, slots + at.point);
+    fetch(group.rows, group, first, slots + at.residual);
+    if (with_jacobian) fetch(group.rows, group, first, slots + at.size);
+    if (with_jacobian) fetch(group.entries, group, first, slots + at.jacobian);
     machine.run(tape, count * scenario_width);
     const Index* rows = &group.rows[first];
     auto output = tape.outputs.begin();

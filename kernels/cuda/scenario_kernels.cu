@@ -13,6 +13,7 @@ struct Warps {
   __device__ double* operator[](long long slot) const { return slots + slot * device_width; }
   __device__ double& pack(int slot) const { return *(*this)[slot]; }
   __device__ double* mail(long long item) const { return letters + item * device_width; }
+  __device__ void look_ahead(const Program& /*program*/, int /*now*/) const {}
   __device__ void sync() const { __syncthreads(); }
 
   // In a fixed order, so a result is the same in every run.

@@ -6,7 +6,7 @@
 // A Team shares out the rows: its `member` takes every `members`-th, for `lanes` of the scenarios.
 // team[slot] and team.mail(k) point to this member's lanes. sync() waits for the whole team, and
 // reduce() combines its members' partial results into the mail. pack() gives a slot's lanes as one
-// number, for the innermost loops.
+// number, for the innermost loops. look_ahead() may fetch what a later operation needs.
 #ifndef QRCUDA_TILE_LAYOUT
 #include "kernels/scenarios/tile_layout.hpp"
 #include "kernels/step_rules.hpp"
@@ -103,6 +103,7 @@ void replay(Team& team, const Program& program) {
     for (int k = program.depth_start[depth] + team.member; k < program.depth_start[depth + 1];
          k += team.members) {
       const Operation operation = program.operations[k];
+      team.look_ahead(program, k);
       auto value = team.pack(operation.source);
       for (int term = operation.first_term; term < operation.last_term; ++term) {
         value = value - team.pack(program.terms[term].left) * team.pack(program.terms[term].right);
