@@ -18,7 +18,7 @@ struct Arguments {
   // Of a sweep.
   std::vector<std::string> ranges;
   std::string cases;
-  int staleness = 15;
+  int staleness = 31;
   bool resumes = false, sensitivities = false, one_at_a_time = false;
 
   int repeats = 5;

@@ -40,6 +40,13 @@ struct Unpacker {
   std::string_view rest;
 };
 
+// A rank's chunks are not neighbours, so each begins far from a solved point. Where there are
+// plenty, they are made longer; where there are few, short enough to leave each rank some.
+std::int64_t choose_chunk(std::int64_t wanted, std::int64_t scenarios, int ranks) {
+  const std::int64_t share = scenarios / ranks + 1;
+  return ranks > 1 && share >= 16 * wanted ? 2 * wanted : std::min(wanted, share);
+}
+
 class Rank {
  public:
   Rank(const Rounds& rounds, plugin::Sweep& solver, Communicator& ranks, Sink& sink,
@@ -50,9 +57,8 @@ class Rank {
         sink_(sink),
         summary_(summary),
         first_(summary.finished),
-        // No more than leaves each rank some.
-        chunk_size_(std::min(ranks.allreduce_max(solver.status().chunk),
-                             (rounds.cases.count() - first_) / ranks.size() + 1)),
+        chunk_size_(choose_chunk(ranks.allreduce_max(solver.status().chunk),
+                                 rounds.cases.count() - first_, ranks.size())),
         chunk_count_((rounds.cases.count() - first_ + chunk_size_ - 1) / chunk_size_),
         most_per_round_(ranks.size() == 1 ? 1 : rounds.staleness + std::int64_t{1}) {}
 

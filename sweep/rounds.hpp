@@ -11,7 +11,7 @@ struct Rounds {
   const Cases& cases;
   size_t result_count;
   // How many chunks a rank may solve beyond the one after it last heard from the others.
-  int staleness = 15;
+  int staleness = 0;
   std::function<bool()> should_stop;
 };
 
