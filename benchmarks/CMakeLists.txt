@@ -4,3 +4,9 @@ add_dependencies(bench_residual_pass qrcuda_loadables)
 
 add_executable(bench_check_point check_point.cpp)
 target_link_libraries(bench_check_point PRIVATE qrcuda_nl qrcuda_solver)
+
+if(ASCEND_ROOT)
+  add_executable(bench_ascend ascend_host.cpp)
+  target_link_libraries(bench_ascend PRIVATE qrcuda_support "${ASCEND_LIBRARY}")
+  target_include_directories(bench_ascend SYSTEM PRIVATE "${ASCEND_INCLUDE_DIR}")
+endif()

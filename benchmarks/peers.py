@@ -58,8 +58,8 @@ def ascend_ways(source: Path, options: argparse.Namespace) -> Ways:
     model = options.model or source.stem
     ours = [options.qrcuda, "solve", str(source), f"--model={model}", f"--steps={options.steps}"]
     ours += [f"--option={option}" for option in options.option]
-    theirs = [sys.executable, str(HERE / "ascend_peer.py"), str(source), model, options.steps]
-    commands = {"qrcuda": ours, "ascend": theirs}
+    host = [str(Path(options.qrcuda).with_name("bench_ascend")), str(source), model, options.steps]
+    commands = {"qrcuda": ours, **{name: [*host, name] for name in options.peer or ["QRSlv"]}}
     return {name: partial(run_process, words, options.limit) for name, words in commands.items()}
 
 
@@ -89,8 +89,8 @@ def compare(name: str, ways: Ways, repeats: int) -> list[Figure]:
 def main() -> None:
     parser = make_parser(__doc__)
     parser.add_argument("models", nargs="+", type=Path, help=".nl, .nl.xz or .a4c files")
-    parser.add_argument("--peer", action="append", help="kinsol, casadi, or an AMPL solver")
-    parser.add_argument("--model", help="in an .a4c file, whose peer is ASCEND through ascpy")
+    parser.add_argument("--peer", action="append", help="kinsol, casadi, an AMPL or ASCEND solver")
+    parser.add_argument("--model", help="in an .a4c file, whose peers run inside ASCEND")
     parser.add_argument("--steps", default="on_load; SOLVE", help="its methods")
     parser.add_argument("--limit", type=float, default=600, help="seconds for one run")
     options = parser.parse_args()
@@ -99,7 +99,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             is_nl = ".nl" in source.suffixes
             ways = nl_ways(source, folder, options) if is_nl else ascend_ways(source, options)
-            figures += compare(source.name.split(".")[0], ways, options.repeats)
+            name = options.model or source.name.split(".")[0]
+            figures += compare(name, ways, options.repeats)
     for way in dict.fromkeys(figure.way for figure in figures if figure.ratio):
         ratios = [figure.ratio for figure in figures if figure.way == way and figure.ratio]
         mean = statistics.geometric_mean(ratios)

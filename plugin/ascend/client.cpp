@@ -54,6 +54,8 @@ void Client::prepare() {
   reanalyze_solver_lists(host_);  // A method may have switched a WHEN.
   if (!problem_) problem_.emplace(host_);
   if (!solver_) solver_.emplace(plugin_, problem_->system(), *problem_);
+  // Reading the fixed and included flags renews ASCEND's copies of them, which it partitions by.
+  state_ = problem_->state();
   // ASCEND's own blocks serve only to show progress, and to colour the variables afterwards.
   if (problem_->system().equation_count > 0 && slv_block_partition(host_) == 0) {
     status.block.number_of = static_cast<int>(blocks_of(host_).size());
