@@ -17,20 +17,43 @@ class Table::Rows : public Gio::ListModel, public Glib::Object {
  public:
   Rows() : Glib::ObjectBase(typeid(Rows)) {}
 
+  // None is shown yet.
+  void assign(const std::vector<int>& rows) {
+    numbers = rows;
+    items_changed(0, std::exchange(shown_, 0), 0);
+  }
+
   void replace(size_t position, size_t removed, const std::vector<int>& added) {
+    show(numbers.size());
     const auto first = numbers.begin() + ptrdiff_t(position);
     numbers.insert(numbers.erase(first, first + ptrdiff_t(removed)), added.begin(), added.end());
+    shown_ = numbers.size();
     items_changed(position, removed, added.size());
+  }
+
+  void show(size_t least) {
+    const size_t before = std::exchange(shown_, std::min(std::max(least, shown_), numbers.size()));
+    if (shown_ > before) items_changed(before, 0, shown_ - before);
+  }
+
+  // GTK makes widgets for some 200 rows, which would stop the window for a moment if done at once.
+  // Returns whether any are left.
+  bool show_more() {
+    constexpr size_t step = 32, most_with_widgets = 220;
+    show(shown_ < most_with_widgets ? shown_ + step : numbers.size());
+    return shown_ < numbers.size();
   }
 
   std::vector<int> numbers;
 
  private:
   GType get_item_type_vfunc() override { return G_TYPE_OBJECT; }
-  guint get_n_items_vfunc() override { return numbers.size(); }
+  guint get_n_items_vfunc() override { return shown_; }
   gpointer get_item_vfunc(guint position) override {
-    return position < numbers.size() ? (new Item(numbers[position]))->gobj() : nullptr;
+    return position < shown_ ? (new Item(numbers[position]))->gobj() : nullptr;
   }
+
+  size_t shown_ = 0;
 };
 
 Table::Table(const std::string& name)
@@ -94,8 +117,17 @@ void Table::set_rows(const std::vector<int>& rows) {
   selection_->set_selected(GTK_INVALID_LIST_POSITION);
   are_rows_stale_ = false;
   if (rows == rows_->numbers) return refresh();
-  rows_->replace(0, rows_->numbers.size(), rows);
+  showing_.disconnect();
+  rows_->assign(rows);
+  if (rows_->show_more()) {
+    showing_ = Glib::signal_idle().connect([this] { return rows_->show_more(); });
+  }
   get_vadjustment()->set_value(0);
+}
+
+void Table::select(size_t position) {
+  rows_->show(position + 1);
+  selection_->set_selected(position);
 }
 
 void Table::replace(size_t position, size_t removed, const std::vector<int>& added) {

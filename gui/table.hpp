@@ -25,7 +25,7 @@ class Table : public Gtk::ScrolledWindow {
   void replace(size_t position, size_t removed, const std::vector<int>& added);
   // Fills the cells again.
   void refresh();
-  void select(size_t position) { selection_->set_selected(position); }
+  void select(size_t position);
   // The row that a cell shows, or -1.
   int row_of(const Gtk::Widget& cell) const;
 
@@ -41,6 +41,7 @@ class Table : public Gtk::ScrolledWindow {
   std::map<const Gtk::Widget*, Bound> cells_;
   bool are_rows_stale_ = false;  // What they stood for may be gone.
   Glib::RefPtr<Rows> rows_;
+  sigc::connection showing_;
   Glib::RefPtr<Gtk::SingleSelection> selection_;
   Gtk::ColumnView view_;
 };
