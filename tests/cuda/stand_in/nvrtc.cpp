@@ -18,7 +18,9 @@ struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier, readability-iden
 namespace {
 
 std::string kernel_table(const std::string& source) {
-  const std::regex kernel(R"(__global__ void(?: __launch_bounds__\S+)?\s+(\w+)\(const (\w+))");
+  // Made once, as making one writes to the locale's tables.
+  static const std::regex kernel(
+      R"(__global__ void(?: __launch_bounds__\S+)?\s+(\w+)\(const (\w+))");
   std::string table;
   for (std::sregex_iterator match(source.begin(), source.end(), kernel), end; match != end;
        ++match) {
