@@ -29,7 +29,7 @@ int reported(FunctionRef<void()> action) {
 }
 
 void announce() {
-  const Hardware hardware = the_plugin().test_hardware();
+  static const Hardware hardware = the_plugin().test_hardware();
   if (!hardware.no_gpu_reason.empty()) {
     return tell(ASC_USER_NOTE, fmt::format("Solving on the CPU: {}.", hardware.no_gpu_reason));
   }
