@@ -34,6 +34,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 add_compile_options("-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
+# A fused multiply-add would make a*b - a*b differ from 0, and results differ between processors.
+add_compile_options(-ffp-contract=off)
 add_link_options("LINKER:--as-needed")
 
 include(cmake/Dependencies.cmake)

@@ -12,6 +12,7 @@ namespace {
 constexpr std::string_view prelude = R"(
 #include <math.h>
 #define __device__
+#define __noinline__
 struct Lane {
   const int *__restrict rows, *__restrict variables;
   const double* __restrict constants;
@@ -39,9 +40,10 @@ std::string source_of(const Batch& batch) {
   std::string source = fmt::format("{}{}", prelude, codegen::operator_helpers());
   for (size_t k = 0; k < batch.groups.size(); ++k) {
     const Group& group = batch.groups[k];
-    source += codegen::device_function(fmt::format("group_{}", k),
-                                       codegen::residual_program(batch.system->forms[group.form],
-                                                                 codegen::SharedConstants::Inline));
+    const codegen::Program program = codegen::residual_program(batch.system->forms[group.form],
+                                                               codegen::SharedConstants::Inline);
+    source += fmt::format("inline void group_{}(const Lane& lane) {{\n{}}}\n", k,
+                          codegen::device_body(program));
     source += fmt::format(loop, k, group.count(), group.assigns);
   }
   return source;

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "codegen/cuda_source.hpp"
@@ -17,17 +15,17 @@ int emit(const Arguments& arguments) {
     return exit_not_solved;
   }
   const System& system = model->system();
-  std::vector<std::string> remarks;
+  std::vector<codegen::DeviceForm> forms;
   for (const Form& form : system.forms) {
+    if (form.callback) continue;  // Its host evaluates it.
     const Index row = form.rows.front();
-    remarks.push_back(system.is_definition(row)
-                          ? counted(form.rows.size(), "subexpression")
-                          : fmt::format("{}, such as {}", counted(form.rows.size(), "equation"),
-                                        model->names().equation(row)));
+    forms.emplace_back(form).remark =
+        system.is_definition(row)
+            ? counted(form.rows.size(), "subexpression")
+            : fmt::format("{}, such as {}", counted(form.rows.size(), "equation"),
+                          model->names().equation(row));
   }
-  std::vector<Index> forms(system.forms.size());
-  std::iota(forms.begin(), forms.end(), 0);
-  print(codegen::cuda_source(system, forms, remarks));
+  print(codegen::cuda_source(forms));
   for (const std::string& warning : model->warnings()) print_message("Note: " + warning);
   return exit_solved;
 }

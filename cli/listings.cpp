@@ -28,8 +28,8 @@ Json json_of(const gpu::Device& device) {
           {"cores", device.cores},
           {"clock_hertz", device.clock_hertz},
           {"bytes_per_second", device.bytes_per_second},
-          {"driver_version", version_text(device.driver_version)},
-          {"runtime_version", version_text(device.runtime_version)},
+          {"driver_version", gpu::version_text(device.driver_version)},
+          {"runtime_version", gpu::version_text(device.runtime_version)},
           {"self_test", device.fault.empty() ? "passed" : device.fault}};
 }
 

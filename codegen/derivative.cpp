@@ -1,11 +1,17 @@
 #include "codegen/derivative.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 namespace qrcuda::codegen {
 namespace {
 
 constexpr Value none = -1;
+
+// A form often divides by one value many times, and divisions are slow to run and to compile.
+Value over(ProgramBuilder& b, Value numerator, Value denominator) {
+  return b.mul(numerator, b.div(b.literal(1), denominator));
+}
 
 // 1 / a, for a slope that may be infinite.
 Value steep_reciprocal(ProgramBuilder& b, Value numerator, Value a) {
@@ -81,8 +87,8 @@ Value share(ProgramBuilder& b, Value y, int k, Value adjoint) {
     case Op::Add: return adjoint;
     case Op::Sub: return k == 0 ? adjoint : b.neg(adjoint);
     case Op::Mul: return b.mul(adjoint, k == 0 ? second : first);
-    case Op::Div: return k == 0 ? b.div(adjoint, second) : b.neg(b.mul(b.div(adjoint, second), y));
-    case Op::Log: return b.div(adjoint, first);
+    case Op::Div:
+      return k == 0 ? over(b, adjoint, second) : b.neg(b.mul(over(b, adjoint, second), y));
     case Op::Pow:
       if (k == 0) return b.mul(adjoint, slope_in_base(b, first, second, y));
       return b.mul(adjoint, b.select(first, b.mul(y, b.apply(Op::Log, first)), zero));
@@ -100,6 +106,74 @@ Value share(ProgramBuilder& b, Value y, int k, Value adjoint) {
     }
   }
 }
+
+// The rules of add_size(). A product or power of leaves needs no size of its own, as that is its
+// magnitude; such a value is `plain`.
+class Sizes {
+ public:
+  explicit Sizes(ProgramBuilder& builder) : b_(builder) {}
+
+  Value add_up_to(Value root) {
+    for (Value value = 0; value <= root; ++value) sizes_.push_back(rule_for(value));
+    return of(root);
+  }
+
+ private:
+  bool is_plain(Value value) const { return sizes_[value] == none; }
+  Value abs(Value value) { return b_.apply(Op::Abs, value); }
+  Value of(Value value) { return is_plain(value) ? abs(value) : sizes_[value]; }
+  Value larger(Value first, Value second) {
+    if (first == none || second == none) return std::max(first, second);
+    return b_.apply(Op::Max, first, second);
+  }
+  // The part of the size of `y` that it has from a factor, divisor or base.
+  Value through(Value operand, Value y) {
+    if (is_plain(operand)) return none;
+    const Value part = b_.mul(sizes_[operand], abs(over(b_, y, operand)));
+    return b_.select(operand, part, b_.literal(0));
+  }
+  Value times(Value operand, Value factor) {
+    return is_plain(operand) ? none : b_.mul(sizes_[operand], abs(factor));
+  }
+  Value chosen(Value condition, Value then, Value otherwise) {
+    return b_.select(condition, of(then), of(otherwise));
+  }
+
+  Value of_power(Value y, Value base, Value exponent) {
+    if (b_[exponent].op > Op::Variable && b_[exponent].op <= Op::Literal) return through(base, y);
+    const Value slope = b_.select(base, b_.mul(y, b_.apply(Op::Log, abs(base))), b_.literal(0));
+    return larger(larger(abs(y), through(base, y)), b_.mul(of(exponent), abs(slope)));
+  }
+
+  Value rule_for(Value y) {
+    const Instruction instruction = b_[y];
+    const auto [a, b, c] = instruction.inputs;
+    switch (instruction.op) {
+      case Op::Add:
+      case Op::Sub: return b_.add(of(a), of(b));
+      case Op::Neg:
+      case Op::Abs:
+      case Op::Hold: return sizes_[a];
+      case Op::Mul: return larger(times(a, b), times(b, a));
+      case Op::Div:
+        if (is_plain(a) && is_plain(b)) return none;
+        return b_.mul(larger(sizes_[a], times(b, y)), abs(over(b_, b_.literal(1), b)));
+      case Op::Sqrt:
+      case Op::Cbrt:
+      case Op::PowInt: return through(a, y);
+      case Op::Pow: return of_power(y, a, b);
+      case Op::Min: return chosen(b_.apply(Op::LessEqual, a, b), a, b);
+      case Op::Max: return chosen(b_.apply(Op::GreaterEqual, a, b), a, b);
+      case Op::Select: return chosen(a, b, c);
+      default:
+        const Value slope = unary_slope(b_, instruction, y);
+        return slope == none ? none : larger(abs(y), b_.mul(of(a), abs(slope)));
+    }
+  }
+
+  ProgramBuilder& b_;
+  std::vector<Value> sizes_;
+};
 
 }  // namespace
 
@@ -135,29 +209,6 @@ std::vector<Value> add_gradient(ProgramBuilder& builder, Value root, const Flags
   return gradient;
 }
 
-Value add_size(ProgramBuilder& builder, Value root) {
-  std::vector<Value> sizes(root + 1);
-  // Products without a sum in them need no size of their own: it is their magnitude.
-  Flags has_sum(root + 1, 0);
-  for (Value value = 0; value <= root; ++value) {
-    const Instruction instruction = builder[value];
-    const auto [a, b, c] = instruction.inputs;
-    Value size = none;
-    if (instruction.op == Op::Add || instruction.op == Op::Sub) {
-      size = builder.add(sizes[a], sizes[b]);
-    } else if (instruction.op == Op::Neg && has_sum[a] != 0) {
-      size = sizes[a];
-    } else if (instruction.op == Op::Mul && (has_sum[a] != 0 || has_sum[b] != 0)) {
-      size = builder.mul(sizes[a], sizes[b]);
-    } else if (instruction.op == Op::Div && has_sum[a] != 0) {
-      size = builder.div(sizes[a], builder.apply(Op::Abs, b));
-    } else if (instruction.op == Op::Select) {
-      size = builder.select(a, sizes[b], sizes[c]);
-    }
-    has_sum[value] = size == none ? 0 : 1;
-    sizes[value] = size == none ? builder.apply(Op::Abs, value) : size;
-  }
-  return sizes[root];
-}
+Value add_size(ProgramBuilder& builder, Value root) { return Sizes(builder).add_up_to(root); }
 
 }  // namespace qrcuda::codegen

@@ -8,7 +8,8 @@ struct Lane {
   int lane;
 
   __device__ explicit Lane(const Pass& launch)
-      : pass(launch), vector(blockIdx.y >> pass.lane_bits) {
+      : pass(launch),
+        vector(pass.bundles != nullptr ? pass.bundles[blockIdx.y >> pass.lane_bits] : blockIdx.y) {
     const int tile = pass.first_tile + static_cast<int>(blockIdx.x);
     const unsigned mask = (1U << pass.lane_bits) - 1;
     const unsigned within = ((blockIdx.y & mask) * qrcuda::device::tile_size + threadIdx.x);

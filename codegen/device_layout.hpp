@@ -35,6 +35,7 @@ struct Pass {
   // If not 0, 2^lane_bits vectors lie interleaved, and the strides are between such bundles. A warp
   // then takes one instance for a bundle, and blockIdx.y also counts the parts of a tile.
   int lane_bits;
+  const int* bundles;  // Those to work on, if there are any.
 };
 
 }  // namespace qrcuda::device

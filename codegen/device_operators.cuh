@@ -12,6 +12,12 @@ __device__ inline double either(double a, double b) {
 __device__ inline double smaller(double a, double b) { return a != a || a <= b ? a : b; }
 __device__ inline double larger(double a, double b) { return a != a || a >= b ? a : b; }
 
+// Each of these is tens of instructions. Inlined at every use, they double the time of compiling.
+__device__ __noinline__ inline double quotient(double a, double b) { return a / b; }
+__device__ __noinline__ inline double call_exp(double a) { return exp(a); }
+__device__ __noinline__ inline double call_log(double a) { return log(a); }
+__device__ __noinline__ inline double call_pow(double a, double b) { return pow(a, b); }
+
 template <int N>
 __device__ inline double power(double a) {
   if constexpr (N < 0) {

@@ -36,8 +36,7 @@ enum class SharedConstants { Inline, Load };
 // Outputs the residual.
 Program residual_program(const Form& form, SharedConstants shared);
 
-// Outputs the residual, its size (what it would be if no terms cancelled), and its derivative for
-// each wanted slot.
+// Outputs the residual, its size (see add_size), and its derivative for each wanted slot.
 Program gradient_program(const Form& form, const Flags& wanted_slots, SharedConstants shared);
 
 // Where the form is linear or invertible in `slot`: outputs the root, and the residual and size

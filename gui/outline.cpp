@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "gui/formula.hpp"
-#include "solver/diagnosis/structure.hpp"
 #include "support/text.hpp"
+#include "system/schedule.hpp"
 
 namespace qrcuda::gui {
 namespace {
@@ -113,7 +113,7 @@ std::string Outline::equation_text(Index equation) const {
 }
 
 std::vector<Index> Outline::variables_in(Index equation) const {
-  return diagnosis::variables_behind(system, {equation});
+  return part_behind(system, {equation}).variables;
 }
 
 std::vector<Index> Outline::equations_with(Index variable) const {

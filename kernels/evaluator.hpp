@@ -14,7 +14,8 @@ struct Box {
   std::vector<double> lower, upper, nominal, row_nominal;
 };
 
-// A batch at a point. A row's size is what its residual would be if no terms cancelled.
+// A batch at a point. A row's size is what its residual would be if no terms cancelled, carried
+// through functions by their slopes; its rounding error is a few units in the last place of that.
 struct Linearization {
   std::span<const double> point, residual, size, jacobian;
 };

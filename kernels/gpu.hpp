@@ -18,7 +18,7 @@ struct Plan;
 namespace qrcuda::gpu {
 
 enum class Launch {
-  Fused,    // One kernel for all forms.
+  Fused,    // A few kernels, each for many forms, in a graph.
   Graph,    // A kernel per form on concurrent streams, captured once and replayed.
   Streams,  // The same launches, issued each time.
   Serial,   // The same launches, one after another.

@@ -23,4 +23,9 @@ struct Device {
   size_t memory_bytes = 0, free_bytes = 0;
 };
 
+// "13.0" for 13000.
+inline std::string version_text(int version) {
+  return std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10);
+}
+
 }  // namespace qrcuda::gpu

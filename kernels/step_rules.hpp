@@ -41,6 +41,15 @@ inline bool is_unsettled(double value, double change, double nominal) {
   return change > 1e-6 * fabs(value) + 1e-22 * nominal;
 }
 
+// From 0.5 to 1 in magnitude, with either sign, and always the same for one number.
+inline double random_factor(int number) {
+  unsigned bits = (static_cast<unsigned>(number) + 1) * 0x9E3779B1U;
+  bits = (bits ^ (bits >> 15)) * 0x85EBCA6BU;
+  bits = (bits ^ (bits >> 13)) * 0xC2B2AE35U;
+  return ((bits >> 31) != 0 ? -1 : 1) *
+         (0.5 + static_cast<double>((bits >> 15) & 0xFFFFU) / 0x20000);
+}
+
 }  // namespace qrcuda
 
 #endif

@@ -2,9 +2,9 @@
 
 build_packages=(g++ cmake ninja-build ccache python3 catch2 libcli11-dev libfmt-dev
   nlohmann-json3-dev libsuitesparse-dev libopenblas-dev libxxhash-dev libamplsolver-dev libcunit1-dev)
-# The GUI, MPI, the KINSOL plugin and the Debian package, with what their tests need.
+# The GUI, MPI, the KINSOL plugin, the Debian package and the GPU bundle, with what their tests need.
 optional_packages=(pkg-config libgtkmm-4.0-dev adwaita-icon-theme fonts-dejavu-core xvfb xauth
-  libopenmpi-dev openmpi-bin libsundials-dev dpkg-dev file)
+  libopenmpi-dev openmpi-bin libsundials-dev dpkg-dev file patchelf xz-utils)
 
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then
@@ -30,4 +30,12 @@ install_python_tools() {
   install_missing python3-venv
   [[ -x build/python-tools/bin/pip ]] || python3 -m venv build/python-tools
   build/python-tools/bin/pip install --quiet --disable-pip-version-check "$@"
+}
+
+# install_cudss VERSION: unpacks NVIDIA's wheel for CUDA 13, and prints its CUDSS_ROOT. That is
+# outside the tree, as an installation goes on using it.
+install_cudss() {
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/qrcuda-build/cudss-$1
+  [[ -d $folder ]] || install_python_tools --no-deps --target "$folder" "nvidia-cudss-cu13==$1.*" >&2
+  echo "$folder/nvidia/cu13"
 }

@@ -10,10 +10,6 @@ std::string capability_text(const gpu::Device& device) {
   return fmt::format("{}.{}", device.capability / 10, device.capability % 10);
 }
 
-std::string version_text(int version) {
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
 std::string cpu_text(const Hardware& hardware) {
   return fmt::format("{}, {} with {}", hardware.cpu_name, counted(hardware.threads, "thread"),
                      hardware.simd);
@@ -29,8 +25,8 @@ std::vector<std::pair<std::string, std::string>> facts_of(const gpu::Device& dev
            fmt::format("{:.1f} GiB, of which {:.1f} free", double(device.memory_bytes) / gibibyte,
                        double(device.free_bytes) / gibibyte)},
           {"Bandwidth", fmt::format("{:.0f} GB/s", device.bytes_per_second / 1e9)},
-          {"Driver", "CUDA " + version_text(device.driver_version)},
-          {"Runtime", "CUDA " + version_text(device.runtime_version)},
+          {"Driver", "CUDA " + gpu::version_text(device.driver_version)},
+          {"Runtime", "CUDA " + gpu::version_text(device.runtime_version)},
           {"Self-test", device.fault.empty() ? "passed" : "failed: " + device.fault}};
 }
 

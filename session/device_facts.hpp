@@ -6,7 +6,6 @@
 namespace qrcuda {
 
 std::string capability_text(const gpu::Device& device);
-std::string version_text(int version);
 std::string cpu_text(const Hardware& hardware);
 
 // Labels and their values.

@@ -50,7 +50,7 @@ std::vector<OptionSpec> make_table() {
        "Where to evaluate; auto starts on the CPU and adds the GPU when that pays."},
       {"gpu_device", Whole{&Options::gpu_device, 0, any}, "The CUDA device's number."},
       {"gpu_launch", choice<&Options::gpu_launch>({"fused", "graph", "streams", "serial"}),
-       "One kernel for all forms, or one each: in a graph, on streams, or one by one."},
+       "A few kernels for all forms, or one each: in a graph, on streams, or one by one."},
       {"gpu_linear", choice<&Options::gpu_linear>({"auto", "host", "cudss", "qr", "gmres"}),
        "Who solves with the Jacobian of a block on the GPU; auto goes by the expected cost."},
       {"gpu_candidates", choice<&Options::gpu_candidates>({"saturation", "fixed"}),

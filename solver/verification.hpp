@@ -34,6 +34,7 @@ class Verifier {
   }
 
   const reference::SystemPoint& point() const { return point_; }
+  reference::SystemPoint& point() { return point_; }
   // Null for an equality.
   const Inequality* inequality(Index equation) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 namespace qrcuda::reference {
 namespace {
@@ -80,6 +81,30 @@ double chain(Op op, double a, double b, std::span<const double> d) {
   }
 }
 
+double carry(Op op, double a, double b, double y, std::span<const double> s) {
+  const auto from_base = [&] { return a == 0 ? 0 : s[0] * std::fabs(y / a); };
+  switch (op) {
+    case Op::Add:
+    case Op::Sub:
+    case Op::Sum: return std::accumulate(s.begin(), s.end(), 0.0);
+    case Op::Hold: return s[0];
+    case Op::Mul: return std::max(s[0] * std::fabs(b), s[1] * std::fabs(a));
+    case Op::Div: return std::max(s[0], s[1] * std::fabs(y)) / std::fabs(b);
+    case Op::Sqrt:
+    case Op::Cbrt:
+    case Op::PowInt: return from_base();
+    case Op::Pow:
+      return std::max(from_base(), a == 0 ? 0 : s[1] * std::fabs(y * std::log(std::fabs(a))));
+    case Op::Min:
+    case Op::Max:
+    case Op::Select: return chain(op, a, b, s);
+    case Op::Lnm:
+      if (a <= lnm_knee) return s[0] / lnm_knee + 1 - std::log(lnm_knee);
+      [[fallthrough]];
+    default: return operand_count(op) == 1 ? s[0] * std::fabs(unary_slope(op, a, b)) : 0;
+  }
+}
+
 Sized plain(double value) { return {value, std::fabs(value)}; }
 
 Sized whole_power(Sized base, Index exponent) {
@@ -137,10 +162,12 @@ Sized RowEvaluator::call(const Form& form, Index instance, std::span<const Sized
       std::ranges::all_of(slots, [](double x) { return std::isfinite(x); });
   slots.insert(slots.end(), form.constants_of(instance).begin(), form.constants_of(instance).end());
   slopes_.assign(form.variable_slots, not_a_number);
+  sizes_ = {not_a_number};
   std::string& fault = callback_fault_.emplace();
   if (!is_given_numbers) return plain(not_a_number);
   const double residual = form.callback->evaluate(slots, slopes_, &fault);
-  if (std::isfinite(residual)) return {residual, callback_size(residual, slots, slopes_)};
+  sizes_ = {callback_size(residual, slots, slopes_)};
+  if (std::isfinite(residual)) return {residual, sizes_.front()};
   if (fault.empty()) fault = "its callback gives no value";
   return plain(not_a_number);
 }
@@ -169,6 +196,23 @@ double RowEvaluator::slope(const Form& form, Index slot) {
     slopes_.push_back(slope);
   }
   return slopes_.back();
+}
+
+double RowEvaluator::carried_size(const Form& form) {
+  if (form.callback) return sizes_.front();
+  sizes_.clear();
+  for (size_t k = 0; k < form.nodes.size(); ++k) {
+    const auto [op, a, b, result] = trace_[k];
+    const size_t first = sizes_.size() - form.nodes[k].operands();
+    // A constant exponent is exact.
+    if (op == Op::Pow && trace_[k - 1].op > Op::Variable && trace_[k - 1].op <= Op::Literal) {
+      sizes_.back() = 0;
+    }
+    const double size = carry(op, a, b, result, std::span(sizes_).subspan(first));
+    sizes_.resize(first);
+    sizes_.push_back(std::max(std::fabs(result), size));
+  }
+  return sizes_.back();
 }
 
 std::span<const Sized> FormEvaluator::values(const Form& form, std::span<const Index> instances,
@@ -225,9 +269,20 @@ SystemPoint::SystemPoint(const System& system, std::span<const double> variables
   std::ranges::transform(variables.first(system.variable_count), columns_.begin(), plain);
   RowEvaluator evaluator;
   for (Index definition = system.equation_count; definition < system.row_count(); ++definition) {
-    const Sized negated = row(definition, evaluator);  // The intermediate is still 0.
-    columns_[system.defined_by(definition)] = {-negated.value, negated.size};
+    define(definition, evaluator);
   }
+}
+
+void SystemPoint::move(std::span<const Index> variables, std::span<const double> values,
+                       std::span<const Index> definitions) {
+  for (size_t k = 0; k < variables.size(); ++k) columns_[variables[k]] = plain(values[k]);
+  RowEvaluator evaluator;
+  for (const Index definition : definitions) define(definition, evaluator);
+}
+
+void SystemPoint::define(Index definition, RowEvaluator& evaluator) {
+  const Sized negated = row(definition, evaluator);  // With the intermediate taken as 0.
+  columns_[system_.defined_by(definition)] = {-negated.value, negated.size};
 }
 
 Sized SystemPoint::row(Index row, RowEvaluator& evaluator) const {

@@ -34,6 +34,10 @@ class RowEvaluator {
   // The derivative at the last value, by forward mode.
   double slope(const Form& form, Index slot);
 
+  // The last value's size as the fast back ends have it: carried through functions by their slopes,
+  // so that it bounds the rounding error.
+  double carried_size(const Form& form);
+
  private:
   struct Entry {
     Sized result;
@@ -49,7 +53,7 @@ class RowEvaluator {
   std::optional<std::string> callback_fault_;  // Set after a callback row, if only to "".
   std::vector<Entry> stack_;
   std::vector<Trace> trace_;  // By node.
-  std::vector<double> slopes_;
+  std::vector<double> slopes_, sizes_;
 };
 
 // The same values and sizes for several rows of one form, node by node. Use one per thread.
@@ -72,6 +76,10 @@ class SystemPoint {
  public:
   SystemPoint(const System& system, std::span<const double> variables);
 
+  // Gives some variables new values, and computes the intermediates of these rows again, in order.
+  void move(std::span<const Index> variables, std::span<const double> values,
+            std::span<const Index> definitions);
+
   double operator[](Index variable) const { return columns_[variable].value; }
   std::span<const Sized> columns() const { return columns_; }
   Sized row(Index row, RowEvaluator& evaluator) const;
@@ -79,6 +87,8 @@ class SystemPoint {
   std::optional<Fault> fault(Index row) const;
 
  private:
+  void define(Index definition, RowEvaluator& evaluator);
+
   const System& system_;
   std::vector<Sized> columns_;
 };

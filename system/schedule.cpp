@@ -156,4 +156,24 @@ Imbalance find_imbalance(const Incidence& incidence, std::span<const Index> matc
   return imbalance;
 }
 
+Part part_behind(const System& system, std::vector<Index> rows) {
+  Flags seen(system.column_count(), 0);
+  std::vector<Index> variables;
+  const auto given = std::ssize(rows);
+  for (size_t next = 0; next < rows.size(); ++next) {
+    for (const Index variable : system.variables_of(rows[next])) {
+      if (seen[variable] != 0) continue;
+      seen[variable] = 1;
+      if (system.is_intermediate(variable)) {
+        rows.push_back(system.definition_of(variable));
+      } else {
+        variables.push_back(variable);
+      }
+    }
+  }
+  rows.erase(rows.begin(), rows.begin() + given);
+  std::ranges::sort(rows);
+  return {std::move(rows), std::move(variables)};
+}
+
 }  // namespace qrcuda

@@ -63,4 +63,8 @@ struct Imbalance {
 
 Imbalance find_imbalance(const Incidence& incidence, std::span<const Index> matching);
 
+// What some rows use, directly or not: the definitions of intermediates, in order, and the model's
+// own variables.
+Part part_behind(const System& system, std::vector<Index> rows);
+
 }  // namespace qrcuda

@@ -40,6 +40,9 @@ endfunction()
 python_test(cli)
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   python_test(install)
+  if(QRCUDA_HAS_CUDA)
+    python_test(bundle)
+  endif()
 endif()
 
 # Skipped unless scripts/test has put Pyomo there.

@@ -134,4 +134,19 @@ Problem search_problem() {
   return problem;
 }
 
+Problem equal_products() {
+  const Term difference = x(2) * x(3) - x(4) * x(5);
+  Problem problem({x(0) * difference, x(1) * if_else({Op::Equal, {difference, 0}}, 0, 1)},
+                  {1, 1, 0.1, 0.7, 0.7, 0.1});
+  std::fill(problem.state.fixed.begin() + 2, problem.state.fixed.end(), 1);
+  return problem;
+}
+
+void check_equal_products(Backend& backend, const WholeBatch& whole) {
+  const Twins twins(backend, whole);
+  const Linearization at = twins.fast->linearize({1, 1});
+  CHECK(at.residual[0] == 0);
+  CHECK(at.residual[1] == 0);
+}
+
 }  // namespace qrcuda::test

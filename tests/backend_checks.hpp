@@ -24,4 +24,8 @@ void check_searches(Backend& backend, const WholeBatch& whole);
 // Independent blocks with intermediates, rare forms and a limited domain.
 Problem search_problem();
 
+// Rows that compare two products of the same numbers, which a fused multiply-add tells apart.
+Problem equal_products();
+void check_equal_products(Backend& backend, const WholeBatch& whole);
+
 }  // namespace qrcuda::test

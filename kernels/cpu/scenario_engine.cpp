@@ -177,6 +177,8 @@ class CpuEngine : public Engine {
     layout_.starts = starts.data();
   }
 
+  void choose(FunctionRef<bool(int)> /*is_wanted*/) override {}  // It has only one tile.
+
   void evaluate(bool with_jacobian) override {
     on_best_target([&] {
       for (const GroupWork& work : groups_)

@@ -1,6 +1,6 @@
 # Needs NVRTC but no driver, so tests can use it anywhere.
-qrcuda_library(nvrtc SOURCES compiler.cpp kernel_cache.cpp sources.cpp
-  LINK qrcuda_support CUDA::nvrtc)
+qrcuda_library(nvrtc SOURCES compiler.cpp form_groups.cpp kernel_cache.cpp sources.cpp
+  LINK qrcuda_codegen CUDA::nvrtc)
 foreach(file ../step_rules.hpp search_layout.hpp search_kernels.cu
              linear/step_layout.hpp linear/step_kernels.cu
              ../scenarios/tile_layout.hpp ../scenarios/tile_phases.hpp scenario_kernels.cu)
@@ -28,8 +28,8 @@ qrcuda_cuda_module(cuda_linear
   LINK qrcuda_driver qrcuda_linear CUDA::cublas CUDA::cusparse)
 
 if(QRCUDA_HAS_CUDSS)
-  qrcuda_cuda_module(cudss SOURCES linear/cudss.cpp LINK qrcuda_driver "${CUDSS_LIBRARY}")
-  target_include_directories(qrcuda_cudss SYSTEM PRIVATE "${CUDSS_INCLUDE_DIR}")
-  cmake_path(GET CUDSS_LIBRARY PARENT_PATH folder)
+  qrcuda_cuda_module(cudss SOURCES linear/cudss.cpp LINK qrcuda_driver "${cudss_library}")
+  target_include_directories(qrcuda_cudss SYSTEM PRIVATE "${cudss_headers}")
+  cmake_path(GET cudss_library PARENT_PATH folder)
   set_property(TARGET qrcuda_cudss APPEND PROPERTY INSTALL_RPATH "${folder}")
 endif()

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "kernels/cuda/compiler.hpp"
 #include "kernels/cuda/devices.hpp"
 #include "kernels/cuda/scenario_engine.hpp"
 #include "kernels/cuda/stepper.hpp"
@@ -17,20 +18,22 @@ class CudaBackend : public DeviceBackend {
       : launch_(settings.launch),
         startup_{.device_name = device.name},
         context_(device.number),
+        current_(context_),
         kernels_(system, settings, device.capability, cancel, startup_),
         cpu_(system, 1) {
     startup_.seconds = since_start.seconds();
+    current_.reset();
   }
   CudaBackend(const CudaBackend&) = delete;
   CudaBackend& operator=(const CudaBackend&) = delete;
-  ~CudaBackend() override { context_.enter(); }
+  ~CudaBackend() override { current_.emplace(context_); }
 
   const Startup& startup() const override { return startup_; }
   bool runs_on_device(Index form) const override { return kernels_.has(form); }
 
   std::unique_ptr<Evaluator> make_evaluator(const Batch& batch, const Box& box,
                                             int most_candidates) override {
-    context_.enter();
+    const CurrentContext current(context_);
     return std::make_unique<DeviceEvaluator>(
         batch, box, most_candidates,
         DeviceEvaluator::Environment{context_, kernels_, cpu_, launch_});
@@ -38,24 +41,24 @@ class CudaBackend : public DeviceBackend {
 
   std::unique_ptr<Stepper> make_stepper(const Batch& batch, const Box& box,
                                         const Stepping& stepping) override {
-    context_.enter();
+    const CurrentContext current(context_);
     return make_device_stepper(batch, box, stepping, {context_, kernels_, cpu_, launch_});
   }
 
   std::unique_ptr<scenarios::Engine> make_scenario_engine(const scenarios::Plan& plan,
                                                           int most_scenarios) override {
-    context_.enter();
+    const CurrentContext current(context_);
     return gpu::make_scenario_engine(plan, most_scenarios, context_, kernels_, launch_);
   }
 
   PassTimes time_pass(const Batch& batch, std::span<const double> points,
                       PassOutputs& outputs) override {
-    context_.enter();
+    const CurrentContext current(context_);
     return gpu::time_pass(batch, kernels_, launch_, points, outputs);
   }
 
   CopyRates time_copies() override {
-    context_.enter();
+    const CurrentContext current(context_);
     return gpu::time_copies();
   }
 
@@ -63,6 +66,7 @@ class CudaBackend : public DeviceBackend {
   Launch launch_;
   Startup startup_;
   Context context_;
+  std::optional<CurrentContext> current_;  // While it is made and destroyed.
   Kernels kernels_;
   cpu::CpuBackend cpu_;
 };
@@ -84,6 +88,7 @@ class CudaModule : public Module {
                               counted(found.size(), "device")));
     }
     const Device& device = found[(size_t(settings.device) + settings.device_offset) % found.size()];
+    require_driver(device.driver_version, device.capability);
     return std::make_unique<CudaBackend>(system, settings, device, cancel, since_start);
   }
 };

@@ -36,9 +36,14 @@ Target target_for(int capability) {
 }
 
 std::vector<std::string> options_for(Target target) {
-  return {fmt::format("--gpu-architecture={}_{}", target.is_native ? "sm" : "compute",
-                      target.capability),
-          "--std=c++17", "--device-as-default-execution-space"};
+  return {
+      fmt::format("--gpu-architecture={}_{}", target.is_native ? "sm" : "compute",
+                  target.capability),
+      "--std=c++17", "--device-as-default-execution-space",
+      // Every product is rounded, as on the CPU, so that a*b - a*b is 0 and equal sides are equal.
+      "--fmad=false",
+      // For the registers and spills in the log.
+      "--ptxas-options=-v"};
 }
 
 struct Destroyer {
@@ -54,9 +59,20 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, si
   return bytes;
 }
 
+int largest_before(std::string_view words, const std::string& log) {
+  int largest = 0;
+  for (size_t at = log.find(words); at != std::string::npos; at = log.find(words, at + 1)) {
+    largest = std::max(largest, std::atoi(log.c_str() + log.rfind(' ', at - 1)));
+  }
+  return largest;
+}
+
 }  // namespace
 
-std::string compile(const std::string& source, int capability) {
+int Binary::registers() const { return largest_before(" registers", log); }
+int Binary::spilled_bytes() const { return largest_before(" bytes spill stores", log); }
+
+Binary compile(const std::string& source, int capability) {
   const Target target = target_for(capability);
   const std::vector<std::string> options = options_for(target);
   std::vector<const char*> arguments(options.size());
@@ -67,12 +83,25 @@ std::string compile(const std::string& source, int capability) {
   const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, Destroyer> owner(program);
   const nvrtcResult result =
       nvrtcCompileProgram(program, static_cast<int>(arguments.size()), arguments.data());
+  const std::string log = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str();
   if (result != NVRTC_SUCCESS) {
-    throw Error(fmt::format("NVRTC: {}\n{}", nvrtcGetErrorString(result),
-                            fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str()));
+    throw Error(fmt::format("NVRTC: {}\n{}", nvrtcGetErrorString(result), log));
   }
-  return target.is_native ? fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)
-                          : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
+  return {target.is_native ? fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)
+                           : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX),
+          log};
+}
+
+// Machine code loads on any driver of its major version, but PTX has to be understood in full.
+void require_driver(int driver_version, int capability) {
+  const int own = compiler_version();
+  const int needed = target_for(capability).is_native ? own / 1000 * 1000 : own;
+  if (driver_version >= needed) return;
+  throw Error(
+      fmt::format("the NVIDIA driver supports CUDA {0}, and cannot load what NVRTC {1} compiles "
+                  "for this device; "
+                  "install a driver for CUDA {2} or later, or use the NVRTC of CUDA {0}",
+                  version_text(driver_version), version_text(own), version_text(needed)));
 }
 
 int compiler_version() {

@@ -4,9 +4,20 @@
 
 namespace qrcuda::gpu {
 
-// Machine code for a device of this compute capability, or PTX if it is newer than NVRTC.
-// Throws Error with NVRTC's log.
-std::string compile(const std::string& source, int capability);
+struct Binary {
+  std::string code;  // Machine code, or PTX for a device that is newer than NVRTC.
+  std::string log;
+
+  // Of its hungriest kernel, as the log has them.
+  int registers() const;
+  int spilled_bytes() const;
+};
+
+// For a device of this compute capability. Throws Error with NVRTC's log.
+Binary compile(const std::string& source, int capability);
+
+// Throws Error, saying what to install, if this driver could not load the result.
+void require_driver(int driver_version, int capability);
 
 // 13000 for 13.0.
 int compiler_version();

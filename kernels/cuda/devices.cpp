@@ -51,7 +51,7 @@ extern "C" __global__ void self_test(const Numbers numbers) {
 // Both operations are exactly rounded, so the device must agree with the host to the last bit.
 void run_test_kernel(int capability) {
   constexpr int count = 64;
-  const Library library = load_library(compile(test_source, capability));
+  const Library library = load_library(compile(test_source, capability).code);
   MirroredArray<double> numbers(count);
   const Stream stream = make_stream();
   for (int k = 0; k < count; ++k) numbers.host()[k] = k;
@@ -81,7 +81,9 @@ std::vector<Device> list_devices() {
 
 void self_test(Device& device) {
   try {
+    require_driver(device.driver_version, device.capability);
     const Context context(device.number);
+    const CurrentContext current(context);
     device.free_bytes = free_memory();
     run_test_kernel(device.capability);
   } catch (const Error& error) {

@@ -17,7 +17,6 @@ void check(CUresult result, std::string_view action) {
 Context::Context(int device) {
   check(cuDeviceGet(&device_, device), "open the device");
   check(cuDevicePrimaryCtxRetain(&context_, device_), "create a context");
-  enter();
 }
 
 Context::~Context() { cuDevicePrimaryCtxRelease(device_); }

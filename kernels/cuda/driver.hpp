@@ -24,12 +24,31 @@ class Context {
   Context& operator=(const Context&) = delete;
   ~Context();
 
-  // Makes it the calling thread's. A failure shows in the next call.
-  void enter() const noexcept { cuCtxSetCurrent(context_); }
+  CUcontext get() const { return context_; }
 
  private:
   CUdevice device_ = 0;
   CUcontext context_ = nullptr;
+};
+
+// Makes a context the calling thread's for a while, and then restores the host's own, which every
+// call into the module has to do. A failure shows in the next call to the driver.
+//
+// An owner of driver objects has an optional one as its first member, and fills it in its
+// destructor, so that it lasts until the other members are gone.
+class CurrentContext {
+ public:
+  explicit CurrentContext(const Context& context) noexcept
+      : is_pushed_(cuCtxPushCurrent(context.get()) == CUDA_SUCCESS) {}
+  CurrentContext(const CurrentContext&) = delete;
+  CurrentContext& operator=(const CurrentContext&) = delete;
+  ~CurrentContext() {
+    CUcontext popped = nullptr;
+    if (is_pushed_) cuCtxPopCurrent(&popped);
+  }
+
+ private:
+  bool is_pushed_;
 };
 
 template <auto destroy>

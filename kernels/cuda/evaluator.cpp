@@ -26,15 +26,13 @@ DeviceEvaluator::DeviceEvaluator(const Batch& batch, const Box& box, int most_ca
   wait_for(stream_.get());
 }
 
-DeviceEvaluator::~DeviceEvaluator() { finish(); }
-
-void DeviceEvaluator::finish() noexcept {
-  context_.enter();
-  cuStreamSynchronize(stream_.get());
+DeviceEvaluator::~DeviceEvaluator() {
+  closing_.emplace(context_);
+  finish();
 }
 
 void DeviceEvaluator::set_point(std::span<const double> point) {
-  context_.enter();
+  const CurrentContext current(context_);
   point_.upload(point, stream_.get());
   host_rows_.set_point(point);
   search_.set_bounds(box_);
@@ -42,19 +40,19 @@ void DeviceEvaluator::set_point(std::span<const double> point) {
 }
 
 std::span<const double> DeviceEvaluator::point() {
-  context_.enter();
+  const CurrentContext current(context_);
   point_.download(stream_.get());
   wait_for(stream_.get());
   return point_.host();
 }
 
 Linearization DeviceEvaluator::linearize(const Flags& active) {
+  const CurrentContext current(context_);
   evaluate(active);
   return download();
 }
 
 void DeviceEvaluator::evaluate(const Flags& active) {
-  context_.enter();
   rows_.set_active(active);
   rows_.evaluate({point_.device(), residual_.device(), size_.device(), jacobian_.device()}, 1);
   host_rows_.linearize(active);
@@ -112,18 +110,18 @@ DeviceDirections::Parts DeviceEvaluator::parts() const {
 
 void DeviceEvaluator::set_direction(std::span<const double> direction,
                                     std::span<const double> weights) {
+  const CurrentContext current(context_);
   set_direction(Flags(batch_.block_count(), 1), direction, weights);
 }
 
 void DeviceEvaluator::set_direction(const Flags& blocks, std::span<const double> direction,
                                     std::span<const double> weights) {
-  context_.enter();
   search_.set_direction(blocks, direction, weights);
 }
 
 void DeviceEvaluator::try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
                                 std::span<StepChoice> choices) {
-  context_.enter();
+  const CurrentContext current(context_);
   search_.run(active, round, goals, choices);
 }
 

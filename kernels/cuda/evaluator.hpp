@@ -30,6 +30,9 @@ class DeviceEvaluator : public Evaluator {
   void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
                  std::span<StepChoice> choices) override;
 
+  // The calls below need the context to be current.
+  const Context& context() const { return context_; }
+
   // The parts of linearize(). The first waits for the device; the last gives it the CPU's rows.
   void evaluate(const Flags& active);
   Linearization download();
@@ -40,8 +43,8 @@ class DeviceEvaluator : public Evaluator {
   void set_direction(const Flags& blocks, std::span<const double> direction,
                      std::span<const double> weights);
   int saturation_point(int most) { return search_.saturation_point(most); }
-  // Enters the context and waits for the device, so that what it uses can be freed.
-  void finish() noexcept;
+  // Waits for the device, so that what it uses can be freed.
+  void finish() noexcept { cuStreamSynchronize(stream_.get()); }
 
  private:
   // Numbers of the CPU's rows, on their way to their places on the device.
@@ -56,6 +59,7 @@ class DeviceEvaluator : public Evaluator {
 
   void send(Parcel& parcel, const MirroredArray<double>& array);
 
+  std::optional<CurrentContext> closing_;
   const Batch& batch_;
   const Kernels& kernels_;
   const Context& context_;

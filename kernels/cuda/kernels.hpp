@@ -1,6 +1,8 @@
 #pragma once
 
+#include "codegen/cuda_source.hpp"
 #include "kernels/cuda/driver.hpp"
+#include "kernels/cuda/kernel_cache.hpp"
 
 namespace qrcuda::gpu {
 
@@ -9,7 +11,8 @@ class Kernels {
  public:
   // Forms that were compiled together, and share their two kernels.
   struct Unit {
-    std::vector<Index> forms;
+    std::string name;  // In the cache.
+    Library library;
     CUfunction residuals = nullptr;
     CUfunction gradients = nullptr;
   };
@@ -34,14 +37,22 @@ class Kernels {
 
  private:
   const Library& loaded(Library& library, std::string (*source)()) const;
-  void choose_units(const System& system, const Settings& settings);
+  bool is_fused() const { return settings_.launch == Launch::Fused; }
+  Place find_in_cache(const codegen::DeviceForm& form);
+  void add_units(std::span<const codegen::DeviceForm> forms, std::span<const Index> numbers,
+                 const std::atomic<bool>& cancel, Startup& startup);
+  void add_unit(std::string name, Library library);
+  Library load_cached(const std::string& name) const;
+  std::vector<Library> load_all(const std::vector<std::string>& sources,
+                                const std::atomic<bool>& cancel, Startup& startup) const;
 
   Settings settings_;
   int capability_;
+  KernelCache cache_;
   mutable Library step_library_, scenario_library_;
   std::vector<Unit> units_;
   std::vector<Place> places_;
-  std::vector<Library> libraries_;
+  Library search_library_;
   SearchKernels search_{};
 };
 

@@ -34,6 +34,9 @@ RowLauncher::RowLauncher(const Batch& batch, const Kernels& kernels, Launch mode
   for (const Group& group : batch.groups) {
     if (kernels.has(group.form)) own_groups_.push_back(&group);
   }
+  std::ranges::stable_sort(own_groups_, {}, [&](const Group* group) {
+    return std::pair(group->stage, kernels.place_of(group->form).unit);
+  });
   upload_tables();
   for (const std::vector<Stretch>& stage : stages_) {
     const size_t wanted = side_streams_for(stage.size(), mode_);
@@ -42,7 +45,8 @@ RowLauncher::RowLauncher(const Batch& batch, const Kernels& kernels, Launch mode
 }
 
 void RowLauncher::evaluate(const Buffers& buffers, int vectors) {
-  if (mode_ != Launch::Graph || stages_.empty()) return issue(buffers, vectors);
+  // Launches cost more than small kernels, so streams pay only inside a graph.
+  if (mode_ == Launch::Streams || side_streams_.empty()) return issue(buffers, vectors);
   Graph& graph = graphs_[{buffers.points, buffers.jacobians, vectors}];
   if (!graph) graph = capture(buffers, vectors);
   check(cuGraphLaunch(graph.get(), stream_), "launch a graph");
@@ -82,7 +86,7 @@ void RowLauncher::upload_tables() {
   groups_ = {groups, stream_};
 }
 
-// Groups come by stage and then by form, so the tiles of one unit in one stage are contiguous.
+// Groups come by stage and then by unit, so the tiles of one unit in one stage are contiguous.
 void RowLauncher::plan_launches(std::vector<device::Group>& groups) {
   std::vector<int> group_of_tile;
   for (size_t k = 0; k < groups.size(); ++k) {
@@ -106,6 +110,7 @@ void RowLauncher::issue(const Buffers& buffers, int vectors) {
                     buffers.sizes,  buffers.jacobians,     batch_.point_size(),
                     batch_.size(),  batch_.entry_count()};
   pass.lane_bits = buffers.lane_bits;
+  pass.bundles = buffers.bundles;
   if (pass.lane_bits != 0)
     pass.point_size = pass.row_count = pass.entry_count = buffers.bundle_stride;
   for (const std::vector<Stretch>& stage : stages_) {

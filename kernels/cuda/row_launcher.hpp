@@ -17,6 +17,7 @@ class RowLauncher {
     // For interleaved vectors; see device::Pass.
     int lane_bits = 0;
     long long bundle_stride = 0;
+    const int* bundles = nullptr;
   };
 
   RowLauncher(const Batch& batch, const Kernels& kernels, Launch mode, CUstream stream);

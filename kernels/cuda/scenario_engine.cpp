@@ -42,21 +42,23 @@ class DeviceEngine : public Engine {
         rows_(plan.batch, kernels, launch, stream_.get()),
         slots_(size_t(capacity) * plan.elimination.slot_count, stream_.get()),
         letters_(size_t(capacity) * mail_count),
-        tiles_{upload_layout(), slots_.data(), letters_.device()} {
+        chosen_(capacity / width),
+        tiles_{upload_layout(), slots_.data(), letters_.device(), chosen_.device()} {
     mail_ = letters_.host();
     rows_.set_active({1});
   }
   DeviceEngine(const DeviceEngine&) = delete;
   DeviceEngine& operator=(const DeviceEngine&) = delete;
   ~DeviceEngine() override {
-    context_.enter();
+    closing_.emplace(context_);
     cuStreamSynchronize(stream_.get());
   }
 
   void begin(int scenarios, std::span<const double* const> starts) override {
-    context_.enter();
+    const CurrentContext current(context_);
     wait_for(stream_.get());
-    tile_count_ = (scenarios + width - 1) / width;
+    scenario_count_ = scenarios;
+    choose([](int) { return true; });
     const size_t size = plan_.start_size();
     MirroredArray<double>& numbers = at_least(starts_, starts.size() * size);
     MirroredArray<const double*>& pointers = at_least(start_pointers_, starts.size());
@@ -70,17 +72,32 @@ class DeviceEngine : public Engine {
     tiles_.layout.starts = pointers.device();
   }
 
+  void choose(FunctionRef<bool(int)> is_wanted) override {
+    const CurrentContext current(context_);
+    wait_for(stream_.get());
+    const std::span<int> chosen = chosen_.host();
+    tile_count_ = 0;
+    for (int k = 0; k < scenario_count_; ++k) {
+      const bool is_new = tile_count_ == 0 || chosen[tile_count_ - 1] != k / width;
+      if (is_new && is_wanted(k)) chosen[tile_count_++] = k / width;
+    }
+    chosen_.upload(stream_.get());
+  }
+
   void evaluate(bool with_jacobian) override {
+    if (tile_count_ == 0) return;
+    const CurrentContext current(context_);
     const auto array = [&](size_t slot) { return slots_.data() + slot * width; };
     const Slots& at = plan_.at;
     rows_.evaluate(
         {array(at.point), array(at.residual), array(at.size),
          with_jacobian ? array(at.jacobian) : nullptr, std::countr_zero(unsigned{device_width}),
-         static_cast<long long>(width) * plan_.elimination.slot_count},
+         static_cast<long long>(width) * plan_.elimination.slot_count, chosen_.device()},
         tile_count_ * width);
   }
 
   void run(Phase phase, int input) override {
+    const CurrentContext current(context_);
     tiles_.phase = phase;
     tiles_.input = input;
     letters_.upload(stream_.get());
@@ -91,6 +108,7 @@ class DeviceEngine : public Engine {
 
   void read(std::span<const int> slots, int first, int count, std::span<double> results) override {
     if (results.empty()) return;
+    const CurrentContext current(context_);
     MirroredArray<int>& places = at_least(places_, slots.size());
     MirroredArray<double>& numbers = at_least(results_, results.size());
     places.upload(slots, stream_.get());
@@ -129,6 +147,7 @@ class DeviceEngine : public Engine {
     return layout;
   }
 
+  std::optional<CurrentContext> closing_;
   const Plan& plan_;
   const Context& context_;
   CUfunction run_tiles_, read_tiles_;
@@ -137,11 +156,13 @@ class DeviceEngine : public Engine {
   RowLauncher rows_;
   DeviceArray<double> slots_;
   MirroredArray<double> letters_;
+  MirroredArray<int> chosen_;
   std::optional<MirroredArray<double>> starts_, results_;
   std::optional<MirroredArray<const double*>> start_pointers_;
   std::optional<MirroredArray<int>> places_;
   Tiles tiles_;
-  int tile_count_ = 0;
+  int scenario_count_ = 0;
+  int tile_count_ = 0;  // Of those chosen.
 };
 
 }  // namespace

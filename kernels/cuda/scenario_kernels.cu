@@ -36,7 +36,7 @@ struct Warps {
 };
 
 extern "C" __global__ void __launch_bounds__(team_threads) run_tiles(const Tiles tiles) {
-  const long long first = static_cast<long long>(blockIdx.x) * device_width;
+  const long long first = static_cast<long long>(tiles.chosen[blockIdx.x]) * device_width;
   const unsigned lane = threadIdx.x % device_width;
   Warps team{tiles.slots + first * tiles.layout.at.count + lane,
              tiles.mail + first * (MailCount + tiles.layout.inputs) + lane,

@@ -41,7 +41,10 @@ class DeviceStepper : public Stepper {
   }
   DeviceStepper(const DeviceStepper&) = delete;
   DeviceStepper& operator=(const DeviceStepper&) = delete;
-  ~DeviceStepper() override { evaluator_.finish(); }
+  ~DeviceStepper() override {
+    closing_.emplace(evaluator_.context());
+    evaluator_.finish();
+  }
 
   Index block_count() const override { return batch_.block_count(); }
   bool is_on_gpu() const override { return true; }
@@ -49,6 +52,7 @@ class DeviceStepper : public Stepper {
   int round_size() const override { return round_size_; }
 
   void start(std::span<const double> point) override {
+    const CurrentContext current(evaluator_.context());
     evaluator_.set_point(point);
     if (std::exchange(stepping_.sizes_own_rounds, false)) {
       round_size_ = evaluator_.saturation_point(round_size_);
@@ -59,6 +63,7 @@ class DeviceStepper : public Stepper {
   }
 
   void find_directions(const Flags& active, std::span<Direction> directions) override {
+    const CurrentContext current(evaluator_.context());
     {
       const ScopedTimer timer(effort_.evaluate_seconds);
       evaluator_.evaluate(active);
@@ -77,6 +82,12 @@ class DeviceStepper : public Stepper {
       std::ranges::transform(for_host, for_device, for_host.begin(), std::bit_or<>());
     }
     if (any(for_host)) find_on_host(for_host, directions);
+    // A singular or undefined Jacobian is no fault of the device, and reads as it does on the CPU.
+    for (Index block = 0; block < block_count(); ++block) {
+      if (for_device[block] != 0 && directions[block].quality == linear::Quality::Exact) {
+        on_device_->blame(block, effort_);
+      }
+    }
   }
 
   void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
@@ -138,6 +149,7 @@ class DeviceStepper : public Stepper {
     evaluator_.set_direction(blocks, on_host_->direction(), on_host_->weights());
   }
 
+  std::optional<CurrentContext> closing_;
   const Batch& batch_;
   const Box& box_;
   Stepping stepping_;

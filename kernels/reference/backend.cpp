@@ -36,7 +36,7 @@ class ReferenceKernels : public RowKernels {
     if (batch_.assigned[row] != 0) point[row] = -result.value;
     out.residual[row] = batch_.assigned[row] != 0 ? 0 : result.value;
     if (out.size.empty()) return;
-    out.size[row] = result.size;
+    out.size[row] = evaluator_.carried_size(form);
     Index entry = batch_.row_start[row];
     for (Index slot = 0; slot < form.variable_slots; ++slot) {
       if (local_.at(form.variables_of(place.instance)[slot]) < batch_.size() + batch_.input_count) {

@@ -2,6 +2,7 @@
 
 #include "kernels/evaluator.hpp"
 #include "kernels/scenarios/elimination.hpp"
+#include "support/function_ref.hpp"
 
 namespace qrcuda::scenarios {
 
@@ -32,6 +33,9 @@ class Engine {
   // The calls below work on the tiles of the first `scenarios`. The starts last until the next
   // call.
   virtual void begin(int scenarios, std::span<const double* const> starts) = 0;
+  // Narrows evaluate() and run() to the tiles that hold these scenarios, or widens them again. The
+  // other tiles keep their numbers and their mail.
+  virtual void choose(FunctionRef<bool(int scenario)> is_wanted) = 0;
   virtual void evaluate(bool with_jacobian) = 0;
   // Sends the mail, and has the answers on return.
   virtual void run(Phase phase, int input = 0) = 0;

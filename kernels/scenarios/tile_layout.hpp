@@ -73,10 +73,11 @@ enum Phase {
   CheckSolve,   // Measures the last solve's backward error.
 };
 
-// The argument of the device's kernels; blockIdx.x counts tiles.
+// The argument of the device's kernels; blockIdx.x counts the chosen tiles.
 struct Tiles {
   Layout layout;
   double *slots, *mail;
+  const int* chosen;
   int phase, input;
   // For reading: results[scenario][k] = slot[places[k]].
   const int* places;

@@ -119,7 +119,7 @@ class FailureWriter {
                   std::vector<Finding>& findings) const {
     constexpr size_t largest_block = 10;
     if (rows.size() > largest_block) return;
-    std::vector<Index> inputs = variables_behind(work_.system, {rows.begin(), rows.end()});
+    std::vector<Index> inputs = part_behind(work_.system, {rows.begin(), rows.end()}).variables;
     std::erase_if(inputs, [&](Index v) { return std::ranges::count(own, v) > 0; });
     if (inputs.empty()) return;
     std::vector<std::string> phrases;

@@ -8,23 +8,6 @@
 
 namespace qrcuda::diagnosis {
 
-std::vector<Index> variables_behind(const System& system, std::vector<Index> rows) {
-  Flags seen(system.column_count(), 0);
-  std::vector<Index> variables;
-  for (size_t next = 0; next < rows.size(); ++next) {
-    for (const Index variable : system.variables_of(rows[next])) {
-      if (seen[variable] != 0) continue;
-      seen[variable] = 1;
-      if (system.is_intermediate(variable)) {
-        rows.push_back(system.definition_of(variable));
-      } else {
-        variables.push_back(variable);
-      }
-    }
-  }
-  return variables;
-}
-
 Finding describe_counts(const Incidence& incidence) {
   const Index freedom = incidence.free_variable_count - incidence.equation_count;
   const std::string counts =
@@ -52,7 +35,7 @@ std::vector<Finding> explain_structure(const System& system, const State& state,
                     counted(over.rows.size() - over.variables.size(), "equation"),
                     wording.equation_list(over.rows), wording.variable_list(over.variables)),
         over.rows, over.variables));
-    std::vector<Index> fixed = variables_behind(system, over.rows);
+    std::vector<Index> fixed = part_behind(system, over.rows).variables;
     std::erase_if(fixed, [&](Index v) { return state.fixed[v] == 0; });
     if (!fixed.empty()) {
       findings.push_back(wording.finding(

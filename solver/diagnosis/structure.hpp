@@ -4,9 +4,6 @@
 
 namespace qrcuda::diagnosis {
 
-// The model's own variables that the rows use, directly or through intermediates.
-std::vector<Index> variables_behind(const System& system, std::vector<Index> rows);
-
 Finding describe_counts(const Incidence& incidence);
 
 // For a system whose matching is not perfect: the counts, and the parts with too many and too few

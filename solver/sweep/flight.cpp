@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "solver/verification.hpp"
+
 namespace qrcuda::sweep {
 namespace {
 
@@ -29,10 +31,9 @@ class Flight {
     predict();
     endings_ = run_in_lockstep(engine_, count(), study_.request.options,
                                [&] { return study_.should_stop(); });
-    if (!study_.reach.checked.empty()) check_other_equations();
+    read_results();
     choose_new_starts();
     if (new_starts_.empty()) return std::move(endings_);
-    read_outputs();
     find_derivatives();
     for (auto& [scenario, start] : new_starts_) {
       if (endings_[scenario] == Ending::Solved) study_.starts.add(std::move(start));
@@ -62,13 +63,32 @@ class Flight {
     engine_.run(scenarios::Predict);
   }
 
-  void check_other_equations() {
-    std::vector<double> point(point_slots_.size());
+  // The outputs and the variables of the inequalities come back together, for all scenarios.
+  void read_results() {
+    const std::vector<Index>& outputs = study_.request.outputs;
+    std::vector<Index> wanted = outputs;
+    std::ranges::copy(study_.reach.behind_checked.variables, std::back_inserter(wanted));
+    const std::vector<double> values = read(plan_.at.point, wanted, batch_.point_size());
+    std::optional<Verifier> verifier;
     for (int k = 0; k < count(); ++k) {
-      if (endings_[k] != Ending::Solved) continue;
-      engine_.read(point_slots_, k, 1, point);
-      if (!study_.holds(study_.reach.checked, point)) endings_[k] = Ending::Hard;
+      const auto own = std::span(values).subspan(k * wanted.size(), wanted.size());
+      for (size_t i = 0; i < outputs.size(); ++i) {
+        scenarios_.part(k, 1).outputs[i] =
+            study_.reach.place[outputs[i]] >= 0 ? own[i] : study_.request.state.value[outputs[i]];
+      }
+      if (endings_[k] != Ending::Solved || study_.reach.checked.empty()) continue;
+      if (!verifier)
+        verifier.emplace(study_.system, study_.request.state, study_.request.state.value);
+      if (!holds_other_equations(*verifier, own.subspan(outputs.size())))
+        endings_[k] = Ending::Hard;
     }
+  }
+
+  bool holds_other_equations(Verifier& verifier, std::span<const double> values) const {
+    const Reach& reach = study_.reach;
+    verifier.point().move(reach.behind_checked.variables, values, reach.behind_checked.rows);
+    return verifier.check(reach.checked, check_slack * study_.request.options.tolerance)
+        .violations.empty();
   }
 
   // The last solved scenario of each stretch.
@@ -85,37 +105,20 @@ class Flight {
     }
   }
 
-  // A scenario by output, for the outputs that are unknowns; the others have slot `zero`.
-  std::vector<double> read_unknown_outputs(int array) {
+  // Scenario by scenario, the variables' numbers in an array of this size, or else 0.
+  std::vector<double> read(int array, std::span<const Index> variables, Index size) {
     std::vector<int> slots;
-    for (const Index output : study_.request.outputs) {
-      slots.push_back(is_unknown(output) ? array + study_.reach.place[output] : plan_.at.zero);
+    for (const Index variable : variables) {
+      const Index place = study_.reach.place[variable];
+      slots.push_back(place >= 0 && place < size ? array + place : plan_.at.zero);
     }
     std::vector<double> values(slots.size() * count());
     engine_.read(slots, 0, count(), values);
     return values;
   }
 
-  bool is_unknown(Index variable) const {
-    return study_.reach.place[variable] >= 0 && study_.reach.place[variable] < batch_.size();
-  }
   // Negative or past the last for a variable that is no input.
   Index input_of(Index variable) const { return study_.reach.place[variable] - batch_.size(); }
-
-  void read_outputs() {
-    const std::vector<Index>& outputs = study_.request.outputs;
-    const std::vector<double> values = read_unknown_outputs(plan_.at.point);
-    for (int k = 0; k < count(); ++k) {
-      const Scenarios own = scenarios_.part(k, 1);
-      for (size_t i = 0; i < outputs.size(); ++i) {
-        const Index input = input_of(outputs[i]);
-        own.outputs[i] = is_unknown(outputs[i]) ? values[k * outputs.size() + i]
-                         : input >= 0 && input < batch_.input_count
-                             ? own.inputs[input]
-                             : study_.request.state.value[outputs[i]];
-      }
-    }
-  }
 
   // For a start, the last factors are near enough. Sensitivities need those of the solution.
   void find_derivatives() {
@@ -139,7 +142,7 @@ class Flight {
   void read_sensitivities(int input) {
     engine_.run(scenarios::CheckSolve);
     const std::vector<Index>& outputs = study_.request.outputs;
-    const std::vector<double> negated = read_unknown_outputs(plan_.at.correction);
+    const std::vector<double> negated = read(plan_.at.correction, outputs, batch_.size());
     for (int k = 0; k < count(); ++k) {
       if (endings_[k] == Ending::Solved && !has_small_backward_error(engine_, k))
         endings_[k] = Ending::PoorPivots;

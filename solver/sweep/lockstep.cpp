@@ -32,10 +32,12 @@ class Lockstep {
       wants_fresh_ = false;
       for (int k = 0; k < count(); ++k) engine_.mail(k, Length) = is_open(k) ? judge(k) : 0;
       engine_.run(FirstTrial);
+      engine_.choose([&](int k) { return is_open(k); });
       search();
       is_fresh_ = wants_fresh_;
     }
     std::ranges::replace(endings_, Ending::Open, Ending::Hard);
+    engine_.choose([&](int k) { return endings_[k] == Ending::Solved; });
     return std::move(endings_);
   }
 

@@ -38,6 +38,8 @@ Reach::Reach(const System& system, const Analysis& analysis, std::span<const Ind
   for (const Index equation : analysis.checked) {
     if (is_reached(equation)) (is_scheduled[equation] != 0 ? solved : checked).push_back(equation);
   }
+  behind_checked = part_behind(system, checked);
+  std::erase_if(behind_checked.variables, [&](Index v) { return changes[v] == 0; });
   batch = pack_whole(system, std::move(rows), std::move(unknowns), inputs);
   for (Index j = 0; j < batch.point_size(); ++j) place[batch.variables[j]] = j;
 }

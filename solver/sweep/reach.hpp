@@ -13,6 +13,7 @@ struct Reach {
   std::vector<Index> solved;  // The equations among its rows.
   std::vector<Index>
       checked;               // Equations that change but are not solved for, such as inequalities.
+  Part behind_checked;       // Of the variables, only those that change.
   std::vector<Index> place;  // By variable: its place in the batch's point, or -1.
 };
 

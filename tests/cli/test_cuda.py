@@ -1,7 +1,7 @@
 import json
 import unittest
 
-from program import BUILD, ProgramTest, ring
+from program import BUILD, MODELS, ProgramTest, ring
 
 STAND_IN = BUILD / "stand-in"
 
@@ -30,6 +30,16 @@ class StandInTest(ProgramTest):
             self.assertAlmostEqual(report["values"]["_svar[9]"], 1, 12)
         gpu = self.report(*arguments)["placement"]["gpu"]
         self.assertEqual((gpu["equations"], gpu["kernels_compiled"]), (300, 0))
+
+    def test_a_sweep_compiles_each_form_once(self):
+        sources = self.folder / "sources"
+        sources.mkdir()
+        self.environment["STAND_IN_SOURCES"] = str(sources)
+        flash = [MODELS / "flash.a4c", "--backend", "cuda", "--option", "gpu_min_instances=2"]
+        self.assertEqual(self.report("sweep", *flash, "--vary", "P=1e5:2e5:3")["backend"], "cuda")
+        compiled = "".join(file.read_text() for file in sources.iterdir())
+        mark = "_gradient(const Lane"
+        self.assertEqual(compiled.count(mark), self.qrcuda("emit", flash[0])[0].count(mark))
 
     def test_auto_does_not_wait_for_the_compiler(self):
         self.environment["STAND_IN_COMPILES_FOREVER"] = "1"

@@ -38,9 +38,9 @@ class OneRow {
   }
   std::vector<double> slow() const {
     reference::RowEvaluator evaluator;
-    const auto [value, size] =
-        reference::SystemPoint(problem_.system, problem_.state.value).row(0, evaluator);
-    std::vector<double> outputs{value, size};
+    const double value =
+        reference::SystemPoint(problem_.system, problem_.state.value).row(0, evaluator).value;
+    std::vector<double> outputs{value, evaluator.carried_size(form())};
     for (Index slot = 0; slot < form().variable_slots; ++slot) {
       outputs.push_back(evaluator.slope(form(), slot));
     }
@@ -186,15 +186,20 @@ TEST_CASE("linear and invertible forms are solved directly") {
 }
 
 TEST_CASE("CUDA source depends on shapes alone, and remarks stay comments") {
-  const std::vector<Index> forms{0};
   const Problem one({2.5 * exp(x(0)) - 3}, {0});
   const Problem other({7.25 * exp(x(1)) - 4}, {0, 0});
-  const std::string source = codegen::cuda_source(one.system, forms);
-  CHECK(source == codegen::cuda_source(other.system, forms));
-  CHECK_THAT(source, mentions(" = exp(x0);"));
-  const std::vector<std::string> remarks{"a\n#error b\\"};
-  CHECK_THAT(codegen::cuda_source(one.system, forms, remarks),
-             mentions("\n// \"a\\n#error b\\\\\"\n"));
+  std::vector forms{codegen::DeviceForm(one.system.forms[0])};
+  const std::string source = codegen::cuda_source(forms);
+  CHECK(source == codegen::cuda_source(std::vector{codegen::DeviceForm(other.system.forms[0])}));
+  CHECK_THAT(source, mentions(" = call_exp(x0);"));
+  forms[0].remark = "a\n#error b\\";
+  CHECK_THAT(codegen::cuda_source(forms), mentions("\n// \"a\\n#error b\\\\\"\n"));
+}
+
+TEST_CASE("a size carries cancellation through functions") {
+  CHECK(OneRow(log(call(Op::Tanh, x(0))), {30}).fast()[1] == Approx(1));
+  CHECK(OneRow(sqrt(x(0) - x(1)), {1e6 + 4, 1e6}).fast()[1] == Approx(1e6 + 2));
+  CHECK(OneRow((x(0) - 3) * (x(0) - 3), {3 + 1e-9}).fast()[1] == Approx(6e-9).epsilon(1e-6));
 }
 
 }  // namespace qrcuda::test

@@ -21,12 +21,17 @@ stand_in(cublas ${CUDAToolkit_VERSION_MAJOR} VERSIONED SOURCES stand_in/cublas.c
   LINK stand_in_cuda "${OPENBLAS_LIBRARY}")
 stand_in(cusparse 12 VERSIONED SOURCES stand_in/cusparse.cpp LINK stand_in_cuda)
 if(QRCUDA_HAS_CUDSS)
-  stand_in(cudss 0 SOURCES stand_in/cudss.cpp LINK stand_in_cuda suitesparse::klu)
-  target_include_directories(stand_in_cudss SYSTEM PRIVATE "${CUDSS_INCLUDE_DIR}")
+  stand_in(cudss ${CUDSS_MAJOR} VERSIONED SOURCES stand_in/cudss.cpp LINK stand_in_cuda suitesparse::klu)
+  target_include_directories(stand_in_cudss SYSTEM PRIVATE "${cudss_headers}")
 endif()
 set(flags "${CMAKE_CXX_FLAGS} -std=c++17 $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>")
 target_compile_definitions(stand_in_nvrtc PRIVATE
-  HOST_COMPILER="${CMAKE_CXX_COMPILER} ${flags} -I'${PROJECT_SOURCE_DIR}'")
+  HOST_COMPILER="${CMAKE_CXX_COMPILER} ${flags}")
+qrcuda_embed(stand_in_nvrtc stand_in/thread.hpp)
+qrcuda_embed(stand_in_nvrtc stand_in/device.hpp)
+
+qrcuda_test(stand_in SOURCES stand_in_test.cpp LINK qrcuda_driver qrcuda_nvrtc)
+set_tests_properties(stand_in PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${stand_in_folder}")
 
 qrcuda_test(stand_in_device SOURCES device_test.cpp linear_test.cpp sweep_test.cpp)
 target_compile_definitions(test_stand_in_device PRIVATE

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "kernels/gpu.hpp"
+#include "support/module.hpp"
 #include "support/scratch_folder.hpp"
+#include "tests/cuda/stand_in/counts.hpp"
 #include "tests/solving.hpp"
 
 // Tests that include this run twice: on the stand-in, and on a real GPU if there is one.
@@ -22,6 +24,21 @@ inline std::unique_ptr<gpu::DeviceBackend> open(
 inline Options on_gpu() {
   shared_cache();
   return {.backend = BackendChoice::Cuda};
+}
+
+// A function of the driver that the CUDA module has loaded.
+template <class Function>
+Function* driver_function(const char* name) {
+  return reinterpret_cast<Function*>(library_symbol("libcuda.so.1", name));
+}
+
+// The stand-in's work on `action`.
+template <class Action>
+StandInCounts counts_of(const Action& action) {
+  auto* const counts = driver_function<decltype(stand_in_counts)>("stand_in_counts");
+  const StandInCounts before = counts();
+  action();
+  return {counts().thread_blocks - before.thread_blocks, counts().downloads - before.downloads};
 }
 
 // Makes the stand-in fail for a while.

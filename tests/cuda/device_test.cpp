@@ -2,6 +2,7 @@
 
 #include "tests/backend_checks.hpp"
 #include "tests/cuda/device.hpp"
+#include "tests/sweep/checks.hpp"
 
 namespace qrcuda::test {
 
@@ -10,6 +11,11 @@ using gpu::Launch;
 TEST_CASE("generated kernels match the reference for every operator") {
   const Problem problem = every_operator(131);
   check_linearization(*open(problem, Launch::Fused, 1), WholeBatch(problem));
+}
+
+TEST_CASE("products on the device are rounded, as on the CPU") {
+  const Problem problem = equal_products();
+  check_equal_products(*open(problem, Launch::Fused, 1), WholeBatch(problem));
 }
 
 TEST_CASE("searches on the device match the reference, however they are launched") {
@@ -63,6 +69,7 @@ TEST_CASE("auto starts on the CPU, and moves a running block once the GPU is rea
   Problem endless({exp(x(0)) + 0 * x(1), x(1) - x(0)}, {700, 700});
   options.gpu_start_after = 0;
   options.max_iterations = 600;
+  options.effort = 0;  // Or it would never end if the GPU failed to start.
   std::atomic<bool> stop = false;
   const Monitor slowly{[&] { return stop.load(); },
                        [&](const Progress& progress) {
@@ -85,9 +92,69 @@ TEST_CASE("the cache is used, and rebuilt when it is damaged") {
   };
   CHECK(compiled() == 2);
   CHECK(compiled() == 0);
-  std::filesystem::resize_file(*std::filesystem::directory_iterator(cache.path()), 200);
-  CHECK(compiled() == 1);
-  CHECK(compiled() == 0);
+  // Neither the binaries nor the entries that lead from a form to its binary are trusted.
+  for (const bool binaries : {true, false}) {
+    for (const auto& file : std::filesystem::directory_iterator(cache.path())) {
+      if ((file.file_size() > 1000) == binaries) std::filesystem::resize_file(file, 90);
+    }
+    CHECK(compiled() == (binaries ? 2 : 0));
+    CHECK(compiled() == 0);
+  }
+}
+
+TEST_CASE("editing one equation compiles one group, with that form alone") {
+  const ScratchFolder cache;
+  const auto open_with = [&](const Term& last) {
+    const Problem problem({x(0) * x(0) - 2, exp(x(1)) - x(1) - 2, last}, {1, 1, 1});
+    const auto backend = open(problem, Launch::Fused, 1, cache.path());
+    check_linearization(*backend, WholeBatch(problem));
+    return std::pair(backend->startup().units_compiled, backend->startup().units_from_cache);
+  };
+  CHECK(open_with(log(x(2)) - 1) == std::pair(2, 0));  // With the search's kernels.
+  CHECK(open_with(log(x(2)) - x(2) / 4) == std::pair(1, 2));
+  CHECK(open_with(log(x(2)) - 1) == std::pair(0, 2));
+}
+
+TEST_CASE("the host's thread keeps its own context") {
+  gpu::load_module();
+  const auto current = [] {
+    void* context = nullptr;
+    REQUIRE(driver_function<int(void**)>("cuCtxGetCurrent")(&context) == 0);
+    return context;
+  };
+  REQUIRE_FALSE(gpu::load_module().test_devices().empty());
+  CHECK(current() == nullptr);
+  {
+    const Problem problem = mesh(6);
+    const WholeBatch whole(problem);
+    const auto backend = open(problem, Launch::Fused, 1);
+    check_linearization(*backend, whole);
+    CHECK(current() == nullptr);
+    const auto stepper = backend->make_stepper(whole.batch, whole.box, {});
+    Direction direction;
+    stepper->start(whole.point);
+    stepper->find_directions({1}, {&direction, 1});
+    CHECK(current() == nullptr);
+  }
+  CHECK(current() == nullptr);
+}
+
+TEST_CASE("a context of the host's own is current again after a solve and a sweep", "[stand-in]") {
+  int own = 0;
+  void* found = nullptr;
+  driver_function<int(void*)>("cuCtxPushCurrent_v2")(&own);
+  Problem problem = mesh(6);
+  CHECK(solve(problem, on_gpu()).gpu_blocks.blocks == 1);
+  check_sweep_with_hard_scenarios(on_gpu());
+  driver_function<int(void**)>("cuCtxPopCurrent_v2")(&found);
+  CHECK(found == &own);
+}
+
+TEST_CASE("a driver that is older than NVRTC is refused with advice", "[stand-in]") {
+  const Fault fault("old driver");
+  Problem problem = mesh(2);
+  CHECK_THROWS_WITH(solve(problem, on_gpu()), mentions("install a driver for CUDA"));
+  CHECK_THAT(gpu::load_module().test_devices()[0].fault, mentions("install a driver for CUDA"));
 }
 
 TEST_CASE("a cache that cannot be written is a warning") {

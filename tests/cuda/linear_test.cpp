@@ -8,7 +8,14 @@
 namespace qrcuda::test {
 namespace {
 
-constexpr bool has_cudss = QRCUDA_HAS_CUDSS != 0;
+bool has_cudss() {
+  try {
+    return QRCUDA_HAS_CUDSS != 0 &&
+           module_symbol("libqrcuda_cudss.so", "qrcuda_new_cudss") != nullptr;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
 
 Options solving_by(DeviceLinear method) {
   Options options = on_gpu();
@@ -50,20 +57,23 @@ TEST_CASE("directions found on the device are those of the reference") {
   for (Index j = 0; j < batch.size() && batch.assigned[j] == 0; ++j)
     REQUIRE(moved[j] == Approx(theirs->point()[j]).margin(1e-9));
   const bool is_on_host =
-      method == DeviceLinear::Host || (method == DeviceLinear::Cudss && !has_cudss);
+      method == DeviceLinear::Host || (method == DeviceLinear::Cudss && !has_cudss());
   CHECK(ours->effort().factorizations.contains("KLU") == is_on_host);
 }
 
 TEST_CASE("each method on the device finds planted roots") {
-  const auto [method, name] = GENERATE(
-      table<DeviceLinear, std::string>({{DeviceLinear::BatchedQr, "cuBLAS QR"},
-                                        {DeviceLinear::Gmres, "ILU and GMRES"},
-                                        {DeviceLinear::Cudss, has_cudss ? "cuDSS" : "KLU"}}));
+  const auto [method, name] =
+      GENERATE(table<DeviceLinear, std::string>({{DeviceLinear::BatchedQr, "cuBLAS QR"},
+                                                 {DeviceLinear::Gmres, "ILU and GMRES"},
+                                                 {DeviceLinear::Cudss, "cuDSS"}}));
   Planted planted = mixed_blocks();
   const Report report = solve(planted.problem, solving_by(method));
   require_root(report, planted.problem, planted.root, 1e-8);
-  CHECK(report.factorizations.contains(name));
-  CHECK(report.notes.empty() == (name != "KLU"));
+  INFO(said(report));
+  // A bundle may have the module without NVIDIA's library; gpu-check says so.
+  const bool lacks_cudss = method == DeviceLinear::Cudss && !has_cudss();
+  CHECK(report.factorizations.contains(lacks_cudss ? "KLU" : name));
+  CHECK(report.notes.empty() == !lacks_cudss);
 }
 
 TEST_CASE("a singular member of a batch goes to the host alone") {
@@ -77,21 +87,56 @@ TEST_CASE("a singular member of a batch goes to the host alone") {
   require_root(report, problem, {1, 2, 1, 2});
   CHECK(report.factorizations.at("cuBLAS QR") >= 39);
   CHECK(report.factorizations.at("SPQR") <= 3);
-  CHECK_THAT(said(report), mentions("singular for cuBLAS QR") && mentions("may not be unique"));
+  CHECK_THAT(said(report), mentions("may not be unique"));
+}
+
+TEST_CASE("a singular Jacobian gets the status and notes of the CPU") {
+  const auto method =
+      GENERATE(DeviceLinear::Gmres, has_cudss() ? DeviceLinear::Cudss : DeviceLinear::Host);
+  const double leak = GENERATE(0, 0.5);
+  // Heat flows round a ring, on which no temperature is given. With a leak there is no solution.
+  constexpr Index size = 40;
+  std::vector<Term> rows;
+  for (Index k = 0; k < size; ++k) {
+    const double source = (k % 2 == 0 ? 1 : -1) + (k == 0 ? leak : 0);
+    rows.push_back(2 * x(k) - x((k + 1) % size) - x((k + size - 1) % size) - source);
+  }
+  Problem ours(rows, std::vector<double>(size, 1));
+  Problem theirs = ours;
+  Options options = solving_by(method);
+  options.effort = 0;
+  const Report found = solve(ours, options);
+  options.backend = BackendChoice::Cpu;
+  const Report wanted = solve(theirs, options);
+  CHECK(found.gpu_blocks.blocks == 1);
+  CHECK((wanted.status == Status::Converged) == (leak == 0));
+  CHECK(found.status == wanted.status);
+  CHECK(found.notes == wanted.notes);
 }
 
 #if QRCUDA_HAS_CUDSS
 TEST_CASE("whatever goes wrong in cuDSS, the answer is the same and the user is told",
           "[stand-in]") {
-  const auto [what, words] =
-      GENERATE(table<const char*, std::string>({{"factors", "GMRES took over"},
-                                                {"accuracy", "badly solved"},
-                                                {"cudss", "cuDSS cannot factor"}}));
+  const auto [what, words] = GENERATE(table<const char*, std::string>(
+      {{"factors", "GMRES took over"},
+       {"accuracy", "badly solved"},
+       {"cudss info", "badly solved"},
+       {"cudss version", "cuDSS 0.3 was found, but this build is for"},
+       {"cudss", "cuDSS cannot factor"}}));
   const Fault fault(what);
   Planted planted = mixed_blocks();
   const Report report = solve(planted.problem, solving_by(DeviceLinear::Cudss));
   require_root(report, planted.problem, planted.root, 1e-8);
   CHECK_THAT(said(report), mentions(words));
+}
+
+TEST_CASE("cuDSS analyses again when its matching has gone stale", "[stand-in]") {
+  const Fault fault("stale matching");
+  Planted planted = mixed_blocks();
+  const Report report = solve(planted.problem, solving_by(DeviceLinear::Cudss));
+  require_root(report, planted.problem, planted.root, 1e-8);
+  CHECK(report.notes.empty());
+  CHECK_FALSE(report.factorizations.contains("KLU"));
 }
 #endif
 

@@ -1,3 +1,4 @@
+#include "solver/sweep/sweeper.hpp"
 #include "tests/cuda/device.hpp"
 #include "tests/sweep/checks.hpp"
 
@@ -9,6 +10,40 @@ TEST_CASE("a sweep on the device agrees with single solves") {
 
 TEST_CASE("hard scenarios leave the device without spoiling their tile") {
   check_sweep_with_hard_scenarios(on_gpu());
+}
+
+namespace {
+
+// atan(x1) = x0, in 8 tiles. From the base case, Newton needs many steps for x0 = 1.55.
+StandInCounts work_of_sweep(double odd_input, bool has_inequality) {
+  SystemBuilder builder(2);
+  builder.add_equation((call(Op::Atan, x(1)) - x(0)).expression());
+  if (has_inequality) builder.make_inequality(builder.add_equation(x(1).expression()), -1, 1e3);
+  Problem problem(std::move(builder).finish(), {0.5, 0.5});
+  problem.state.fixed[0] = 1;
+  std::vector<double> inputs(256, 0.5001);
+  inputs[100] = odd_input;
+  std::vector<Status> statuses(inputs.size());
+  std::vector<double> outputs(inputs.size());
+  Solver solver(problem.system, problem);
+  sweep::Sweeper sweeper(problem.system, problem, solver,
+                         {problem.state, on_gpu(), {}, {0}, {1}, false, 0, 512});
+  const StandInCounts counts = counts_of([&] { sweeper.solve({inputs, statuses, outputs}); });
+  CHECK(outputs[100] == Approx(std::tan(odd_input)));
+  CHECK(sweeper.solved_alone() == 0);
+  return counts;
+}
+
+}  // namespace
+
+TEST_CASE("a slow scenario keeps only its own tile at work", "[stand-in]") {
+  const long easy = work_of_sweep(0.5001, false).thread_blocks;
+  // Its further passes cost one tile each, and not eight.
+  CHECK(work_of_sweep(1.55, false).thread_blocks < 4 * easy);
+}
+
+TEST_CASE("inequalities cost a sweep no further download", "[stand-in]") {
+  CHECK(work_of_sweep(0.5001, true).downloads == work_of_sweep(0.5001, false).downloads);
 }
 
 }  // namespace qrcuda::test

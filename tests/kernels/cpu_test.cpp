@@ -38,4 +38,10 @@ TEST_CASE("an undefined candidate never passes") {
   CHECK(is_better({3, 0.5}, {2, 0.6}, {1, 0.1}, true));
 }
 
+TEST_CASE("products on the CPU are rounded, whatever its instruction set") {
+  const Problem problem = equal_products();
+  cpu::CpuBackend backend(problem.system, 1);
+  check_equal_products(backend, WholeBatch(problem));
+}
+
 }  // namespace qrcuda::test

@@ -1,6 +1,7 @@
 /* test_plugin BACKEND [SUITE ...] */
 #include <CUnit/Basic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/plugin/suites.h"
 
@@ -41,6 +42,9 @@ const qrcuda_report* solve(Fixture* fixture) {
   const qrcuda_report* report = try_solve(fixture);
   if (report->finding_count > 0) puts(report->findings[0].message);
   CU_ASSERT_EQUAL_FATAL(report->status, QRCUDA_CONVERGED);
+  for (int k = 0; k < report->note_count; ++k) {
+    if (strstr(report->notes[k], "GPU") != NULL) CU_FAIL_FATAL(report->notes[k]); /* A fallback. */
+  }
   CU_ASSERT(worst_residual(&fixture->column->rows) < 1e-9);
   return report;
 }

@@ -31,12 +31,13 @@ class BatchedQr : public DeviceSolver {
 
   std::string_view name() const override { return "cuBLAS QR"; }
 
-  void factor() override {
+  bool factor() override {
     kernels_.run("fill_dense", size_t(blocks_.count) * blocks_.size, blocks_);
     int bad_argument = 0;
     check(cublasDgeqrfBatched(blas_, blocks_.size, blocks_.size, matrices_.data(), blocks_.size,
                               taus_.data(), &bad_argument, blocks_.count),
           "factor a batch");
+    return true;
   }
 
   void solve(const double* right_side, double* solution) override {

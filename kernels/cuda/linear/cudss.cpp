@@ -14,6 +14,33 @@ void check(cudssStatus_t status, std::string_view action) {
   throw Error(fmt::format("cuDSS cannot {} (error {})", action, static_cast<int>(status)));
 }
 
+// Version 0.8 renamed the types of numbers, and gave the row starts a type of their own.
+#if CUDSS_VERSION >= 800
+constexpr auto real_type = CUDSS_R_64F;
+#define QRCUDA_INDEX_TYPES CUDSS_R_32I, CUDSS_R_32I
+constexpr cudssConfigParam_t matching_option = CUDSS_CONFIG_MATCHING_ALG;
+constexpr cudssMatchingAlg_t matching_on = CUDSS_MATCHING_ALG_AUTO;
+#else
+constexpr auto real_type = CUDA_R_64F;
+#define QRCUDA_INDEX_TYPES CUDA_R_32I
+constexpr cudssConfigParam_t matching_option = CUDSS_CONFIG_USE_MATCHING;
+constexpr int matching_on = 1;
+#endif
+
+// Before 1.0 every minor version had another interface under the same file name.
+void require_version() {
+  int major = 0;
+  int minor = 0;
+  check(cudssGetProperty(MAJOR_VERSION, &major), "tell its version");
+  check(cudssGetProperty(MINOR_VERSION, &minor), "tell its version");
+  if (major == CUDSS_VERSION_MAJOR && (major > 0 || minor == CUDSS_VERSION_MINOR)) return;
+  throw Error(
+      fmt::format("cuDSS {0}.{1} was found, but this build is for cuDSS {2}.{3}; install that "
+                  "version, or build "
+                  "qrcuda again",
+                  major, minor, CUDSS_VERSION_MAJOR, CUDSS_VERSION_MINOR));
+}
+
 using Matrix = std::unique_ptr<cudssMatrix, Destroy<cudssMatrixDestroy>>;
 
 class Cudss : public DeviceSolver {
@@ -28,23 +55,22 @@ class Cudss : public DeviceSolver {
         solution_(block.pattern.column_count, stream_),
         handle_(made<cudssHandle_t>(cudssCreate)),
         config_(made<cudssConfig_t>(cudssConfigCreate)),
-        data_(made<cudssData_t>([&](auto* data) { return cudssDataCreate(handle_.get(), data); }),
-              {handle_.get()}) {
+        data_(nullptr, {handle_.get()}) {
     check(cudssSetStream(handle_.get(), stream_), "use a stream");
     // Without it a column's solutions are wrong in the fourth digit, and nothing says so.
-    int matching = 1;
-    check(cudssConfigSet(config_.get(), CUDSS_CONFIG_USE_MATCHING, &matching, sizeof matching),
+    auto matching = matching_on;
+    check(cudssConfigSet(config_.get(), matching_option, &matching, sizeof matching),
           "turn matching on");
     const std::int64_t size = block.pattern.column_count;
     matrix_.reset(made<cudssMatrix_t>([&](auto* matrix) {
       return cudssMatrixCreateCsr(matrix, size, size, std::ssize(block.pattern.columns),
                                   row_start_.data(), nullptr, columns_.data(), block.values,
-                                  CUDA_R_32I, CUDA_R_64F, CUDSS_MTYPE_GENERAL, CUDSS_MVIEW_FULL,
-                                  CUDSS_BASE_ZERO);
+                                  QRCUDA_INDEX_TYPES, real_type, CUDSS_MTYPE_GENERAL,
+                                  CUDSS_MVIEW_FULL, CUDSS_BASE_ZERO);
     }));
     const auto column = [&](double* values) {
       return made<cudssMatrix_t>([&](auto* vector) {
-        return cudssMatrixCreateDn(vector, size, 1, size, values, CUDA_R_64F,
+        return cudssMatrixCreateDn(vector, size, 1, size, values, real_type,
                                    CUDSS_LAYOUT_COL_MAJOR);
       });
     };
@@ -54,11 +80,28 @@ class Cudss : public DeviceSolver {
 
   std::string_view name() const override { return "cuDSS"; }
 
-  // The matching reads the values, so the analysis waits for the first of them.
-  void factor() override {
-    if (!is_analysed_) execute(CUDSS_PHASE_ANALYSIS, "analyse");
-    is_analysed_ = true;
+  // The matching reads the values, so the analysis waits for the first of them. cuDSS replaces a
+  // pivot that is too small, and then solves another matrix without an error.
+  bool factor() override {
+    is_analysis_fresh_ = data_ == nullptr;
+    if (is_analysis_fresh_) {
+      data_.reset(
+          made<cudssData_t>([&](auto* data) { return cudssDataCreate(handle_.get(), data); }));
+      execute(CUDSS_PHASE_ANALYSIS, "analyse");
+    }
     execute(CUDSS_PHASE_FACTORIZATION, "factor");
+    wait_for(stream_);
+    if (read(CUDSS_DATA_INFO) == 0) return read(CUDSS_DATA_NPIVOTS) == 0;
+    int none = 0;  // It would stay set.
+    check(cudssDataSet(handle_.get(), data_.get(), CUDSS_DATA_INFO, &none, sizeof none), "go on");
+    return false;
+  }
+
+  bool forget_analysis() override {
+    if (is_analysis_fresh_) return false;
+    wait_for(stream_);
+    data_.reset();
+    return true;
   }
 
   void solve(const double* right_side, double* solution) override {
@@ -80,6 +123,14 @@ class Cudss : public DeviceSolver {
     return handle;
   }
 
+  int read(cudssDataParam_t which) {
+    int value = 0;
+    size_t written = 0;
+    check(cudssDataGet(handle_.get(), data_.get(), which, &value, sizeof value, &written),
+          "report on its factors");
+    return value;
+  }
+
   void execute(cudssPhase_t phase, std::string_view action) {
     check(cudssExecute(handle_.get(), phase, config_.get(), data_.get(), matrix_.get(), x_.get(),
                        b_.get()),
@@ -95,12 +146,13 @@ class Cudss : public DeviceSolver {
   std::unique_ptr<cudssConfig, Destroy<cudssConfigDestroy>> config_;
   std::unique_ptr<cudssData, DataDestroyer> data_;
   Matrix matrix_, b_, x_;
-  bool is_analysed_ = false;
+  bool is_analysis_fresh_ = true;  // Whether it is of the values that were last factored.
 };
 
 }  // namespace
 }  // namespace qrcuda::gpu
 
 qrcuda::gpu::DeviceSolver* qrcuda_new_cudss(const qrcuda::gpu::SparseBlock* block) {
+  qrcuda::gpu::require_version();
   return new qrcuda::gpu::Cudss(*block);
 }

@@ -34,6 +34,12 @@ double backward_error(const ScaledEquations::Measures& m) {
          (m[device::LargestSolution] + m[device::LargestRightSide] + 1e-300);
 }
 
+// What a singular matrix cannot reach stays in the remainder, however large the solution grows.
+bool shows_singularity(const ScaledEquations::Measures& m) {
+  constexpr double largest_remainder = 1e-6;
+  return !(m[device::LargestRemainder] <= largest_remainder * m[device::LargestRightSide]);
+}
+
 class Directions : public DeviceDirections {
  public:
   explicit Directions(const Parts& parts)
@@ -52,31 +58,26 @@ class Directions : public DeviceDirections {
   }
 
   void find(Flags& wanted, std::span<Direction> directions, Effort& effort) override {
-    const device::Step& arrays = equations_.arrays();
-    equations_.choose(wanted);
-    equations_.scale();
-    Flags open = wanted;
-    for_tasks(open, effort, [&](Task& task) {
-      if (!task.solver) task.solver = make_solver(task);
-      task.solver->factor();
-      task.solver->solve(arrays.right_side, arrays.solution);
-    });
-    const Flags solved = open;
-    equations_.measure();
-    for (int k = 0; k < most_refinements && keep_inexact(open); ++k) {
-      for_tasks(open, effort,
-                [&](Task& task) { task.solver->solve(arrays.remainder, arrays.correction); });
-      equations_.choose(open);
-      equations_.add_correction();
-      equations_.measure();
-    }
-    for (const Task& task : tasks_) {
-      for (const Index block : task.blocks) {
-        if (solved[block] != 0 && task.solver && accept(task, block, directions[block], effort)) {
-          wanted[block] = 0;
-        }
+    attempt(wanted, wanted, directions, effort);
+    // A matching that was chosen for earlier values may be what failed.
+    Flags again(wanted.size(), 0);
+    for (Task& task : tasks_) {
+      const Index block = task.blocks.front();
+      if (wanted[block] != 0 && task.solver && is_defined(block) &&
+          task.solver->forget_analysis()) {
+        again[block] = 1;
       }
     }
+    if (std::ranges::count(again, 1) > 0) attempt(again, wanted, directions, effort);
+  }
+
+  void blame(Index block, Effort& effort) override {
+    const auto task = std::ranges::find_if(
+        tasks_, [&](const Task& some) { return std::ranges::binary_search(some.blocks, block); });
+    if (!task->solver) return;  // It has been given up, with a note.
+    --chances_[block];
+    effort.notes.insert(fmt::format("The CPU solved with a Jacobian that was badly solved by {}.",
+                                    task->solver->name()));
   }
 
  private:
@@ -85,6 +86,63 @@ class Directions : public DeviceDirections {
     DeviceLinear method;
     std::unique_ptr<DeviceSolver> solver;
   };
+
+  // Clears the flags in `wanted` of the blocks that it solves.
+  void attempt(Flags open, Flags& wanted, std::span<Direction> directions, Effort& effort) {
+    equations_.choose(open);
+    equations_.scale();
+    for_tasks(open, effort, [&](Task& task) {
+      if (!task.solver) task.solver = make_solver(task);
+      if (!task.solver->factor()) open[task.blocks.front()] = 0;
+    });
+    drop_singular(open, effort);
+    solve(open, effort);
+    for (const Task& task : tasks_) {
+      for (const Index block : task.blocks) {
+        if (open[block] == 0) continue;
+        wanted[block] = 0;
+        ++effort.factorizations[std::string(task.solver->name())];
+        directions[block] = direction_of(block);
+      }
+    }
+  }
+
+  // A singular matrix may solve the right side at hand, but not one that is chosen at random.
+  void drop_singular(Flags& open, Effort& effort) {
+    Flags doubted(open.size(), 0);
+    for (const Task& task : tasks_) {
+      const Index block = task.blocks.front();
+      if (open[block] != 0 && !task.solver->reveals_rank()) std::swap(open[block], doubted[block]);
+    }
+    if (std::ranges::count(doubted, 1) == 0) return;
+    equations_.choose(doubted);
+    equations_.randomise_right_side();
+    solve(doubted, effort);
+    for (Index block = 0; block < batch_.block_count(); ++block) {
+      if (doubted[block] != 0 && !shows_singularity(equations_.measures_of(block))) open[block] = 1;
+    }
+    equations_.choose(open);
+    equations_.scale();
+  }
+
+  // Solves and refines, and clears the flags of the blocks whose solutions are poor.
+  void solve(Flags& open, Effort& effort) {
+    const device::Step& arrays = equations_.arrays();
+    for_tasks(open, effort,
+              [&](Task& task) { task.solver->solve(arrays.right_side, arrays.solution); });
+    equations_.measure();
+    Flags inexact = open;
+    for (int k = 0; k < most_refinements && keep_inexact(inexact); ++k) {
+      for_tasks(inexact, effort,
+                [&](Task& task) { task.solver->solve(arrays.remainder, arrays.correction); });
+      equations_.choose(inexact);
+      equations_.add_correction();
+      equations_.measure();
+    }
+    for (Index block = 0; block < batch_.block_count(); ++block) {
+      if (open[block] != 0 && !(has(block) && is_good(block))) open[block] = 0;
+    }
+  }
 
   std::unique_ptr<DeviceSolver> make_solver(const Task& task) {
     const Index first = task.blocks.front();
@@ -135,23 +193,23 @@ class Directions : public DeviceDirections {
     return std::ranges::count(open, 1) > 0;
   }
 
-  bool accept(const Task& task, Index block, Direction& direction, Effort& effort) {
+  // The host knows what to make of undefined values.
+  bool is_defined(Index block) const {
     const ScaledEquations::Measures m = equations_.measures_of(block);
-    // The host knows what to make of undefined values, and they are no fault of the method.
-    if (!std::isfinite(m[device::Norm] + m[device::WorstResidual])) return false;
-    if (!(backward_error(m) <= linear::poor_backward_error) ||
-        !std::isfinite(m[device::WorstCorrection])) {
-      --chances_[block];
-      effort.notes.insert(fmt::format(
-          "The CPU solved with a Jacobian that was singular for {}, or badly solved by it.",
-          task.solver->name()));
-      return false;
-    }
-    ++effort.factorizations[std::string(task.solver->name())];
+    return std::isfinite(m[device::Norm] + m[device::WorstResidual]);
+  }
+
+  bool is_good(Index block) const {
+    const ScaledEquations::Measures m = equations_.measures_of(block);
+    return is_defined(block) && backward_error(m) <= linear::poor_backward_error &&
+           std::isfinite(m[device::WorstCorrection]);
+  }
+
+  Direction direction_of(Index block) const {
+    const ScaledEquations::Measures m = equations_.measures_of(block);
     const Errors errors{m[device::WorstResidual], m[device::WorstCorrection],
                         m[device::WorstUnsettled]};
-    direction = {{true, m[device::Norm], errors}, linear::Quality::Exact, m[device::Norm]};
-    return true;
+    return {{true, m[device::Norm], errors}, linear::Quality::Exact, m[device::Norm]};
   }
 
   const Batch& batch_;

@@ -28,6 +28,9 @@ class DeviceDirections {
   // For the `wanted` blocks, which it must have. Their flags are cleared, but for those that the
   // host has to take this time.
   virtual void find(Flags& wanted, std::span<Direction> directions, Effort& effort) = 0;
+
+  // For a block that it left to the host, and that the host found regular.
+  virtual void blame(Index block, Effort& effort) = 0;
 };
 
 }  // namespace qrcuda::gpu

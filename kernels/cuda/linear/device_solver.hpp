@@ -17,7 +17,12 @@ class DeviceSolver {
  public:
   virtual ~DeviceSolver() = default;
   virtual std::string_view name() const = 0;
-  virtual void factor() = 0;
+  // False if the method itself knows that these factors are not the matrix's.
+  virtual bool factor() = 0;
+  // Drops what it chose by the values of an earlier matrix. False if there was nothing to drop.
+  virtual bool forget_analysis() { return false; }
+  // A singular matrix shows in the pivots of a factorization, but not to an iterative method.
+  virtual bool reveals_rank() const { return true; }
   // Both are the whole batch's, and only its own blocks' stretches are touched.
   virtual void solve(const double* right_side, double* solution) = 0;
 };

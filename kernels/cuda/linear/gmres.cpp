@@ -68,7 +68,12 @@ class Gmres : public DeviceSolver {
         product_(sparse, pattern_, block.values, z_.data(), w_.data()) {}
 
   std::string_view name() const override { return "ILU and GMRES"; }
-  void factor() override { preconditioner_.factor(); }
+  bool reveals_rank() const override { return false; }
+
+  bool factor() override {
+    preconditioner_.factor();
+    return true;
+  }
 
   void solve(const double* right_side, double* solution) override {
     double* x = solution + first_row_;

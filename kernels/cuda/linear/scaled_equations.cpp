@@ -99,6 +99,10 @@ void ScaledEquations::scale() {
   }
 }
 
+void ScaledEquations::randomise_right_side() {
+  kernels_.run("randomise_right_side", step_.count, step_);
+}
+
 void ScaledEquations::add_correction() { kernels_.run("add_correction", step_.count, step_); }
 
 void ScaledEquations::measure() {

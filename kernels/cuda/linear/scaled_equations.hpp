@@ -18,6 +18,8 @@ class ScaledEquations {
   // The calls below work on these blocks.
   void choose(const Flags& blocks);
   void scale();
+  // Until the next scale().
+  void randomise_right_side();
   void add_correction();
   // Updates the remainder and the direction, and waits.
   void measure();

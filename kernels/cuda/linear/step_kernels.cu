@@ -82,6 +82,11 @@ extern "C" __global__ void scale_entries(const Step step) {
   }
 }
 
+extern "C" __global__ void randomise_right_side(const Step step) {
+  const int row = own_row(step);
+  if (row >= 0) step.right_side[row] = qrcuda::random_factor(row);
+}
+
 extern "C" __global__ void add_correction(const Step step) {
   const int j = own_row(step);
   if (j >= 0) step.solution[j] += step.correction[j];

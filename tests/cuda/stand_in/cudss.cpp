@@ -6,8 +6,11 @@
 #include <klu.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "tests/cuda/stand_in/libraries.hpp"
 
@@ -20,7 +23,10 @@ struct cudssMatrix : stand_in::Csr {
   double* vector = nullptr;
 };
 struct cudssData {
-  cudssData() { klu_defaults(&common); }
+  cudssData() {
+    klu_defaults(&common);
+    common.halt_if_singular = 0;
+  }
   ~cudssData() {
     klu_free_numeric(&numeric, &common);
     klu_free_symbolic(&symbolic, &common);
@@ -29,10 +35,34 @@ struct cudssData {
   klu_common common{};
   klu_symbolic* symbolic = nullptr;
   klu_numeric* numeric = nullptr;
+  std::vector<double> analysed;  // The values that the matching was chosen for.
+  int perturbed_pivots = 0, info = 0;
 };
 // NOLINTEND(readability-identifier-naming)
 
 namespace {
+
+#if CUDSS_VERSION >= 800
+using NumberType = decltype(CUDSS_R_64F);
+using Given = const void*;
+constexpr cudssConfigParam_t matching_option = CUDSS_CONFIG_MATCHING_ALG;
+#else
+using NumberType = cudaDataType_t;
+using Given = void*;
+constexpr cudssConfigParam_t matching_option = CUDSS_CONFIG_USE_MATCHING;
+#endif
+
+// As the real one does with its default epsilon; returns how many it replaced.
+int perturb_pivots(klu_numeric& factors) {
+  constexpr double epsilon = 1e-13;
+  int count = 0;
+  for (double& pivot : std::span(static_cast<double*>(factors.Udiag), factors.n)) {
+    if (std::fabs(pivot) >= epsilon) continue;
+    pivot = std::copysign(epsilon, pivot);
+    ++count;
+  }
+  return count;
+}
 
 template <class T, class Value>
 cudssStatus_t give(T* target, Value value) {
@@ -65,20 +95,44 @@ cudssStatus_t cudssMatrixDestroy(cudssMatrix_t matrix) { return destroy(matrix);
 cudssStatus_t cudssSetStream(cudssHandle_t handle, cudaStream_t stream) {
   return give(&handle->stream, stream);
 }
-cudssStatus_t cudssConfigSet(cudssConfig_t config, cudssConfigParam_t which, void* value, size_t) {
-  return give(&config->matches,
-              which == CUDSS_CONFIG_USE_MATCHING && *static_cast<int*>(value) == 1);
+cudssStatus_t cudssGetProperty(libraryPropertyType which, int* value) {
+  if (fails("cudss version")) return give(value, which == MAJOR_VERSION ? 0 : 3);
+  return give(value, which == MAJOR_VERSION ? CUDSS_VERSION_MAJOR : CUDSS_VERSION_MINOR);
 }
-cudssStatus_t cudssMatrixCreateDn(cudssMatrix_t* matrix, int64_t, int64_t, int64_t, void* values,
-                                  cudaDataType_t, cudssLayout_t) {
-  return give(matrix, new cudssMatrix{{}, static_cast<double*>(values)});
+
+cudssStatus_t cudssConfigSet(cudssConfig_t config, cudssConfigParam_t which, Given value, size_t) {
+  return give(&config->matches, which == matching_option && *static_cast<const int*>(value) != 0);
 }
+
+cudssStatus_t cudssDataGet(cudssHandle_t, cudssData_t data, cudssDataParam_t which, void* value,
+                           size_t size, size_t* written) {
+  if (size != sizeof(int)) return CUDSS_STATUS_INVALID_VALUE;
+  *written = size;
+  return give(static_cast<int*>(value),
+              which == CUDSS_DATA_INFO ? data->info : data->perturbed_pivots);
+}
+
+cudssStatus_t cudssDataSet(cudssHandle_t, cudssData_t data, cudssDataParam_t which, Given value,
+                           size_t) {
+  if (which != CUDSS_DATA_INFO) return CUDSS_STATUS_NOT_SUPPORTED;
+  return give(&data->info, *static_cast<const int*>(value));
+}
+
+cudssStatus_t cudssMatrixCreateDn(cudssMatrix_t* matrix, int64_t, int64_t, int64_t, Given values,
+                                  NumberType, cudssLayout_t) {
+  return give(matrix, new cudssMatrix{{}, static_cast<double*>(const_cast<void*>(values))});
+}
+
 cudssStatus_t cudssMatrixCreateCsr(cudssMatrix_t* matrix, int64_t rows, int64_t, int64_t,
-                                   void* row_start, void*, void* columns, void* values,
-                                   cudaDataType_t, cudaDataType_t, cudssMatrixType_t,
-                                   cudssMatrixViewType_t, cudssIndexBase_t) {
-  return give(matrix, new cudssMatrix{{static_cast<int>(rows), static_cast<int*>(row_start),
-                                       static_cast<int*>(columns), static_cast<double*>(values)}});
+                                   Given row_start, Given, Given columns, Given values,
+#if CUDSS_VERSION >= 800
+                                   NumberType,
+#endif
+                                   NumberType, NumberType, cudssMatrixType_t, cudssMatrixViewType_t,
+                                   cudssIndexBase_t) {
+  return give(matrix, new cudssMatrix{{static_cast<int>(rows), static_cast<const int*>(row_start),
+                                       static_cast<const int*>(columns),
+                                       static_cast<const double*>(values)}});
 }
 
 cudssStatus_t cudssExecute(cudssHandle_t handle, int phase, cudssConfig_t config, cudssData_t data,
@@ -88,6 +142,7 @@ cudssStatus_t cudssExecute(cudssHandle_t handle, int phase, cudssConfig_t config
   auto* columns = const_cast<int*>(a->columns);
   if (phase == CUDSS_PHASE_ANALYSIS) {
     if (!a->is_sorted() || data->symbolic != nullptr) return CUDSS_STATUS_INVALID_VALUE;
+    data->analysed.assign(a->values, a->values + starts[a->size]);
     data->symbolic = klu_analyze(a->size, starts, columns, &data->common);
   } else if (data->symbolic == nullptr || fails("cudss")) {
     return CUDSS_STATUS_EXECUTION_FAILED;
@@ -96,10 +151,15 @@ cudssStatus_t cudssExecute(cudssHandle_t handle, int phase, cudssConfig_t config
     klu_free_numeric(&data->numeric, &data->common);
     data->numeric =
         klu_factor(starts, columns, const_cast<double*>(a->values), data->symbolic, &data->common);
+    data->perturbed_pivots = perturb_pivots(*data->numeric);
+    if (fails("cudss info")) data->info = 1;
   } else {
     std::copy_n(b->vector, a->size, x->vector);
     klu_tsolve(data->symbolic, data->numeric, a->size, 1, x->vector, &data->common);
-    x->vector[0] *= config->matches && !fails("accuracy") ? 1 + 1e-9 : 3;
+    const bool is_stale =
+        fails("stale matching") &&
+        !std::ranges::equal(data->analysed, std::span(a->values, data->analysed.size()));
+    x->vector[0] *= config->matches && !fails("accuracy") && !is_stale ? 1 + 1e-9 : 3;
   }
   return CUDSS_STATUS_SUCCESS;
 }

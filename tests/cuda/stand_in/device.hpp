@@ -1,10 +1,10 @@
-#pragma once
-
 // Put in front of CUDA source, this makes it compile for the host.
 
 #include <cmath>
 
+#ifndef STAND_IN_THREAD
 #include "tests/cuda/stand_in/thread.hpp"
+#endif
 
 using std::fabs, std::fma, std::fmin, std::ldexp;
 
@@ -12,13 +12,17 @@ using std::fabs, std::fma, std::fmin, std::ldexp;
 // misc-definitions-in-headers)
 #define __device__
 #define __global__
-#define __launch_bounds__(threads)
-#define __shared__ static
+#define __launch_bounds__(...)
+#define __noinline__
+#define __shared__ static __attribute__((section("stand_in_shared")))
 #define threadIdx stand_in_thread.thread
 #define blockIdx stand_in_thread.block
 
 extern "C" {
 stand_in::Thread stand_in_thread;
+// The linker marks the ends of a section, if there is one.
+__attribute__((weak, visibility("hidden"))) extern char __start_stand_in_shared[],
+    __stop_stand_in_shared[];
 }
 
 inline void __syncthreads() { stand_in_thread.barrier(); }
@@ -28,7 +32,7 @@ inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(d
 // misc-definitions-in-headers)
 
 template <class Argument, void (*kernel)(Argument)>
-constexpr stand_in::Kernel describe_kernel() {
+constexpr stand_in::Kernel describe_kernel(unsigned most_threads = 1024) {
   return {[](const void* argument) { kernel(*static_cast<const Argument*>(argument)); },
-          sizeof(Argument)};
+          sizeof(Argument), most_threads, __start_stand_in_shared, __stop_stand_in_shared};
 }

@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "support/scratch_folder.hpp"
+#include "tests/cuda/stand_in/counts.hpp"
 #include "tests/cuda/stand_in/grid.hpp"
 
 namespace {
@@ -61,7 +62,8 @@ using Allocations = std::map<const char*, size_t, std::greater<>>;
 
 std::mutex driver_mutex;
 CUctx_st the_context;
-thread_local bool has_context = false;
+thread_local std::vector<CUcontext> context_stack;
+StandInCounts counts;
 int context_users = 0;
 int modules_loaded = 0;
 Allocations device_memory, pinned_memory;
@@ -69,7 +71,9 @@ Allocations device_memory, pinned_memory;
 template <class Body>
 CUresult in_context(const Body& body) {
   const std::scoped_lock lock(driver_mutex);
-  if (!has_context || context_users == 0) violation("a call was made without a current context");
+  if (context_stack.empty() || context_stack.back() != &the_context || context_users == 0) {
+    violation("a call was made outside the primary context");
+  }
   body();
   return CUDA_SUCCESS;
 }
@@ -129,6 +133,15 @@ void release(Allocations& allocations, void* memory) {
   delete[] static_cast<char*>(memory);
 }
 
+// Those of the CUDA programming guide that hold on every device.
+bool is_within_limits(const stand_in::Kernel& kernel, stand_in::Position blocks, unsigned threads,
+                      unsigned shared_bytes) {
+  return blocks.x >= 1 && blocks.x <= 0x7FFF'FFFF && blocks.y >= 1 && blocks.y <= 65535 &&
+         threads >= 1 && threads <= std::min(kernel.most_threads, 1024U) &&
+         kernel.shared_last - kernel.shared_first + shared_bytes <= 48 << 10 &&
+         kernel.argument_size <= 4096;
+}
+
 }  // namespace
 
 CUresult cuGetErrorString(CUresult /*error*/, const char** text) {
@@ -138,7 +151,9 @@ CUresult cuInit(unsigned /*flags*/) { return fails("start") ? CUDA_ERROR_NO_DEVI
 CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
 CUresult cuDeviceGet(CUdevice* device, int number) { return give(device, number); }
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice /*device*/) { return give(bytes, 1 << 30); }
-CUresult cuDriverGetVersion(int* version) { return give(version, CUDA_VERSION); }
+CUresult cuDriverGetVersion(int* version) {
+  return give(version, fails("old driver") ? 0 : CUDA_VERSION);
+}
 CUresult cuMemGetInfo(size_t* free, size_t* total) {
   return in_context([&] { *free = *total = fails("space") ? 1 << 16 : 1 << 30; });
 }
@@ -147,7 +162,10 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
   return CUDA_SUCCESS;
 }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice /*device*/) {
-  return give(value, which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? 0 : 9);
+  // With an old driver, the device is also newer than NVRTC.
+  const bool is_zero =
+      which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR && !fails("old driver");
+  return give(value, is_zero ? 0 : 9);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice /*device*/) {
@@ -162,7 +180,23 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice /*device*/) {
   }
   return CUDA_SUCCESS;
 }
-CUresult cuCtxSetCurrent(CUcontext context) { return give(&has_context, context != nullptr); }
+CUresult cuCtxPushCurrent(CUcontext context) {
+  context_stack.push_back(context);
+  return CUDA_SUCCESS;
+}
+CUresult cuCtxPopCurrent(CUcontext* context) {
+  if (context_stack.empty()) violation("there is no context to pop");
+  *context = context_stack.back();
+  context_stack.pop_back();
+  return CUDA_SUCCESS;
+}
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  return give(context, context_stack.empty() ? nullptr : context_stack.back());
+}
+StandInCounts stand_in_counts() {
+  const std::scoped_lock lock(driver_mutex);
+  return counts;
+}
 
 CUresult cuMemAlloc(CUdeviceptr* memory, size_t bytes) {
   if (fails("allocation")) return CUDA_ERROR_OUT_OF_MEMORY;
@@ -200,6 +234,7 @@ CUresult cuMemcpyDtoHAsync(void* target, CUdeviceptr from, size_t bytes, CUstrea
   return in_context([&] {
     enqueue(stream, [=, source = std::bit_cast<void*>(from)] {
       if (!holds(device_memory, source, bytes)) violation("a copy leaves device memory");
+      ++counts.downloads;
       if (!holds(pinned_memory, target, bytes)) violation("a download leaves pinned memory");
       std::memcpy(target, source, bytes);
     });
@@ -290,15 +325,19 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule loaded, const char* 
   return give(function, &loaded->functions.back());
 }
 CUresult cuLaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_y,
-                        unsigned /*blocks_z*/, unsigned threads, unsigned /*threads_y*/,
-                        unsigned /*threads_z*/, unsigned /*shared_bytes*/, CUstream stream,
-                        void** arguments, void** /*extra*/) {
+                        unsigned blocks_z, unsigned threads, unsigned threads_y, unsigned threads_z,
+                        unsigned shared_bytes, CUstream stream, void** arguments,
+                        void** /*extra*/) {
   if (fails("search") && blocks_y > 1) return CUDA_ERROR_LAUNCH_FAILED;
-  if (blocks_x == 0 || blocks_y == 0 || blocks_y > 65535) violation("a grid is out of range");
+  if (blocks_z * threads_y * threads_z != 1) violation("the stand-in has no further dimensions");
+  if (!is_within_limits(*function->kernel, {blocks_x, blocks_y}, threads, shared_bytes)) {
+    return CUDA_ERROR_INVALID_VALUE;
+  }
   const auto* first = static_cast<const char*>(arguments[0]);
   const std::vector<char> argument(first, first + function->kernel->argument_size);
   return in_context([&] {
     enqueue(stream, [=] {
+      counts.thread_blocks += long{blocks_x} * blocks_y;
       stand_in::run_grid(*function->kernel, *function->thread, {blocks_x, blocks_y}, threads,
                          argument.data());
     });

@@ -2,9 +2,13 @@
 
 #include <ucontext.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
+#include <numeric>
+#include <random>
+#include <span>
 #include <vector>
 
 namespace stand_in {
@@ -45,12 +49,7 @@ void prepare(Fiber& fiber) {
 }
 
 // Up to the thread's next barrier; returns whether it finished instead.
-bool resume(Thread& state, unsigned thread, bool is_first_turn) {
-  if (scheduler.fibers.size() <= thread) scheduler.fibers.resize(thread + 1);
-  Fiber& fiber = scheduler.fibers[thread];
-  // Only thread 0 runs generated kernels here, and a sanitizer wipes a stack at every switch.
-  fiber.stack.resize(thread == 0 ? 1 << 20 : 1 << 15);
-  if (is_first_turn) prepare(fiber);
+bool resume(Thread& state, unsigned thread, Fiber& fiber) {
   state.thread = {thread, 0};
   scheduler.running = &fiber;
   swapcontext(&scheduler.home, &fiber.context);
@@ -58,22 +57,44 @@ bool resume(Thread& state, unsigned thread, bool is_first_turn) {
   return fiber.finished;
 }
 
-void run_block(Thread& state, unsigned threads) {
-  bool finished = resume(state, 0, true);
-  if (finished) {  // No barrier, so no need for fibers.
-    for (state.thread.x = 1; state.thread.x < threads; ++state.thread.x) {
+bool begin(Thread& state, unsigned thread, size_t number) {
+  if (scheduler.fibers.size() <= number) scheduler.fibers.resize(number + 1);
+  Fiber& fiber = scheduler.fibers[number];
+  // Only the first runs generated kernels, and a sanitizer wipes a stack at every switch.
+  fiber.stack.resize(number == 0 ? 1 << 20 : 1 << 15);
+  prepare(fiber);
+  return resume(state, thread, fiber);
+}
+
+std::vector<unsigned> shuffled(unsigned count) {
+  static std::minstd_rand random = [] {
+    const char* seed = std::getenv("STAND_IN_SEED");
+    return std::minstd_rand(seed == nullptr ? 1 : std::strtoul(seed, nullptr, 10));
+  }();
+  std::vector<unsigned> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::shuffle(order.begin(), order.end(), random);
+  return order;
+}
+
+void run_block(Thread& state, std::span<const unsigned> threads) {
+  std::fill(scheduler.kernel->shared_first, scheduler.kernel->shared_last, '\xFF');
+  const auto require = [](bool is_alike) {
+    if (!is_alike) violation("only some threads reached a barrier");
+  };
+  if (begin(state, threads[0], 0)) {  // No barrier, so no need for fibers.
+    for (const unsigned thread : threads.subspan(1)) {
+      state.thread.x = thread;
       scheduler.kernel->run(scheduler.argument);
     }
     return;
   }
-  for (bool is_first_turn = true;; is_first_turn = false) {
-    for (unsigned thread = 1; thread < threads; ++thread) {
-      if (resume(state, thread, is_first_turn) != finished) {
-        violation("only some threads reached a barrier");
-      }
+  for (size_t k = 1; k < threads.size(); ++k) require(!begin(state, threads[k], k));
+  for (size_t finished = 0; finished == 0;) {
+    for (const unsigned k : shuffled(threads.size())) {
+      finished += resume(state, threads[k], scheduler.fibers[k]) ? 1 : 0;
     }
-    if (finished) return;
-    finished = resume(state, 0, false);
+    require(finished == 0 || finished == threads.size());
   }
 }
 
@@ -84,11 +105,10 @@ void run_grid(const Kernel& kernel, Thread& state, Position blocks, unsigned thr
   scheduler.kernel = &kernel;
   scheduler.argument = argument;
   state.barrier = barrier;
-  for (unsigned y = blocks.y; y-- > 0;) {
-    for (unsigned x = blocks.x; x-- > 0;) {
-      state.block = {x, y};
-      run_block(state, threads);
-    }
+  const std::vector<unsigned> order = shuffled(threads);
+  for (const unsigned block : shuffled(blocks.x * blocks.y)) {
+    state.block = {block % blocks.x, block / blocks.x};
+    run_block(state, order);
   }
 }
 

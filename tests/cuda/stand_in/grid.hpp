@@ -4,7 +4,8 @@
 
 namespace stand_in {
 
-// Runs a launch, one thread at a time. Blocks go backwards, to expose any reliance on their order.
+// Runs a launch, one thread at a time. The blocks, and a block's threads from one barrier to the
+// next, go in an order that is shuffled from $STAND_IN_SEED. Shared memory starts as NaN.
 void run_grid(const Kernel& kernel, Thread& state, Position blocks, unsigned threads,
               const void* argument);
 

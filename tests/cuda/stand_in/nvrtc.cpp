@@ -5,8 +5,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
+#include <random>
 #include <regex>
+#include <span>
 #include <thread>
 
 #include "support/scratch_folder.hpp"
@@ -17,16 +20,29 @@ struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier, readability-iden
 
 namespace {
 
+constexpr const char* thread_header =
+#include "thread.hpp.inc"
+    ;
+constexpr const char* device_header =
+#include "device.hpp.inc"
+    ;
+
+// NVRTC fuses multiplies and adds unless it is told not to.
+std::string arithmetic_flags(std::span<const char* const> options) {
+  const bool fuses = std::ranges::count(options, std::string_view("--fmad=false")) == 0;
+  return fuses ? "-O2 -march=native -ffp-contract=fast" : "-ffp-contract=off";
+}
+
 std::string kernel_table(const std::string& source) {
   // Made once, as making one writes to the locale's tables.
   static const std::regex kernel(
-      R"(__global__ void(?: __launch_bounds__\S+)?\s+(\w+)\(const (\w+))");
+      R"(__global__ void(?: __launch_bounds__\(([^,)]+)[^)]*\))?\s+(\w+)\(const (\w+))");
   std::string table;
   for (std::sregex_iterator match(source.begin(), source.end(), kernel), end; match != end;
        ++match) {
     table += fmt::format(
-        "extern \"C\" const stand_in::Kernel {0}_entry = describe_kernel<{1}, {0}>();\n",
-        match->str(1), match->str(2));
+        "extern \"C\" const stand_in::Kernel {0}_entry = describe_kernel<{1}, {0}>({2});\n",
+        match->str(2), match->str(3), match->str(1));
   }
   return table;
 }
@@ -46,7 +62,8 @@ nvrtcResult give(const std::string& bytes, char* target) {
 const char* nvrtcGetErrorString(nvrtcResult /*result*/) { return "the stand-in failed"; }
 
 nvrtcResult nvrtcVersion(int* major, int* minor) {
-  *major = *minor = 0;  // So that no cache confuses it with the real one.
+  *major = 0;  // So that no cache confuses it with the real one.
+  *minor = 1;
   return NVRTC_SUCCESS;
 }
 
@@ -72,17 +89,20 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
   return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int /*count*/,
-                                const char* const* /*options*/) {
+nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* const* options) {
+  if (const char* log = std::getenv("STAND_IN_SOURCES")) {
+    qrcuda::write_file(std::filesystem::path(log) / std::to_string(std::random_device{}()),
+                       program->source);
+  }
   if (std::getenv("STAND_IN_COMPILES_FOREVER") != nullptr) {
     std::this_thread::sleep_for(std::chrono::hours(1));
   }
   const qrcuda::ScratchFolder folder;
-  folder.write("unit.cpp", "#include \"tests/cuda/stand_in/device.hpp\"\n" + program->source +
+  folder.write("unit.cpp", std::string(thread_header) + device_header + program->source +
                                kernel_table(program->source));
   const std::string command =
-      fmt::format("cd '{}' && " HOST_COMPILER " -shared -fPIC unit.cpp -o unit.so 2>log",
-                  folder.path().string());
+      fmt::format("cd '{}' && " HOST_COMPILER " {} -shared -fPIC unit.cpp -o unit.so 2>log",
+                  folder.path().string(), arithmetic_flags({options, size_t(count)}));
   const bool compiled = std::system(command.c_str()) == 0;
   program->log = qrcuda::read_file(folder.path() / "log");
   if (!compiled) return NVRTC_ERROR_COMPILATION;
