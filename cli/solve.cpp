@@ -21,6 +21,8 @@ void write_output(const fs::path& output, Model& model, Report& report, OuterSec
     write_file(output, to_json(report, model.values("*"), seconds));
   } else if (report.status == Status::Converged) {
     write_file(output, to_csv(model.values("*")));
+    if (report.is_stale)
+      report.notes.push_back(output.string() + " has values that were changed after the solve.");
   } else {
     // CSV has no place for a status, so its values would pass for a solution.
     report.notes.push_back(output.string() + " was not written, as there is no solution.");

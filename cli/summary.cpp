@@ -63,6 +63,7 @@ std::string headline(const Report& report) {
   std::string status(name_of(report.status));
   std::ranges::replace(status, '_', ' ');
   if (report.status != Status::Converged) return "not solved: " + status;
+  if (report.is_stale) return "stale: the last solve converged, but the model has changed since";
   return fmt::format("converged: {}, {}, largest relative residual {:.1e}",
                      counted(report.equations, "equation"),
                      counted(report.iterations, "Newton iteration"), report.residual);

@@ -19,6 +19,29 @@ namespace {
 
 using namespace sweep;
 
+// The texts that have made the model what it is.
+std::vector<std::string> steps_of(const Model& model, const Arguments& arguments) {
+  std::vector<std::string> steps{model.name(), arguments.steps};
+  steps.insert(steps.end(), arguments.assignments.begin(), arguments.assignments.end());
+  return steps;
+}
+
+// Ranks on different machines may find different files under one name.
+bool ranks_agree(const Identity& own, Communicator& ranks) {
+  for (const auto& [digest, what] : {std::pair(own.model_digest, "another model, or other steps"),
+                                     std::pair(own.cases_digest, "other cases or columns")}) {
+    const std::vector<std::string> all = ranks.allgather(digest);
+    const auto odd =
+        std::ranges::find_if(all, [&](const std::string& one) { return one != all[0]; });
+    if (odd == all.end()) continue;
+    if (ranks.rank() == 0)
+      print_message(
+          fmt::format("qrcuda: rank {} has read {} than rank 0", odd - all.begin(), what));
+    return false;
+  }
+  return true;
+}
+
 // Where the rows go, and the progress bar.
 class Destination : public Sink {
  public:
@@ -66,22 +89,20 @@ class Destination : public Sink {
   bool is_json() const { return json_file_ || arguments_.json; }
 
   void open_csv(Model& model, const Cases& cases, const Columns& columns) {
-    std::vector<std::string> steps{model.name(), arguments_.steps};
-    steps.insert(steps.end(), arguments_.assignments.begin(), arguments_.assignments.end());
     std::vector<double> wanted(columns.inputs.size());
-    csv_file_.emplace(arguments_.output, Identity(model, steps, cases, columns), columns,
-                      arguments_.resumes, [&](const sweep::Row& row) {
-                        const bool is_due = summary_.finished < cases.count();
-                        if (is_due) cases.fill(summary_.finished, wanted);
-                        if (!is_due || !std::ranges::equal(row.inputs, wanted)) {
-                          throw InputError(
-                              {arguments_.output, static_cast<int>(summary_.finished + 2)},
-                              "cannot resume, as this row is not the scenario that belongs here");
-                        }
-                        summary_.resumed = ++summary_.finished;
-                        summary_.converged += row.status == Status::Converged ? 1 : 0;
-                        plot_.add(row);
-                      });
+    csv_file_.emplace(
+        arguments_.output, Identity(model, steps_of(model, arguments_), cases, columns), columns,
+        arguments_.resumes, [&](const sweep::Row& row) {
+          const bool is_due = summary_.finished < cases.count();
+          if (is_due) cases.fill(summary_.finished, wanted);
+          if (!is_due || !std::ranges::equal(row.inputs, wanted)) {
+            throw InputError({arguments_.output, static_cast<int>(summary_.finished + 2)},
+                             "cannot resume, as this row is not the scenario that belongs here");
+          }
+          summary_.resumed = ++summary_.finished;
+          summary_.converged += row.status == Status::Converged ? 1 : 0;
+          plot_.add(row);
+        });
   }
 
   const Arguments& arguments_;
@@ -153,6 +174,8 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
   if (columns.outputs.empty() && (!arguments.plot.empty() || arguments.sensitivities)) {
     throw InputError("name the results that you want with --print");
   }
+  if (ranks.size() > 1 && !ranks_agree({model, steps_of(model, arguments), cases, columns}, ranks))
+    return exit_bad_input;
   plugin::SweepOrders orders =
       make_orders(run.session.completed(run.request.orders), cases, columns);
   orders.local_rank = ranks.local_rank();

@@ -34,9 +34,7 @@ std::optional<Program> direct_program(const Form& form, Index slot) {
     const Value at_zero = builder.add_form(form, shared, slot, builder.literal(0));
     root = builder.neg(builder.div(at_zero, slope));
   }
-  // A root that folded would take the terms with it, and leave no size.
-  const Value at_root = builder.add_form(form, shared, slot, builder.opaque(*root));
-  return builder.finish({*root, at_root, add_size(builder, at_root)});
+  return builder.finish({*root});
 }
 
 }  // namespace qrcuda::codegen

@@ -39,8 +39,8 @@ Program residual_program(const Form& form, SharedConstants shared);
 // Outputs the residual, its size (see add_size), and its derivative for each wanted slot.
 Program gradient_program(const Form& form, const Flags& wanted_slots, SharedConstants shared);
 
-// Where the form is linear or invertible in `slot`: outputs the root, and the residual and size
-// there. Of two roots, it takes the one on the side of the slot's present value.
+// Where the form is linear or invertible in `slot`: outputs the root. Of two roots, it takes the
+// one on the side of the slot's present value.
 std::optional<Program> direct_program(const Form& form, Index slot);
 
 }  // namespace qrcuda::codegen

@@ -14,9 +14,6 @@ class ProgramBuilder {
   Value variable(Index slot) { return intern({Op::Variable, {}, double(slot)}); }
   Value apply(Op op, Value a, Value b = 0, Value c = 0);
   Value power(Value base, Index exponent);
-  // The same value, but never folded into the operations that use it.
-  Value opaque(Value a) { return code_[a].op == Op::Literal ? intern({Op::Hold, {a}}) : a; }
-
   Value neg(Value a) { return apply(Op::Neg, a); }
   Value add(Value a, Value b) { return apply(Op::Add, a, b); }
   Value sub(Value a, Value b) { return apply(Op::Sub, a, b); }

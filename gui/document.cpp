@@ -96,7 +96,7 @@ void Document::open(const std::filesystem::path& path, const std::string& model_
   report = nullptr;
   load_error.clear();
   history.clear();
-  can_restore = false;
+  can_restore = is_stale = false;
   submit("Opening " + as_utf8(file.filename().string()),
          [this, path = file, name = model_name_, plugin = *solver()] {
            return load(path, name, plugin);
@@ -165,9 +165,11 @@ Document::Reply Document::run_steps(const std::string& steps, const plugin::Orde
 }
 
 Document::Reply Document::refreshed(const std::shared_ptr<const Report>& result) {
-  return [this, result, now = std::make_shared<const Snapshot>(session_->model())] {
+  return [this, result, now = std::make_shared<const Snapshot>(session_->model()),
+          has_changed = session_->is_stale()] {
     if (!outline) return;
     snapshot = now;
+    is_stale = has_changed;
     report = result;
     can_restore =
         result && result->status >= Status::Stalled && result->status <= Status::Interrupted;
@@ -201,7 +203,7 @@ void Document::restore() {
 }
 
 void Document::export_values(const std::filesystem::path& path) {
-  const bool is_solved = report && report->status == Status::Converged;
+  const bool is_solved = report && report->status == Status::Converged && !is_stale;
   request("Exporting", [=, this](Session& session, const plugin::Orders&) {
     write_file(path, to_csv(session.model().values("*")));
     return [=, this] {

@@ -51,6 +51,7 @@ class Document {
   std::shared_ptr<const Report> report;  // Of the last steps; null after an edit.
   std::string load_error;
   bool can_restore = false;
+  bool is_stale = false;          // Whether the model has changed since the last solve.
   std::vector<Progress> history;  // Of the last steps' iterations.
 
   std::vector<plugin::Plugin> solvers;

@@ -8,7 +8,12 @@
 namespace qrcuda::gui {
 namespace {
 
-std::string verdict_of(const Report* report, const Report& analysis) {
+std::string verdict_of(const Report* report, const Report& analysis, bool is_stale) {
+  if (is_stale && analysis.status == Status::Converged &&
+      (report == nullptr || report->status == Status::NoSolve ||
+       report->status == Status::Converged)) {
+    return "Changed since the last solve; solve again";
+  }
   if (report == nullptr || report->status == Status::NoSolve) {
     return analysis.status == Status::Converged ? "Ready to solve" : "Not ready to solve";
   }
@@ -51,9 +56,11 @@ void OutcomePanel::update() {
   const Report& analysis = document_.snapshot->analysis;
   const Report* report = document_.report.get();
   const Report& shown = report == nullptr || report->status == Status::NoSolve ? analysis : *report;
-  verdict_.set_text(verdict_of(report, analysis));
+  verdict_.set_text(verdict_of(report, analysis, document_.is_stale));
   set_style(verdict_, "error", shown.status != Status::Converged);
-  set_style(verdict_, "success", &shown == report && shown.status == Status::Converged);
+  set_style(verdict_, "success",
+            &shown == report && shown.status == Status::Converged && !document_.is_stale);
+  set_style(verdict_, "warning", shown.status == Status::Converged && document_.is_stale);
   for (const Finding& finding : shown.diagnosis) add_finding(finding);
   for (const std::string& note : shown.notes)
     list_.append(make_paragraph("Note: " + note, "dim-label"));

@@ -16,7 +16,7 @@ struct Box {
 
 // A batch at a point. A row's size is what its residual would be if no terms cancelled, carried
 // through functions by their slopes; its rounding error is a few units in the last place of that.
-struct Linearization {
+struct RowValues {
   std::span<const double> point, residual, size, jacobian;
 };
 
@@ -40,7 +40,10 @@ class Evaluator {
   virtual std::span<const double> point() = 0;
 
   // The result is valid until the next call.
-  virtual Linearization linearize(const Flags& active) = 0;
+  virtual RowValues linearize(const Flags& active) = 0;
+
+  // At another point, whose intermediates it assigns. The result is valid until the next search.
+  virtual std::span<const double> residuals_at(std::span<double> point, const Flags& active) = 0;
 
   // A candidate's norm is the sum of (weight * residual)^2 over its block. Both must last until
   // the search is over.

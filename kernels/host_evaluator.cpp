@@ -22,9 +22,14 @@ class HostEvaluator : public Evaluator {
   }
   std::span<const double> point() override { return point_; }
 
-  Linearization linearize(const Flags& active) override {
+  RowValues linearize(const Flags& active) override {
     kernels_->evaluate(point_, active, {residual_, size_, jacobian_});
     return {point_, residual_, size_, jacobian_};
+  }
+
+  std::span<const double> residuals_at(std::span<double> point, const Flags& active) override {
+    kernels_->evaluate(point, active, {trial_residual_});
+    return trial_residual_;
   }
 
   void set_direction(std::span<const double> direction, std::span<const double> weights) override {

@@ -1,42 +1,32 @@
 #pragma once
 
-#include "kernels/linear/solver_pool.hpp"
 #include "kernels/stepper.hpp"
 
 namespace qrcuda {
 
-// Scales and solves the blocks of a batch that has been linearized into host memory.
-class HostDirections {
+// The Newton step on the CPU.
+class HostStepper : public Stepper {
  public:
-  HostDirections(const Batch& batch, const Box& box, linear::Method method);
+  // The batch and box must outlive it.
+  HostStepper(const Batch& batch, const Box& box, Backend& backend, const Stepping& stepping);
 
-  // If the batch is one sparse block.
-  void borrow_solver(linear::SolverPool& pool);
-  // Threads may work on different blocks.
-  Direction find(const Linearization& at, Index block);
-  std::span<const double> direction() const { return direction_; }
-  std::span<const double> weights() const { return scales_.weight; }
+  Index block_count() const override { return linear.batch.block_count(); }
+  bool is_on_gpu() const override { return false; }
+  std::span<const double> point() override { return linear.evaluator->point(); }
+  int round_size() const override { return candidates_; }
 
-  // Those since the last call of forget_counts().
-  void count_factorizations(std::map<std::string, long>& counts) const;
-  void forget_counts();
+  void start(std::span<const double> point) override;
+  void find_directions(const Flags& active, std::span<Direction> directions) override;
+  void probe(const Flags& active, double level, std::span<double> doubts) override;
+  void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
+                 std::span<StepChoice> choices) override;
+  Effort effort() const override;
+
+  Linearization linear;
 
  private:
-  linear::LinearSolver& solver_of(Index block);
-  double linear_norm(const Linearization& at, Index block) const;
-
-  const Batch& batch_;
-  const Box& box_;
-  linear::Method method_;
-  std::vector<std::shared_ptr<linear::LinearSolver>> solvers_;
-  Scales scales_;
-  std::vector<double> direction_;
-  std::vector<double> last_correction_;  // By block.
+  int candidates_, threads_;
+  Effort effort_;
 };
-
-// Evaluates on `backend`, and does the rest on the CPU. The batch and box must outlive it.
-std::unique_ptr<Stepper> make_host_stepper(const Batch& batch, const Box& box, Backend& backend,
-                                           const Stepping& stepping,
-                                           linear::SolverPool* pool = nullptr);
 
 }  // namespace qrcuda

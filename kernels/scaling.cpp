@@ -3,8 +3,21 @@
 namespace qrcuda {
 namespace {
 
+double size_with_intermediates(const Batch& batch, const RowValues& at, const Scales& scales,
+                               Index row) {
+  double size = at.size[row];
+  if (batch.assigned[batch.block_start[batch.block_of[row] + 1] - 1] == 0) return size;
+  for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
+    const Index j = batch.columns[k];
+    if (j != row && j < batch.size() && batch.assigned[j] != 0 && scales.jacobian[k] != 0) {
+      size += std::fabs(scales.jacobian[k]) * scales.size[j];
+    }
+  }
+  return size;
+}
+
 // An intermediate's scale is its response to the scales of what it is made from.
-void scale_intermediate(const Batch& batch, const Linearization& at, Index row, Scales& scales) {
+void scale_intermediate(const Batch& batch, const RowValues& at, Index row, Scales& scales) {
   scales.variable[row] = 0;
   double reach = reach_of(batch, scales, row);
   // Undefined is no fault yet: it may be used only in a branch that is not taken.
@@ -15,7 +28,9 @@ void scale_intermediate(const Batch& batch, const Linearization& at, Index row, 
     reach = 0;
   }
   scales.variable[row] = reach;
-  scales.weight[row] = reach == 0 ? 1 : 1 / reach;
+  scales.weight[row] = intermediate_weight(reach);
+  scales.size[row] =
+      std::isfinite(at.point[row]) ? size_with_intermediates(batch, at, scales, row) : 0;
 }
 
 }  // namespace
@@ -28,7 +43,7 @@ double reach_of(const Batch& batch, const Scales& scales, Index row) {
   return reach;
 }
 
-Fit scale_block(const Batch& batch, const Box& box, const Linearization& at, Index block,
+Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index block,
                 Scales& scales) {
   const Index first = batch.block_start[block];
   const Index last = batch.block_start[block + 1];
@@ -46,10 +61,9 @@ Fit scale_block(const Batch& batch, const Box& box, const Linearization& at, Ind
   for (Index i = first; i < last && batch.assigned[i] == 0; ++i) {
     const double reach = reach_of(batch, scales, i);
     if (!std::isfinite(reach) || !std::isfinite(at.residual[i])) return {.defined = false};
-    fit.errors.add_row(at.residual[i], at.size[i], reach, box.row_nominal[i]);
-    // The floor keeps a nearly flat row from overflowing the norm.
-    const double least = 1e-20 * at.size[i] + 1e-300;
-    scales.weight[i] = 1 / (reach > 0 ? reach + least : std::max(at.size[i], box.row_nominal[i]));
+    const double size = scales.size[i] = size_with_intermediates(batch, at, scales, i);
+    fit.errors.add_row(at.residual[i], size, reach, box.row_nominal[i]);
+    scales.weight[i] = row_weight(reach, size, box.row_nominal[i]);
     const double weighted = scales.weight[i] * at.residual[i];
     fit.norm += weighted * weighted;
   }

@@ -10,10 +10,12 @@ struct Scales {
   explicit Scales(const Batch& batch)
       : variable(batch.size() + batch.input_count),
         weight(batch.size()),
+        size(batch.size()),
         jacobian(batch.entry_count()) {}
 
   std::vector<double> variable;  // What counts as a large change.
   std::vector<double> weight;    // By row: 1 over its response to such changes.
+  std::vector<double> size;      // By row, with what its intermediates bring.
   std::vector<double> jacobian;  // Less the entries of undefined intermediates.
 };
 
@@ -27,7 +29,7 @@ struct Fit {
 };
 
 // Updates one block's scales, and measures its residuals by them.
-Fit scale_block(const Batch& batch, const Box& box, const Linearization& at, Index block,
+Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index block,
                 Scales& scales);
 
 // Adds the size of a Newton correction to the block's errors. False if it is not finite.

@@ -8,6 +8,30 @@
 
 namespace qrcuda {
 
+// A maximum in which NaN wins.
+inline double worse(double a, double b) { return a > b || a != a ? a : b; }
+
+// What counts as a large change of a variable.
+inline double variable_scale(double value, double nominal) { return worse(fabs(value), nominal); }
+
+// What to multiply a row by. `reach` is how much it changes when its unknowns change by their
+// scales. The floor keeps a nearly flat row from overflowing the norm. NaN unless the reach is
+// finite.
+inline double row_weight(double reach, double size, double nominal) {
+  return 1 / (reach > 0 ? reach + 1e-20 * size + 1e-300 : worse(size, nominal)) + 0 * reach;
+}
+inline double intermediate_weight(double reach) { return reach == 0 ? 1 : 1 / reach; }
+
+// A size to steer by where all of a row's terms vanish at its root. It proves nothing.
+inline double floored_size(double size, double reach, double nominal) {
+  const double floor = nominal < 1 ? nominal : 1;
+  return worse(size, reach < floor ? reach : floor);
+}
+
+inline double relative_error(double residual, double size) {
+  return residual == 0 ? 0 : fabs(residual) / size;
+}
+
 // Armijo's condition: a step of length t passes if its squared norm is at most limit - slope * t.
 struct StepGoal {
   double limit;
@@ -36,9 +60,10 @@ inline double bounded_step(double x, double step, double lower, double upper) {
   return fabs(target - bound) <= 1e-3 * fabs(x - bound) ? bound : fma(0.01, x - bound, bound);
 }
 
-// Whether a correction is not yet small beside its own variable, however far below its nominal.
-inline bool is_unsettled(double value, double change, double nominal) {
-  return change > 1e-6 * fabs(value) + 1e-22 * nominal;
+// A correction in nominals, unless it is small beside its own variable. A concentration of 1e-30
+// shows up only here.
+inline double unsettled_change(double value, double step, double nominal) {
+  return fabs(step) <= 1e-6 * fabs(value) ? 0 : fabs(step) / nominal;
 }
 
 // From 0.5 to 1 in magnitude, with either sign, and always the same for one number.

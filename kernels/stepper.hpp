@@ -4,17 +4,9 @@
 #include <set>
 #include <string>
 
-#include "kernels/linear/linear_solver.hpp"
-#include "kernels/scaling.hpp"
+#include "kernels/linearization.hpp"
 
 namespace qrcuda {
-
-// What the Newton driver learns about one block at its current point.
-struct Direction {
-  Fit fit;
-  linear::Quality quality = linear::Quality::Singular;
-  double decrease = 0;  // Of the norm, as the linear model predicts for a full step.
-};
 
 struct Effort {
   double evaluate_seconds = 0;
@@ -57,6 +49,9 @@ class Stepper {
   virtual std::span<const double> point() = 0;
 
   virtual void find_directions(const Flags& active, std::span<Direction> directions) = 0;
+  // After find_directions(), for blocks whose Jacobian was regular; see probe_rules.hpp.
+  virtual void probe(const Flags& active, double level, std::span<double> doubts) = 0;
+
   // How many step lengths to try at once.
   virtual int round_size() const = 0;
   // Along each block's latest direction.

@@ -25,8 +25,8 @@ inline std::string text_of(const char* text) { return text == nullptr ? "" : tex
 
 [[noreturn]] void refuse_argument(std::string_view name, std::string_view fault);
 
-// The other side's struct, which must be at least as large as in version 1 of the interface. No
-// struct has grown since; one that does has to be accepted here at its old size too.
+// The other side's struct, which must be at least as large as in version 1 of the interface. None
+// that is checked here has grown since; one that does has to be accepted here at its old size too.
 template <class T>
 const T& sized(const T* record, std::string_view name) {
   if (record == nullptr) refuse_argument(name, "is null");

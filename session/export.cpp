@@ -62,6 +62,7 @@ std::string csv_text(std::string_view raw) {
 std::string to_json(const Report& report, std::span<const NamedValue> values,
                     OuterSeconds seconds) {
   Json json{{"status", name_of(report.status)},
+            {"stale", report.is_stale},
             {"equations", report.equations},
             {"unknowns", report.unknowns},
             {"forms", report.forms},

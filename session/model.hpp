@@ -68,6 +68,8 @@ class Model {
   // Why qrcuda does not solve this kind of model; empty if it does.
   virtual std::string unsupported() const = 0;
   virtual bool has_objective() const = 0;
+  // With repeats, and perhaps intermediates.
+  virtual std::vector<Index> objective_variables() const { return {}; }
   virtual std::vector<std::string> warnings() const = 0;
 };
 

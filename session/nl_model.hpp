@@ -26,7 +26,8 @@ class NlModel : public Model {
   double unit_factor(Index variable, std::string_view units) override;
   void set(Index variable, Field field, double number) override;
   std::string unsupported() const override { return model_.unsupported; }
-  bool has_objective() const override { return model_.has_objective; }
+  bool has_objective() const override { return !model_.objective_variables.empty(); }
+  std::vector<Index> objective_variables() const override { return model_.objective_variables; }
   std::vector<std::string> warnings() const override { return names_.warnings(); }
 
  private:

@@ -4,9 +4,18 @@
 
 #include "session/ascend_model.hpp"
 #include "session/nl_model.hpp"
+#include "solver/diagnosis/wording.hpp"
+#include "solver/verification.hpp"
 #include "support/text.hpp"
 
 namespace qrcuda {
+
+namespace {
+
+constexpr std::string_view optimisation_advice =
+    "qrcuda solves square systems of equations; fix the decision variables, or use an optimiser.";
+
+}  // namespace
 
 std::unique_ptr<Model> open_model(const std::filesystem::path& file,
                                   const std::string& model_name) {
@@ -56,7 +65,20 @@ Report Session::run(const Request& request) {
     report_.status = Status::NoSolve;
     report_.diagnosis = {{"no_solve", "The steps have no SOLVE, so these values are no solution."}};
   }
+  report_.is_stale = is_stale();
   return report_;
+}
+
+bool Session::is_stale() {
+  if (!solved_) return false;
+  const State& now = model_->state();
+  // By their bits, as a value that a solve did not reach may be NaN.
+  const auto differ = [](const std::vector<double>& a, const std::vector<double>& b) {
+    return !std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
+  };
+  return differ(now.value, solved_->value) || differ(now.lower, solved_->lower) ||
+         differ(now.upper, solved_->upper) || now.fixed != solved_->fixed ||
+         now.included != solved_->included;
 }
 
 void Session::restore_start() {
@@ -73,12 +95,17 @@ void Session::assign() {
 
 bool Session::solve() {
   if (solves_++ == 0) assign();
+  if (std::optional<Finding> spare = find_spare_decisions()) {
+    report_ = {.status = Status::Unsupported, .diagnosis = {std::move(*spare)}};
+    return false;
+  }
   const Report::Seconds earlier = report_.seconds;
   State& state = model_->state();
   last_start_ = state.value;
   report_ = solver().solve(state, completed(request_->orders));
   report_.seconds += earlier;
   model_->commit();
+  solved_ = state;
   if (model_->has_objective()) explain_objective();
   return report_.status == Status::Converged;
 }
@@ -86,6 +113,32 @@ bool Session::solve() {
 void Session::set_option(std::string_view key, std::string_view value) {
   plugin_.check_setting(std::string(key), std::string(value));
   model_settings_[std::string(key)] = value;
+}
+
+// The solver sees only the equations, and would take such a model for a square one.
+std::optional<Finding> Session::find_spare_decisions() {
+  const System& system = model_->system();
+  std::vector<Index> spare = model_->objective_variables();
+  if (spare.empty()) return std::nullopt;
+  const State& state = model_->state();
+  std::vector<Index> definitions;
+  for (const Index v : spare) {
+    if (system.is_intermediate(v)) definitions.push_back(system.definition_of(v));
+  }
+  std::ranges::copy(part_behind(system, definitions).variables, std::back_inserter(spare));
+  Flags is_settled = state.fixed;
+  for (const Index v : part_behind(system, included_equations(system, state)).variables)
+    is_settled[v] = 1;
+  std::erase_if(spare, [&](Index v) {
+    return system.is_intermediate(v) || std::exchange(is_settled[v], 1) != 0;
+  });
+  if (spare.empty()) return std::nullopt;
+  const diagnosis::Wording wording(system, model_->names());
+  return wording.finding("optimisation",
+                         fmt::format("This is an optimisation problem: no equation determines {}, "
+                                     "on which its objective depends. {}",
+                                     wording.variable_list(spare), optimisation_advice),
+                         {}, spare);
 }
 
 void Session::explain_objective() {
@@ -98,8 +151,9 @@ void Session::explain_objective() {
   report_.diagnosis.insert(
       report_.diagnosis.begin(),
       {"optimisation",
-       "This is an optimisation problem: it has an objective and degrees of freedom. qrcuda solves "
-       "square systems of equations; fix the decision variables, or use an optimiser."});
+       fmt::format(
+           "This is an optimisation problem: it has an objective and degrees of freedom. {}",
+           optimisation_advice)});
 }
 
 }  // namespace qrcuda

@@ -32,6 +32,9 @@ class Session : private StepHost {
   // The report is the last solve's, with the times of all.
   Report run(const Request& request);
 
+  // Whether a value, bound or flag has changed since the last solve; false before the first.
+  bool is_stale();
+
   // By variable: what the last solve started from.
   const std::vector<double>& last_start() const { return last_start_; }
   // Puts the free variables back there.
@@ -46,6 +49,7 @@ class Session : private StepHost {
   bool solve() override;
   void set_option(std::string_view key, std::string_view value) override;
   void assign();
+  std::optional<Finding> find_spare_decisions();
   void explain_objective();
 
   std::unique_ptr<Model> model_;
@@ -55,6 +59,7 @@ class Session : private StepHost {
   const Request* request_ = nullptr;
   int solves_ = 0;
   std::vector<double> last_start_;
+  std::optional<State> solved_;  // As the last solve left it.
   Report report_;
 };
 

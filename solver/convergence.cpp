@@ -1,28 +1,28 @@
 #include "solver/convergence.hpp"
 
+#include <utility>
+
+#include "kernels/probe_rules.hpp"
+
 namespace qrcuda {
 
-ConvergenceTest::Verdict ConvergenceTest::judge(const Errors& errors, double norm,
-                                                const Options& options) {
-  // In an ill-conditioned block, rounding alone keeps the correction above the step tolerance.
-  constexpr double rounding_residual = 1e-13;
+StoppingRule::Advice StoppingRule::advise(const Errors& errors, double norm, bool is_regular,
+                                          const Options& options) {
+  constexpr int most_probes = 2;
+  constexpr int most_small_steps = 12;
   constexpr double noisy_correction = 1e-3;
-  constexpr int most_runaway_steps = 12;
-
-  const bool residual_is_small = errors.residual <= options.tolerance;
-  const bool step_is_small = errors.correction <= options.step_tolerance;
-  acceptable_ = residual_is_small && (step_is_small || (errors.residual <= rounding_residual &&
-                                                        errors.correction <= noisy_correction));
-  // Variables far below their nominals are refined for as long as that gains anything.
-  const bool is_gaining = errors.unsettled < 0.95 * unsettled_ || norm < 0.25 * norm_;
-  unsettled_ = errors.unsettled;
-  norm_ = norm;
-  if (acceptable_ && ((step_is_small && errors.unsettled == 0) || !is_gaining)) {
-    return Verdict::Converged;
+  const bool is_gaining = errors.unsettled < 0.95 * std::exchange(unsettled_, errors.unsettled);
+  const bool is_falling = norm < 0.25 * std::exchange(norm_, norm);
+  const bool is_at_rounding = errors.strict <= rounding_level(options.tolerance);
+  const bool is_small =
+      errors.strict <= options.tolerance && errors.correction <= options.step_tolerance;
+  if (is_at_rounding || is_small) {
+    if (is_regular && probes_++ < most_probes) return Advice::Probe;
+    if (is_at_rounding || is_regular) return Advice::Stop;
   }
-  const bool is_running = residual_is_small && !step_is_small && errors.correction > 1e-2;
-  runaway_steps_ = is_running ? runaway_steps_ + 1 : 0;
-  return runaway_steps_ > most_runaway_steps ? Verdict::Runaway : Verdict::GoOn;
+  small_steps_ = errors.residual <= options.tolerance ? small_steps_ + 1 : 0;
+  const bool is_stuck = errors.correction <= noisy_correction && !is_gaining && !is_falling;
+  return small_steps_ > (is_stuck ? 0 : most_small_steps) ? Advice::Stop : Advice::GoOn;
 }
 
 }  // namespace qrcuda

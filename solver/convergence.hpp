@@ -2,30 +2,42 @@
 
 #include "kernels/errors.hpp"
 #include "solver/options.hpp"
+#include "solver/report.hpp"
 
 namespace qrcuda {
 
-// Decides when one block has converged. Every method shows it each of its iterates.
-class ConvergenceTest {
+// What a search hands to the verdict, along with its point.
+struct Proposal {
+  Status failure = Status::Stalled;  // Unless it is a root.
+  double doubt = infinity;           // Of its last probe.
+  bool is_near = false;              // Whether it is worth a closer look.
+
+  // The verdict in the usual case; see Judge.
+  bool is_confirmed() const { return doubt <= 1; }
+};
+
+// Tells a search when to put its point to the verdict. It sees each iterate of one block.
+class StoppingRule {
  public:
-  enum class Verdict {
+  enum class Advice {
     GoOn,
-    Converged,
-    // The residual vanishes while the variables run off, as in x / (1 + x) = 1.
-    Runaway,
+    Probe,  // And go on if that leaves doubt.
+    Stop,   // The residuals are small, but doubles will not show more.
   };
 
   // `norm` is any squared norm of the residuals.
-  Verdict judge(const Errors& errors, double norm, const Options& options);
+  Advice advise(const Errors& errors, double norm, bool is_regular, const Options& options);
 
-  // Whether the last iterate will do, if the method can go no further.
-  bool is_acceptable() const { return acceptable_; }
+  // Whether a search that ends with these errors is worth a closer look.
+  static bool is_near(const Errors& errors, const Options& options) {
+    return errors.residual <= 100 * options.tolerance;
+  }
 
  private:
   double unsettled_ = infinity;
   double norm_ = infinity;
-  int runaway_steps_ = 0;
-  bool acceptable_ = false;
+  int probes_ = 0;
+  int small_steps_ = 0;  // In a row, with small residuals.
 };
 
 }  // namespace qrcuda

@@ -18,9 +18,9 @@ bool has_callback_on_intermediates(const Batch& batch) {
 
 }  // namespace
 
-Job::Job(std::vector<Index> of, BatchPacker& packer, bool is_large)
+Job::Job(std::vector<Index> of, const Schedule& schedule, BatchPacker& packer, bool is_large)
     : blocks(std::move(of)),
-      batch(packer.pack(blocks)),
+      batch(packer.pack(schedule, blocks)),
       is_tied_to_host(is_large && has_callback_on_intermediates(batch)),
       suits_gpu(is_large && !is_tied_to_host) {}
 
@@ -62,7 +62,9 @@ Job::Result Job::iterate(Workspace& work, cpu::CpuBackend& cpu, Placement& place
     lap = {};
     return side->stepper.get();
   };
-  result.newton = run_newton(*side->stepper, work, after_iteration);
+  result.newton =
+      run_newton(*side->stepper, work, {work.options.search_memory(), work.options.max_iterations},
+                 after_iteration);
   work.store(batch, side->stepper->point());
   result.effort += side->stepper->effort();
   result.ended_on_gpu = side == &on_gpu_;
@@ -85,7 +87,9 @@ Job::Side& Job::choose_side(const Workspace& work, cpu::CpuBackend& cpu, Placeme
     return on_gpu_;
   }
   if (!on_cpu_.stepper) {
-    on_cpu_.stepper = make_host_stepper(batch, box_, cpu, options.stepping(), &cpu.solvers());
+    auto stepper = std::make_unique<HostStepper>(batch, box_, cpu, options.stepping());
+    stepper->linear.borrow_solver(cpu.solvers());
+    on_cpu_.stepper = std::move(stepper);
   }
   return on_cpu_;
 }

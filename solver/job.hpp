@@ -10,7 +10,7 @@ namespace qrcuda {
 // orderings and pivots serve every later solve with the same analysis.
 class Job {
  public:
-  Job(std::vector<Index> of, BatchPacker& packer, bool is_large);
+  Job(std::vector<Index> of, const Schedule& schedule, BatchPacker& packer, bool is_large);
 
   struct Result {
     NewtonResult newton;

@@ -20,9 +20,10 @@ class LevelSolver {
         cpu_(cpu),
         placement_(placement),
         report_(report),
-        packer_(work.system, schedule),
-        singles_(work, schedule, cpu.tapes()),
-        rescuer_(work, schedule, packer_, cpu) {
+        packer_(work.system),
+        judge_(work, cpu),
+        singles_(work, schedule, cpu.tapes(), judge_),
+        rescuer_(work, schedule, packer_, cpu, judge_) {
     if (work.options.lists_blocks) outcome_.runs.resize(schedule.block_count());
   }
 
@@ -104,8 +105,8 @@ class LevelSolver {
       small.clear();
     }
     plan.singles = singles_.prepare(single);
-    if (!small.empty()) plan.small.emplace(std::move(small), packer_, false);
-    if (!large.empty()) plan.large.emplace(std::move(large), packer_, true);
+    if (!small.empty()) plan.small.emplace(std::move(small), schedule_, packer_, false);
+    if (!large.empty()) plan.large.emplace(std::move(large), schedule_, packer_, true);
   }
 
   void solve_singles(SingleEquations::List& list) {
@@ -166,10 +167,14 @@ class LevelSolver {
   }
 
   void record(const Job& job, const Job::Result& result) {
+    const ScopedTimer timer(report_.seconds.check);
     for (size_t k = 0; k < job.blocks.size(); ++k) {
       const Index block = job.blocks[k];
-      const Status status = result.newton.statuses[k];
-      if (status != Status::Converged) failures_.push_back({block, status});
+      const Proposal& proposal = result.newton.proposals[k];
+      const Verdict verdict =
+          judge_.decide(schedule_.rows_of(block), schedule_.variables_of(block), proposal);
+      if (!verdict.is_root) failures_.push_back({block, proposal.failure});
+      if (verdict.is_root && verdict.is_singular) ++rank_deficient_;
       if (outcome_.runs.empty()) continue;
       outcome_.runs[block] = {
           .place = result.ended_on_gpu ? Place::Gpu : Place::Cpu,
@@ -180,7 +185,7 @@ class LevelSolver {
     if (job.is_tied_to_host && placement_.gpu() != nullptr) {
       effort_.notes.emplace("Blocks that call imported functions ran on the CPU.");
     }
-    rank_deficient_ += result.newton.rank_deficient;
+
     report_.iterations += result.newton.iterations;
     report_.cpu_equations_in_gpu_blocks += result.rows_left_to_cpu;
     Share& share = result.ended_on_gpu ? report_.gpu_blocks : report_.cpu_blocks;
@@ -200,6 +205,7 @@ class LevelSolver {
   Placement& placement_;
   Report& report_;
   BatchPacker packer_;
+  Judge judge_;
   SingleEquations singles_;
   rescue::Rescuer rescuer_;
   Outcome outcome_;

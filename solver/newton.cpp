@@ -1,49 +1,47 @@
 #include "solver/newton.hpp"
 
 #include <algorithm>
-#include <utility>
 
-#include "solver/convergence.hpp"
+#include "kernels/probe_rules.hpp"
 
 namespace qrcuda {
 namespace {
 
 constexpr double armijo_fraction = 1e-4;
 constexpr int most_halvings = 32;
+constexpr StepGoal any_point{std::numeric_limits<double>::max(), 0};
 
 class Newton {
  public:
-  Newton(Stepper& stepper, Workspace& work)
+  Newton(Stepper& stepper, Workspace& work, NewtonRules rules)
       : stepper_(&stepper),
         work_(work),
         options_(work.options),
+        rules_(rules),
         count_(stepper.block_count()),
         active_(count_, 1),
         directions_(count_),
         goals_(count_),
         choices_(count_),
-        tests_(count_),
-        memory_(options_.line_search == LineSearch::Monotone ? 1 : options_.memory),
-        norms_(size_t(count_) * memory_, 0),
-        result_{std::vector<Status>(count_, Status::Converged), std::vector<int>(count_)} {}
+        stopping_(count_),
+        norms_(size_t(count_) * rules.memory, 0),
+        result_{std::vector<Proposal>(count_), std::vector<int>(count_)} {}
 
   NewtonResult run(FunctionRef<Stepper*()> after_iteration) && {
-    for (int last_iteration = options_.max_iterations;; ++result_.iterations) {
+    for (;; ++result_.iterations) {
       stepper_->find_directions(active_, directions_);
       work_.report_iteration(result_.iterations + 1, worst_residual(), stepper_->is_on_gpu());
-      for_active([&](Index block) { test(block); });
-      if (result_.iterations >= last_iteration) stop_all(Status::IterationLimit);
+      probe(advise());
+      if (result_.iterations >= rules_.most_iterations) stop_all(Status::IterationLimit);
       if (const std::optional<Status> reason = work_.stop_reason()) stop_all(*reason);
       search();
-      if (!any(active_)) break;
+      if (!any(active_)) return std::move(result_);
       if (Stepper* next = after_iteration()) {
-        if (std::exchange(stepper_, next) != next) last_move_ = result_.iterations + 1;
+        stepper_ = next;
       } else {
-        last_iteration = 0;
+        rules_.most_iterations = 0;
       }
     }
-    polish();
-    return std::move(result_);
   }
 
  private:
@@ -63,52 +61,63 @@ class Newton {
     return worst;
   }
 
-  void finish(Index block, Status status) {
+  void stop(Index block, Status failure) {
+    const Fit& fit = directions_[block].fit;
     active_[block] = 0;
-    result_.statuses[block] = status;
     result_.steps[block] = result_.iterations;
-    if (status == Status::Converged && directions_[block].quality != linear::Quality::Exact) {
-      ++result_.rank_deficient;
-    }
+    result_.proposals[block].failure = failure;
+    result_.proposals[block].is_near = fit.defined && StoppingRule::is_near(fit.errors, options_);
   }
 
-  void give_up(Index block, Status status) {
-    finish(block, tests_[block].is_acceptable() ? Status::Converged : status);
+  void stop_all(Status failure) {
+    for_active([&](Index block) { stop(block, failure); });
   }
 
-  void stop_all(Status status) {
-    for_active([&](Index block) { give_up(block, status); });
+  // Stops the blocks that can go no further, and returns those to probe.
+  Flags advise() {
+    Flags to_probe(count_, 0);
+    for_active([&](Index block) {
+      const auto& [fit, quality, decrease] = directions_[block];
+      if (!fit.defined) return stop(block, Status::EvaluationError);
+      const bool is_regular = quality == linear::Quality::Exact;
+      const auto advice = stopping_[block].advise(fit.errors, fit.norm, is_regular, options_);
+      to_probe[block] = advice == StoppingRule::Advice::Probe ? 1 : 0;
+      if (advice == StoppingRule::Advice::Stop) return stop(block, Status::Stalled);
+      if (!is_regular && !(decrease > 1e-10 * fit.norm)) stop(block, Status::SingularJacobian);
+    });
+    return to_probe;
   }
 
-  void test(Index block) {
-    const Direction& direction = directions_[block];
-    if (!direction.fit.defined) return finish(block, Status::EvaluationError);
-    // Without a correction to judge by, only a residual at rounding level is proof of a root.
-    if (direction.quality == linear::Quality::Singular) {
-      return finish(block, direction.fit.errors.residual <= 1e-15 ? Status::Converged
-                                                                  : Status::SingularJacobian);
-    }
-    switch (tests_[block].judge(direction.fit.errors, direction.fit.norm, options_)) {
-      case ConvergenceTest::Verdict::Converged: return finish(block, Status::Converged);
-      case ConvergenceTest::Verdict::Runaway: return finish(block, Status::Stalled);
-      case ConvergenceTest::Verdict::GoOn: break;
-    }
-    if (!(direction.decrease > 1e-10 * direction.fit.norm)) {
-      give_up(block, Status::SingularJacobian);
-    }
+  // The verdict is about the point after the last correction, so a confirmed block takes it.
+  void probe(Flags blocks) {
+    if (!any(blocks)) return;
+    std::vector<double> doubts(count_, infinity);
+    stepper_->probe(blocks, rounding_level(options_.tolerance), doubts);
+    for_active([&](Index block) {
+      result_.proposals[block].doubt = doubts[block];
+      if (result_.proposals[block].is_confirmed()) stop(block, Status::Stalled);
+      if (active_[block] != 0) blocks[block] = 0;
+      goals_[block] = any_point;
+    });
+    if (any(blocks)) stepper_->try_steps(blocks, {}, goals_, choices_);
   }
 
-  // With a memory above 1 this is the condition of Grippo, Lampariello and Lucidi.
+  // With a memory above 1 this is the condition of Grippo, Lampariello and Lucidi. Next to a root,
+  // the rounding of the large rows hides what a step does for the small ones.
   StepGoal goal_of(Index block) {
-    const std::span<double> recent = std::span(norms_).subspan(size_t(block) * memory_, memory_);
-    recent[result_.iterations % memory_] = directions_[block].fit.norm;
-    return {std::ranges::max(recent), 2 * armijo_fraction * directions_[block].decrease};
+    const auto& [fit, quality, decrease] = directions_[block];
+    if (rules_.memory == 0) return any_point;
+    const auto recent = std::span(norms_).subspan(size_t(block) * rules_.memory, rules_.memory);
+    recent[result_.iterations % rules_.memory] = fit.norm;
+    const double noise = fit.errors.residual <= options_.tolerance ? 1e-26 : 0;
+    return {std::ranges::max(recent) + noise, 2 * armijo_fraction * decrease};
   }
 
   void search() {
     for_active([&](Index block) { goals_[block] = goal_of(block); });
     Flags searching = active_;
-    Round round{0, stepper_->round_size(), options_.candidate == CandidateChoice::LowestNorm};
+    Round round{0, stepper_->round_size(),
+                rules_.memory > 0 && options_.candidate == CandidateChoice::LowestNorm};
     for (; round.first < most_halvings && any(searching); round.first += round.count) {
       stepper_->try_steps(searching, round, goals_, choices_);
       for_active([&](Index block) {
@@ -116,44 +125,29 @@ class Newton {
       });
     }
     for_active([&](Index block) {
-      if (searching[block] != 0) give_up(block, Status::Stalled);
+      if (searching[block] != 0) stop(block, Status::Stalled);
     });
-  }
-
-  // The last correction is at hand, and usually brings a root to full precision.
-  void polish() {
-    Flags wanted(count_, 0);
-    for (Index block = 0; block < count_; ++block) {
-      const Fit& fit = directions_[block].fit;
-      goals_[block] = {fit.norm, 0};
-      if (result_.statuses[block] == Status::Converged && fit.errors.correction > 1e-15 &&
-          fit.errors.correction <= options_.step_tolerance && result_.steps[block] >= last_move_) {
-        wanted[block] = 1;
-      }
-    }
-    if (any(wanted)) stepper_->try_steps(wanted, {}, goals_, choices_);
   }
 
   Stepper* stepper_;
   Workspace& work_;
   const Options& options_;
+  NewtonRules rules_;
   Index count_;
   Flags active_;
   std::vector<Direction> directions_;
   std::vector<StepGoal> goals_;
   std::vector<StepChoice> choices_;
-  std::vector<ConvergenceTest> tests_;
-  int memory_;
-  std::vector<double> norms_;  // The latest `memory_` of each block.
+  std::vector<StoppingRule> stopping_;
+  std::vector<double> norms_;  // The latest of each block.
   NewtonResult result_;
-  int last_move_ = 0;  // The corrections of earlier iterations were left with another stepper.
 };
 
 }  // namespace
 
-NewtonResult run_newton(Stepper& stepper, Workspace& work,
+NewtonResult run_newton(Stepper& stepper, Workspace& work, NewtonRules rules,
                         FunctionRef<Stepper*()> after_iteration) {
-  return Newton(stepper, work).run(after_iteration);
+  return Newton(stepper, work, rules).run(after_iteration);
 }
 
 }  // namespace qrcuda

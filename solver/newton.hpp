@@ -1,21 +1,28 @@
 #pragma once
 
 #include "kernels/stepper.hpp"
+#include "solver/convergence.hpp"
 #include "solver/workspace.hpp"
 #include "support/function_ref.hpp"
 
 namespace qrcuda {
 
+struct NewtonRules {
+  // A step has to beat the worst of so many recent norms. With 0, any point in the domain will do.
+  int memory;
+  int most_iterations;
+};
+
 struct NewtonResult {
-  std::vector<Status> statuses;  // By block.
-  std::vector<int> steps;        // By block.
-  Index rank_deficient = 0;      // Blocks that converged with a singular Jacobian.
+  std::vector<Proposal> proposals;  // By block.
+  std::vector<int> steps;           // By block.
   int iterations = 0;
 };
 
-// Newton's method with Armijo backtracking on all blocks of a batch at once. Each has its own step
-// length and status. `after_iteration` returns the stepper to go on with, which may be another one
-// at the same point, or null if no effort is left.
-NewtonResult run_newton(Stepper& stepper, Workspace& work, FunctionRef<Stepper*()> after_iteration);
+// The one Newton driver, on all blocks of a batch at once. Each has its own step length and ending.
+// `after_iteration` returns the stepper to go on with, which may be another one at the same point,
+// or null if no effort is left.
+NewtonResult run_newton(Stepper& stepper, Workspace& work, NewtonRules rules,
+                        FunctionRef<Stepper*()> after_iteration);
 
 }  // namespace qrcuda

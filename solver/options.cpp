@@ -27,9 +27,9 @@ std::vector<OptionSpec> make_table() {
   constexpr int any = std::numeric_limits<int>::max();
   return {
       {"tolerance", Real{&Options::tolerance, 1e-15, 1e-2},
-       "Largest residual, relative to the size of the equation's terms."},
+       "Residual, relative to the equation's terms, at which a point is put to the verdict."},
       {"step_tolerance", Real{&Options::step_tolerance, 1e-15, 1},
-       "Largest remaining Newton correction, relative to the variable or its nominal."},
+       "Likewise the remaining Newton correction, relative to the variable or its nominal."},
       {"max_iterations", Whole{&Options::max_iterations, 0, any},
        "Newton iterations per block. Below the default, a block that reaches it is given up."},
       {"time_limit", Real{&Options::time_limit, 0, infinity}, "Seconds for one solve."},

@@ -47,6 +47,8 @@ struct Options {
   bool lists_blocks = false;
 
   int thread_count() const { return threads > 0 ? threads : default_thread_count(); }
+  int search_memory() const { return line_search == LineSearch::Monotone ? 1 : memory; }
+
   Stepping stepping() const {
     // The lowest norm depends on the size of the round, which a timing must not decide.
     const bool is_free =

@@ -1,48 +1,57 @@
 #include "solver/scalar_newton.hpp"
 
+#include "kernels/probe_rules.hpp"
+
 namespace qrcuda {
 
 void ScalarNewton::advance(double residual, double size, double slope, const Options& options) {
   constexpr int most_dampings = 16;
-  const bool is_lower = std::fabs(residual) < error_ * (1 - 1e-4 * step_length(halvings_));
-  if (converged_) {  // This trial was the last correction.
-    if (is_lower) best_ = trial_;
-    running_ = false;
-  } else if (is_lower && std::isfinite(slope)) {
-    accept(residual, size, slope, options);
-  } else if (!was_ever_defined() || test_.is_acceptable() || ++halvings_ > most_dampings) {
-    stop();
-  } else {
-    propose();
+  if (stage_ == Stage::Probing) return end_probe(residual, options);
+  if (std::fabs(residual) < std::fabs(residual_) * (1 - 1e-4 * step_length(halvings_)) &&
+      std::isfinite(slope)) {
+    return accept(residual, size, slope, options);
   }
+  const bool gives_up = std::isinf(residual_) || proposal_.is_near || ++halvings_ > most_dampings;
+  trial_ = stepped();
+  if (gives_up || trial_ == best_) stage_ = Stage::Done;
 }
 
 void ScalarNewton::accept(double residual, double size, double slope, const Options& options) {
   best_ = trial_;
-  error_ = std::fabs(residual);
+  residual_ = residual;
+  size_ = size;
   halvings_ = 0;
   step_ = residual == 0 ? 0 : -residual / slope;
   Errors errors;
   errors.add_row(residual, size, std::fabs(slope) * variable_scale(best_, limits_.nominal),
                  limits_.row_nominal);
   errors.add_variable(best_, step_, limits_.nominal);
-  const ConvergenceTest::Verdict verdict = test_.judge(errors, residual * residual, options);
-  converged_ = verdict == ConvergenceTest::Verdict::Converged;
-  if (verdict == ConvergenceTest::Verdict::Runaway || !std::isfinite(step_) ||
-      (!converged_ && iterations_++ >= options.max_iterations)) {
-    return stop();
+  proposal_ = {.is_near = StoppingRule::is_near(errors, options)};
+  switch (stopping_.advise(errors, residual * residual, slope != 0, options)) {
+    case StoppingRule::Advice::Stop: stage_ = Stage::Done; return;
+    case StoppingRule::Advice::GoOn: return take_step(options);
+    case StoppingRule::Advice::Probe:
+      // The target is on the far side of 0, so meeting it proves a root without a push.
+      stage_ = Stage::Probing;
+      target_ = probe_target(0, residual, size, rounding_level(options.tolerance));
+      trial_ = stepped() + target_ / slope;
   }
-  propose();
 }
 
-void ScalarNewton::propose() {
-  trial_ = bounded_step(best_, step_length(halvings_) * step_, limits_.lower, limits_.upper);
-  if (trial_ == best_) stop();
+void ScalarNewton::end_probe(double found, const Options& options) {
+  proposal_.doubt = probe_doubt(found - target_, std::fabs(residual_) + std::fabs(target_),
+                                std::fabs(residual_), size_, rounding_level(options.tolerance));
+  if (!proposal_.is_confirmed()) return take_step(options);
+  // Within rounding, a correction is no gain on a formula's exact answer.
+  if (std::fabs(residual_) > std::numeric_limits<double>::epsilon() * size_) best_ = stepped();
+  stage_ = Stage::Done;
 }
 
-void ScalarNewton::stop() {
-  running_ = false;
-  converged_ = converged_ || test_.is_acceptable();
+void ScalarNewton::take_step(const Options& options) {
+  trial_ = stepped();
+  const bool ends =
+      !std::isfinite(step_) || trial_ == best_ || iterations_++ >= options.max_iterations;
+  stage_ = ends ? Stage::Done : Stage::Searching;
 }
 
 }  // namespace qrcuda

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "kernels/step_rules.hpp"
 #include "solver/convergence.hpp"
 
 namespace qrcuda {
 
-// Damped Newton on one equation. The caller evaluates, so that many can share a SIMD tile.
+// Damped Newton on one equation, by the rules of the driver and its probe. The caller evaluates, so
+// that many can share a SIMD tile.
 class ScalarNewton {
  public:
   struct Limits {
@@ -15,26 +15,32 @@ class ScalarNewton {
   ScalarNewton() = default;
   ScalarNewton(double start, const Limits& limits) : limits_(limits), best_(start), trial_(start) {}
 
-  bool is_running() const { return running_; }
+  bool is_running() const { return stage_ != Stage::Done; }
   // Where to evaluate next.
   double trial() const { return trial_; }
   void advance(double residual, double size, double slope, const Options& options);
 
-  bool has_converged() const { return converged_; }
-  bool was_ever_defined() const { return error_ < infinity; }
   double best() const { return best_; }
 
+  const Proposal& proposal() const { return proposal_; }
+
  private:
+  enum class Stage { Searching, Probing, Done };
+
   void accept(double residual, double size, double slope, const Options& options);
-  void propose();
-  void stop();
+  void end_probe(double found, const Options& options);
+  void take_step(const Options& options);
+  double stepped() const {
+    return bounded_step(best_, step_length(halvings_) * step_, limits_.lower, limits_.upper);
+  }
 
   Limits limits_{};
-  double best_ = 0, trial_ = 0, step_ = 0;
-  double error_ = infinity;  // The residual's magnitude at the best point.
+  double best_ = 0, trial_ = 0;
+  double residual_ = infinity, size_ = 0, step_ = 0, target_ = 0;  // At the best point.
   int halvings_ = 0, iterations_ = 0;
-  bool running_ = true, converged_ = false;
-  ConvergenceTest test_;
+  Stage stage_ = Stage::Searching;
+  StoppingRule stopping_;
+  Proposal proposal_{Status::EvaluationError};
 };
 
 }  // namespace qrcuda

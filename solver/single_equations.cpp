@@ -35,8 +35,11 @@ void SingleEquations::solve(List& list, Report& report, std::vector<Failure>& fa
   parallel_for(list.tiles.size(), threads_for(list.work, work_.threads),
                [&](size_t k) { solve_tile(list.tiles[k]); });
   for (Equation& equation : list.equations) {
-    if (equation.outcome == Outcome::Open || equation.outcome == Outcome::Undefined) {
-      failures.push_back(explain(equation));
+    const bool is_solved =
+        equation.outcome == Outcome::Direct || equation.outcome == Outcome::Iterated;
+    const std::optional<Failure> failure = is_solved ? std::nullopt : explain(equation);
+    if (failure) {
+      failures.push_back(*failure);
     } else if (!work_.system.is_definition(equation.row)) {
       ++report.single_equations.blocks;
       ++report.single_equations.equations;
@@ -86,7 +89,7 @@ void SingleEquations::solve_tile(Tile tile) {
   if (const Tape* direct = tapes_.direct(tile[0].form, tile[0].slot)) solve_directly(tile, *direct);
   const Tile open(
       std::partition(tile.begin(), tile.end(),
-                     [](const Equation& equation) { return equation.outcome == Outcome::Direct; }),
+                     [](const Equation& equation) { return equation.outcome != Outcome::Open; }),
       tile.end());
   if (open.empty()) return;
   std::array<double, cpu::tile_size> starts;
@@ -99,22 +102,35 @@ void SingleEquations::solve_tile(Tile tile) {
   }
 }
 
+// A formula's answer is put to the verdict like any other. If it fails, the start is as it was.
 void SingleEquations::solve_directly(Tile tile, const Tape& tape) {
   cpu::Machine& machine = load(tile, tape);
   machine.run(tape, static_cast<int>(tile.size()));
+  // An intermediate may be undefined: perhaps only a branch that is not taken uses it.
+  const auto assigns = [&](const Equation& e) {
+    return work_.system.is_definition(e.row) && e.slot == 0;
+  };
+  std::array<Equation, cpu::tile_size> tried;
+  std::array<std::pair<size_t, double>, cpu::tile_size> origins;
+  size_t count = 0;
   for (size_t k = 0; k < tile.size(); ++k) {
-    Equation& equation = tile[k];
-    const double root = machine[tape.outputs[0]][k];
-    const double residual = machine[tape.outputs[1]][k];
-    const double size = machine[tape.outputs[2]][k];
-    // An intermediate may be undefined: perhaps only a branch that is not taken uses it.
-    const bool assigns = work_.system.is_definition(equation.row) && equation.slot == 0;
-    const bool holds = std::isfinite(root + size) && root >= work_.box.lower[equation.variable] &&
-                       root <= work_.box.upper[equation.variable] &&
-                       std::fabs(residual) <= work_.options.tolerance * size;
-    if (!assigns && !holds) continue;
-    work_.values[equation.variable] = root + 0.0;  // Not -0.
-    equation.outcome = Outcome::Direct;
+    const Index v = tile[k].variable;
+    const double root = machine[tape.outputs[0]][k] + 0.0;  // Not -0.
+    if (assigns(tile[k])) {
+      work_.values[v] = root;
+      tile[k].outcome = Outcome::Direct;
+    } else if (std::isfinite(root) && root >= work_.box.lower[v] && root <= work_.box.upper[v]) {
+      origins[count] = {k, std::exchange(work_.values[v], root)};
+      tried[count++] = tile[k];
+    }
+  }
+  if (count > 0) iterate(std::span(tried).first(count), true);
+  for (size_t k = 0; k < count; ++k) {
+    if (tried[k].outcome == Outcome::Iterated) {
+      tile[origins[k].first].outcome = Outcome::Direct;
+    } else {
+      work_.values[tried[k].variable] = origins[k].second;
+    }
   }
 }
 
@@ -139,9 +155,13 @@ void SingleEquations::iterate(Tile tile, bool within_bounds) {
   }
   for (int k = 0; k < count; ++k) {
     work_.values[tile[k].variable] = lanes[k].best();
-    tile[k].outcome = lanes[k].has_converged()      ? Outcome::Iterated
-                      : lanes[k].was_ever_defined() ? Outcome::Open
-                                                    : Outcome::Undefined;
+    Proposal proposal = lanes[k].proposal();
+    // A closer look keeps to the bounds.
+    proposal.is_near = proposal.is_near && within_bounds;
+    tile[k].outcome = judge_.decide({&tile[k].row, 1}, {&tile[k].variable, 1}, proposal).is_root
+                          ? Outcome::Iterated
+                      : proposal.failure == Status::EvaluationError ? Outcome::Undefined
+                                                                    : Outcome::Open;
   }
 }
 
@@ -181,9 +201,13 @@ ScalarNewton::Limits SingleEquations::limits_of(const Equation& equation,
           box.nominal[v], box.row_nominal[equation.row]};
 }
 
-Failure SingleEquations::explain(Equation& equation) {
-  if (const std::optional<Status> reason = work_.stop_reason()) return {equation.block, *reason};
-  if (work_.options.max_iterations == 0) return {equation.block, Status::IterationLimit};
+// Empty if a root turns out to be on a bound after all.
+std::optional<Failure> SingleEquations::explain(Equation& equation) {
+  // In nominals: less than one molecule in an ocean.
+  constexpr double negligible = 1e-47;
+  if (const std::optional<Status> reason = work_.stop_reason())
+    return Failure{equation.block, *reason};
+  if (work_.options.max_iterations == 0) return Failure{equation.block, Status::IterationLimit};
   Failure failure{equation.block, equation.outcome == Outcome::Undefined ? Status::EvaluationError
                                                                          : Status::Stalled};
   const Index v = equation.variable;
@@ -192,10 +216,12 @@ Failure SingleEquations::explain(Equation& equation) {
   iterate({&equation, 1}, false);
   const bool has_root = equation.outcome == Outcome::Iterated || search(equation, false);
   const double root = std::exchange(work_.values[v], reached);
-  if (has_root && (root < work_.box.lower[v] || root > work_.box.upper[v])) {
-    failure = {equation.block, Status::Infeasible, root};
-  }
-  return failure;
+  if (!has_root) return failure;
+  const double inside = std::clamp(root, work_.box.lower[v], work_.box.upper[v]);
+  if (std::fabs(root - inside) > negligible * work_.box.nominal[v])
+    return Failure{equation.block, Status::Infeasible, root};
+  work_.values[v] = inside;
+  return std::nullopt;
 }
 
 cpu::Machine& SingleEquations::load(Tile tile, const Tape& tape) const {

@@ -3,7 +3,7 @@
 #include "kernels/cpu/machine.hpp"
 #include "kernels/cpu/tape_cache.hpp"
 #include "solver/scalar_newton.hpp"
-#include "solver/workspace.hpp"
+#include "solver/verdict.hpp"
 
 namespace qrcuda {
 
@@ -25,8 +25,8 @@ class SingleEquations {
     size_t work = 0;  // An estimate.
   };
 
-  SingleEquations(Workspace& work, const Schedule& schedule, cpu::TapeCache& tapes)
-      : work_(work), schedule_(schedule), tapes_(tapes) {}
+  SingleEquations(Workspace& work, const Schedule& schedule, cpu::TapeCache& tapes, Judge& judge)
+      : work_(work), schedule_(schedule), tapes_(tapes), judge_(judge) {}
 
   List prepare(std::span<const Index> blocks) const;
   void solve(List& list, Report& report, std::vector<Failure>& failures);
@@ -43,13 +43,14 @@ class SingleEquations {
   std::vector<double> candidates(Equation& equation, bool within_bounds);
   ScalarNewton::Limits limits_of(const Equation& equation, bool within_bounds) const;
   bool search(Equation& equation, bool within_bounds);
-  Failure explain(Equation& equation);
+  std::optional<Failure> explain(Equation& equation);
   cpu::Machine& load(Tile tile, const codegen::Tape& tape) const;
   const codegen::Tape& slope_tape(const Equation& equation);
 
   Workspace& work_;
   const Schedule& schedule_;
   cpu::TapeCache& tapes_;
+  Judge& judge_;
 };
 
 }  // namespace qrcuda

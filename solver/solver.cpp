@@ -99,8 +99,9 @@ class Run {
     const Verifier verifier(system_, state_, work_.values);
     // A solve that was cut short has proved nothing about the blocks that failed before.
     const Status status = work_.stop_reason().value_or(failures.front().status);
+    Judge judge(work_, cpu);
     return fail(status,
-                diagnosis::explain_failures(work_, schedule_, failures, verifier, wording_));
+                diagnosis::explain_failures(work_, schedule_, failures, verifier, judge, wording_));
   }
 
   // Looks closer at the failing block or, to diagnose a model that solves, at every block.
@@ -110,13 +111,15 @@ class Run {
     if (is_thorough && report.status == Status::Converged) {
       add({diagnosis::describe_counts(incidence_)});
     }
-    BatchPacker packer(system_, schedule_);
+    BatchPacker packer(system_);
     diagnosis::Numerics numerics;
     for (Index number = 0; number < schedule_.block_count(); ++number) {
       if (number != failed_block_.value_or(number)) continue;
       if (failed_block_ && schedule_.size_of(number) == 1) break;
-      rescue::Block block(packer.pack({&number, 1}), work_, cpu);
-      numerics.examine(block);
+      const Batch batch = packer.pack(schedule_, {&number, 1});
+      const Box box = work_.box_of(batch);
+      Linearization linear(batch, box, cpu.make_evaluator(batch, box, 1));
+      if (linear.move_to(work_.point_of(batch)).defined) numerics.examine(linear);
     }
     add(numerics.findings(wording_));
     add(diagnosis::explain_dimensions(
@@ -129,7 +132,10 @@ class Run {
     const Verifier verifier(system_, state_, work_.values);
     const auto [worst, violations] = verifier.check(analysis_.checked, limit(), work_.threads);
     report.residual = worst;
-    if (violations.empty()) return true;
+    if (violations.empty()) {
+      report.status = Status::Converged;
+      return true;
+    }
     if (std::ranges::all_of(violations,
                             [&](const Violation& v) { return verifier.inequality(v.equation); })) {
       return fail(Status::Infeasible, diagnosis::explain_violations(

@@ -19,6 +19,8 @@ class Solver {
   // options demand a GPU and there is none to use.
   Report solve(State& state, const Options& options, const Monitor& monitor = {});
 
+  cpu::CpuBackend& cpu() { return cpu_; }
+
  private:
   Report solve_square(State& state, const Options& options, const Monitor& monitor);
 

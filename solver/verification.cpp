@@ -77,7 +77,7 @@ Violation Verifier::judge(Index equation, reference::Sized residual) const {
   const double excess = range == nullptr
                             ? std::fabs(value)
                             : std::max({range->lower - value, value - range->upper, 0.0});
-  const double floor = size_floor(state_.equation_nominal[equation]);
+  const double floor = std::min(1.0, state_.equation_nominal[equation]);
   return {equation, excess / (size > floor && size < infinity ? size : floor), value};
 }
 

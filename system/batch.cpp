@@ -6,17 +6,29 @@
 
 namespace qrcuda {
 
-BatchPacker::BatchPacker(const System& system, const Schedule& schedule)
-    : system_(system), schedule_(schedule), local_(system.column_count(), -1) {}
+BatchPacker::BatchPacker(const System& system)
+    : system_(system), local_(system.column_count(), -1) {}
 
-Batch BatchPacker::pack(std::span<const Index> blocks, std::span<const Index> inputs) {
+Batch BatchPacker::pack(const Schedule& schedule, std::span<const Index> blocks) {
   Batch batch{.system = &system_, .block_start = {0}};
-  for (const Index block : blocks) add_block(batch, block);
+  for (const Index block : blocks)
+    add_block(batch, schedule.rows_of(block), schedule.variables_of(block));
+  return finish(std::move(batch));
+}
+
+Batch BatchPacker::pack(std::span<const Index> rows, std::span<const Index> unknowns,
+                        std::span<const Index> inputs) {
+  Batch batch{.system = &system_, .block_start = {0}};
+  add_block(batch, rows, unknowns);
   for (const Index input : inputs) {
     local_[input] = batch.point_size();
     batch.variables.push_back(input);
     ++batch.input_count;
   }
+  return finish(std::move(batch));
+}
+
+Batch BatchPacker::finish(Batch batch) {
   add_groups(batch, add_pattern(batch));
   for (const Index variable : batch.variables) local_[variable] = -1;
   return batch;
@@ -24,10 +36,10 @@ Batch BatchPacker::pack(std::span<const Index> blocks, std::span<const Index> in
 
 // Rows keep the model's order, which tends to keep neighbours together. Assigning rows go last, so
 // that each is opposite its intermediate.
-void BatchPacker::add_block(Batch& batch, Index block) {
-  std::vector<Index> rows(schedule_.rows_of(block).begin(), schedule_.rows_of(block).end());
-  std::vector<Index> variables(schedule_.variables_of(block).begin(),
-                               schedule_.variables_of(block).end());
+void BatchPacker::add_block(Batch& batch, std::span<const Index> of_rows,
+                            std::span<const Index> unknowns) {
+  std::vector<Index> rows(of_rows.begin(), of_rows.end());
+  std::vector<Index> variables(unknowns.begin(), unknowns.end());
   std::ranges::sort(rows);
   std::ranges::sort(variables);
   const auto own_rows = rows;
@@ -115,13 +127,6 @@ void BatchPacker::fill_tables(const Batch& batch, Group& group) const {
       group.constants[slot * count + i] = form.constants_of(instance)[slot];
     }
   }
-}
-
-Batch pack_whole(const System& system, std::vector<Index> rows, std::vector<Index> unknowns,
-                 std::span<const Index> inputs) {
-  const auto size = static_cast<Index>(rows.size());
-  const Schedule one_block{std::move(rows), std::move(unknowns), {0, size}};
-  return BatchPacker(system, one_block).pack(std::vector<Index>{0}, inputs);
 }
 
 }  // namespace qrcuda

@@ -49,22 +49,22 @@ struct Batch {
 // Packs batches in time proportional to their own size, however large the system.
 class BatchPacker {
  public:
-  BatchPacker(const System& system, const Schedule& schedule);
-  Batch pack(std::span<const Index> blocks, std::span<const Index> inputs = {});
+  explicit BatchPacker(const System& system);
+  Batch pack(const Schedule& schedule, std::span<const Index> blocks);
+  // As many rows as unknowns, by the System's numbers, as one block.
+  Batch pack(std::span<const Index> rows, std::span<const Index> unknowns,
+             std::span<const Index> inputs = {});
 
  private:
-  void add_block(Batch& batch, Index block);
+  void add_block(Batch& batch, std::span<const Index> of_rows, std::span<const Index> unknowns);
+  Batch finish(Batch batch);
   std::vector<Index> add_pattern(Batch& batch);
   void add_groups(Batch& batch, const std::vector<Index>& stages) const;
   void fill_tables(const Batch& batch, Group& group) const;
 
   const System& system_;
-  const Schedule& schedule_;
+
   std::vector<Index> local_;  // By the System's variable; -1 between batches.
 };
-
-// As many rows as unknowns, by the System's numbers, as one block.
-Batch pack_whole(const System& system, std::vector<Index> rows, std::vector<Index> unknowns,
-                 std::span<const Index> inputs = {});
 
 }  // namespace qrcuda

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <string_view>
+#include <type_traits>
 
 namespace qrcuda {
 
@@ -47,8 +48,11 @@ std::string_view name_of(Op op);
 
 // The value of every operator but the leaves and Sum; PowInt takes its exponent in `b`. NaN in an
 // operand that matters gives NaN. Inlined so that loops over a constant `op` vectorise.
-[[gnu::always_inline]] inline double apply(Op op, double a, double b = 0, double c = 0) {
-  const auto truth = [](bool holds, double x, double y) {
+template <class Real = double>
+[[gnu::always_inline]] inline Real apply(Op op, std::type_identity_t<Real> a,
+                                         std::type_identity_t<Real> b = 0,
+                                         std::type_identity_t<Real> c = 0) {
+  const auto truth = [](bool holds, Real x, Real y) {
     return std::isunordered(x, y) ? not_a_number : holds ? 1.0 : 0.0;
   };
   switch (op) {

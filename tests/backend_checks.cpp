@@ -27,9 +27,9 @@ struct Twins {
     fast->set_point(whole.point);
     slow->set_point(whole.point);
   }
-  Linearization linearize(const Flags& active) const {
-    const Linearization found = fast->linearize(active);
-    const Linearization wanted = slow->linearize(active);
+  RowValues linearize(const Flags& active) const {
+    const RowValues found = fast->linearize(active);
+    const RowValues wanted = slow->linearize(active);
     check_close(found.point, wanted.point);
     check_close(found.residual, wanted.residual);
     check_close(found.size, wanted.size);
@@ -47,7 +47,7 @@ WholeBatch::WholeBatch(const Problem& problem) {
   const Schedule schedule = make_schedule(incidence, match(incidence));
   std::vector<Index> blocks(schedule.block_count());
   std::iota(blocks.begin(), blocks.end(), 0);
-  batch = BatchPacker(problem.system, schedule).pack(blocks);
+  batch = BatchPacker(problem.system).pack(schedule, blocks);
   for (const Index variable : batch.variables) {
     const bool is_own = !problem.system.is_intermediate(variable);
     point.push_back(is_own ? problem.state.value[variable] : 0);
@@ -75,7 +75,7 @@ void check_searches(Backend& backend, const WholeBatch& whole) {
   std::uniform_real_distribution<> uniform(0, 1);
   std::vector<int> seen(2 + 2 * most_candidates, 0);
   for (int trial = 0; trial < 8; ++trial) {
-    const Linearization at = twins.linearize(all);
+    const RowValues at = twins.linearize(all);
     std::vector<double> direction(batch.size());
     std::vector<double> weights(batch.size());
     std::vector<StepGoal> goals(batch.block_count(), {0, 1e-3});
@@ -144,7 +144,7 @@ Problem equal_products() {
 
 void check_equal_products(Backend& backend, const WholeBatch& whole) {
   const Twins twins(backend, whole);
-  const Linearization at = twins.fast->linearize({1, 1});
+  const RowValues at = twins.fast->linearize({1, 1});
   CHECK(at.residual[0] == 0);
   CHECK(at.residual[1] == 0);
 }

@@ -48,10 +48,9 @@ Tape callback_gradient(const Form& form, const Flags& wanted_slots) {
 }
 
 Tape callback_assignment(const Form& form) {
-  return make_tape(form, 3, [&form](Numbers& slots, Numbers& results) {
+  return make_tape(form, 1, [&form](Numbers& slots, Numbers& results) {
     slots[0] = 0;
-    const double value = -form.callback->evaluate(slots, {}, nullptr);
-    results = {value, 0, std::fabs(value)};
+    results[0] = -form.callback->evaluate(slots, {}, nullptr);
   });
 }
 

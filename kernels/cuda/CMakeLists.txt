@@ -1,7 +1,7 @@
 # Needs NVRTC but no driver, so tests can use it anywhere.
 qrcuda_library(nvrtc SOURCES compiler.cpp form_groups.cpp kernel_cache.cpp sources.cpp
   LINK qrcuda_codegen CUDA::nvrtc)
-foreach(file ../step_rules.hpp search_layout.hpp search_kernels.cu
+foreach(file ../step_rules.hpp ../probe_rules.hpp search_layout.hpp search_kernels.cu
              linear/step_layout.hpp linear/step_kernels.cu
              ../scenarios/tile_layout.hpp ../scenarios/tile_phases.hpp scenario_kernels.cu)
   qrcuda_embed(qrcuda_nvrtc ${file})

@@ -12,6 +12,7 @@ DeviceEvaluator::DeviceEvaluator(const Batch& batch, const Box& box, int most_ca
       kernels_(environment.kernels),
       context_(environment.context),
       box_(box),
+      cpu_(environment.cpu),
       stream_(make_stream()),
       point_(batch.point_size()),
       residual_(batch.size()),
@@ -46,10 +47,16 @@ std::span<const double> DeviceEvaluator::point() {
   return point_.host();
 }
 
-Linearization DeviceEvaluator::linearize(const Flags& active) {
+RowValues DeviceEvaluator::linearize(const Flags& active) {
   const CurrentContext current(context_);
   evaluate(active);
   return download();
+}
+
+std::span<const double> DeviceEvaluator::residuals_at(std::span<double> point,
+                                                      const Flags& active) {
+  if (!on_cpu_) on_cpu_ = cpu_.make_evaluator(batch_, box_, 1);
+  return on_cpu_->residuals_at(point, active);
 }
 
 void DeviceEvaluator::evaluate(const Flags& active) {
@@ -59,7 +66,7 @@ void DeviceEvaluator::evaluate(const Flags& active) {
   wait_for(stream_.get());
 }
 
-Linearization DeviceEvaluator::download() {
+RowValues DeviceEvaluator::download() {
   for (auto* array : {&point_, &residual_, &size_, &jacobian_}) array->download(stream_.get());
   wait_for(stream_.get());
   host_rows_.copy_into({residual_.host(), size_.host(), jacobian_.host()});

@@ -25,7 +25,9 @@ class DeviceEvaluator : public Evaluator {
   bool is_on_gpu() const override { return true; }
   void set_point(std::span<const double> point) override;
   std::span<const double> point() override;
-  Linearization linearize(const Flags& active) override;
+  RowValues linearize(const Flags& active) override;
+  // On the CPU, so that a root is confirmed by other code than found it.
+  std::span<const double> residuals_at(std::span<double> point, const Flags& active) override;
   void set_direction(std::span<const double> direction, std::span<const double> weights) override;
   void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
                  std::span<StepChoice> choices) override;
@@ -35,11 +37,12 @@ class DeviceEvaluator : public Evaluator {
 
   // The parts of linearize(). The first waits for the device; the last gives it the CPU's rows.
   void evaluate(const Flags& active);
-  Linearization download();
+  RowValues download();
   void complete_on_device();
 
   DeviceDirections::Parts parts() const;
   void note_direction_on_device() { search_.note_direction(); }
+  std::span<const double> direction() { return search_.direction_on_host(); }
   void set_direction(const Flags& blocks, std::span<const double> direction,
                      std::span<const double> weights);
   int saturation_point(int most) { return search_.saturation_point(most); }
@@ -64,6 +67,8 @@ class DeviceEvaluator : public Evaluator {
   const Kernels& kernels_;
   const Context& context_;
   const Box& box_;
+  cpu::CpuBackend& cpu_;
+  std::unique_ptr<Evaluator> on_cpu_;
   Stream stream_;
   MirroredArray<double> point_, residual_, size_, jacobian_;
   RowLauncher rows_;

@@ -24,7 +24,7 @@ struct Warps {
     if (member == 0) {
       double all = *value;
       for (unsigned k = threadIdx.x + device_width; k < team_threads; k += device_width) {
-        all = item == Norm ? all + parts[k] : worse(all, parts[k]);
+        all = item == Norm ? all + parts[k] : qrcuda::worse(all, parts[k]);
       }
       *mail(item) = all;
     }

@@ -28,6 +28,10 @@ class DeviceSearch {
   double* direction() const { return direction_.device(); }
   double* weights() const { return weights_.device(); }
   void note_direction() { host_is_behind_ = true; }
+  std::span<const double> direction_on_host() {
+    update_host();
+    return direction_.host();
+  }
 
   // The most candidates, up to `most`, that cost little more than one.
   int saturation_point(int most);

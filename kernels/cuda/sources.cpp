@@ -6,6 +6,9 @@ namespace {
 constexpr const char* step_rules =
 #include "step_rules.hpp.inc"
     ;
+constexpr const char* probe_rules =
+#include "probe_rules.hpp.inc"
+    ;
 constexpr const char* search_layout =
 #include "search_layout.hpp.inc"
     ;
@@ -37,7 +40,7 @@ std::string step_source() {
 }
 
 std::string scenario_source() {
-  return std::string(step_rules) + tile_layout + tile_phases + scenario_kernels;
+  return std::string(step_rules) + probe_rules + tile_layout + tile_phases + scenario_kernels;
 }
 
 }  // namespace qrcuda::gpu

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernels/cuda/cost_model.hpp"
-#include "kernels/host_stepper.hpp"
+#include "kernels/probe.hpp"
 #include "support/module.hpp"
 #include "support/parallel.hpp"
 
@@ -31,7 +31,10 @@ class DeviceStepper : public Stepper {
         box_(box),
         stepping_(stepping),
         round_size_(candidates_for(batch, stepping)),
-        evaluator_(batch, box, round_size_, environment),
+        on_host_(batch, box,
+                 std::make_unique<DeviceEvaluator>(batch, box, round_size_, environment),
+                 stepping.method),
+        evaluator_(static_cast<DeviceEvaluator&>(*on_host_.evaluator)),
         is_assigned_(batch.block_count(), 0) {
     std::map<Index, Index> alike;
     for (Index block = 0; block < block_count(); ++block) ++alike[size_of(block)];
@@ -58,7 +61,7 @@ class DeviceStepper : public Stepper {
       round_size_ = evaluator_.saturation_point(round_size_);
     }
     if (on_device_) on_device_->set_box(box_);
-    if (on_host_) on_host_->forget_counts();
+    on_host_.forget_counts();
     effort_ = {};
   }
 
@@ -82,12 +85,34 @@ class DeviceStepper : public Stepper {
       std::ranges::transform(for_host, for_device, for_host.begin(), std::bit_or<>());
     }
     if (any(for_host)) find_on_host(for_host, directions);
+    was_on_host_ = for_host;
     // A singular or undefined Jacobian is no fault of the device, and reads as it does on the CPU.
     for (Index block = 0; block < block_count(); ++block) {
       if (for_device[block] != 0 && directions[block].quality == linear::Quality::Exact) {
         on_device_->blame(block, effort_);
       }
     }
+  }
+
+  // The device lends its factors, and the host does the rest.
+  void probe(const Flags& active, double level, std::span<double> doubts) override {
+    const CurrentContext current(evaluator_.context());
+    const ScopedTimer timer(effort_.evaluate_seconds);
+    on_host_.at = evaluator_.download();
+    std::ranges::copy(evaluator_.direction(), on_host_.direction.begin());
+    Flags for_device = active;
+    for (Index block = 0; block < block_count(); ++block) {
+      if (was_on_host_[block] != 0) for_device[block] = 0;
+      if (for_device[block] != 0) on_host_.scale(block);
+    }
+    const auto solve = [&](Probe& probe) {
+      if (any(for_device)) solve_on_device(for_device, probe);
+      for (Index block = 0; block < block_count(); ++block) {
+        if (active[block] > for_device[block])
+          on_host_.solve_again(block, probe.targets, probe.shift);
+      }
+    };
+    probe_blocks(on_host_, active, level, solve, doubts);
   }
 
   void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
@@ -98,7 +123,7 @@ class DeviceStepper : public Stepper {
 
   Effort effort() const override {
     Effort effort = effort_;
-    if (on_host_) on_host_->count_factorizations(effort.factorizations);
+    on_host_.count_factorizations(effort.factorizations);
     return effort;
   }
 
@@ -136,17 +161,24 @@ class DeviceStepper : public Stepper {
     return on_device_ != nullptr;
   }
 
+  void solve_on_device(const Flags& blocks, Probe& probe) {
+    on_device_->solve_again(blocks, probe.targets, effort_);
+    evaluator_.note_direction_on_device();
+    std::ranges::copy(evaluator_.direction(), probe.shift.begin());
+    evaluator_.set_direction(blocks, on_host_.direction, on_host_.scales.weight);
+  }
+
   void find_on_host(const Flags& blocks, std::span<Direction> directions) {
-    if (!on_host_) on_host_.emplace(batch_, box_, stepping_.method);
-    const Linearization at = evaluator_.download();
+    on_host_.at = evaluator_.download();
     const int threads = threads_for(20 * size_t(batch_.entry_count()), stepping_.threads);
     parallel_for(blocks.size(), threads, [&](size_t block) {
       if (blocks[block] == 0) return;
       const Stopwatch clock;
-      directions[block] = on_host_->find(at, static_cast<Index>(block));
+      const auto number = static_cast<Index>(block);
+      directions[block] = on_host_.find_direction(number, on_host_.scale(number));
       costs_[block].host_seconds += costs_[block].last_host_seconds = clock.seconds();
     });
-    evaluator_.set_direction(blocks, on_host_->direction(), on_host_->weights());
+    evaluator_.set_direction(blocks, on_host_.direction, on_host_.scales.weight);
   }
 
   std::optional<CurrentContext> closing_;
@@ -154,11 +186,12 @@ class DeviceStepper : public Stepper {
   const Box& box_;
   Stepping stepping_;
   int round_size_;
-  DeviceEvaluator evaluator_;
-  std::optional<HostDirections> on_host_;
+  Linearization on_host_;
+  DeviceEvaluator& evaluator_;
   std::unique_ptr<DeviceDirections> on_device_;
   std::vector<BlockCosts> costs_;
   Flags is_assigned_;
+  Flags was_on_host_;  // In the last iteration.
   Effort effort_;
 };
 

@@ -32,7 +32,7 @@ Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) 
   if (problem.barely_changed && quality_ == Quality::Exact && current_->is_costly()) {
     scale_values(problem.values);
     scale_right_side(problem.right_side);
-    if (solves_with_old_factors()) {
+    if ((has_old_factors_ = solves_with_old_factors())) {
       unscale(solution);
       return quality_;
     }
@@ -47,7 +47,7 @@ Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) 
 
 void LinearSolver::solve_again(std::span<const double> right_side, std::span<double> solution) {
   scale_right_side(right_side);
-  current_->solve(right_side_, solution_);
+  has_old_factors_ ? void(solves_with_old_factors()) : current_->solve(right_side_, solution_);
   unscale(solution);
 }
 
@@ -86,7 +86,8 @@ void LinearSolver::unscale(std::span<double> solution) const {
 }
 
 Quality LinearSolver::factor_and_solve() {
-  if (method_ != Method::Qr) {
+  has_old_factors_ = false;
+  if (method_ != Method::Qr && !skips_lu_) {
     if (!lu_) {
       lu_ =
           matrix_.column_count <= largest_dense ? make_dense_lu(matrix_) : make_sparse_lu(matrix_);
@@ -96,9 +97,8 @@ Quality LinearSolver::factor_and_solve() {
     if (lu_->refactor() && solves_with(*lu_)) return Quality::Exact;
     if (lu_->factor() && solves_with(*lu_)) return Quality::Exact;
     if (method_ == Method::Lu) return Quality::Singular;
-    if (!qr_) qr_ = make_damped_qr(matrix_, 1e-7);
   }
-  if (!qr_) qr_ = make_sparse_qr(matrix_);
+  if (!qr_) qr_ = method_ == Method::Qr ? make_sparse_qr(matrix_) : make_damped_qr(matrix_, 1e-7);
   current_ = qr_.get();
   ++qr_count_;
   if (qr_->factor() && method_ == Method::Qr && solves_with(*qr_)) return Quality::Exact;

@@ -39,6 +39,9 @@ class LinearSolver {
   // Another right side, with the matrix and factors of the last call.
   void solve_again(std::span<const double> right_side, std::span<double> solution);
 
+  // From now on, for a matrix that is singular but for rounding, which LU may not notice.
+  void use_least_squares() { skips_lu_ = true; }
+
   const Matrix& matrix() const { return matrix_; }
   // Adds those made so far, by method.
   void count_factorizations(std::map<std::string, long>& counts) const;
@@ -62,6 +65,8 @@ class LinearSolver {
   std::unique_ptr<Factorization> lu_, qr_;
   Factorization* current_ = nullptr;
   Quality quality_ = Quality::Singular;
+  bool skips_lu_ = false;
+  bool has_old_factors_ = false;
   long lu_count_ = 0;
   long qr_count_ = 0;
 };

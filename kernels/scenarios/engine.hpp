@@ -6,6 +6,11 @@
 
 namespace qrcuda::scenarios {
 
+// Where a start's tangents end; see Layout.
+inline size_t bend_place(const Batch& batch) {
+  return batch.point_size() + size_t(batch.input_count) * batch.size();
+}
+
 // What all the scenarios of a sweep have in common: one block, with its inputs and pivots.
 struct Plan {
   Plan(const Batch& of, const Box& limits);
@@ -13,7 +18,7 @@ struct Plan {
   // With host pointers, and without the starts.
   Layout layout() const;
   size_t start_size() const {
-    return batch.point_size() + size_t(batch.input_count) * batch.size();
+    return bend_place(batch) + batch.input_count + 2 * size_t(batch.size());
   }
 
   const Batch& batch;

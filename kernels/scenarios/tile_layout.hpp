@@ -32,6 +32,7 @@ struct Program {
 enum Mail {
   Start,   // To the scenario: the number of the point to start from...
   Length,  // ...and of the step to take, 0 for none.
+  Level,   // The rounding level of a probe.
   Norm,    // From the scenario: the sum of its weighted residuals, squared. The rest are maxima.
   WorstResidual,
   StrictResidual,  // Relative to the terms alone, however small they are.
@@ -39,6 +40,7 @@ enum Mail {
   WorstUnsettled,
   LargestRightSide,
   LargestRemainder,
+  Doubt,
   MailCount
 };
 
@@ -58,7 +60,9 @@ struct Layout {
   const int *intermediates, *stage_start;
   int stages;
   Program factor, solve;
-  // Each start is a point, followed by the derivatives of its unknowns for each input.
+  // Each start is a point, the derivatives of its unknowns for each input, and a bend: weights of
+  // the inputs that give a distance d along the path, then each unknown's coefficients of d^2 and
+  // d^3.
   const double* const* starts;
 };
 
@@ -71,6 +75,11 @@ enum Phase {
   Tangent,      // The correction becomes minus the derivative for one input.
   Correct,      // Solves for the Newton correction, and measures it.
   CheckSolve,   // Measures the last solve's backward error.
+  // The test of probe_rules.hpp, after Correct. It overwrites what Factor found but the factors.
+  AimProbe,
+
+  MeasureProbe,  // After the residuals have been evaluated there.
+  LeaveProbe,    // Goes back, and takes the correction.
 };
 
 // The argument of the device's kernels; blockIdx.x counts the chosen tiles.

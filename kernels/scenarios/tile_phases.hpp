@@ -7,9 +7,12 @@
 // team[slot] and team.mail(k) point to this member's lanes. sync() waits for the whole team, and
 // reduce() combines its members' partial results into the mail. pack() gives a slot's lanes as one
 // number, for the innermost loops. look_ahead() may fetch what a later operation needs.
+#ifndef QRCUDA_PROBE_RULES
+#include "kernels/probe_rules.hpp"
+#endif
 #ifndef QRCUDA_TILE_LAYOUT
+
 #include "kernels/scenarios/tile_layout.hpp"
-#include "kernels/step_rules.hpp"
 #endif
 
 #ifdef _OPENMP
@@ -20,32 +23,52 @@
 
 namespace qrcuda::scenarios {
 
-// NaN wins.
-inline double worse(double a, double b) { return a > b || a != a ? a : b; }
-inline double lesser(double a, double b) { return a < b ? a : b; }
-
-template <class Team>
-void predict(Team& team, const Layout& t) {
-  const double* start[Team::lanes];
-  for (int l = 0; l < Team::lanes; ++l) start[l] = t.starts[static_cast<int>(team.mail(Start)[l])];
+// With a stride of 0, all lanes share the first start, and its numbers are read once.
+template <int stride, class Team>
+void predict_from(Team& team, const Layout& t, const double* const* start) {
+  const long long bend = t.point_size + static_cast<long long>(t.inputs) * t.unknowns;
+  double distance[Team::lanes] = {};
+  for (int l = 0; l < Team::lanes; ++l) {
+    for (int k = 0; k < t.inputs; ++k) {
+      distance[l] += start[l][bend + k] * (team.mail(MailCount + k)[l] - start[l][t.unknowns + k]);
+    }
+    if (!(fabs(distance[l]) <= 2)) distance[l] = 0;  // Further out, a cubic misleads.
+  }
   for (int j = team.member; j < t.point_size; j += team.members) {
     double* x = team[t.at.point + j];
-    for (int l = 0; l < Team::lanes; ++l) x[l] = start[l][j];
+    QRCUDA_EACH_LANE x[l] = start[l * stride][j];
     if (j >= t.unknowns) {
       if (j >= t.unknowns + t.inputs) continue;
       QRCUDA_EACH_LANE x[l] = team.mail(MailCount + j - t.unknowns)[l];
       continue;
     }
-    double change[Team::lanes] = {};
+    double change[Team::lanes];
+    const long long square = bend + t.inputs + 2LL * j;
+    QRCUDA_EACH_LANE change[l] =
+        distance[l] * distance[l] *
+        (start[l * stride][square] + distance[l] * start[l * stride][square + 1]);
     for (int k = 0; k < t.inputs; ++k) {
       const long long slope = t.point_size + static_cast<long long>(k) * t.unknowns + j;
-      for (int l = 0; l < Team::lanes; ++l) {
-        change[l] += start[l][slope] * (team.mail(MailCount + k)[l] - start[l][t.unknowns + k]);
-      }
+      const double* input = team.mail(MailCount + k);
+      QRCUDA_EACH_LANE change[l] +=
+          start[l * stride][slope] * (input[l] - start[l * stride][t.unknowns + k]);
     }
-    QRCUDA_EACH_LANE x[l] = bounded_step(x[l], change[l], t.lower[j], t.upper[j]);
+    const double lower = t.lower[j];
+    const double upper = t.upper[j];
+    QRCUDA_EACH_LANE x[l] = bounded_step(x[l], change[l], lower, upper);
   }
   if (team.member == 0) QRCUDA_EACH_LANE team[t.at.one][l] = 1;
+}
+
+template <class Team>
+void predict(Team& team, const Layout& t) {
+  const double* start[Team::lanes];
+  bool is_shared = true;
+  for (int l = 0; l < Team::lanes; ++l) {
+    start[l] = t.starts[static_cast<int>(team.mail(Start)[l])];
+    is_shared = is_shared && start[l] == start[0];
+  }
+  return is_shared ? predict_from<0>(team, t, start) : predict_from<1>(team, t, start);
 }
 
 // How much a row changes when its unknowns change by their scales.
@@ -60,7 +83,17 @@ void find_reach(Team& team, const Layout& t, int row, double* reach) {
   }
 }
 
-// By the rules of kernels/scaling.cpp. The sizes are left inverted.
+template <class Team>
+void add_sizes_of_intermediates(Team& team, const Layout& t, int row) {
+  for (int k = t.row_start[row]; k < t.row_start[row + 1] && t.stages > 0; ++k) {
+    const int j = t.columns[k];
+    if (j == row || j < t.free_count || j >= t.unknowns) continue;
+    QRCUDA_EACH_LANE team[t.at.size + row][l] +=
+        fabs(team[t.at.jacobian + k][l]) * team[t.at.size + j][l];
+  }
+}
+
+// As kernels/scaling.cpp does it.
 template <class Team>
 void scale(Team& team, const Layout& t) {
   double reach[Team::lanes];
@@ -68,7 +101,7 @@ void scale(Team& team, const Layout& t) {
     const double* x = team[t.at.point + j];
     double* scale = team[t.at.scale + j];
     const double nominal = t.nominal[j];
-    QRCUDA_EACH_LANE scale[l] = j < t.free_count ? worse(fabs(x[l]), nominal) : 0;
+    QRCUDA_EACH_LANE scale[l] = j < t.free_count ? variable_scale(x[l], nominal) : 0;
   }
   for (int stage = 0; stage < t.stages; ++stage) {
     team.sync();
@@ -76,22 +109,21 @@ void scale(Team& team, const Layout& t) {
          k += team.members) {
       find_reach(team, t, t.intermediates[k], reach);
       QRCUDA_EACH_LANE team[t.at.scale + t.intermediates[k]][l] = reach[l];
-      QRCUDA_EACH_LANE team[t.at.weight + t.intermediates[k]][l] = reach[l] == 0 ? 1 : 1 / reach[l];
+      QRCUDA_EACH_LANE team[t.at.weight + t.intermediates[k]][l] = intermediate_weight(reach[l]);
+      add_sizes_of_intermediates(team, t, t.intermediates[k]);
     }
   }
   team.sync();
   for (int row = team.member; row < t.free_count; row += team.members) {
     find_reach(team, t, row, reach);
-    double* size = team[t.at.size + row];
+    add_sizes_of_intermediates(team, t, row);
+    const double* size = team[t.at.size + row];
     double* floored = team[t.at.floored_size + row];
     double* weight = team[t.at.weight + row];
-    const double floor = lesser(t.row_nominal[row], 1);
+    const double nominal = t.row_nominal[row];
     QRCUDA_EACH_LANE {
-      // An infinite size or reach must not make the residual look small.
-      const double fault = 0 * (reach[l] + size[l]);
-      weight[l] = 1 / (reach[l] + 1e-20 * size[l] + 1e-300 + fault);
-      floored[l] = 1 / (worse(size[l], lesser(reach[l], floor)) + 1e-300);
-      size[l] = 1 / (size[l] + 1e-300);
+      weight[l] = row_weight(reach[l], size[l], nominal);
+      floored[l] = floored_size(size[l], reach[l], nominal);
     }
   }
 }
@@ -121,13 +153,12 @@ void measure_residuals(Team& team, const Layout& t) {
   for (int row = team.member; row < t.free_count; row += team.members) {
     const double* residual = team[t.at.residual + row];
     const double* weight = team[t.at.weight + row];
-    const double* inverse_size = team[t.at.size + row];
-    const double* inverse_floored = team[t.at.floored_size + row];
-    QRCUDA_EACH_LANE {
-      norm[l] += (weight[l] * residual[l]) * (weight[l] * residual[l]);
-      worst[l] = worse(worst[l], fabs(residual[l]) * inverse_floored[l]);
-      strict[l] = worse(strict[l], fabs(residual[l]) * inverse_size[l]);
-    }
+    const double* size = team[t.at.size + row];
+    const double* floored = team[t.at.floored_size + row];
+    // As one loop, GCC does not vectorize these.
+    QRCUDA_EACH_LANE norm[l] += (weight[l] * residual[l]) * (weight[l] * residual[l]);
+    QRCUDA_EACH_LANE worst[l] = worse(worst[l], relative_error(residual[l], floored[l]));
+    QRCUDA_EACH_LANE strict[l] = worse(strict[l], relative_error(residual[l], size[l]));
   }
   team.reduce(norm, Norm);
   team.reduce(worst, WorstResidual);
@@ -164,12 +195,11 @@ void measure_correction(Team& team, const Layout& t) {
     const double* correction = team[t.at.correction + j];
     const double* scale = team[t.at.scale + j];
     const double nominal = t.nominal[j];
-    const double inverse_nominal = 1 / nominal;
+
     QRCUDA_EACH_LANE {
       const double change = fabs(correction[l]);
       worst[l] = worse(worst[l], change / scale[l]);
-      unsettled[l] =
-          worse(unsettled[l], is_unsettled(x[l], change, nominal) ? change * inverse_nominal : 0);
+      unsettled[l] = worse(unsettled[l], unsettled_change(x[l], change, nominal));
     }
   }
   team.reduce(worst, WorstCorrection);
@@ -177,12 +207,12 @@ void measure_correction(Team& team, const Layout& t) {
 }
 
 template <class Team>
-void step(Team& team, const Layout& t, bool is_first) {
+void step(Team& team, const Layout& t, int corrections, bool is_first) {
   const double* length = team.mail(Length);
   for (int j = team.member; j < t.unknowns; j += team.members) {
     double* x = team[t.at.point + j];
     double* origin = team[t.at.origin + j];
-    const double* correction = team[t.at.correction + j];
+    const double* correction = team[corrections + j];
     const double lower = t.lower[j];
     const double upper = t.upper[j];
     if (is_first) QRCUDA_EACH_LANE origin[l] = x[l];
@@ -190,6 +220,64 @@ void step(Team& team, const Layout& t, bool is_first) {
       x[l] = bounded_step(origin[l], length[l] == 0 ? 0 : -length[l] * correction[l], lower, upper);
     }
   }
+}
+
+// Afterwards the origin is the point, the scales have minus its Newton correction, the floored
+// sizes have the targets, the correction is the shift, and the weights are the pushes.
+template <class Team>
+void aim_probe(Team& team, const Layout& t) {
+  const double* level = team.mail(Level);
+  for (int j = team.member; j < t.unknowns; j += team.members) {
+    team.pack(t.at.origin + j) = team.pack(t.at.point + j);
+    team.pack(t.at.scale + j) = team.pack(t.at.correction + j);
+    if (j >= t.free_count) continue;
+    double* residual = team[t.at.residual + j];
+    double* target = team[t.at.floored_size + j];
+    const double* size = team[t.at.size + j];
+    QRCUDA_EACH_LANE target[l] = residual[l] = probe_target(j, residual[l], size[l], level[l]);
+  }
+  replay(team, t.solve);
+  for (int j = team.member; j < t.free_count; j += team.members) {
+    double* x = team[t.at.point + j];
+    double* push = team[t.at.weight + j];
+    const double* negated = team[t.at.scale + j];
+    const double* shift = team[t.at.correction + j];
+    const double lower = t.lower[j];
+    const double upper = t.upper[j];
+    QRCUDA_EACH_LANE push[l] = probe_push(x[l], -negated[l], shift[l]);
+    QRCUDA_EACH_LANE x[l] = bounded_step(x[l], -negated[l], lower, upper) + (shift[l] + push[l]);
+  }
+}
+
+template <class Team>
+void measure_probe(Team& team, const Layout& t) {
+  // An intermediate has gone where its definition took it.
+  for (int j = t.free_count + team.member; j < t.unknowns; j += team.members) {
+    team.pack(t.at.weight + j) = team.pack(t.at.point + j) - team.pack(t.at.origin + j) -
+                                 (team.pack(t.at.correction + j) - team.pack(t.at.scale + j));
+  }
+  team.sync();
+  const double level = team.mail(Level)[0];
+  double worst[Team::lanes] = {};
+  for (int i = team.member; i < t.unknowns; i += team.members) {
+    double expected[Team::lanes], activity[Team::lanes] = {}, stirred[Team::lanes] = {};
+    QRCUDA_EACH_LANE expected[l] = team[t.at.floored_size + i][l];
+    for (int k = t.row_start[i]; k < t.row_start[i + 1]; ++k) {
+      const int j = t.columns[k];
+      if (j >= t.unknowns) continue;
+      const double* slope = team[t.at.jacobian + k];
+      const double* negated = team[t.at.scale + j];
+      const double* shift = team[t.at.correction + j];
+      const double* push = team[t.at.weight + j];
+      QRCUDA_EACH_LANE add_to_probe(slope[l], negated[l], shift[l], push[l], expected[l],
+                                    activity[l], stirred[l]);
+    }
+    const double* found = team[t.at.residual + i];
+    const double* size = team[t.at.size + i];
+    QRCUDA_EACH_LANE worst[l] = worse(
+        worst[l], probe_doubt(found[l] - expected[l], activity[l], stirred[l], size[l], level));
+  }
+  team.reduce(worst, Doubt);
 }
 
 // Puts the Jacobian's column for an input in the place of the residuals.
@@ -214,9 +302,12 @@ void run_phase(Team& team, const Layout& t, int phase, int input) {
       [[fallthrough]];
     case MeasureNorm: return measure_residuals(team, t);
     case FirstTrial:
-    case NextTrial: return step(team, t, phase == FirstTrial);
+    case NextTrial: return step(team, t, t.at.correction, phase == FirstTrial);
     case Tangent: load_input_column(team, t, input); [[fallthrough]];
     case Correct: replay(team, t.solve); return measure_correction(team, t);
+    case AimProbe: return aim_probe(team, t);
+    case LeaveProbe: return step(team, t, t.at.scale, false);
+    case MeasureProbe: return measure_probe(team, t);
     default: return measure_remainder(team, t);
   }
 }

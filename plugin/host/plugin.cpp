@@ -41,10 +41,10 @@ std::string fault_of(const qrcuda_plugin* table) {
     return fmt::format("it was built for version {} of the plugin API, and this is version {}",
                        table->api_version, QRCUDA_API_VERSION);
   }
-  const bool is_whole = table->size >= sizeof(qrcuda_plugin) && table->name != nullptr &&
-                        table->check_setting != nullptr && table->test_hardware != nullptr &&
-                        table->open != nullptr && table->solve != nullptr &&
-                        table->close != nullptr;
+  const bool is_whole = table->size >= offsetof(qrcuda_plugin, linearize) &&
+                        table->name != nullptr && table->check_setting != nullptr &&
+                        table->test_hardware != nullptr && table->open != nullptr &&
+                        table->solve != nullptr && table->close != nullptr;
   return is_whole ? "" : "its table lacks a required member";
 }
 

@@ -233,6 +233,19 @@ typedef struct qrcuda_report {
   const int32_t *block_equations, *block_variables;
 } qrcuda_report;
 
+/* The included equations at a point, in compressed rows. A column is a variable's number, whether
+ * it is fixed or not, and a row's columns ascend. Intermediates are eliminated. Where an equation
+ * is undefined, its numbers are not finite. */
+typedef struct qrcuda_linearization {
+  size_t size;
+  int32_t row_count;
+  const int32_t* equations; /* By row, ascending. */
+  const double* residuals;  /* For an inequality, the value that is to lie in its range. */
+  const double* sizes;      /* A residual's rounding error is a few times 1e-16 of this. */
+  const int32_t *row_start, *columns;
+  const double* jacobian;
+} qrcuda_linearization;
+
 /* ---- Hardware ------------------------------------------------------------------------------ */
 
 typedef struct qrcuda_device {
@@ -331,6 +344,12 @@ typedef struct qrcuda_plugin {
   const qrcuda_sweep_state* (*sweep_state)(qrcuda_sweep* sweep);
   int32_t (*add_start)(qrcuda_sweep* sweep, const double* start, size_t count, qrcuda_message* why);
   void (*end_sweep)(qrcuda_sweep* sweep);
+
+  /* The first release ends here, so check the table's `size` for the members below. */
+
+  /* At the request's values, which are not changed. The system need not be square. */
+  int32_t (*linearize)(qrcuda_solver* solver, const qrcuda_request* request,
+                       const qrcuda_linearization** result, qrcuda_message* why);
 } qrcuda_plugin;
 
 /* Every plugin exports this. Its table lasts until it is unloaded. */

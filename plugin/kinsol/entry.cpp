@@ -1,13 +1,15 @@
-// The KINSOL plugin: a peer that shares QRCUDA's evaluator and final check, and nothing else.
+// The KINSOL plugin: a peer that shares QRCUDA's evaluator and verdict, and nothing else.
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "kernels/host_stepper.hpp"
 #include "plugin/kinsol/kinsol.hpp"
 #include "plugin/kit/table.hpp"
 #include "solver/analysis.hpp"
 #include "solver/diagnosis/failures.hpp"
 #include "solver/diagnosis/structure.hpp"
+#include "solver/newton.hpp"
 
 namespace qrcuda::plugin {
 namespace {
@@ -26,27 +28,30 @@ class KinsolEngine : public Engine {
         .unknowns = incidence.free_variable_count,
         .forms = static_cast<Index>(system_.forms.size())};
     const Matching matching = match(incidence);
-    report.status = structural_status(incidence, matching);
+    const Status structure = structural_status(incidence, matching);
     report.seconds.analyse = clock.seconds();
-    if (report.status != Status::Converged) {
+    if (structure != Status::Converged) {
+      report.status = structure;
       report.diagnosis = diagnosis::explain_structure(
           system_, state, incidence, find_imbalance(incidence, matching), wording_);
       return report;
     }
-    const std::string verdict = incidence.rows.empty() ? "" : iterate(incidence, work, report);
-    std::copy_n(work.values.begin(), system_.variable_count, state.value.begin());
-    check(state, incidence, options, verdict, report);
+    const KinsolResult result =
+        incidence.rows.empty() ? KinsolResult{Status::Converged} : iterate(incidence, work, report);
+    check(state, incidence, result, work, report);
     report.seconds.total = clock.seconds();
     return report;
   }
 
+  cpu::CpuBackend& cpu() override { return cpu_; }
+
  private:
-  std::string iterate(const Incidence& incidence, Workspace& work, Report& report) {
-    const Batch batch = pack_whole(system_, incidence.rows, incidence.unknowns);
+  KinsolResult iterate(const Incidence& incidence, Workspace& work, Report& report) {
+    const Batch batch = BatchPacker(system_).pack(incidence.rows, incidence.unknowns);
     std::vector<double> point = work.point_of(batch);
     const KinsolResult result = run_kinsol(batch, *cpu_.make_kernels(batch), point, work);
     work.store(batch, point);
-    report.status = result.status;
+
     report.blocks = report.levels = report.widest_level = 1;
     report.largest_block = incidence.equation_count;
     report.iterations = result.iterations;
@@ -55,35 +60,55 @@ class KinsolEngine : public Engine {
     report.simd = describe_cpu().simd;
     report.seconds.evaluate = result.evaluate_seconds;
     report.seconds.factor = result.seconds - result.evaluate_seconds;
-    return result.verdict;
+    return result;
+  }
+
+  // KINSOL keeps its factors to itself, so the probe needs new ones.
+  Verdict judge_point(const Incidence& incidence, Workspace& work) {
+    if (incidence.rows.empty()) return {.is_root = true};
+    const Batch batch = BatchPacker(system_).pack(incidence.rows, incidence.unknowns);
+    const Box box = work.box_of(batch);
+    HostStepper stepper(batch, box, cpu_, work.options.stepping());
+    stepper.start(work.point_of(batch));
+    const Proposal proposal =
+        run_newton(stepper, work, {1, 2}, [&] { return &stepper; }).proposals.front();
+    work.store(batch, stepper.point());
+    return Judge(work, cpu_).decide(incidence.rows, incidence.unknowns, proposal);
   }
 
   // KINSOL knows no bounds, and calls a short step a success.
-  void check(const State& state, const Incidence& incidence, const Options& options,
-             const std::string& verdict, Report& report) const {
+  void check(State& state, const Incidence& incidence, const KinsolResult& result, Workspace& work,
+             Report& report) {
     const ScopedTimer timer(report.seconds.check);
+    std::vector<Index> outside = wording_.variables_in(incidence.unknowns);
+    std::erase_if(outside, [&](Index v) {
+      return work.values[v] >= state.lower[v] && work.values[v] <= state.upper[v];
+    });
+    const bool is_claimed = result.status == Status::Converged;
+    const Verdict verdict =
+        is_claimed && outside.empty() ? judge_point(incidence, work) : Verdict{};
+    std::copy_n(work.values.begin(), system_.variable_count, state.value.begin());
     const Verifier verifier(system_, state, state.value);
     const auto [worst, violations] =
-        verifier.check(included_equations(system_, state), check_slack * options.tolerance);
+        verifier.check(included_equations(system_, state), check_slack * work.options.tolerance);
     report.residual = worst;
-    std::vector<Index> outside;
-    for (const Index v : wording_.variables_in(incidence.unknowns)) {
-      if (!(state.value[v] >= state.lower[v] && state.value[v] <= state.upper[v])) {
-        outside.push_back(v);
-      }
-    }
-    if (report.status != Status::Converged || !violations.empty()) {
-      if (report.status == Status::Converged) report.status = Status::Stalled;
-      report.diagnosis = diagnosis::explain_violations("worst_residuals", "Worst equations",
-                                                       violations, verifier, wording_);
-      report.diagnosis.insert(report.diagnosis.begin(),
-                              {"failed_block", fmt::format("KINSOL found no root: {}.", verdict)});
-    } else if (!outside.empty()) {
+    if (verdict.is_root && violations.empty()) {
+      report.status = Status::Converged;
+    } else if (is_claimed && violations.empty() && !outside.empty()) {
       report.status = Status::Infeasible;
       report.diagnosis = {wording_.finding("root_out_of_bounds",
                                            fmt::format("KINSOL's root is outside the bounds of {}.",
                                                        wording_.variable_list(outside)),
                                            {}, outside)};
+    } else {
+      if (!is_claimed) report.status = result.status;
+      report.diagnosis = {
+          {"failed_block", fmt::format("KINSOL found no root: {}.", result.verdict)}};
+      for (const auto& more : {diagnosis::explain_refusal(verdict, wording_),
+                               diagnosis::explain_violations("worst_residuals", "Worst equations",
+                                                             violations, verifier, wording_)}) {
+        report.diagnosis.insert(report.diagnosis.end(), more.begin(), more.end());
+      }
     }
   }
 

@@ -41,7 +41,7 @@ class Problem {
     kernels_.evaluate(point_, all_, {residual_, size_, jacobian_});
     const Box box = work_.box_of(batch_);
     for (Index k = 0; k < batch_.size(); ++k) {
-      const double size = std::max(size_[k], size_floor(box.row_nominal[k]));
+      const double size = std::max(size_[k], std::min(1.0, box.row_nominal[k]));
       variables[k] = std::isfinite(point_[k]) ? 1 / variable_scale(point_[k], box.nominal[k]) : 1;
       rows[k] = std::isfinite(size) ? 1 / size : 1;
     }

@@ -86,6 +86,16 @@ int32_t solve(qrcuda_solver* solver, const qrcuda_request* request, const qrcuda
   });
 }
 
+int32_t linearize(qrcuda_solver* solver, const qrcuda_request* request,
+                  const qrcuda_linearization** result, qrcuda_message* why) {
+  return guarded(why, [&] {
+    if (solver == nullptr || result == nullptr) refuse_argument("the solver or result", "is null");
+    *result = nullptr;
+    const Request copy(request, solver->system);
+    *result = solver->jacobian.emplace(solver->system, copy.state, solver->engine->cpu()).get();
+  });
+}
+
 void take(const double* theirs, std::vector<double>& ours) {
   if (theirs != nullptr) std::copy_n(theirs, ours.size(), ours.begin());
 }
@@ -148,7 +158,8 @@ qrcuda_plugin make_table() {
           .test_hardware = test_hardware,
           .open = open,
           .solve = solve,
-          .close = [](qrcuda_solver* solver) { delete solver; }};
+          .close = [](qrcuda_solver* solver) { delete solver; },
+          .linearize = linearize};
 }
 
 }  // namespace qrcuda::plugin

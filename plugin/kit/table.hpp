@@ -6,6 +6,7 @@
 
 #include "kernels/hardware.hpp"
 #include "plugin/boundary.hpp"
+#include "plugin/kit/jacobian.hpp"
 #include "plugin/kit/system_import.hpp"
 #include "plugin/report_record.hpp"
 #include "solver/monitor.hpp"
@@ -19,6 +20,7 @@ class Engine {
  public:
   virtual ~Engine() = default;
   virtual Report solve(State& state, const Options& options, const Monitor& monitor) = 0;
+  virtual cpu::CpuBackend& cpu() = 0;
 };
 
 struct Definition {
@@ -31,7 +33,7 @@ struct Definition {
 // Each plugin provides this.
 const Definition& definition();
 
-// With the required functions alone.
+// With the required functions, and `linearize`.
 qrcuda_plugin make_table();
 
 // A host's request, checked and copied.
@@ -51,5 +53,6 @@ struct qrcuda_solver {  // NOLINT(readability-identifier-naming)
   std::unique_ptr<qrcuda::plugin::Engine> engine;
   // What the last call returned.
   std::optional<qrcuda::plugin::ReportRecord> report;
+  std::optional<qrcuda::plugin::JacobianRecord> jacobian;
   std::string json;
 };

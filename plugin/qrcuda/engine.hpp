@@ -11,6 +11,8 @@ struct SolverEngine : Engine {
     return solver.solve(state, options, monitor);
   }
 
+  cpu::CpuBackend& cpu() override { return solver.cpu(); }
+
   Solver solver;
 };
 

@@ -147,8 +147,8 @@ class Reader {
     scanner_.end_line();
     expression_.clear();
     expressions_.read(expression_);
-    if (std::ranges::count(expression_.nodes(), Op::Variable, &Node::op) > 0) {
-      model_.has_objective = true;
+    for (const Node node : expression_.nodes()) {
+      if (node.op == Op::Variable) model_.objective_variables.push_back(node.argument);
     }
   }
 
@@ -158,14 +158,21 @@ class Reader {
     scanner_.end_line();
     std::vector<Term> terms;
     read_terms(count, terms);
-    if (!terms.empty()) model_.has_objective = true;
+    for (const Term& term : terms) model_.objective_variables.push_back(term.variable);
   }
 
   void read_suffix() {
     const Index kind = scanner_.integer();
     const Index count = scanner_.count("values");
-    const bool scales = scanner_.name() == "scaling_factor";
+    const std::string name(scanner_.name());
+    const bool scales = name == "scaling_factor";
     scanner_.end_line();
+    if ((name == "sosno" || name == "sos") && count > 0) {
+      throw Unsupported{
+          fmt::format("The model has special ordered sets (the suffix {}); qrcuda solves equations "
+                      "in continuous variables.",
+                      name)};
+    }
     const Index target = kind & 3;
     const bool is_real = (kind & 4) != 0;
     std::vector<double>& nominal =

@@ -12,9 +12,9 @@ namespace qrcuda::nl {
 
 struct Model {
   Header header;
-  System system;               // Equation k is constraint k.
-  State state;                 // A variable with equal bounds is fixed.
-  bool has_objective = false;  // One that depends on variables.
+  System system;                           // Equation k is constraint k.
+  State state;                             // A variable with equal bounds is fixed.
+  std::vector<Index> objective_variables;  // With repeats, and perhaps intermediates.
   // Why qrcuda does not solve this kind of model, if it does not; only the header is then set.
   std::string unsupported;
 };

@@ -51,7 +51,8 @@ class Evaluation {
     }
     const Batch block = largest_block();
     const Box box = passes_.work.box_of(block);
-    add_step("CPU", block, *make_host_stepper(block, box, passes_.cpu, options_.stepping()));
+    HostStepper on_cpu(block, box, passes_.cpu, options_.stepping());
+    add_step("CPU", block, on_cpu);
     const auto device = passes_.open_gpu(gpu::Launch::Fused);
     Json bandwidth;
     if (device) {
@@ -98,7 +99,7 @@ class Evaluation {
     for (Index block = 0; block < schedule.block_count(); ++block) {
       if (schedule.size_of(block) > schedule.size_of(largest)) largest = block;
     }
-    return BatchPacker(passes_.work.system, schedule).pack({&largest, 1});
+    return BatchPacker(passes_.work.system).pack(schedule, {&largest, 1});
   }
 
   // The first step includes the analysis. Each is checked by its backward error.

@@ -15,7 +15,7 @@ Batch whole_model(const System& system, const Analysis& analysis) {
   if (analysis.status != Status::Converged || analysis.incidence.rows.empty()) {
     throw InputError("a benchmark needs a square model with some unknowns; try `qrcuda diagnose`");
   }
-  return pack_whole(system, analysis.incidence.rows, analysis.incidence.unknowns);
+  return BatchPacker(system).pack(analysis.incidence.rows, analysis.incidence.unknowns);
 }
 
 template <class Numbers>

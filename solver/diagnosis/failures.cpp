@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "kernels/errors.hpp"
+#include "solver/diagnosis/slopes.hpp"
 #include "solver/diagnosis/structure.hpp"
 #include "support/text.hpp"
 
@@ -67,8 +68,8 @@ std::string_view describe(Status status) {
 class FailureWriter {
  public:
   FailureWriter(const Workspace& work, const Schedule& schedule, const Verifier& verifier,
-                const Wording& wording)
-      : work_(work), schedule_(schedule), verifier_(verifier), wording_(wording) {}
+                Judge& judge, const Wording& wording)
+      : work_(work), schedule_(schedule), verifier_(verifier), judge_(judge), wording_(wording) {}
 
   void write(const Failure& failure, size_t alike, bool in_detail,
              std::vector<Finding>& findings) const {
@@ -81,12 +82,15 @@ class FailureWriter {
                          message, rows, variables));
     if (!in_detail) return;
     if (failure.root_out_of_bounds) return add_inputs(rows, variables, findings);
+    const auto add = [&](const std::vector<Finding>& more) {
+      findings.insert(findings.end(), more.begin(), more.end());
+    };
+    add(explain_wrong_slopes(work_.system, rows, verifier_.point(), wording_));
+    if (failure.status != Status::EvaluationError)
+      add(explain_refusal(judge_.find_faults(rows, variables), wording_));
     const std::vector<Violation> worst =
         verifier_.check(wording_.equations_in(rows), work_.options.tolerance).violations;
-    for (Finding& finding :
-         explain_violations("worst_residuals", "Worst equations", worst, verifier_, wording_)) {
-      findings.push_back(std::move(finding));
-    }
+    add(explain_violations("worst_residuals", "Worst equations", worst, verifier_, wording_));
     add_bounds(variables, findings);
     add_inputs(rows, variables, findings);
   }
@@ -155,6 +159,7 @@ class FailureWriter {
   const Workspace& work_;
   const Schedule& schedule_;
   const Verifier& verifier_;
+  Judge& judge_;
   const Wording& wording_;
 };
 
@@ -162,7 +167,7 @@ class FailureWriter {
 
 std::vector<Finding> explain_failures(const Workspace& work, const Schedule& schedule,
                                       std::span<const Failure> failures, const Verifier& verifier,
-                                      const Wording& wording) {
+                                      Judge& judge, const Wording& wording) {
   struct Kind {
     const Failure* example;
     size_t count;
@@ -177,7 +182,7 @@ std::vector<Finding> explain_failures(const Workspace& work, const Schedule& sch
     ++kinds[entry->second].count;
   }
   std::vector<Finding> findings;
-  const FailureWriter writer(work, schedule, verifier, wording);
+  const FailureWriter writer(work, schedule, verifier, judge, wording);
   size_t left = failures.size();
   for (const Kind& kind : std::span(kinds).first(std::min(kinds.size(), kinds_shown))) {
     writer.write(*kind.example, kind.count, findings.empty(), findings);
@@ -186,6 +191,25 @@ std::vector<Finding> explain_failures(const Workspace& work, const Schedule& sch
   if (left > 0) {
     findings.push_back(
         {"more_failures", fmt::format("{} failed too.", counted(left, "other block"))});
+  }
+  return findings;
+}
+
+std::vector<Finding> explain_refusal(const Verdict& verdict, const Wording& wording) {
+  std::vector<Finding> findings;
+  if (!verdict.fading_rows.empty()) {
+    findings.push_back(
+        wording.finding("fading_equations",
+                        fmt::format("These only near their targets, and never reach them: {}.",
+                                    wording.equation_list(verdict.fading_rows)),
+                        verdict.fading_rows));
+  }
+  if (!verdict.runaways.empty()) {
+    findings.push_back(
+        wording.finding("runaway_variables",
+                        fmt::format("These run off, until the residuals are lost in rounding: {}.",
+                                    wording.variable_list(verdict.runaways)),
+                        {}, verdict.runaways));
   }
   return findings;
 }

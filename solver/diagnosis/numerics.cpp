@@ -10,7 +10,7 @@
 namespace qrcuda::diagnosis {
 namespace {
 
-using rescue::Vector;
+using Vector = std::vector<double>;
 
 constexpr double extreme = 1e10;
 
@@ -27,24 +27,6 @@ Vector noise(Index size) {
     value = (random() % 2 == 0 ? 1 : -1) * (0.5 + double(random()) / std::mt19937::max());
   }
   return values;
-}
-
-// With rows and columns of size 1.
-linear::Matrix equilibrated(const rescue::Block& block) {
-  const Batch& batch = block.batch;
-  linear::Matrix matrix{block.size(), batch.row_start, batch.columns, block.scales.jacobian};
-  Vector column_size(block.size(), 0);
-  for (Index row = 0; row < block.size(); ++row) {
-    for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
-      matrix.values[k] *= block.scales.weight[row];
-      column_size[batch.columns[k]] =
-          std::max(column_size[batch.columns[k]], std::fabs(matrix.values[k]));
-    }
-  }
-  for (Index k = 0; k < batch.entry_count(); ++k) {
-    if (matrix.values[k] != 0) matrix.values[k] /= column_size[batch.columns[k]];
-  }
-  return matrix;
 }
 
 // A lower bound, by inverse iteration.
@@ -84,11 +66,9 @@ Vector cancelling_combination(const linear::Matrix& matrix) {
 
 }  // namespace
 
-void Numerics::examine(rescue::Block& block) {
-  Vector x = block.work().point_of(block.batch);
-  if (!block.linearize(x).defined) return;
+void Numerics::examine(const Linearization& block) {
   examine_scales(block);
-  const linear::Matrix matrix = equilibrated(block);
+  const linear::Matrix matrix = block.equilibrated().matrix;
   const double condition = condition_of(matrix);
   if (condition > condition_) {
     condition_ = condition;
@@ -98,7 +78,7 @@ void Numerics::examine(rescue::Block& block) {
   const Vector weights = cancelling_combination(matrix);
   const double bar = std::max(1e-3 * largest(weights), 1e-5);
   std::vector<Index> rows;
-  for (Index row = 0; row < block.free_size(); ++row) {
+  for (Index row = 0; row < block.batch.size() && block.batch.assigned[row] == 0; ++row) {
     if (std::fabs(weights[row]) > bar) rows.push_back(row);
   }
   // A message has room for a few, so those that count most go first.
@@ -107,12 +87,12 @@ void Numerics::examine(rescue::Block& block) {
   for (const Index row : rows) dependent_.push_back(block.batch.rows[row]);
 }
 
-void Numerics::examine_scales(const rescue::Block& block) {
+void Numerics::examine_scales(const Linearization& block) {
   const Batch& batch = block.batch;
-  Vector influence(block.size(), 0);
-  for (Index row = 0; row < block.size(); ++row) {
+  Vector influence(batch.size(), 0);
+  for (Index row = 0; row < batch.size(); ++row) {
     const double size = 1 / (block.scales.weight[row] * block.box.row_nominal[row]);
-    if (row < block.free_size() && (size > extreme || size < 1 / extreme)) {
+    if (batch.assigned[row] == 0 && (size > extreme || size < 1 / extreme)) {
       extreme_rows_.push_back(batch.rows[row]);
     }
     for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
@@ -121,7 +101,7 @@ void Numerics::examine_scales(const rescue::Block& block) {
           std::fabs(block.scales.jacobian[k]) * block.scales.weight[row] * block.scales.variable[j];
     }
   }
-  for (Index j = 0; j < block.free_size(); ++j) {
+  for (Index j = 0; j < batch.size() && batch.assigned[j] == 0; ++j) {
     if (influence[j] < 1 / extreme) weak_columns_.push_back(batch.variables[j]);
   }
 }

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/host_stepper.hpp"
-#include "solver/newton.hpp"
-
 namespace qrcuda::rescue {
 namespace {
 
@@ -12,98 +9,85 @@ namespace {
 constexpr double linearization_cost = 4;
 constexpr double lu_cost = 10;
 constexpr double solve_cost = 2;
-
-bool all_finite(const Vector& values) {
-  return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
-}
+constexpr double closer_look_cost = 500;
 
 }  // namespace
 
-Block::Block(Batch packed, Workspace& work, cpu::CpuBackend& cpu)
+Block::Block(Batch packed, Workspace& work, cpu::CpuBackend& cpu, Judge& judge)
     : batch(std::move(packed)),
       box(work.box_of(batch)),
-      residual(batch.size()),
-      scales(batch),
+      linear(batch, box, cpu.make_evaluator(batch, box, 1), work.options.linear),
       work_(work),
       cpu_(cpu),
+      judge_(judge),
       free_size_(static_cast<Index>(std::ranges::count(batch.assigned, 0))),
-      kernels_(cpu.make_kernels(batch)),
-      solver_(batch.row_start, batch.columns, 0, work.options.linear),
-      size_(batch.size()),
-      jacobian_(batch.entry_count()),
       pass_cost_(batch.entry_count() + 100.0) {
   for (const Group& group : batch.groups) {
     pass_cost_ += double(batch.system->forms[group.form].nodes.size()) * (group.count() + 8) / 16;
   }
 }
 
-bool Block::evaluate(Vector& x, Vector& residuals) {
+std::span<const double> Block::evaluate(Vector& x) {
   spend(1);
-  residuals.resize(size());
-  kernels_->evaluate(x, active_, {residuals});
-  return all_finite(residuals);
+  return linear.evaluator->residuals_at(x, {1});
 }
 
-Fit Block::linearize(Vector& x) {
+Fit Block::linearize() {
   spend(linearization_cost);
-  kernels_->evaluate(x, active_, {residual, size_, jacobian_});
-  return scale_block(batch, box, {x, residual, size_, jacobian_}, 0, scales);
+  linear.update({1});
+  return linear.scale(0);
 }
 
-bool Block::solve(const Vector& residuals, Vector& step) {
-  step.resize(size());
-  const linear::Quality quality = solver_.solve({scales.jacobian, residuals, scales.weight}, step);
+Fit Block::linearize(const Vector& x) {
+  spend(linearization_cost);
+  return linear.move_to(x);
+}
+
+void Block::spend_on_factors(linear::Quality quality) {
   spend(quality == linear::Quality::Exact ? lu_cost : lu_cost + qr_cost);
-  for (double& entry : step) entry = -entry;
-  return quality != linear::Quality::Singular && all_finite(step);
 }
 
-void Block::solve_again(const Vector& residuals, Vector& step) {
+Direction Block::newton_direction(const Fit& fit) {
+  const Direction found = linear.find_direction(0, fit);
+  spend_on_factors(found.quality);
+  return found;
+}
+
+Vector Block::solve(std::span<const double> residuals) {
+  Vector step(size(), not_a_number);
+  spend_on_factors(linear.solve(0, residuals, step));
+  for (double& entry : step) entry = -entry;
+  return step;
+}
+
+Vector Block::solve_again(std::span<const double> residuals) {
   spend(solve_cost);
-  step.resize(size());
-  solver_.solve_again(residuals, step);
+  Vector step(size());
+  linear.solve_again(0, residuals, step);
   for (double& entry : step) entry = -entry;
+  return step;
 }
 
-Vector Block::moved(const Vector& x, const Vector& step, double length) const {
-  Vector result = x;
-  for (Index j = 0; j < free_size_; ++j) {
-    result[j] = bounded_step(x[j], length * step[j], box.lower[j], box.upper[j]);
-  }
-  return result;
-}
-
-double Block::weighted_norm(const Vector& residuals) const {
-  double sum = 0;
-  for (Index i = 0; i < free_size_; ++i) sum += std::pow(residuals[i] * scales.weight[i], 2);
-  return std::sqrt(sum);
+Vector Block::moved(Vector x, const Vector& step, double length) const {
+  for (Index j = 0; j < free_size_; ++j)
+    x[j] = bounded_step(x[j], length * step[j], box.lower[j], box.upper[j]);
+  return x;
 }
 
 double Block::step_norm(const Vector& step) const {
   double sum = 0;
-  for (Index j = 0; j < free_size_; ++j) sum += std::pow(step[j] / scales.variable[j], 2);
-  return std::sqrt(sum / free_size_);
+  for (Index j = 0; j < free_size_; ++j) sum += std::pow(step[j] / linear.scales.variable[j], 2);
+  return sum / free_size_;
 }
 
-Index Block::lost_rows() const {
-  Index count = 0;
-  for (Index row = 0; row < free_size_; ++row) {
-    if (reach_of(batch, scales, row) <= 1e3 * std::numeric_limits<double>::epsilon() * size_[row])
-      ++count;
-  }
-  return count;
-}
-
-bool Block::finish(Vector& x, bool& is_rank_deficient) {
-  const auto stepper = make_host_stepper(batch, box, cpu_, work_.options.stepping());
-  stepper->start(x);
-  const NewtonResult result = run_newton(*stepper, work_, [&] {
-    spend(linearization_cost + lu_cost + work_.options.candidates);
-    return may_go_on() ? stepper.get() : nullptr;
-  });
-  x.assign(stepper->point().begin(), stepper->point().end());
-  is_rank_deficient = result.rank_deficient > 0;
-  return result.statuses.front() == Status::Converged;
+Verdict Block::judge(Vector& x, const Proposal& proposal) {
+  if (proposal.is_near && !proposal.is_confirmed()) spend(closer_look_cost);
+  const Vector saved = work_.point_of(batch);
+  work_.store(batch, x);
+  Verdict verdict = judge_.decide(batch.rows, std::span(batch.variables).first(size()), proposal);
+  x = work_.point_of(batch);
+  work_.store(batch, saved);
+  return verdict;
 }
 
 }  // namespace qrcuda::rescue

@@ -1,58 +1,64 @@
 #include "solver/rescue/chain.hpp"
 
-#include <array>
-
-#include "solver/rescue/methods.hpp"
 #include "solver/rescue/starts.hpp"
+#include "solver/rescue/strategy.hpp"
 #include "solver/rescue/tearing.hpp"
 
 namespace qrcuda::rescue {
 namespace {
 
-struct Method {
-  const char* name;
-  bool (*run)(Block&, Vector&);
+enum class Start { Given, Inside, Torn, TornKeepingGiven, Near, Wide, Far, WideAndTorn };
+
+constexpr Strategy newton{"Newton", nullptr, StepTest::Armijo, {}, 100};
+constexpr Strategy affine{"affine-invariant Newton", nullptr, StepTest::AffineInvariant};
+constexpr Strategy undamped{"undamped Newton", nullptr, StepTest::None};
+constexpr Strategy long_steps{"step-limited Newton", nullptr, StepTest::None, {.scales = 1}};
+constexpr Strategy medium_steps{
+    "step-limited Newton", nullptr, StepTest::None, {.scales = 0.3, .way_to_bound = 0.6}};
+constexpr Strategy short_steps{
+    "step-limited Newton", nullptr, StepTest::None, {.scales = 0.1, .way_to_bound = 0.2}};
+constexpr Strategy least_squares{
+    "Levenberg-Marquardt", damped_least_squares, StepTest::Monotone, {}, 500};
+constexpr Strategy continuation{"homotopy", homotopy, StepTest::None, {}, 1000};
+
+struct Attempt {
+  Start start;
+  std::vector<Strategy> strategies;
 };
 
-const Method newton{"Newton", [](Block&, Vector&) { return true; }};
-const Method affine{"affine-invariant Newton", affine_invariant_newton};
-const Method undamped{"undamped Newton", [](Block& b, Vector& x) {
-                        return undamped_newton(b, x, {infinity, 1});
-                      }};
-const Method bold{"step-limited Newton", [](Block& b, Vector& x) {
-                    return undamped_newton(b, x, {1, 1});
-                  }};
-const Method gentle{"step-limited Newton", [](Block& b, Vector& x) {
-                      return undamped_newton(b, x, {0.3, 0.6});
-                    }};
-const Method timid{"step-limited Newton", [](Block& b, Vector& x) {
-                     return undamped_newton(b, x, {0.1, 0.2});
-                   }};
-const Method least_squares{"Levenberg-Marquardt", levenberg_marquardt};
-const Method continuation{"homotopy", homotopy};
+// Cheap methods that stay near the given start come first.
+const std::vector<Attempt> first_attempts{
+    {Start::Given, {affine, medium_steps, long_steps, undamped}},
+    {Start::Inside, {newton, medium_steps}},
+    {Start::Torn, {newton, medium_steps}},
+    {Start::TornKeepingGiven, {newton, medium_steps}},
+    {Start::Given, {short_steps, least_squares, continuation}},
+};
+
+// Then these, again and again, from new random starts.
+const std::vector<Attempt> restarts{
+    {Start::Near, {newton, medium_steps, least_squares}},
+    {Start::Wide, {newton, undamped, least_squares}},
+    {Start::Far, {newton, medium_steps, least_squares}},
+    {Start::WideAndTorn, {newton, undamped, least_squares}},
+};
+constexpr int rounds_of_restarts = 40;
+constexpr double share_of_effort = 1.0 / 8;  // For any one strategy.
 
 class Chain {
  public:
-  Chain(Block& block, double effort, const std::function<bool(const Vector&)>& wanted)
-      : block_(block), limit_(block.spent() + effort), share_(effort / 8), wanted_(wanted) {}
+  Chain(Block& block, const Vector& given, double effort,
+        const std::function<bool(const Vector&)>& wanted)
+      : block_(block),
+        given_(given),
+        limit_(block.spent() + effort),
+        share_(share_of_effort * effort),
+        wanted_(wanted) {}
 
-  // Cheap methods that stay near the given start come first.
-  std::optional<Root> run(const Vector& given) {
-    given_ = given;
-    const Vector inside = pushed_inside(block_, given);
-    attempt(given, "", {affine, gentle, bold, undamped});
-    if (inside != given) attempt(inside, " from inside the bounds", {newton, gentle});
-    for (const Tearing tearing : {Tearing::Fewest, Tearing::KeepGiven}) {
-      if (is_open()) {
-        attempt(torn_start(block_, given, tearing), " after tearing", {newton, gentle});
-      }
-    }
-    attempt(given, "", {timid, least_squares, continuation});
-    constexpr int restarts = 150;
-    for (int k = 0; k < restarts && is_open(); ++k) {
-      Vector start = scattered(block_, inside, std::array{0.3, 1.5, 10.0}[k % 3], random_);
-      if (k % 4 == 3) start = torn_start(block_, start, Tearing::Fewest);
-      attempt(start, " from a new start", {newton, k % 2 == 0 ? gentle : undamped, least_squares});
+  std::optional<Root> run() && {
+    for (const Attempt& attempt : first_attempts) make(attempt);
+    for (int round = 0; round < rounds_of_restarts; ++round) {
+      for (const Attempt& attempt : restarts) make(attempt);
     }
     return std::move(root_);
   }
@@ -63,45 +69,45 @@ class Chain {
     return !root_ && block_.may_go_on();
   }
 
-  void attempt(Vector start, std::string where, std::initializer_list<Method> methods) {
+  std::pair<Vector, std::string> point_for(Start start) {
+    const auto anew = [&](double spread) {
+      return scattered(block_, pushed_inside(block_, given_), spread, random_);
+    };
+    switch (start) {
+      case Start::Given: return {given_, ""};
+      case Start::Inside: return {pushed_inside(block_, given_), " from inside the bounds"};
+      case Start::Torn: return {torn_start(block_, given_, Tearing::Fewest), " after tearing"};
+      case Start::TornKeepingGiven:
+        return {torn_start(block_, given_, Tearing::KeepGiven), " after tearing"};
+      case Start::Near: return {anew(0.3), " from a new start"};
+      case Start::Wide: return {anew(1.5), " from a new start"};
+      case Start::Far: return {anew(10), " from a new start"};
+      default: return {torn_start(block_, anew(1.5), Tearing::Fewest), " from a new start"};
+    }
+  }
+
+  void make(const Attempt& attempt) {
+    if (!is_open()) return;
+    auto [start, where] = point_for(attempt.start);
     const Vector unrepaired = start;
-    if (!is_open() || !repair(block_, start, random_)) return;
+    if ((attempt.start != Start::Given && start == given_) || !repair(block_, start, random_))
+      return;
     if (!std::equal(start.begin(), start.begin() + block_.free_size(), unrepaired.begin())) {
       where = " from a repaired start";
     }
-    for (const Method& method : methods) {
-      Root root{start, method.name + where};
+    for (const Strategy& strategy : attempt.strategies) {
       if (!is_open()) return;
-      if (method.run(block_, root.x) && block_.finish(root.x, root.is_rank_deficient) &&
-          is_determined(root.x) && wanted_(root.x)) {
-        root_ = tidied(root);
-      }
+      Vector x = start;
+      const Proposal proposal = follow(strategy, block_, x);
+      const Verdict verdict = block_.judge(x, proposal);
+      if (verdict.is_root && wanted_(x)) root_ = {x, strategy.name + where, verdict.is_singular};
     }
   }
 
-  // A method that leaps may land where a function has sunk into rounding or underflow, as
-  // x / (1 + x) - 1 and exp(-x) do far out. The residual is then 0, but there is no root.
-  // Rows are judged a little way off, since at a true root they may be flat by chance.
-  bool is_determined(const Vector& x) {
-    const Index lost = lost_rows_near(x);
-    return lost == 0 || lost <= lost_rows_near(given_);
-  }
-
-  Index lost_rows_near(const Vector& x) {
-    Vector near = scattered(block_, x, 1e-3, random_);
-    return block_.linearize(near).defined ? block_.lost_rows() : 0;
-  }
-
-  // These methods creep up on a bound, and later blocks would divide one remnant by another.
-  Root tidied(const Root& root) {
-    Root exact{snapped_to_bounds(block_, root.x), root.method};
-    return exact.x != root.x && block_.finish(exact.x, exact.is_rank_deficient) ? exact : root;
-  }
-
   Block& block_;
+  const Vector& given_;
   double limit_, share_;
   const std::function<bool(const Vector&)>& wanted_;
-  Vector given_;
   std::mt19937 random_{1};
   std::optional<Root> root_;
 };
@@ -110,7 +116,7 @@ class Chain {
 
 std::optional<Root> run_chain(Block& block, const Vector& start, double effort,
                               const std::function<bool(const Vector&)>& wanted) {
-  return Chain(block, effort, wanted).run(start);
+  return Chain(block, start, effort, wanted).run();
 }
 
 }  // namespace qrcuda::rescue

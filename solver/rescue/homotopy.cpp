@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "solver/rescue/methods.hpp"
+#include "solver/rescue/strategy.hpp"
 
 namespace qrcuda::rescue {
 namespace {
@@ -11,27 +11,27 @@ struct Place {
   double t;
 };
 
-class Homotopy {
+class Homotopy : public DirectionRule {
  public:
-  Homotopy(Block& block, const Vector& start) : block_(block), at_{start, 1} {}
+  explicit Homotopy(Block& block) : block_(block), tangent_{Vector(block.size(), 0), -1} {}
 
-  bool follow(Vector& x) {
-    if (!block_.linearize(at_.x).defined) return false;
-    first_residual_ = block_.residual;
-    tangent_ = {Vector(block_.size(), 0), -1};
-    double length = 0.1;
-    for (int steps = 0; steps < 1000 && block_.may_go_on() && turn(); ++steps) {
-      int corrections = 0;
-      for (; (corrections = advance(length)) < 0; length /= 3) {
-        if (length < 1e-7 || !block_.may_go_on()) return false;
-      }
-      x = at_.x;
-      if (at_.t <= 0) return true;
-      if (at_.t > 1e8) return false;
-      if (corrections <= 3) length = std::min(2 * length, 0.5);
-    }
-    return false;
+  // One step along the curve.
+  bool find(const Fit& /*fit*/) override {
+    const RowValues& here = block_.linear.at;
+    if (first_residual_.empty()) first_residual_.assign(here.residual.begin(), here.residual.end());
+    const Vector x(here.point.begin(), here.point.end());
+    at_.x = x;
+    turn();
+    int corrections = 0;
+    while ((corrections = advance(length_)) < 0 && length_ > 1e-7 && block_.may_go_on())
+      length_ /= 3;
+    if (corrections <= 3) length_ = std::min(2 * length_, 0.5);
+    block_.linear.evaluator->set_point(x);
+    for (Index j = 0; j < block_.size(); ++j) block_.linear.direction[j] = at_.x[j] - x[j];
+    return corrections >= 0 && at_.t <= 1e8;
   }
+
+  bool is_done() const override { return at_.t <= 0; }
 
  private:
   double dot(const Place& a, const Place& b) const {
@@ -43,15 +43,13 @@ class Homotopy {
   }
 
   // The new unit tangent, on the side of the last one.
-  bool turn() {
-    Place tangent{{}, -1};
-    if (!block_.linearize(at_.x).defined || !block_.solve(first_residual_, tangent.x)) return false;
-    scale_ = block_.scales.variable;
+  void turn() {
+    Place tangent{block_.solve(first_residual_), -1};
+    scale_ = block_.linear.scales.variable;
     const double size = std::copysign(std::sqrt(dot(tangent, tangent)), dot(tangent, tangent_));
     for (double& entry : tangent.x) entry /= size;
     tangent.t /= size;
     tangent_ = std::move(tangent);
-    return true;
   }
 
   // Predicts along the tangent and corrects across it; returns the corrections, or -1.
@@ -62,13 +60,11 @@ class Homotopy {
     double last_size = 2 * length;
     for (int corrections = 1; corrections <= 6; ++corrections) {
       if (!block_.linearize(next.x).defined) return -1;
-      Vector defect = block_.residual;
+      Vector defect(block_.linear.at.residual.begin(), block_.linear.at.residual.end());
       for (Index i = 0; i < block_.size(); ++i) defect[i] -= next.t * first_residual_[i];
-      Place step{{}, 0};
-      if (!block_.solve(defect, step.x)) return -1;
+      Place step{block_.solve(defect), 0};
       if (!lands) {
-        Place along{{}, -1};
-        block_.solve_again(first_residual_, along.x);
+        const Place along{block_.solve_again(first_residual_), -1};
         const double share = -dot(step, tangent_) / dot(along, tangent_);
         for (Index j = 0; j < block_.size(); ++j) step.x[j] += share * along.x[j];
         step.t = -share;
@@ -85,12 +81,13 @@ class Homotopy {
   }
 
   Block& block_;
-  Place at_, tangent_{};
+  Place at_{{}, 1}, tangent_;
+  double length_ = 0.1;
   Vector first_residual_, scale_;
 };
 
 }  // namespace
 
-bool homotopy(Block& block, Vector& x) { return Homotopy(block, x).follow(x); }
+std::unique_ptr<DirectionRule> homotopy(Block& block) { return std::make_unique<Homotopy>(block); }
 
 }  // namespace qrcuda::rescue

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "solver/rescue/methods.hpp"
+#include "solver/rescue/strategy.hpp"
 
 namespace qrcuda::rescue {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 constexpr double definition_weight = 1e4;
 
 // Minimises |W (r + J S z)|^2 + damping |z|^2, for the step S z.
-class DampedSteps {
+class DampedSteps : public DirectionRule {
  public:
   explicit DampedSteps(Block& block)
       : block_(block), matrix_{block.size(), block.batch.row_start, block.batch.columns} {
@@ -19,14 +19,29 @@ class DampedSteps {
     qr_ = linear::make_sparse_qr(matrix_);
   }
 
-  void linearize(const Vector& x) {
+  bool find(const Fit& fit) override {
+    constexpr int most_slow_steps = 15;
+    linearize(block_.linear.at.point);
+    block_.linear.direction = step(factor_ * std::min(std::sqrt(fit.norm), 1.0));
+    slow_steps_ = block_.linear.predicted_norm(0) > 0.9998 * fit.norm ? slow_steps_ + 1 : 0;
+    return slow_steps_ <= most_slow_steps;
+  }
+
+  void note(int halvings) override {
+    factor_ =
+        halvings == 0 ? std::max(factor_ / 4, 1e-14) : factor_ * std::pow(5, std::min(halvings, 4));
+  }
+
+ private:
+  void linearize(std::span<const double> x) {
     const Batch& batch = block_.batch;
     Vector gradient(block_.size(), 0);
     for (Index i = 0; i < block_.size(); ++i) {
-      const double w = block_.scales.weight[i] * (i < block_.free_size() ? 1 : definition_weight);
-      right_side_[i] = -w * block_.residual[i];
+      const double w =
+          block_.linear.scales.weight[i] * (i < block_.free_size() ? 1 : definition_weight);
+      right_side_[i] = -w * block_.linear.at.residual[i];
       for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
-        matrix_.values[k] = w * block_.scales.jacobian[k];
+        matrix_.values[k] = w * block_.linear.scales.jacobian[k];
         gradient[batch.columns[k]] -= matrix_.values[k] * right_side_[i];
       }
     }
@@ -34,11 +49,11 @@ class DampedSteps {
     for (Index i = block_.size() - 1; i >= block_.free_size(); --i) {
       for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
         if (batch.columns[k] != i) {
-          gradient[batch.columns[k]] -= gradient[i] * block_.scales.jacobian[k];
+          gradient[batch.columns[k]] -= gradient[i] * block_.linear.scales.jacobian[k];
         }
       }
     }
-    scale_ = block_.scales.variable;
+    scale_ = block_.linear.scales.variable;
     for (Index j = 0; j < block_.size(); ++j) {
       if (scale_[j] == 0) scale_[j] = 1;
       if (j >= block_.free_size()) continue;
@@ -59,8 +74,9 @@ class DampedSteps {
     return step;
   }
 
- private:
   Block& block_;
+  double factor_ = 1e-2;  // Times the norm, so that the damping vanishes at a root.
+  int slow_steps_ = 0;
   linear::Matrix matrix_;
   Vector right_side_, scale_;
   std::unique_ptr<linear::Factorization> qr_;
@@ -68,29 +84,8 @@ class DampedSteps {
 
 }  // namespace
 
-bool levenberg_marquardt(Block& block, Vector& x) {
-  constexpr int most_iterations = 500;
-  DampedSteps steps(block);
-  Vector residual;
-  double factor = 1e-2;  // Times the norm, so that the damping vanishes at a root.
-  int slow_steps = 0;
-  for (int iteration = 0; iteration < most_iterations && block.may_go_on(); ++iteration) {
-    const Fit fit = block.linearize(x);
-    if (!fit.defined || block.is_close(fit)) return fit.defined;
-    const double norm = std::sqrt(fit.norm);
-    steps.linearize(x);
-    for (int tries = 0;; ++tries, factor *= 5) {
-      if (tries > 25 || !block.may_go_on()) return false;
-      Vector trial = block.moved(x, steps.step(factor * std::min(norm, 1.0)), 1);
-      if (!block.evaluate(trial, residual) || !(block.weighted_norm(residual) < norm)) continue;
-      x = std::move(trial);
-      break;
-    }
-    factor = std::max(factor / 4, 1e-14);
-    slow_steps = block.weighted_norm(residual) > 0.9999 * norm ? slow_steps + 1 : 0;
-    if (slow_steps > 15) return false;
-  }
-  return false;
+std::unique_ptr<DirectionRule> damped_least_squares(Block& block) {
+  return std::make_unique<DampedSteps>(block);
 }
 
 }  // namespace qrcuda::rescue

@@ -20,16 +20,17 @@ bool differ(const Block& block, const Vector& a, const Vector& b) {
 }  // namespace
 
 Rescuer::Rescuer(Workspace& work, const Schedule& schedule, BatchPacker& packer,
-                 cpu::CpuBackend& cpu)
+                 cpu::CpuBackend& cpu, Judge& judge)
     : work_(work),
       schedule_(schedule),
       packer_(packer),
       cpu_(cpu),
+      judge_(judge),
       allowance_(allowance_for(work, schedule)) {}
 
 std::optional<Root> Rescuer::solve(const Failure& failure) {
   if (!may_try(failure)) return std::nullopt;
-  Block block(packer_.pack({&failure.block, 1}), work_, cpu_);
+  Block block(packer_.pack(schedule_, {&failure.block, 1}), work_, cpu_, judge_);
   std::optional<Root> root =
       run_chain(block, start_of(block), allowance_ * (is_going_back_ ? 0.1 : 0.8),
                 [](const Vector&) { return true; });
@@ -96,13 +97,14 @@ std::vector<Vector> Rescuer::other_roots(Index number) {
   constexpr Index largest_block = 200;
   std::vector<Vector> roots;
   if (schedule_.size_of(number) == 1) {
-    for (const double root : SingleEquations(work_, schedule_, cpu_.tapes()).other_roots(number)) {
+    for (const double root :
+         SingleEquations(work_, schedule_, cpu_.tapes(), judge_).other_roots(number)) {
       roots.push_back({root});
     }
     return roots;
   }
   if (schedule_.size_of(number) > largest_block) return roots;
-  Block block(packer_.pack({&number, 1}), work_, cpu_);
+  Block block(packer_.pack(schedule_, {&number, 1}), work_, cpu_, judge_);
   std::vector<Vector> known{work_.point_of(block.batch)};
   const auto is_new = [&](const Vector& x) {
     return std::ranges::all_of(known, [&](const Vector& other) { return differ(block, x, other); });

@@ -9,7 +9,8 @@ namespace qrcuda::rescue {
 // Only failures are charged to it, so any number of hard blocks can be solved.
 class Rescuer {
  public:
-  Rescuer(Workspace& work, const Schedule& schedule, BatchPacker& packer, cpu::CpuBackend& cpu);
+  Rescuer(Workspace& work, const Schedule& schedule, BatchPacker& packer, cpu::CpuBackend& cpu,
+          Judge& judge);
 
   // On success the block's values are its root.
   std::optional<Root> solve(const Failure& failure);
@@ -29,6 +30,7 @@ class Rescuer {
   const Schedule& schedule_;
   BatchPacker& packer_;
   cpu::CpuBackend& cpu_;
+  Judge& judge_;
   double allowance_;
   bool is_going_back_ = false;
 };

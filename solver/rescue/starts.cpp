@@ -19,7 +19,7 @@ double scattered_value(const Block& block, Index j, double value, double spread,
 }
 
 // The free variables that undefined rows use, directly or through intermediates.
-std::vector<Index> suspects(const Block& block, const Vector& residual) {
+std::vector<Index> suspects(const Block& block, std::span<const double> residual) {
   Flags used(block.size(), 0);
   const auto mark = [&](Index row) {
     for (Index k = block.batch.row_start[row]; k < block.batch.row_start[row + 1]; ++k) {
@@ -52,15 +52,6 @@ Vector pushed_inside(const Block& block, Vector x) {
   return x;
 }
 
-Vector snapped_to_bounds(const Block& block, Vector x) {
-  for (Index j = 0; j < block.free_size(); ++j) {
-    for (const double bound : {block.box.lower[j], block.box.upper[j]}) {
-      if (std::fabs(x[j] - bound) < 1e-15 * block.box.nominal[j]) x[j] = bound;
-    }
-  }
-  return x;
-}
-
 Vector scattered(const Block& block, Vector x, double spread, std::mt19937& random) {
   for (Index j = 0; j < block.free_size(); ++j) {
     x[j] = scattered_value(block, j, x[j], spread, random);
@@ -71,9 +62,9 @@ Vector scattered(const Block& block, Vector x, double spread, std::mt19937& rand
 // Variables of rows that have come right are left alone, so rows are mended independently.
 bool repair(Block& block, Vector& x, std::mt19937& random) {
   const Vector start = x;
-  Vector residual;
   for (int round = 0; round < 400 && block.may_go_on(); ++round) {
-    if (block.evaluate(x, residual)) return true;
+    const std::span<const double> residual = block.evaluate(x);
+    if (std::ranges::all_of(residual, [](double r) { return std::isfinite(r); })) return true;
     const double spread = std::pow(10.0, -2 + (round % 200) / 25.0);
     for (const Index j : suspects(block, residual)) {
       // Smaller values too, which cure an overflow.

@@ -10,9 +10,6 @@ namespace qrcuda::rescue {
 // Off the bounds, where functions are often flat or undefined.
 Vector pushed_inside(const Block& block, Vector x);
 
-// With the variables that only rounding keeps off a bound put on it.
-Vector snapped_to_bounds(const Block& block, Vector x);
-
 // Each variable moved at random by about `spread` times its scale, within bounds.
 Vector scattered(const Block& block, Vector x, double spread, std::mt19937& random);
 

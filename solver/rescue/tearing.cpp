@@ -74,7 +74,7 @@ Vector torn_start(Block& block, Vector x, Tearing tearing) {
   Workspace& work = block.work();
   const Vector saved = work.point_of(block.batch);
   work.store(block.batch, x);
-  SingleEquations singles(work, order, block.tapes());
+  SingleEquations singles = block.singles(order);
   for (Index k = 0; k < order.block_count(); ++k) {
     double& value = work.values[order.variables[k]];
     const double before = value;

@@ -111,14 +111,18 @@ std::vector<Ending> Fleet::share_out(const Scenarios& scenarios) {
   const size_t share =
       ((endings.size() + width - 1) / width + engines_.size() - 1) / engines_.size() * width;
   const size_t busy = (endings.size() + share - 1) / share;
+  const Starts before = study_.starts;
+  std::vector<Starts> starts(busy, before);
   parallel_for(busy, static_cast<int>(busy), [&](size_t k) {
     scenarios::Engine& engine = *engines_[k];
     const size_t last = std::min((k + 1) * share, endings.size());
     for (size_t first = k * share; first < last; first += engine.capacity) {
       const Scenarios own = scenarios.part(first, std::min<size_t>(engine.capacity, last - first));
-      std::ranges::copy(fly(study_, plan_, engine, own), endings.begin() + ptrdiff_t(first));
+      std::ranges::copy(fly(study_, starts[k], plan_, engine, own),
+                        endings.begin() + ptrdiff_t(first));
     }
   });
+  for (const Starts& own : starts) study_.starts.merge(own, before);
   return endings;
 }
 

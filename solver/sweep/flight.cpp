@@ -19,8 +19,10 @@ std::vector<int> run_of_slots(int first, int count) {
 
 class Flight {
  public:
-  Flight(Study& study, const Plan& plan, Engine& engine, const Scenarios& scenarios)
+  Flight(const Study& study, Starts& starts, const Plan& plan, Engine& engine,
+         const Scenarios& scenarios)
       : study_(study),
+        starts_(starts),
         plan_(plan),
         batch_(plan.batch),
         engine_(engine),
@@ -36,7 +38,7 @@ class Flight {
     if (new_starts_.empty()) return std::move(endings_);
     find_derivatives();
     for (auto& [scenario, start] : new_starts_) {
-      if (endings_[scenario] == Ending::Solved) study_.starts.add(std::move(start));
+      if (endings_[scenario] == Ending::Solved) starts_.add(std::move(start));
     }
     return std::move(endings_);
   }
@@ -46,14 +48,13 @@ class Flight {
 
   // The lanes that fill the last tile repeat the last scenario, and stay where they are.
   void predict() {
-    const std::vector<Start> starts = study_.starts.all();
-    std::map<size_t, size_t> numbers;
+    std::map<const double*, size_t> numbers;
     std::vector<const double*> used;
     for (int k = 0; k < count() || k % engine_.width != 0; ++k) {
       const std::span<const double> inputs = scenarios_.part(std::min(k, count() - 1), 1).inputs;
       const auto [entry, is_new] =
-          numbers.try_emplace(study_.starts.nearest(starts, inputs), used.size());
-      if (is_new) used.push_back(starts[entry->first]->data());
+          numbers.try_emplace(starts_.nearest(inputs)->data(), used.size());
+      if (is_new) used.push_back(entry->first);
       engine_.mail(k, scenarios::Start) = double(entry->second);
       engine_.mail(k, scenarios::Length) = 0;
       for (int input = 0; input < batch_.input_count; ++input)
@@ -137,6 +138,17 @@ class Flight {
       }
       if (!scenarios_.sensitivities.empty()) read_sensitivities(input);
     }
+    if (!scenarios_.sensitivities.empty()) blank_kinks();
+  }
+
+  void blank_kinks() {
+    const std::vector<Index>& variables = study_.kinks->variables();
+    const std::vector<double> values = read(plan_.at.point, variables, batch_.point_size());
+    for (int k = 0; k < count() && !variables.empty(); ++k) {
+      if (endings_[k] != Ending::Solved) continue;
+      study_.kinks->blank(std::span(values).subspan(k * variables.size(), variables.size()),
+                          scenarios_.part(k, 1).sensitivities);
+    }
   }
 
   void read_sensitivities(int input) {
@@ -153,7 +165,8 @@ class Flight {
     }
   }
 
-  Study& study_;
+  const Study& study_;
+  Starts& starts_;
   const Plan& plan_;
   const Batch& batch_;
   Engine& engine_;
@@ -165,9 +178,9 @@ class Flight {
 
 }  // namespace
 
-std::vector<Ending> fly(Study& study, const Plan& plan, Engine& engine,
+std::vector<Ending> fly(const Study& study, Starts& starts, const Plan& plan, Engine& engine,
                         const Scenarios& scenarios) {
-  return Flight(study, plan, engine, scenarios).run();
+  return Flight(study, starts, plan, engine, scenarios).run();
 }
 
 }  // namespace qrcuda::sweep

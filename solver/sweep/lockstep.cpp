@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/probe_rules.hpp"
 #include "solver/convergence.hpp"
 
 namespace qrcuda::sweep {
@@ -20,30 +21,22 @@ class Lockstep {
   Lockstep(Engine& engine, int count, const Options& options)
       : engine_(engine), options_(options), endings_(count, Ending::Open), scenarios_(count) {}
 
+  // A scenario whose probe leaves doubt gets one more round, with fresh factors.
   std::vector<Ending> run(FunctionRef<bool()> should_stop) && {
-    const int limit = std::min(most_iterations, options_.max_iterations);
-    for (int iteration = 0; iteration <= limit && has_open() && !should_stop(); ++iteration) {
-      if (is_fresh_) {
-        engine_.evaluate(true);
-        engine_.run(Factor);
-      }
-      engine_.run(Correct);
-      if (is_fresh_) engine_.run(CheckSolve);
-      wants_fresh_ = false;
-      for (int k = 0; k < count(); ++k) engine_.mail(k, Length) = is_open(k) ? judge(k) : 0;
-      engine_.run(FirstTrial);
-      engine_.choose([&](int k) { return is_open(k); });
-      search();
-      is_fresh_ = wants_fresh_;
+    for (int round = 0; round < 2 && has(Ending::Open); ++round) {
+      iterate(should_stop);
+      std::ranges::replace(endings_, Ending::Open, Ending::Hard);
+      if (has(Ending::Near)) probe();
     }
     std::ranges::replace(endings_, Ending::Open, Ending::Hard);
-    engine_.choose([&](int k) { return endings_[k] == Ending::Solved; });
+    choose(Ending::Solved);
     return std::move(endings_);
   }
 
  private:
   struct Scenario {
-    ConvergenceTest test;
+    StoppingRule stopping;
+
     double norm = 0;
     double recent_norm = 0;  // The one before.
     double correction = infinity;
@@ -51,39 +44,79 @@ class Lockstep {
 
   int count() const { return static_cast<int>(endings_.size()); }
   bool is_open(int k) const { return endings_[k] == Ending::Open; }
-  bool has_open() const { return std::ranges::count(endings_, Ending::Open) > 0; }
+  bool has(Ending ending) const { return std::ranges::count(endings_, ending) > 0; }
+  void choose(Ending ending) {
+    engine_.choose([&](int k) { return endings_[k] == ending; });
+  }
 
   double end(int k, Ending ending) {
     endings_[k] = ending;
     return 0;
   }
 
-  // Returns the length of the step to take. A solved scenario takes its last correction.
-  double judge(int k) {
+  void iterate(FunctionRef<bool()> should_stop) {
+    const int limit = std::min(most_iterations, options_.max_iterations);
+    choose(Ending::Open);
+    is_fresh_ = true;
+    for (int step = 0; step <= limit && has(Ending::Open) && !should_stop(); ++step) {
+      if (is_fresh_) {
+        engine_.evaluate(true);
+        engine_.run(Factor);
+      }
+      engine_.run(Correct);
+      // Most need only their first factors, and the probe shows whether those were sound.
+      is_checked_ = is_fresh_ && factorizations_++ > 0;
+      if (is_checked_) engine_.run(CheckSolve);
+      wants_fresh_ = false;
+      for (int k = 0; k < count(); ++k) engine_.mail(k, Length) = is_open(k) ? advise(k) : 0;
+      if (!has(Ending::Open)) return;
+      choose(Ending::Open);
+      engine_.run(FirstTrial);
+      search();
+      is_fresh_ = wants_fresh_;
+    }
+  }
+
+  // Returns the length of the step to take.
+  double advise(int k) {
     const auto item = [&](Mail which) { return engine_.mail(k, which); };
     if (!std::isfinite(item(Norm) + item(WorstResidual))) return end(k, Ending::Hard);
-    if (is_fresh_ && !has_small_backward_error(engine_, k)) return end(k, Ending::PoorPivots);
+    if (!std::isfinite(item(WorstCorrection)) ||
+        (is_checked_ && !has_small_backward_error(engine_, k)))
+      return end(k, Ending::PoorPivots);
     Scenario& scenario = scenarios_[k];
-    // Where even the rows of trace amounts hold, what still moves is a zero with rounding errors.
-    const double unsettled = item(StrictResidual) <= options_.tolerance ? 0 : item(WorstUnsettled);
-    const Errors errors{item(WorstResidual), item(WorstCorrection), unsettled};
+    const Errors errors{item(WorstResidual), item(WorstCorrection), item(WorstUnsettled),
+                        item(StrictResidual)};
     scenario.recent_norm = std::exchange(scenario.norm, item(Norm));
+
     const double previous = std::exchange(scenario.correction, errors.correction);
-    // Old factors may end the search only if nothing is left to refine.
-    if (is_fresh_ || errors.unsettled == 0) {
-      const ConvergenceTest::Verdict verdict = scenario.test.judge(errors, item(Norm), options_);
-      if (verdict == ConvergenceTest::Verdict::Runaway) return end(k, Ending::Hard);
-      if (verdict == ConvergenceTest::Verdict::Converged &&
-          errors.correction <= options_.step_tolerance) {
-        endings_[k] = Ending::Solved;
-        return 1;
-      }
+    switch (scenario.stopping.advise(errors, item(Norm), true, options_)) {
+      case StoppingRule::Advice::Probe: return end(k, Ending::Near);
+      case StoppingRule::Advice::Stop: return end(k, Ending::Hard);
+      case StoppingRule::Advice::GoOn: break;
     }
-    if (std::max(item(StrictResidual), errors.correction) > small_error ||
+    if (std::max(errors.strict, errors.correction) > small_error ||
         (!is_fresh_ && !(errors.correction < 0.01 * previous))) {
       wants_fresh_ = true;
     }
     return 1;
+  }
+
+  // As the driver does it. A solved scenario that shares a tile keeps its point.
+  void probe() {
+    choose(Ending::Near);
+    for (int k = 0; k < count() || k % engine_.width != 0; ++k)
+      engine_.mail(k, Level) = rounding_level(options_.tolerance);
+    engine_.run(AimProbe);
+    engine_.evaluate(false);
+    engine_.run(MeasureProbe);
+    for (int k = 0; k < count(); ++k) {
+      engine_.mail(k, Length) = endings_[k] == Ending::Near ? 1 : 0;
+      if (endings_[k] != Ending::Near) continue;
+      endings_[k] =
+          Proposal{.doubt = engine_.mail(k, Doubt)}.is_confirmed() ? Ending::Solved : Ending::Open;
+    }
+    engine_.run(LeaveProbe);
   }
 
   // Nonmonotone, over two norms. Next to a root, rounding may keep the norm from falling.
@@ -95,7 +128,7 @@ class Lockstep {
   }
 
   void search() {
-    for (int halvings = 0; has_open(); ++halvings) {
+    for (int halvings = 0; has(Ending::Open); ++halvings) {
       engine_.evaluate(false);
       engine_.run(MeasureNorm);
       bool has_retry = false;
@@ -116,6 +149,8 @@ class Lockstep {
   std::vector<Scenario> scenarios_;
   bool is_fresh_ = true;  // Whether this iteration has factors of its own point.
   bool wants_fresh_ = false;
+  bool is_checked_ = false;  // Whether its solve has had its backward error measured.
+  int factorizations_ = 0;
 };
 
 }  // namespace

@@ -6,10 +6,11 @@
 
 namespace qrcuda::sweep {
 
-enum class Ending : std::uint8_t { Open, Solved, PoorPivots, Hard };
+enum class Ending : std::uint8_t { Open, Near, Solved, PoorPivots, Hard };
 
 // Newton's method on the first `count` scenarios of an engine, which stand at their predictions.
-// Each has its own step length and ending; one that is slow to converge ends as hard.
+// Each has its own step length and ending; one that is slow to converge, or that would need a
+// closer look, ends as hard.
 std::vector<Ending> run_in_lockstep(scenarios::Engine& engine, int count, const Options& options,
                                     FunctionRef<bool()> should_stop);
 

@@ -40,7 +40,7 @@ Reach::Reach(const System& system, const Analysis& analysis, std::span<const Ind
   }
   behind_checked = part_behind(system, checked);
   std::erase_if(behind_checked.variables, [&](Index v) { return changes[v] == 0; });
-  batch = pack_whole(system, std::move(rows), std::move(unknowns), inputs);
+  batch = BatchPacker(system).pack(rows, unknowns, inputs);
   for (Index j = 0; j < batch.point_size(); ++j) place[batch.variables[j]] = j;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/scenarios/engine.hpp"
+
 namespace qrcuda::sweep {
 namespace {
 
@@ -20,30 +22,62 @@ double response(const Batch& batch, const std::vector<double>& start, Index inpu
 }  // namespace
 
 void Starts::add(std::vector<double> start) {
-  constexpr size_t most_numbers = size_t{1} << 24;
-  const size_t most = std::clamp<size_t>(most_numbers / (start.size() + 1), 4, 64);
   std::replace_if(
       start.begin() + batch_.point_size(), start.end(),
       [](double slope) { return !std::isfinite(slope); }, 0.0);
-  const std::scoped_lock lock(mutex_);
   for (Index k = 0; starts_.empty() && k < batch_.input_count; ++k) {
     weights_.push_back(response(batch_, start, k));
   }
-  if (starts_.size() == most) starts_.erase(starts_.begin() + 1);
-  starts_.push_back(std::make_shared<const std::vector<double>>(std::move(start)));
+  start.resize(scenarios::bend_place(batch_));
+  add_bend(start);
+  keep(std::make_shared<const std::vector<double>>(std::move(start)));
 }
 
-Start Starts::latest() const {
-  const std::scoped_lock lock(mutex_);
-  return starts_.empty() ? nullptr : starts_.back();
+// Hermite's cubic through this start, at distance 0, and the nearest one, at -1. In a fine sweep it
+// predicts so well that the first correction is the last.
+void Starts::add_bend(std::vector<double>& start) const {
+  const size_t size = batch_.size(), inputs = batch_.input_count, first = start.size();
+  start.resize(first + inputs + 2 * size, 0);
+  if (starts_.empty()) return;
+  const std::vector<double>& other = *nearest(std::span(start).subspan(size, inputs));
+  std::vector<double> way(inputs);
+  double length = 0;  // Squared.
+  for (size_t k = 0; k < inputs; ++k) {
+    way[k] = start[size + k] - other[size + k];
+    length += std::pow(weights_[k] * way[k], 2);
+  }
+  if (length == 0) return;
+  for (size_t k = 0; k < inputs; ++k)
+    start[first + k] = weights_[k] * weights_[k] * way[k] / length;
+  for (size_t j = 0; j < size; ++j) {
+    double slope = 0, other_slope = 0;
+    for (size_t k = 0, place = batch_.point_size() + j; k < inputs; ++k, place += size) {
+      slope += start[place] * way[k];
+      other_slope += other[place] * way[k];
+    }
+    const double missed = other[j] - start[j] + slope;
+    const double cubic = other_slope - slope + 2 * missed;
+    // A strong bend may be a kink or a jump to another branch.
+    if (!(std::fabs(missed) + std::fabs(cubic) <= 0.01 * std::fabs(start[j]))) continue;
+    start[first + inputs + 2 * j] = missed + cubic;
+    start[first + inputs + 2 * j + 1] = cubic;
+  }
 }
 
-std::vector<Start> Starts::all() const {
-  const std::scoped_lock lock(mutex_);
-  return {starts_.begin(), starts_.end()};
+void Starts::keep(Start start) {
+  constexpr size_t most_numbers = size_t{1} << 24;
+  if (starts_.size() == std::clamp<size_t>(most_numbers / (start->size() + 1), 4, 64))
+    starts_.erase(starts_.begin() + 1);
+  starts_.push_back(std::move(start));
 }
 
-size_t Starts::nearest(std::span<const Start> starts, std::span<const double> inputs) const {
+void Starts::merge(const Starts& copy, const Starts& before) {
+  for (const Start& start : copy.starts_) {
+    if (std::ranges::count(before.starts_, start) == 0) keep(start);
+  }
+}
+
+const Start& Starts::nearest(std::span<const double> inputs) const {
   const auto distance = [&](const Start& start) {
     double sum = 0;
     for (size_t k = 0; k < inputs.size(); ++k) {
@@ -51,7 +85,7 @@ size_t Starts::nearest(std::span<const Start> starts, std::span<const double> in
     }
     return sum;
   };
-  return std::ranges::min_element(starts, {}, distance) - starts.begin();
+  return *std::ranges::min_element(starts_, {}, distance);
 }
 
 }  // namespace qrcuda::sweep

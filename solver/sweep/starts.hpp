@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
@@ -10,26 +9,29 @@
 
 namespace qrcuda::sweep {
 
-// A solved point of the batch, followed by the derivatives of its unknowns for each input.
+// A solved point of the batch with its tangents and its bend, as scenarios::Layout describes it.
 using Start = std::shared_ptr<const std::vector<double>>;
 
-// The first solved point and the latest ones. Any thread may use it.
+// The first solved point and the latest ones. A thread works on its own copy, so that no result
+// depends on which is quicker.
 class Starts {
  public:
   explicit Starts(const Batch& batch) : batch_(batch) {}
 
-  // Derivatives that are not finite count as 0.
+  // Takes a point and its tangents. Derivatives that are not finite count as 0.
   void add(std::vector<double> start);
+  // Those that a copy of `before` has gained since.
+  void merge(const Starts& copy, const Starts& before);
   // Null if there is none.
-  Start latest() const;
-  std::vector<Start> all() const;
-
-  // Of `starts`: the one from which these inputs move the unknowns least.
-  size_t nearest(std::span<const Start> starts, std::span<const double> inputs) const;
+  Start latest() const { return starts_.empty() ? nullptr : starts_.back(); }
+  // The one from which these inputs move the unknowns least.
+  const Start& nearest(std::span<const double> inputs) const;
 
  private:
+  void add_bend(std::vector<double>& start) const;
+  void keep(Start start);
+
   const Batch& batch_;
-  mutable std::mutex mutex_;
   std::deque<Start> starts_;
   std::vector<double> weights_;  // By input; set with the first start.
 };

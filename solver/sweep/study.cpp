@@ -24,7 +24,9 @@ Study::Study(const System& of, Request asked)
       reach(system, require_square(analysis), request.inputs),
       box(Workspace(system, request.state, analysis.incidence, request.options, request.monitor)
               .box_of(reach.batch)),
-      starts(reach.batch) {}
+      starts(reach.batch) {
+  if (request.wants_sensitivities) kinks.emplace(reach, request.outputs);
+}
 
 std::vector<double> Study::values_at(std::span<const double> point) const {
   std::vector<double> values = request.state.value;
@@ -52,6 +54,10 @@ void Study::report(std::span<const double> start, const Scenarios& scenario) con
                                      : double(j == batch.size() + input);
     }
   }
+  if (scenario.sensitivities.empty()) return;
+  std::vector<double> values;
+  for (const Index v : kinks->variables()) values.push_back(start[reach.place[v]]);
+  kinks->blank(values, scenario.sensitivities);
 }
 
 }  // namespace qrcuda::sweep

@@ -2,7 +2,7 @@
 
 #include "solver/monitor.hpp"
 #include "solver/options.hpp"
-#include "solver/sweep/reach.hpp"
+#include "solver/sweep/kinks.hpp"
 #include "solver/sweep/starts.hpp"
 
 namespace qrcuda::sweep {
@@ -53,6 +53,7 @@ struct Study {
   const Reach reach;
   const Box box;
   Starts starts;
+  std::optional<Kinks> kinks;  // If sensitivities are wanted.
 };
 
 }  // namespace qrcuda::sweep

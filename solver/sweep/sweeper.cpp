@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "solver/diagnosis/wording.hpp"
 #include "solver/verification.hpp"
 
 namespace qrcuda::sweep {
@@ -14,7 +15,8 @@ Sweeper::Sweeper(const System& system, const Names& names, Solver& solver, Reque
       solver_(solver),
       study_(system, std::move(request)),
       cpu_(system, 1),
-      linearized_(study_.reach.batch, study_.box, cpu_),
+      linear_(study_.reach.batch, study_.box,
+              cpu_.make_evaluator(study_.reach.batch, study_.box, 1), linear::Method::Lu),
       fleet_(study_, cpu_, notes_),
       may_use_tiles_(study_.reach.batch.size() > 0) {
   std::vector<double> inputs;
@@ -33,13 +35,14 @@ void Sweeper::solve(const Scenarios& scenarios) {
     if (scenarios.statuses[first] == Status::Converged && is_due) choose_pivots();
   }
   if (first < scenarios.count()) solve_together(scenarios.part(first, scenarios.count() - first));
+  note_kink();
 }
 
 void Sweeper::solve_together(const Scenarios& scenarios) {
   const Start before = study_.starts.latest();
   std::vector<Ending> endings = fleet_.solve(scenarios);
   if (study_.starts.latest() != before) retry_hard_ones(scenarios, endings);
-  // The reference evaluator is too slow for every scenario, so it audits one of each call.
+  // Each has had its verdict. The reference evaluator audits one, for a fault in the kernels.
   const Start sample = study_.starts.latest();
   if (sample != before && !study_.holds(study_.reach.solved, *sample)) {
     notes_.emplace_back(
@@ -49,8 +52,10 @@ void Sweeper::solve_together(const Scenarios& scenarios) {
   }
   bool has_new_point = false;
   for (int k = 0; k < scenarios.count(); ++k) {
-    scenarios.statuses[k] = Status::Converged;
-    if (endings[k] == Ending::Solved) continue;
+    if (endings[k] == Ending::Solved) {
+      scenarios.statuses[k] = Status::Converged;
+      continue;
+    }
     solve_alone(scenarios.part(k, 1));
     has_new_point = has_new_point || scenarios.statuses[k] == Status::Converged;
   }
@@ -99,29 +104,29 @@ void Sweeper::solve_alone(const Scenarios& scenario) {
 Report Sweeper::solve_from_nearest(std::span<const double> inputs, std::vector<double>& start) {
   Request& request = study_.request;
   State state = request.state;
-  if (const std::vector<Start> starts = study_.starts.all(); !starts.empty()) {
-    state.value = study_.values_at(*starts[study_.starts.nearest(starts, inputs)]);
-  }
+  if (study_.starts.latest()) state.value = study_.values_at(*study_.starts.nearest(inputs));
   for (size_t k = 0; k < inputs.size(); ++k) state.value[request.inputs[k]] = inputs[k];
   Options options = request.options;
   options.backend = BackendChoice::Cpu;  // One scenario does not repay a second set of kernels.
   const Report report = solver_.solve(state, options, {request.monitor.should_stop});
   if (report.status != Status::Converged) return report;
   const reference::SystemPoint all(study_.system, state.value);
-  std::vector<double> point;
-  point.reserve(study_.reach.batch.variables.size());
-  for (const Index v : study_.reach.batch.variables) point.push_back(all[v]);
-  start = linearized_.move_to(std::move(point));
+  const Batch& batch = study_.reach.batch;
+  for (const Index v : batch.variables) start.push_back(all[v]);
+  is_linearized_ = batch.size() > 0 && linear_.move_to(start).defined;
+  if (is_linearized_) std::ranges::copy(linear_.tangents(), std::back_inserter(start));
+  start.resize(scenarios::bend_place(batch), not_a_number);
   if (!std::exchange(has_solution_, true)) request.state.value = std::move(state.value);
   study_.starts.add(start);
   return report;
 }
 
-// At the point that was last solved alone.
 void Sweeper::choose_pivots() {
-  if (!may_use_tiles_) return;
+  if (!may_use_tiles_ || !is_linearized_) return;
+  auto [matrix, slots] = linear_.equilibrated();
+  for (int& slot : slots) slot += fleet_.slots().jacobian;
   try {
-    if (auto elimination = linearized_.plan_elimination(fleet_.slots()))
+    if (auto elimination = scenarios::plan_elimination(matrix, slots, fleet_.slots()))
       fleet_.use(std::move(*elimination));
   } catch (const std::length_error& error) {
     notes_.push_back(fmt::format("Each scenario is solved alone, as {}.", error.what()));
@@ -131,15 +136,25 @@ void Sweeper::choose_pivots() {
 
 void Sweeper::add_start(std::span<const double> start) {
   const Batch& batch = study_.reach.batch;
-  if (start.size() != batch.point_size() + size_t(batch.input_count) * batch.size()) {
+  const Start own = study_.starts.latest();
+  if (own && start.size() != own->size()) {
     throw InputError("this start is from another sweep");
   }
-  const Start own = study_.starts.latest();
   if (!own) return;  // The blocks that no input reaches have to be solved here first.
   std::vector<double> copy(start.begin(), start.end());
   std::copy(own->begin() + batch.size() + batch.input_count, own->begin() + batch.point_size(),
             copy.begin() + batch.size() + batch.input_count);
   study_.starts.add(std::move(copy));
+}
+
+void Sweeper::note_kink() {
+  const std::optional<Index> row =
+      study_.kinks && !has_noted_kink_ ? study_.kinks->first_row() : std::nullopt;
+  if (!row) return;
+  has_noted_kink_ = true;
+  notes_.push_back(
+      fmt::format("Some sensitivities are left empty, as {} has a kink or an infinite slope there.",
+                  diagnosis::Wording(study_.system, names_).equation(*row)));
 }
 
 void Sweeper::note_failure(std::span<const double> inputs, const Report& report) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "kernels/linearization.hpp"
 #include "solver/solver.hpp"
 #include "solver/sweep/fleet.hpp"
-#include "solver/sweep/linearized.hpp"
 
 namespace qrcuda::sweep {
 
@@ -31,6 +31,7 @@ class Sweeper {
   void solve_together(const Scenarios& scenarios);
   void retry_hard_ones(const Scenarios& scenarios, std::vector<Ending>& endings);
   void choose_pivots();
+  void note_kink();
   void note_failure(std::span<const double> inputs, const Report& report);
 
   const Names& names_;
@@ -38,10 +39,12 @@ class Sweeper {
   Study study_;
   std::vector<std::string> notes_;
   cpu::CpuBackend cpu_;
-  Linearized linearized_;
+  Linearization linear_;        // At the point that was last solved alone...
+  bool is_linearized_ = false;  // ...if its Jacobian is defined.
   Fleet fleet_;
   bool has_solution_ = false;  // Of the blocks that no input reaches.
   bool may_use_tiles_ = true;
+  bool has_noted_kink_ = false;
   std::int64_t solved_alone_ = 0;
   int failures_ = 0;
 };

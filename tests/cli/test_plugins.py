@@ -58,5 +58,8 @@ class KinsolTest(ProgramTest):
         for status, text in cases.items():
             report = self.report("solve", self.write("m.nl", text), "--solver", "kinsol", status=1)
             self.assertEqual(report["status"], status)
+        for fading in ("o44 v0", "o1 o37 v0 n1"):
+            self.write("m.nl", nl_text([fading], [1]))
+            self.qrcuda("solve", "m.nl", "--solver", "kinsol", status=1)
         self.write("m.nl", nl_text(["o0 o5 v0 n2 n1"], [3]))
         self.assertTrue(self.report("solve", "m.nl", "--solver", "kinsol", status=1)["diagnosis"])

@@ -34,6 +34,10 @@ class GridTest(SweepTest):
         grid = [*COLUMN, "--vary", "reflux_ratio=0.5:5:100"]
         self.assert_same_results(self.table(*grid), self.table(*grid, "--one-at-a-time"))
 
+    def test_threads_give_the_same_bytes_every_time(self):
+        grid = [*COLUMN, "--vary", "reflux_ratio=0.5:5:400", "--option", "threads=4"]
+        self.assertEqual(len({self.qrcuda(*grid)[0] for _ in range(6)}), 1)
+
     def test_the_last_range_changes_fastest(self):
         grid = ["--vary", "P=1:2:2", "--vary", "vapour_fraction=0.1:0.3:3"]
         rows = self.table("sweep", "flash.nl", *grid, "--print", "T", "--sensitivities")
@@ -218,6 +222,11 @@ class RanksTest(SweepTest):
         self.write("r.csv", "".join(self.read("r.csv").splitlines(keepends=True)[:700]))
         self.mpirun(2, *grid, "r.csv", "--resume")
         self.assert_same_results(self.saved("r.csv"), self.saved("alone.csv"))
+
+    def test_ranks_that_differ_are_refused(self):
+        first = [*FLASH, "--vary", "P=1e5:2e5:9"]
+        for other in ([*FLASH, "--vary", "P=1e5:3e5:9"], [*first, "--set", "P=3e5"]):
+            self.assertEqual(self.mpirun(1, *first, ":", "-n", "1", QRCUDA, *other, status=2), "")
 
     def test_an_error_on_one_rank_ends_all(self):
         self.write("r.csv", "not ours\n")

@@ -179,7 +179,6 @@ TEST_CASE("linear and invertible forms are solved directly") {
     REQUIRE(row.direct() != nullptr);
     const std::vector<double> found = row.run(*row.direct());
     CHECK(found[0] == Approx(root).epsilon(1e-14));
-    CHECK(std::fabs(found[1]) <= 1e-14 * found[2]);
   }
   CHECK(OneRow(x(0) * exp(x(0)) - 1, {0}).direct() == nullptr);
   CHECK(OneRow(call(Op::Sin, x(0)) - 0.5, {0}).direct() == nullptr);

@@ -35,12 +35,12 @@ TEST_CASE("directions found on the device are those of the reference") {
   const Options options;
   const Monitor monitor;
   const Workspace work(problem.system, problem.state, incidence, options, monitor);
-  const Batch batch = pack_whole(problem.system, incidence.rows, incidence.unknowns);
+  const Batch batch = BatchPacker(problem.system).pack(incidence.rows, incidence.unknowns);
   const Box box = work.box_of(batch);
   const auto device = open(problem, gpu::Launch::Fused, 32);
   const auto reference = reference::make_backend();
   const auto ours = device->make_stepper(batch, box, {.device_linear = method});
-  const auto theirs = make_host_stepper(batch, box, *reference, {});
+  const auto theirs = std::make_unique<HostStepper>(batch, box, *reference, Stepping{});
   Direction found[2];
   for (int k = 0; k < 2; ++k) {
     Stepper& stepper = k == 0 ? *ours : *theirs;

@@ -47,6 +47,7 @@ TEST_CASE("open, browse, edit with units, run a method and solve") {
   user.select_variable("inner.level");
   user.enter("Value", "1 m");
   CHECK(value_shown(user, "inner.level") == "100");
+  CHECK_THAT(user.text_of("verdict"), mentions("Changed since the last solve"));
   user.enter("Value", "3 K");
   CHECK_THAT(user.text_of("message"), mentions("cannot be given in K"));
   user.choose("Method", "deepen");

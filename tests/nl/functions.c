@@ -35,8 +35,16 @@ static real boiling(arglist* call) {
   return normal * pow(pressure, 0.08);
 }
 
+/* The cube, with a slip in its slope. */
+static real careless_cube(arglist* call) {
+  const real x = call->ra[0];
+  if (call->derivs != NULL) call->derivs[0] = -3 * x * x;
+  return x * x * x;
+}
+
 __attribute__((visibility("default"))) void funcadd(AmplExports* ae) {
   static real critical_pressure = 220;
   addfunc("largest_root", largest_root, FUNCADD_REAL_VALUED, 3, NULL);
+  addfunc("careless_cube", careless_cube, FUNCADD_REAL_VALUED, 1, NULL);
   addfunc("boiling", boiling, FUNCADD_STRING_ARGS, 2, &critical_pressure);
 }

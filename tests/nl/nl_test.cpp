@@ -89,7 +89,7 @@ void check_model(const nl::Model& model) {
   CHECK(row_value(model, 1) == 3.5);
   REQUIRE(model.system.inequalities.size() == 1);
   CHECK(model.system.inequalities[0].upper == 4);
-  CHECK_FALSE(model.has_objective);
+  CHECK(model.objective_variables.empty());
 }
 
 // With x0 = 0.5 and x1 = 2.
@@ -188,7 +188,8 @@ TEST_CASE("what qrcuda does not solve is refused by name") {
   CHECK_THAT(reason("\n 1 0\n", "\n 1 0 1 0 0 0\n"), mentions("1 complementarity condition"));
   CHECK_THAT(reason("V2", "F0 1 -1 cbrt\nV2"), mentions("imported function cbrt"));
   CHECK_THAT(reason("o2\n", "o4\n"), mentions("mod") && mentions("m.nl:23:2"));
-  CHECK(nl::parse("m.nl", text_model() + "G0 1\n1 2\n").has_objective);
+  CHECK(nl::parse("m.nl", text_model() + "G0 1\n1 2\n").objective_variables ==
+        std::vector<Index>{1});
 }
 
 TEST_CASE("a fault is reported with its place") {

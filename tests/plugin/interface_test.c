@@ -143,6 +143,37 @@ static void faulty_systems_are_refused(void) {
   close_fixture(&fixture);
 }
 
+static const qrcuda_linearization* linearize(Fixture* fixture) {
+  const qrcuda_linearization* at = NULL;
+  CU_ASSERT_EQUAL_FATAL(fixture->plugin->linearize(fixture->solver, &fixture->request, &at, NULL),
+                        QRCUDA_OK);
+  return at;
+}
+
+static void the_jacobian_predicts_the_residuals_nearby(void) {
+  Fixture fixture;
+  open_fixture(&fixture, make_column(&methanol_water, 3));
+  solve_both_modes(&fixture);
+  const qrcuda_linearization* at = linearize(&fixture);
+  const int32_t rows = at->row_count;
+  double* expected = calloc((size_t)rows, sizeof *expected);
+  CU_ASSERT(rows > 10);
+  for (int32_t row = 0; row < rows; ++row) {
+    CU_ASSERT(fabs(at->residuals[row]) <= 1e-12 * at->sizes[row]);
+    for (int32_t k = at->row_start[row]; k < at->row_start[row + 1]; ++k) {
+      expected[row] +=
+          at->jacobian[k] * fixture.values[at->columns[k]] * 1e-7 * (at->columns[k] % 3);
+    }
+  }
+  for (int32_t v = 0; v < fixture.column->rows.variable_count; ++v)
+    fixture.values[v] *= 1 + 1e-7 * (v % 3);
+  at = linearize(&fixture);
+  for (int32_t row = 0; row < rows; ++row)
+    CU_ASSERT(fabs(at->residuals[row] - expected[row]) <= 1e-10 * at->sizes[row]);
+  free(expected);
+  close_fixture(&fixture);
+}
+
 static void loading_solving_and_unloading_100_times(void) {
   for (int k = 0; k < 100; ++k) {
     Fixture fixture;
@@ -158,5 +189,6 @@ CU_TestInfo qrcuda_tests[] = {{"parameters", parameters_accept_their_own_default
                               {"stop", a_solve_can_be_stopped_and_resumed},
                               {"blocks", blocks_are_listed_with_their_places},
                               {"faults", faulty_systems_are_refused},
+                              {"linearize", the_jacobian_predicts_the_residuals_nearby},
                               {0}};
 CU_TestInfo unload_tests[] = {{"100 times", loading_solving_and_unloading_100_times}, {0}};

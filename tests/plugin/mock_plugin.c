@@ -64,8 +64,19 @@ const qrcuda_plugin* qrcuda_plugin_entry(void) {
       {sizeof *parameters, QRCUDA_CHOICE, "backend", "Where.", "auto", "one of three", 0, 0,
        choices},
       {sizeof *parameters, QRCUDA_REAL, "patience", "How much.", "0.5", "0 to 1", 0, 1, NULL}};
-  static const qrcuda_plugin table = {
-      sizeof table,  MOCK_API_VERSION, "Mock",      "1",   "For tests",  2,      parameters,
-      check_setting, test_hardware,    open_system, solve, close_solver, measure};
+  static const qrcuda_plugin table = {/* As the first release's header had it. */
+                                      offsetof(qrcuda_plugin, linearize),
+                                      MOCK_API_VERSION,
+                                      "Mock",
+                                      "1",
+                                      "For tests",
+                                      2,
+                                      parameters,
+                                      check_setting,
+                                      test_hardware,
+                                      open_system,
+                                      solve,
+                                      close_solver,
+                                      measure};
   return &table;
 }

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "solver/rescue/methods.hpp"
+#include "solver/rescue/strategy.hpp"
 #include "solver/rescue/tearing.hpp"
 #include "tests/solving.hpp"
 
@@ -18,7 +18,9 @@ struct Bench {
   Monitor monitor;
   Workspace work{problem.system, problem.state, incidence, options, monitor};
   cpu::CpuBackend cpu{problem.system, 1};
-  rescue::Block block{BatchPacker(problem.system, schedule).pack(std::vector<Index>{0}), work, cpu};
+  Judge judge{work, cpu};
+  rescue::Block block{BatchPacker(problem.system).pack(schedule, std::vector<Index>{0}), work, cpu,
+                      judge};
   rescue::Vector x = work.point_of(block.batch);
 };
 
@@ -38,15 +40,15 @@ const Finding& finding(const Report& report, const std::string& kind) {
 }  // namespace
 
 TEST_CASE("each rescue method finds a planted root on its own") {
-  using Method = bool (*)(rescue::Block&, rescue::Vector&);
-  const Method limited = [](rescue::Block& block, rescue::Vector& point) {
-    return rescue::undamped_newton(block, point, {0.3, 0.6});
-  };
-  for (const Method method : {&rescue::affine_invariant_newton, limited,
-                              &rescue::levenberg_marquardt, &rescue::homotopy}) {
+  using rescue::StepTest;
+  for (const rescue::Strategy& strategy :
+       std::vector<rescue::Strategy>{{"", nullptr, StepTest::AffineInvariant},
+                                     {"", nullptr, StepTest::None, {0.3, 0.6}},
+                                     {"", rescue::damped_least_squares, StepTest::Monotone},
+                                     {"", rescue::homotopy, StepTest::None}}) {
     const Planted planted = planted_root({60}, 3);
     Bench bench(planted.problem);
-    REQUIRE(method(bench.block, bench.x));
+    REQUIRE(rescue::follow(strategy, bench.block, bench.x).is_confirmed());
     for (size_t k = 0; k < planted.root.size(); ++k) {
       REQUIRE(bench.x[k] == Approx(planted.root[k]).margin(1e-3));
     }
@@ -55,7 +57,8 @@ TEST_CASE("each rescue method finds a planted root on its own") {
 
 TEST_CASE("homotopy goes round turning points") {
   Bench bench({{pow(x(0), 3) - 3 * x(0) + 3 + 0 * x(1), x(1) - x(0)}, {3, 3}});
-  REQUIRE(rescue::homotopy(bench.block, bench.x));
+  REQUIRE(rescue::follow({"", rescue::homotopy, rescue::StepTest::None}, bench.block, bench.x)
+              .is_confirmed());
   CHECK(bench.x[0] == Approx(-2.1038).margin(1e-2));
 }
 

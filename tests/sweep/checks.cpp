@@ -9,36 +9,6 @@
 namespace qrcuda::test {
 namespace {
 
-// All variables are outputs.
-struct Swept {
-  Swept(const Problem& problem, const Options& options, const std::vector<Index>& varied,
-        const std::vector<double>& inputs)
-      : width(problem.system.variable_count),
-        statuses(inputs.size() / varied.size()),
-        outputs(statuses.size() * width),
-        sensitivities(outputs.size() * varied.size()) {
-    std::vector<Index> all(width);
-    std::iota(all.begin(), all.end(), 0);
-    Solver solver(problem.system, problem);
-    sweep::Sweeper sweeper(
-        problem.system, problem, solver,
-        {problem.state, options, {}, varied, all, true, 0, std::ssize(statuses)});
-    const sweep::Scenarios scenarios{inputs, statuses, outputs, sensitivities};
-    for (size_t first = 0; first < statuses.size(); first += 43) {
-      sweeper.solve(scenarios.part(first, std::min<size_t>(43, statuses.size() - first)));
-    }
-    solved_alone = sweeper.solved_alone();
-    for (const std::string& note : sweeper.notes()) notes += note;
-    CHECK(sweeper.is_on_gpu() == (options.backend == BackendChoice::Cuda));
-  }
-
-  size_t width;
-  std::vector<Status> statuses;
-  std::vector<double> outputs, sensitivities;
-  std::int64_t solved_alone;
-  std::string notes;
-};
-
 // x0 and x1 are the inputs. A ring of 40 feeds a long sum; the last two depend on neither.
 Problem ring_with_inputs() {
   constexpr Index ring = 40, first = 2, total = first + ring, apart = total + 1;
@@ -70,6 +40,26 @@ std::vector<double> solved_at(Problem problem, double first, double second) {
 }
 
 }  // namespace
+
+Swept::Swept(const Problem& problem, const Options& options, const std::vector<Index>& varied,
+             const std::vector<double>& inputs)
+    : width(problem.system.variable_count),
+      statuses(inputs.size() / varied.size()),
+      outputs(statuses.size() * width),
+      sensitivities(outputs.size() * varied.size()) {
+  std::vector<Index> all(width);
+  std::iota(all.begin(), all.end(), 0);
+  Solver solver(problem.system, problem);
+  sweep::Sweeper sweeper(problem.system, problem, solver,
+                         {problem.state, options, {}, varied, all, true, 0, std::ssize(statuses)});
+  const sweep::Scenarios scenarios{inputs, statuses, outputs, sensitivities};
+  for (size_t first = 0; first < statuses.size(); first += 43) {
+    sweeper.solve(scenarios.part(first, std::min<size_t>(43, statuses.size() - first)));
+  }
+  solved_alone = sweeper.solved_alone();
+  for (const std::string& note : sweeper.notes()) notes += note;
+  CHECK(sweeper.is_on_gpu() == (options.backend == BackendChoice::Cuda));
+}
 
 void check_sweep_against_single_solves(const Options& options) {
   const Problem problem = ring_with_inputs();

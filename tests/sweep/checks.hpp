@@ -1,9 +1,23 @@
 #pragma once
 
 #include "solver/options.hpp"
+#include "solver/report.hpp"
+#include "tests/terms.hpp"
 
 // One set of comparisons of sweeps with single solves, for every back end.
 namespace qrcuda::test {
+
+// A sweep in which all variables are outputs.
+struct Swept {
+  Swept(const Problem& problem, const Options& options, const std::vector<Index>& varied,
+        const std::vector<double>& inputs);
+
+  size_t width;
+  std::vector<Status> statuses;
+  std::vector<double> outputs, sensitivities;
+  std::int64_t solved_alone;
+  std::string notes;
+};
 
 // Results and sensitivities, on a model with intermediates, long sums and blocks that no input
 // reaches.

@@ -71,6 +71,12 @@ class Directions : public DeviceDirections {
     if (std::ranges::count(again, 1) > 0) attempt(again, wanted, directions, effort);
   }
 
+  void solve_again(Flags blocks, std::span<const double> right_side, Effort& effort) override {
+    equations_.choose(blocks);
+    equations_.set_right_side(right_side);
+    solve(blocks, effort);
+  }
+
   void blame(Index block, Effort& effort) override {
     const auto task = std::ranges::find_if(
         tasks_, [&](const Task& some) { return std::ranges::binary_search(some.blocks, block); });
@@ -208,7 +214,7 @@ class Directions : public DeviceDirections {
   Direction direction_of(Index block) const {
     const ScaledEquations::Measures m = equations_.measures_of(block);
     const Errors errors{m[device::WorstResidual], m[device::WorstCorrection],
-                        m[device::WorstUnsettled]};
+                        m[device::WorstUnsettled], m[device::StrictResidual]};
     return {{true, m[device::Norm], errors}, linear::Quality::Exact, m[device::Norm]};
   }
 

@@ -29,6 +29,9 @@ class DeviceDirections {
   // host has to take this time.
   virtual void find(Flags& wanted, std::span<Direction> directions, Effort& effort) = 0;
 
+  // With the factors of blocks that find() has just solved. The solution replaces their direction.
+  virtual void solve_again(Flags blocks, std::span<const double> right_side, Effort& effort) = 0;
+
   // For a block that it left to the host, and that the host found regular.
   virtual void blame(Index block, Effort& effort) = 0;
 };

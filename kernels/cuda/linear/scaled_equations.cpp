@@ -40,8 +40,9 @@ ScaledEquations::ScaledEquations(const DeviceDirections::Parts& parts, const Ste
       step_{parts.point,    parts.residual,  parts.size,
             parts.jacobian, nominal_.data(), row_nominal_.data()} {
   upload_structure();
-  for (double** vector : {&step_.scale, &step_.row_error, &step_.column_scale, &step_.right_side,
-                          &step_.solution, &step_.correction, &step_.remainder}) {
+  for (double** vector :
+       {&step_.scale, &step_.whole_size, &step_.row_error, &step_.column_scale, &step_.right_side,
+        &step_.solution, &step_.correction, &step_.remainder}) {
     *vector = vectors_.emplace_back(batch_.size(), stream_).data();
   }
   step_.matrix = vectors_.emplace_back(batch_.entry_count(), stream_).data();
@@ -101,6 +102,12 @@ void ScaledEquations::scale() {
 
 void ScaledEquations::randomise_right_side() {
   kernels_.run("randomise_right_side", step_.count, step_);
+}
+
+void ScaledEquations::set_right_side(std::span<const double> values) {
+  copy_to_device(step_.correction, values.data(), values.size_bytes(), stream_);
+  kernels_.run("scale_right_side", step_.count, step_);
+  wait_for(stream_);
 }
 
 void ScaledEquations::add_correction() { kernels_.run("add_correction", step_.count, step_); }

@@ -20,6 +20,7 @@ class ScaledEquations {
   void scale();
   // Until the next scale().
   void randomise_right_side();
+  void set_right_side(std::span<const double> values);
   void add_correction();
   // Updates the remainder and the direction, and waits.
   void measure();

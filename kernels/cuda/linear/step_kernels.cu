@@ -1,9 +1,10 @@
-// Scaling, the checks of a linear solve, and what the libraries leave out. The rules are those of
-// kernels/scaling.cpp and kernels/linear/linear_solver.cpp.
+// Scaling, the checks of a linear solve, and what the libraries leave out. They go by
+// step_rules.hpp, as kernels/scaling.cpp does.
 #ifndef QRCUDA_STEP_LAYOUT
 #include "kernels/cuda/linear/step_layout.hpp"
 #endif
 
+using namespace qrcuda;
 using namespace qrcuda::device;
 
 __device__ inline int thread_number() {
@@ -18,8 +19,6 @@ __device__ inline int own_row(const Step& step) {
   return step.active[step.block_of_row[row]] != 0 ? row : -1;
 }
 
-__device__ inline double worse(double a, double b) { return a > b || a != a ? a : b; }
-
 __device__ inline double reach_of(const Step& step, int row) {
   double reach = 0;
   for (int k = step.row_start[row]; k < step.row_start[row + 1]; ++k) {
@@ -28,10 +27,19 @@ __device__ inline double reach_of(const Step& step, int row) {
   return reach;
 }
 
+__device__ inline double size_with_intermediates(const Step& step, int row) {
+  double size = step.size[row];
+  for (int k = step.row_start[row]; k < step.row_start[row + 1]; ++k) {
+    const int j = step.columns[k];
+    if (j != row && step.assigned[j] != 0) size += fabs(step.jacobian[k]) * step.whole_size[j];
+  }
+  return size;
+}
+
 extern "C" __global__ void scale_variables(const Step step) {
   const int j = own_row(step);
   if (j >= 0)
-    step.scale[j] = step.assigned[j] != 0 ? 0 : worse(fabs(step.point[j]), step.nominal[j]);
+    step.scale[j] = step.assigned[j] != 0 ? 0 : variable_scale(step.point[j], step.nominal[j]);
 }
 
 // Launched stage by stage. An undefined intermediate spoils its block, which the host then takes.
@@ -40,7 +48,8 @@ extern "C" __global__ void scale_intermediates(const Step step) {
   if (row < 0) return;
   const double reach = reach_of(step, row) + 0 * step.point[row];
   step.scale[row] = reach;
-  step.weight[row] = reach == 0 ? 1 : 1 / reach;
+  step.weight[row] = intermediate_weight(reach);
+  step.whole_size[row] = size_with_intermediates(step, row);
 }
 
 extern "C" __global__ void scale_rows(const Step step) {
@@ -49,14 +58,10 @@ extern "C" __global__ void scale_rows(const Step step) {
   step.row_error[row] = 0;
   if (step.assigned[row] == 0) {
     const double reach = reach_of(step, row);
-    const double size = step.size[row];
+    const double size = step.whole_size[row] = size_with_intermediates(step, row);
     const double nominal = step.row_nominal[row];
-    const double floor = fmin(reach, fmin(1.0, nominal));
-    if (step.residual[row] != 0)
-      step.row_error[row] = fabs(step.residual[row]) / worse(size, floor);
-    // The last term passes on a reach that is not finite.
-    step.weight[row] =
-        1 / (reach > 0 ? reach + 1e-20 * size + 1e-300 : worse(size, nominal)) + 0 * reach;
+    step.row_error[row] = relative_error(step.residual[row], floored_size(size, reach, nominal));
+    step.weight[row] = row_weight(reach, size, nominal);
   }
   step.right_side[row] = -step.weight[row] * step.residual[row];
 }
@@ -84,7 +89,13 @@ extern "C" __global__ void scale_entries(const Step step) {
 
 extern "C" __global__ void randomise_right_side(const Step step) {
   const int row = own_row(step);
-  if (row >= 0) step.right_side[row] = qrcuda::random_factor(row);
+  if (row >= 0) step.right_side[row] = random_factor(row);
+}
+
+// From `correction`, where the host has put it.
+extern "C" __global__ void scale_right_side(const Step step) {
+  const int row = own_row(step);
+  if (row >= 0) step.right_side[row] = step.weight[row] * step.correction[row];
 }
 
 extern "C" __global__ void add_correction(const Step step) {
@@ -103,9 +114,10 @@ __device__ inline void measure_row(const Step& step, int row, double* own) {
   if (step.assigned[row] != 0) return;
   const double change = fabs(step.direction[row]);
   own[WorstCorrection] = worse(own[WorstCorrection], change / step.scale[row]);
-  if (qrcuda::is_unsettled(step.point[row], change, step.nominal[row])) {
-    own[WorstUnsettled] = worse(own[WorstUnsettled], change / step.nominal[row]);
-  }
+  own[WorstUnsettled] =
+      worse(own[WorstUnsettled], unsettled_change(step.point[row], change, step.nominal[row]));
+  own[StrictResidual] =
+      worse(own[StrictResidual], relative_error(step.residual[row], step.whole_size[row]));
 }
 
 // Also unscales the solution into the direction. A thread block takes a chunk.

@@ -15,6 +15,7 @@ enum Measure {
   WorstResidual,
   WorstCorrection,
   WorstUnsettled,
+  StrictResidual,
   LargestRightSide,
   LargestSolution,
   LargestRemainder,
@@ -30,7 +31,7 @@ struct Step {
   const int* sorted_source;     // The Jacobian's entry for each of `matrix`, whose rows are sorted.
   const int *column_start, *column_rows, *column_source;
   const Chunk* chunks;
-  double *scale, *weight, *row_error, *column_scale, *matrix, *right_side;
+  double *scale, *weight, *whole_size, *row_error, *column_scale, *matrix, *right_side;
   double *solution, *correction, *remainder, *direction, *measures;
   const int* rows;  // Those of this launch, if not all.
   int count;

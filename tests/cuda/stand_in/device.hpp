@@ -6,7 +6,7 @@
 #include "tests/cuda/stand_in/thread.hpp"
 #endif
 
-using std::fabs, std::fma, std::fmin, std::ldexp;
+using std::copysign, std::fabs, std::fma, std::fmin, std::ldexp, std::sqrt;
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming,
 // misc-definitions-in-headers)

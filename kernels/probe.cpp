@@ -1,0 +1,71 @@
+#include "kernels/probe.hpp"
+
+namespace qrcuda {
+
+Probe::Probe(const Linearization& linear, double level)
+    : targets(linear.batch.size()), shift(linear.batch.size()), linear_(linear), level_(level) {}
+
+// An intermediate is assigned afresh, so its row has no target; its users' sizes include its own.
+void Probe::aim(Index block, std::span<const double> residuals) {
+  const Batch& batch = linear_.batch;
+  const Index first = batch.block_start[block];
+  for (Index i = first; i < batch.block_start[block + 1] && batch.assigned[i] == 0; ++i) {
+    targets[i] = probe_target(i - first, residuals[i], linear_.scales.size[i], level_);
+  }
+}
+
+double Probe::doubt(Index block, std::span<const double> point,
+                    std::span<const double> found) const {
+  const Batch& batch = linear_.batch;
+  double worst = 0;
+  for (Index i = batch.block_start[block]; i < batch.block_start[block + 1]; ++i) {
+    double expected = targets[i], activity = 0, stirred = 0;
+    for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
+      const Index j = batch.columns[k];
+      const double slope = linear_.scales.jacobian[k];
+      const double correction = linear_.direction[j];
+      if (slope == 0 || !std::isfinite(linear_.at.point[j])) continue;
+      // An intermediate has gone where its definition took it.
+      add_to_probe(
+          slope, correction, shift[j],
+          batch.assigned[j] == 0 ? push(j) : point[j] - linear_.at.point[j] - correction - shift[j],
+          expected, activity, stirred);
+    }
+    worst = worse(
+        worst, probe_doubt(found[i] - expected, activity, stirred, linear_.scales.size[i], level_));
+  }
+  return worst;
+}
+
+void probe_blocks(Linearization& linear, const Flags& active, double level,
+                  FunctionRef<void(Probe&)> solve, std::span<double> doubts) {
+  const Batch& batch = linear.batch;
+  Probe probe(linear, level);
+  for (Index block = 0; block < batch.block_count(); ++block) {
+    if (active[block] != 0) probe.aim(block, linear.at.residual);
+  }
+  solve(probe);
+  std::vector<double> point(linear.at.point.begin(), linear.at.point.end());
+  for (Index j = 0; j < batch.size(); ++j) {
+    if (active[batch.block_of[j]] == 0) continue;
+    point[j] =
+        bounded_step(point[j], linear.direction[j], linear.box.lower[j], linear.box.upper[j]) +
+        probe.offset(j);
+  }
+  const std::span<const double> found = linear.evaluator->residuals_at(point, active);
+  for (Index block = 0; block < batch.block_count(); ++block) {
+    if (active[block] != 0) doubts[block] = probe.doubt(block, point, found);
+  }
+}
+
+void probe_blocks(Linearization& linear, const Flags& active, double level,
+                  std::span<double> doubts) {
+  const auto solve = [&](Probe& probe) {
+    for (Index block = 0; block < linear.batch.block_count(); ++block) {
+      if (active[block] != 0) linear.solve_again(block, probe.targets, probe.shift);
+    }
+  };
+  probe_blocks(linear, active, level, solve, doubts);
+}
+
+}  // namespace qrcuda

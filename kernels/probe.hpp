@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernels/linearization.hpp"
+#include "kernels/probe_rules.hpp"
+#include "support/function_ref.hpp"
+
+namespace qrcuda {
+
+// The test of probe_rules.hpp, for blocks whose Newton correction is in `linear.direction`.
+class Probe {
+ public:
+  Probe(const Linearization& linear, double level);
+
+  void aim(Index block, std::span<const double> residuals);
+  // How far an unknown goes beyond its corrected value.
+  double offset(Index j) const { return shift[j] + push(j); }
+  // From the probe's point, with its intermediates, and the residuals there.
+  double doubt(Index block, std::span<const double> point, std::span<const double> found) const;
+
+  std::vector<double> targets;
+  std::vector<double> shift;  // The caller solves J shift = targets.
+
+ private:
+  double push(Index j) const {
+    return probe_push(linear_.at.point[j], linear_.direction[j], shift[j]);
+  }
+
+  const Linearization& linear_;
+  double level_;
+};
+
+// All of it. `solve` fills in the shift of the active blocks.
+void probe_blocks(Linearization& linear, const Flags& active, double level,
+                  FunctionRef<void(Probe&)> solve, std::span<double> doubts);
+// With the linearization's own factors.
+void probe_blocks(Linearization& linear, const Flags& active, double level,
+                  std::span<double> doubts);
+
+}  // namespace qrcuda

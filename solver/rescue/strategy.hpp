@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+
+#include "solver/rescue/block.hpp"
+
+namespace qrcuda::rescue {
+
+// A way to choose steps in place of Newton's, until the residuals are small.
+class DirectionRule {
+ public:
+  virtual ~DirectionRule() = default;
+  // Puts a step into the block's linearization, which has been scaled. False if there is none.
+  virtual bool find(const Fit& fit) = 0;
+  // How often that step had to be halved.
+  virtual void note(int /*halvings*/) {}
+  // Whether Newton is to take over.
+  virtual bool is_done() const { return false; }
+};
+using MakeDirection = std::unique_ptr<DirectionRule> (*)(Block&);
+
+// Levenberg-Marquardt on QR, with variables slowed as they near a bound (Coleman and Li).
+std::unique_ptr<DirectionRule> damped_least_squares(Block& block);
+// Follows F(x) = t F(start) from t = 1 to 0 by arc length, so round turning points too.
+std::unique_ptr<DirectionRule> homotopy(Block& block);
+
+enum class StepTest {
+  Armijo,  // As the options have it.
+  Monotone,
+  // By the size of the next correction (Deuflhard), so that no scaling of the rows can mislead it.
+  AffineInvariant,
+  // Any point in the domain will do, so it climbs out of the minima in which descent ends.
+  None,
+};
+
+// How far one variable may move in one step.
+struct StepLimit {
+  double scales = infinity;
+  double way_to_bound = 1;  // As a fraction.
+};
+
+struct Strategy {
+  const char* name;
+  MakeDirection direction = nullptr;  // Null for Newton's.
+  StepTest test = StepTest::Armijo;
+  StepLimit limit;
+  int most_iterations = 200;
+};
+
+// Runs the Newton driver from `x`, for as long as the block allows, and leaves `x` where it ended.
+Proposal follow(const Strategy& strategy, Block& block, Vector& x);
+
+}  // namespace qrcuda::rescue

@@ -1,0 +1,34 @@
+"""qrcuda says no more than it knows."""
+
+from program import BUILD, MODELS, ProgramTest, nl_text
+
+
+class ClaimTest(ProgramTest):
+    def test_a_change_after_the_solve_makes_the_result_stale(self):
+        solve = ["solve", MODELS / "flash.a4c", "--steps"]
+        self.assertIs(self.report(*solve, "on_load; SOLVE")["stale"], False)
+        for change in ("T := 300 {K}", "T.upper_bound := 900 {K}", "FIX T"):
+            self.assertIs(self.report(*solve, f"on_load; SOLVE; {change}")["stale"], True)
+        self.assertIn("has changed since", self.qrcuda(*solve, "on_load; SOLVE; FIX T")[0])
+        self.assertIs(self.report(*solve, "on_load; SOLVE; T := 350 {K}; SOLVE")["stale"], False)
+
+    def test_a_variable_of_the_objective_alone_is_named(self):
+        self.write("m.col", "flow\nprice\n")
+        self.write("m.nl", nl_text(["o1 v0 n2"], [1, 1], objective="o2 v0 v1"))
+        report = self.report("solve", "m.nl", status=1)
+        self.assertEqual(report["diagnosis"][0]["variables"], ["price"])
+        self.write("m.nl", nl_text(["o1 v0 n2"], [1, 1], ["3", "4 1"], objective="o2 v0 v1"))
+        self.assertEqual(self.report("solve", "m.nl")["status"], "converged")
+
+    def test_special_ordered_sets_are_refused(self):
+        text = nl_text(["o1 v0 n2"], [1]).replace("C0\n", "S0 1 sosno\n0 1\nC0\n")
+        report = self.report("solve", self.write("m.nl", text), status=1)
+        self.assertIn("special ordered sets", report["diagnosis"][0]["message"])
+
+    def test_a_function_with_wrong_slopes_is_named(self):
+        self.environment["AMPLFUNC"] = str(BUILD / "mocks/libfunctions.so")
+        text = nl_text(["o1 @ v0 v1", "o1 o0 v0 o2 n0.1 v1 n3"], [1, 1])
+        text = text.replace("@", "f0 1").replace("C0\n", "F0 0 1 careless_cube\nC0\n")
+        self.write("m.nl", text.replace("0 0 0 1\n", "0 1 0 1\n"))
+        report = self.report("solve", "m.nl", "--option", "effort=0", status=1)
+        self.assertIn("wrong_slope", [finding["kind"] for finding in report["diagnosis"]])

@@ -1,0 +1,147 @@
+#include <random>
+
+#include "tests/solving.hpp"
+#include "tests/sweep/checks.hpp"
+
+namespace qrcuda::test {
+namespace {
+
+// An increasing function, and a value that it only approaches.
+struct Saturating {
+  Term (*term)(const Term&);
+  double (*value)(double);
+  double limit;
+};
+
+const std::vector<Saturating> saturating{
+    {[](const Term& u) { return call(Op::Tanh, u); }, [](double u) { return std::tanh(u); }, 1},
+    {[](const Term& u) { return exp(u); }, [](double u) { return std::exp(u); }, 0},
+    {[](const Term& u) { return call(Op::Erf, u); }, [](double u) { return std::erf(u); }, -1},
+    {[](const Term& u) { return u / sqrt(1 + u * u); },
+     [](double u) { return u / std::sqrt(1 + u * u); }, 1},
+    {[](const Term& u) { return u / (1 + call(Op::Abs, u)); },
+     [](double u) { return u / (1 + std::fabs(u)); }, -1},
+    {[](const Term& u) { return 1 / (1 + exp(0 - u)); },
+     [](double u) { return 1 / (1 + std::exp(-u)); }, 1},
+};
+
+// Rows g(A x) = c, with rows and variables scaled at random. The last variable is the first row's
+// c.
+struct ScaledSystem {
+  explicit ScaledSystem(unsigned seed) : random(seed), size(1 + static_cast<Index>(seed % 5)) {
+    std::vector<double> scales;
+    for (Index j = 0; j < size; ++j) {
+      scales.push_back(std::pow(10, between(-12, 12)));
+      root.push_back(scales[j] * between(0.2, 0.9));
+      start.push_back(root[j] * between(0.7, 1.3));
+    }
+    for (Index i = 0; i < size; ++i) {
+      const Saturating& g = saturating[random() % saturating.size()];
+      Term sum = 0;
+      double at_root = 0;
+      for (Index j = 0; j < size; ++j) {
+        const double factor = (i == j ? 1 : between(-0.2, 0.2)) / scales[j];
+        sum = sum + factor * x(j);
+        at_root += factor * root[j];
+      }
+      if (i == 0) {
+        start.push_back(g.value(at_root));
+        limit = g.limit;
+      }
+      rows.push_back(std::pow(10, between(-12, 12)) *
+                     (g.term(sum) - (i == 0 ? x(size) : g.value(at_root))));
+    }
+  }
+
+  double between(double low, double high) {
+    return std::uniform_real_distribution(low, high)(random);
+  }
+  Problem with_target(double target) const {
+    Problem problem(rows, start);
+    problem.state.fixed[size] = 1;
+    problem.state.value[size] = target;
+    return problem;
+  }
+
+  std::mt19937 random;
+  Index size;
+  std::vector<Term> rows;
+  std::vector<double> root, start;
+  double limit = 0;
+};
+
+const Options brief{.effort = 0.004, .backend = BackendChoice::Cpu};
+
+}  // namespace
+
+TEST_CASE("under any scaling, a planted root converges and a target out of reach does not") {
+  const unsigned seed = GENERATE(range(0, 100));
+  CAPTURE(seed);
+  const ScaledSystem system(seed);
+  const double reachable = system.start.back();
+  Problem planted = system.with_target(reachable);
+  require_root(solve(planted, brief), planted, system.root, 1e-9);
+
+  const double way = system.limit - reachable;
+  for (const double target : {system.limit, system.limit + 1e-10 * way, system.limit + 0.1 * way}) {
+    CAPTURE(target);
+    Problem rootless = system.with_target(target);
+    CHECK(solve(rootless, brief).status != Status::Converged);
+  }
+
+  // The sweep creeps up to the limit, so that the starts of its last rows have tiny residuals.
+  std::vector<double> targets;
+  for (int k = 0; k < 11; ++k) targets.push_back(system.limit - way * std::pow(0.1, k));
+  targets.insert(targets.end(), {system.limit, system.limit + 1e-10 * way});
+  const Swept swept(system.with_target(reachable), brief, {system.size}, targets);
+  CHECK(swept.statuses[0] == Status::Converged);
+  CHECK(swept.statuses[11] != Status::Converged);
+  CHECK(swept.statuses[12] != Status::Converged);
+}
+
+TEST_CASE("roots that are far out, double, tiny or exactly zero are solved") {
+  const auto check = [](const std::vector<Term>& rows, const std::vector<double>& root,
+                        double relative) {
+    CAPTURE(root);
+    Problem problem(rows, {1.5, 0.7});
+    require_root(solve(problem), problem, root, relative);
+  };
+  check({1 / x(0) - 1e-12 * x(1), x(1) - 1 - 1e-12 * x(0)},
+        {(std::sqrt(5) - 1) / 2 * 1e12, (std::sqrt(5) + 1) / 2}, 1e-10);
+  check({pow(x(0) - x(1), 2), x(0) + x(1) - 2}, {1, 1}, 1e-6);
+  check({x(0) * x(1) - 1e-27, x(1) - x(0) - 2}, {5e-28, 2}, 1e-10);
+  check({x(0) * (1 + x(1) * x(1)), x(1) + exp(x(0)) - 3}, {0, 2}, 1e-14);
+  check({x(0) + 2 * x(1) + pow(x(0), 3), x(1) - x(0) + pow(x(1), 3)}, {0, 0}, 1e-14);
+}
+
+TEST_CASE("a refusal names what runs off, and what only nears its target") {
+  Problem problem({call(Op::Tanh, x(0) + x(1)) - 1, x(0) - 2 * x(1)}, {1, 1});
+  const Report report = solve(problem, brief);
+  CHECK(report.status != Status::Converged);
+  CHECK_THAT(said(report), mentions("never reach them: e0."));
+}
+
+TEST_CASE("a sweep with a component that is absent stays in its tiles") {
+  // x2 and x3 are that component's flows, which the others' equations use too.
+  Problem problem({x(1) * (1 + x(2) + x(3)) + 0.1 * x(4) - x(0), 3 * x(2) * x(1) - x(3),
+                   x(3) * (2 + x(4)) - 7 * x(2), x(4) * x(4) - x(1) - 5 * x(3)},
+                  {1, 1, 0.01, 0.01, 1});
+  problem.state.fixed[0] = 1;
+  std::vector<double> inputs;
+  for (int k = 0; k < 80; ++k) inputs.push_back(1.5 + 0.01 * k);
+  const Swept swept(problem, brief, {0}, inputs);
+  CHECK(std::ranges::count(swept.statuses, Status::Converged) == 80);
+  CHECK(swept.solved_alone == 0);
+}
+
+TEST_CASE("a sensitivity at a kink is left empty, with a note") {
+  Problem problem({x(1) - sqrt(x(0)), x(2) - 2 * x(0)}, {1, 1, 1});
+  problem.state.fixed[0] = 1;
+  const Swept swept(problem, brief, {0}, {4, 1, 0});
+  CHECK(swept.sensitivities[1] == Approx(0.25));
+  CHECK(swept.statuses[2] == Status::Converged);
+  CHECK(std::isnan(swept.sensitivities[2 * 3 + 1]));
+  CHECK_THAT(swept.notes, mentions("e0 has a kink"));
+}
+
+}  // namespace qrcuda::test
