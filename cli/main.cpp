@@ -42,6 +42,7 @@ void add_solve_options(CLI::App& command, Arguments& arguments) {
   add_repeatable(command, "--print", arguments.prints, "NAME", "Show a variable; * is a wildcard");
   add_solver_shortcut(command, "backend", arguments, "auto|cpu|cuda", "Where to evaluate");
   add_solver_shortcut(command, "linear", arguments, "auto|lu|qr", "The factorization");
+  add_solver_shortcut(command, "roots", arguments, "N", "Look for up to N distinct roots");
   add_solver_choice(command, arguments);
   add_repeatable(command, "--option", arguments.options, "KEY=VALUE",
                  "A solver option; `qrcuda solvers` lists them");

@@ -29,16 +29,22 @@ void write_output(const fs::path& output, Model& model, Report& report, OuterSec
   }
 }
 
+std::string tables(const std::vector<NamedValue>& values, const Report& report) {
+  std::string text;
+  for (size_t k = 0; k < report.roots.size(); ++k)
+    text += fmt::format("\nRoot {}:\n{}", k + 1, value_table(at_root(values, report.roots[k])));
+  if (!text.empty()) return text;
+  return (report.status == Status::Converged ? "\n" : "\nLast point, not a solution:\n") +
+         value_table(values);
+}
+
 std::string results_text(Model& model, const Report& report, const Arguments& arguments) {
-  if (!arguments.prints.empty()) {
-    return (report.status == Status::Converged ? "\n" : "\nLast point, not a solution:\n") +
-           value_table(requested_values(model, arguments));
-  }
+  if (!arguments.prints.empty()) return tables(requested_values(model, arguments), report);
   if (report.status != Status::Converged || !arguments.output.empty()) return "";
   if (model.system().variable_count > most_values_unasked) {
     return "\nFor values, add --print NAME (* is a wildcard) or --output FILE.csv.\n";
   }
-  return '\n' + value_table(model.values("*"));
+  return tables(model.values("*"), report);
 }
 
 std::string json_of(Run& run, const Arguments& arguments) {

@@ -182,8 +182,7 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
   orders.scenario_count = (cases.count() - 1) / ranks.size() + 1;
   const Rounds rounds{cases, orders.result_count(), arguments.staleness,
                       orders.orders.monitor.should_stop};
-  const auto solver = (arguments.one_at_a_time ? plugin::begin_single_solves : plugin::begin_sweep)(
-      run.session.solver(), model.state(), std::move(orders));
+  const auto solver = run.session.begin_sweep(std::move(orders), arguments.one_at_a_time);
 
   Summary summary{.notes = model.warnings()};
   summary.notes.insert(summary.notes.end(), cases.notes().begin(), cases.notes().end());

@@ -170,6 +170,7 @@ Document::Reply Document::refreshed(const std::shared_ptr<const Report>& result)
     if (!outline) return;
     snapshot = now;
     is_stale = has_changed;
+    if (result != report) root = 0;
     report = result;
     can_restore =
         result && result->status >= Status::Stalled && result->status <= Status::Interrupted;
@@ -200,6 +201,16 @@ void Document::restore() {
     session.restore_start();
     return refreshed(nullptr);
   });
+}
+
+void Document::take_next_root() {
+  if (!report || report->roots.empty()) return;
+  root = (root + 1) % report->roots.size();
+  request("Changing the root",
+          [this, shown = report, next = root](Session& session, const plugin::Orders&) {
+            session.take_root(shown->roots[next]);
+            return refreshed(shown);
+          });
 }
 
 void Document::export_values(const std::filesystem::path& path) {

@@ -29,6 +29,8 @@ class Document {
   void set(Index variable, Model::Field field, const std::string& text);
   // To the values before the last solve.
   void restore();
+  // Of those in the report, going round.
+  void take_next_root();
   void export_values(const std::filesystem::path& file);
   void stop() { is_stopping_ = true; }
 
@@ -51,6 +53,7 @@ class Document {
   std::shared_ptr<const Report> report;  // Of the last steps; null after an edit.
   std::string load_error;
   bool can_restore = false;
+  size_t root = 0;                // Which of the report's roots the model has.
   bool is_stale = false;          // Whether the model has changed since the last solve.
   std::vector<Progress> history;  // Of the last steps' iterations.
 

@@ -31,7 +31,8 @@ std::string verdict_of(const Report* report, const Report& analysis, bool is_sta
 
 OutcomePanel::OutcomePanel(Document& document)
     : document_(document),
-      restore_(make_button("restore", "Restore earlier values", [this] { document_.restore(); })) {
+      restore_(make_button("restore", "Restore earlier values", [this] { document_.restore(); })),
+      next_root_(make_button("next root", "Next root", [this] { document_.take_next_root(); })) {
   verdict_.set_name("verdict");
   verdict_.set_hexpand();
   list_.set_name("diagnosis");
@@ -41,7 +42,7 @@ OutcomePanel::OutcomePanel(Document& document)
   chart_.set_size_request(420, 150);
   set_spacing(12);
   set_margin(8);
-  append(make_column({&make_row({&verdict_, &restore_}), &scrolled(list_)}));
+  append(make_column({&make_row({&verdict_, &restore_, &next_root_}), &scrolled(list_)}));
   append(chart_);
   document.opened.connect([this] { update(); });
   document.changed.connect([this] { update(); });
@@ -52,6 +53,9 @@ void OutcomePanel::update() {
   clear(list_);
   plot();
   restore_.set_visible(document_.can_restore);
+  const size_t roots = document_.report && !document_.is_stale ? document_.report->roots.size() : 0;
+  next_root_.set_visible(roots > 1);
+  next_root_.set_label(fmt::format("Root {} of {}; show the next", document_.root + 1, roots));
   if (!document_.snapshot) return verdict_.set_text("");
   const Report& analysis = document_.snapshot->analysis;
   const Report* report = document_.report.get();

@@ -17,7 +17,7 @@ class OutcomePanel : public Gtk::Box {
 
   Document& document_;
   Gtk::Label& verdict_ = make_label("", "heading");
-  Gtk::Button& restore_;
+  Gtk::Button &restore_, &next_root_;
   Gtk::Box& list_ = make_column({});
   ChartView chart_{"convergence", "The residual of each iteration appears here."};
 };

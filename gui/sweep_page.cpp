@@ -65,8 +65,8 @@ std::string run_wish(const Wish& wish, Session& session, const plugin::Orders& o
   const plugin::SweepOrders own = sweep::make_orders(session.completed(orders), cases, columns);
   Collector collector(cases, columns, show);
   sweep::run_rounds({cases, own.result_count(), 0, orders.monitor.should_stop},
-                    *plugin::begin_sweep(session.solver(), model.state(), own),
-                    *sweep::make_single_process(), collector, summary);
+                    *session.begin_sweep(own, false), *sweep::make_single_process(), collector,
+                    summary);
   show(collector.plot.chart());
   return std::move(collector.csv);
 }

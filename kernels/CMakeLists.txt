@@ -25,7 +25,8 @@ qrcuda_module(multifrontal
   LINK qrcuda_linear suitesparse::umfpack suitesparse::spqr suitesparse::cholmod)
 
 qrcuda_library(kernels
-  SOURCES gpu.cpp hardware.cpp host_stepper.cpp linearization.cpp probe.cpp refinement.cpp
+  SOURCES gpu.cpp hardware.cpp host_stepper.cpp linearization.cpp model_jacobian.cpp
+          probe.cpp refinement.cpp
           scaling.cpp
   LINK qrcuda_cpu qrcuda_linear)
 target_compile_definitions(qrcuda_kernels PRIVATE

@@ -16,7 +16,7 @@ target_include_directories(qrcuda_loader INTERFACE
 set_target_properties(qrcuda_loader PROPERTIES OUTPUT_NAME qrcuda EXPORT_NAME qrcuda SOVERSION 1)
 
 qrcuda_library(plugin_kit
-  SOURCES kit/jacobian.cpp kit/system_check.cpp kit/system_import.cpp kit/table.cpp
+  SOURCES kit/system_check.cpp kit/system_import.cpp kit/table.cpp
   LINK qrcuda_boundary qrcuda_solver)
 
 qrcuda_plugin(qrcuda SOURCES qrcuda/entry.cpp qrcuda/sweeps.cpp LINK qrcuda_plugin_kit)

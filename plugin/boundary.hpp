@@ -25,12 +25,11 @@ inline std::string text_of(const char* text) { return text == nullptr ? "" : tex
 
 [[noreturn]] void refuse_argument(std::string_view name, std::string_view fault);
 
-// The other side's struct, which must be at least as large as in version 1 of the interface. None
-// that is checked here has grown since; one that does has to be accepted here at its old size too.
+// The other side's struct, which must be at least as large as in the first release.
 template <class T>
-const T& sized(const T* record, std::string_view name) {
+const T& sized(const T* record, std::string_view name, size_t first_size = sizeof(T)) {
   if (record == nullptr) refuse_argument(name, "is null");
-  if (record->size < sizeof(T)) refuse_argument(name, "has too small a size");
+  if (record->size < first_size) refuse_argument(name, "has too small a size");
   return *record;
 }
 

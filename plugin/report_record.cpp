@@ -110,6 +110,7 @@ ReportRecord::ReportRecord(Report report)
   for (const BlockRun& block : report_.block_list.blocks) {
     pair_block(blocks_.emplace_back(qrcuda_block{sizeof(qrcuda_block)}), block, to_record);
   }
+  for (const std::vector<double>& root : report_.roots) roots_.push_back(root.data());
   record_ = {.size = sizeof record_,
              .status = static_cast<int32_t>(report_.status),
              .finding_count = count_of(findings_),
@@ -126,12 +127,15 @@ ReportRecord::ReportRecord(Report report)
              .block_count = count_of(blocks_),
              .block_list = blocks_.data(),
              .block_equations = report_.block_list.equations.data(),
-             .block_variables = report_.block_list.variables.data()};
+             .block_variables = report_.block_list.variables.data(),
+             .root_count = count_of(roots_),
+             .roots = roots_.data()};
   pair_numbers(record_, report_, to_record);
 }
 
-Report read_report(const qrcuda_report* record, const Names& names) {
-  const qrcuda_report& theirs = sized(record, "the plugin's report");
+Report read_report(const qrcuda_report* record, const Names& names, Index variable_count) {
+  const qrcuda_report& theirs =
+      sized(record, "the plugin's report", offsetof(qrcuda_report, root_count));
   Report report{.status = read_status(theirs.status),
                 .notes = texts_of(theirs.notes, theirs.note_count),
                 .picture = text_of(theirs.picture),
@@ -148,6 +152,11 @@ Report read_report(const qrcuda_report* record, const Names& names) {
   for (const auto* rescue : records_of(theirs.rescues, theirs.rescue_count, "a rescue")) {
     report.hard_blocks.push_back(
         {text_of(rescue->equation), rescue->equation_count, text_of(rescue->method)});
+  }
+  if (theirs.size < offsetof(qrcuda_report, roots) + sizeof theirs.roots) return report;
+  for (const double* root : array_of(theirs.roots, theirs.root_count, "the roots")) {
+    const std::span<const double> values = array_of(root, variable_count, "a root");
+    report.roots.emplace_back(values.begin(), values.end());
   }
   return report;
 }

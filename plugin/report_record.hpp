@@ -23,10 +23,11 @@ class ReportRecord {
   std::vector<qrcuda_tally> factorizations_;
   std::vector<qrcuda_rescue> rescues_;
   std::vector<qrcuda_block> blocks_;
+  std::vector<const double*> roots_;
   qrcuda_report record_{};
 };
 
-Report read_report(const qrcuda_report* record, const Names& names);
+Report read_report(const qrcuda_report* record, const Names& names, Index variable_count);
 
 // One that this version does not know is still no solution.
 Status read_status(int32_t status);

@@ -17,11 +17,10 @@ class QrslvHost : public ascend::MethodHost {
   QrslvHost(StepHost& host, std::set<std::string>& notes) : host_(host), notes_(notes) {}
 
   void choose_solver(std::string_view name) override {
-    if (name == "QRSlv" || name == "QRCUDA") return;
-    throw InputError(
-        fmt::format("qrcuda stands in for QRSlv, not for {}: it does not optimise, integrate or "
-                    "solve logical relations",
-                    name));
+    if (name == "QRSlv" || name == "CMSlv" || name == "QRCUDA") return;
+    throw InputError(fmt::format(
+        "qrcuda stands in for QRSlv and CMSlv, not for {}: it does not optimise or integrate",
+        name));
   }
 
   void set_option(std::string_view name, std::string_view value) override {
@@ -42,6 +41,33 @@ NamedValue named(ascend::Reading reading) {
           reading.variable};
 }
 
+class LogicalRegions : public Regions {
+ public:
+  explicit LogicalRegions(ascend::Simulation& simulation)
+      : simulation_(simulation), logic_(simulation.logic()) {}
+
+  Flags region() const override { return logic_.region(); }
+  void set_region(const Flags& region) override { logic_.set_region(region); }
+  bool is_fixed(size_t boolean) const override { return logic_.is_fixed(boolean); }
+  void settle() override { logic_.settle(simulation_.logical_relations()); }
+
+  std::vector<std::string> denied() override {
+    std::vector<std::string> names;
+    for (const ascend::Logic::Relation* relation : simulation_.logical_relations()) {
+      if (logic_.holds(*relation)) continue;
+      const SourcePosition place = relation->statement->position.resolved();
+      names.push_back(fmt::format("{} ({}:{})", simulation_.name_of(*relation),
+                                  std::filesystem::path(place.file).filename().string(),
+                                  place.line));
+    }
+    return names;
+  }
+
+ private:
+  ascend::Simulation& simulation_;
+  ascend::Logic& logic_;
+};
+
 class AscendModel : public Model {
  public:
   AscendModel(const std::filesystem::path& file, const std::string& model_name)
@@ -55,6 +81,7 @@ class AscendModel : public Model {
   const Names& names() const override { return simulation_; }
   State& state() override { return state_ = simulation_.state(); }
   void commit() override { simulation_.set_values(state_.value); }
+  Regions* regions() override { return simulation_.logic().is_empty() ? nullptr : &regions_; }
 
   std::vector<Finding> run(std::string_view steps, StepHost& host) override {
     const std::string usual =
@@ -110,6 +137,7 @@ class AscendModel : public Model {
 
  private:
   ascend::Simulation simulation_;
+  LogicalRegions regions_{simulation_};
   State state_;
   std::set<std::string> notes_;
 };

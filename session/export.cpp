@@ -59,6 +59,13 @@ std::string csv_text(std::string_view raw) {
   return cell.find_first_of(",;\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
 }
 
+std::vector<NamedValue> at_root(std::vector<NamedValue> values, std::span<const double> root) {
+  for (NamedValue& value : values) {
+    if (value.variable >= 0) value.value = root[value.variable];
+  }
+  return values;
+}
+
 std::string to_json(const Report& report, std::span<const NamedValue> values,
                     OuterSeconds seconds) {
   Json json{{"status", name_of(report.status)},
@@ -96,6 +103,8 @@ std::string to_json(const Report& report, std::span<const NamedValue> values,
   }
   if (!report.diagnosis.empty()) json["diagnosis"] = json_of(report.diagnosis);
   json["values"] = json_of(values);
+  for (const std::vector<double>& root : report.roots)
+    json["roots"].push_back(json_of(at_root({values.begin(), values.end()}, root)));
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

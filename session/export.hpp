@@ -22,4 +22,7 @@ std::string csv_text(std::string_view text);
 // A row per value, in its own units.
 std::string to_csv(std::span<const NamedValue> values);
 
+// The same names, with the values of one of a report's roots.
+std::vector<NamedValue> at_root(std::vector<NamedValue> values, std::span<const double> root);
+
 }  // namespace qrcuda

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "session/regions.hpp"
 #include "solver/report.hpp"
 #include "system/names.hpp"
 #include "system/state.hpp"
@@ -50,6 +51,8 @@ class Model {
   // The solver's view of the model as it is now; commit() takes the solver's values back.
   virtual State& state() = 0;
   virtual void commit() {}
+  // Null unless it has logical relations.
+  virtual Regions* regions() { return nullptr; }
 
   // Empty steps are the format's usual ones. Returns what failed, other than a solve.
   virtual std::vector<Finding> run(std::string_view steps, StepHost& host) = 0;

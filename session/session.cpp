@@ -15,6 +15,20 @@ namespace {
 constexpr std::string_view optimisation_advice =
     "qrcuda solves square systems of equations; fix the decision variables, or use an optimiser.";
 
+// A plugin need not have our options: one without a rescue has none to turn off.
+plugin::Orders amended(const plugin::Plugin& plugin, plugin::Orders orders,
+                       const plugin::Settings& further) {
+  for (const auto& [key, value] : further) {
+    try {
+      plugin.check_setting(key, value);
+    } catch (const InputError&) {
+      continue;
+    }
+    orders.settings.emplace_back(key, value);
+  }
+  return orders;
+}
+
 }  // namespace
 
 std::unique_ptr<Model> open_model(const std::filesystem::path& file,
@@ -81,10 +95,18 @@ bool Session::is_stale() {
          now.included != solved_->included;
 }
 
-void Session::restore_start() {
+void Session::restore_start() { set_free_variables(last_start_); }
+
+void Session::take_root(std::span<const double> root) {
+  const bool was_solved = !is_stale();
+  set_free_variables(root);
+  if (was_solved) solved_ = model_->state();
+}
+
+void Session::set_free_variables(std::span<const double> values) {
   State& state = model_->state();
-  for (size_t v = 0; v < last_start_.size(); ++v) {
-    if (state.fixed[v] == 0) state.value[v] = last_start_[v];
+  for (size_t v = 0; v < values.size(); ++v) {
+    if (state.fixed[v] == 0) state.value[v] = values[v];
   }
   model_->commit();
 }
@@ -99,15 +121,58 @@ bool Session::solve() {
     report_ = {.status = Status::Unsupported, .diagnosis = {std::move(*spare)}};
     return false;
   }
-  const Report::Seconds earlier = report_.seconds;
-  State& state = model_->state();
-  last_start_ = state.value;
-  report_ = solver().solve(state, completed(request_->orders));
-  report_.seconds += earlier;
-  model_->commit();
-  solved_ = state;
+  Report::Seconds seconds = report_.seconds;
+  last_start_.clear();
+  const auto solve_once = [&](const plugin::Settings& further) {
+    State& state = model_->state();
+    if (last_start_.empty()) last_start_ = state.value;
+    Report report = solver().solve(state, amended(plugin_, completed(request_->orders), further));
+    seconds += report.seconds;
+    model_->commit();
+    solved_ = state;
+    return report;
+  };
+  Regions* regions = model_->regions();
+  report_ = regions != nullptr ? solve_regions(*model_, *regions, solve_once) : solve_once({});
+  report_.seconds = seconds;
+  if (regions != nullptr) solved_ = model_->state();
   if (model_->has_objective()) explain_objective();
   return report_.status == Status::Converged;
+}
+
+std::unique_ptr<plugin::Sweep> Session::begin_sweep(plugin::SweepOrders orders,
+                                                    bool one_at_a_time) {
+  if (model_->regions() != nullptr) {
+    const auto solve = [this, inputs = orders.inputs](State& state, const plugin::Orders& given) {
+      return solve_scenario(state, inputs, given);
+    };
+    return plugin::begin_single_solves(solver(), model_->state(), std::move(orders), solve);
+  }
+  if (one_at_a_time)
+    return plugin::begin_single_solves(solver(), model_->state(), std::move(orders));
+  return plugin::begin_sweep(solver(), model_->state(), std::move(orders));
+}
+
+Report Session::solve_scenario(State& scenario, std::span<const Index> inputs,
+                               const plugin::Orders& orders) {
+  Regions& regions = *model_->regions();
+  const Flags region = regions.region();
+  const std::vector<double> values = model_->state().value;
+  const auto move_to = [&](std::span<const double> point) {
+    for (const Index v : inputs) model_->set(v, Model::Field::Value, point[v]);
+    set_free_variables(point);
+  };
+  move_to(scenario.value);
+  regions.settle();
+  Report report = solve_regions(*model_, regions, [&](const plugin::Settings& further) {
+    Report one = solver().solve(model_->state(), amended(plugin_, orders, further));
+    model_->commit();
+    return one;
+  });
+  scenario = model_->state();
+  regions.set_region(region);
+  move_to(values);
+  return report;
 }
 
 void Session::set_option(std::string_view key, std::string_view value) {

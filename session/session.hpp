@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "plugin/host/solver.hpp"
+#include "plugin/host/sweep.hpp"
 #include "session/model.hpp"
 
 namespace qrcuda {
@@ -39,16 +40,24 @@ class Session : private StepHost {
   const std::vector<double>& last_start() const { return last_start_; }
   // Puts the free variables back there.
   void restore_start();
+  // Gives the free variables the values of one of the last solve's roots.
+  void take_root(std::span<const double> root);
 
   // For work other than solving: the model as the plugin has it, and the orders with the settings
   // that the model's methods have made.
   plugin::Solver& solver();
   plugin::Orders completed(plugin::Orders orders) const;
+  // A conditional model's scenarios are solved singly, each in its own region, unless sensitivities
+  // are wanted. The model is left as it is.
+  std::unique_ptr<plugin::Sweep> begin_sweep(plugin::SweepOrders orders, bool one_at_a_time);
 
  private:
   bool solve() override;
   void set_option(std::string_view key, std::string_view value) override;
   void assign();
+  Report solve_scenario(State& scenario, std::span<const Index> inputs,
+                        const plugin::Orders& orders);
+  void set_free_variables(std::span<const double> values);
   std::optional<Finding> find_spare_decisions();
   void explain_objective();
 

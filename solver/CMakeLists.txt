@@ -3,13 +3,16 @@ qrcuda_library(report SOURCES diagnosis/wording.cpp report.cpp verification.cpp 
 
 qrcuda_library(solver
   SOURCES analysis.cpp bracketing.cpp convergence.cpp job.cpp levels.cpp newton.cpp options.cpp
-          placement.cpp scalar_newton.cpp single_equations.cpp solver.cpp verdict.cpp
+          placement.cpp redundancy.cpp root_notes.cpp
+          scalar_newton.cpp single_equations.cpp solver.cpp verdict.cpp
           workspace.cpp
           bench/benchmarks.cpp bench/passes.cpp
           diagnosis/failures.cpp diagnosis/numerics.cpp diagnosis/picture.cpp
           diagnosis/slopes.cpp diagnosis/structure.cpp
-          rescue/block.cpp rescue/chain.cpp rescue/homotopy.cpp rescue/levenberg_marquardt.cpp
+          rescue/backtracking.cpp rescue/block.cpp rescue/chain.cpp rescue/deflation.cpp rescue/homotopy.cpp
+          rescue/levenberg_marquardt.cpp
           rescue/rescuer.cpp rescue/starts.cpp rescue/strategy.cpp rescue/tearing.cpp
+          rescue/pseudo_transient.cpp rescue/trivial.cpp
           sweep/fleet.cpp sweep/flight.cpp sweep/kinks.cpp sweep/lockstep.cpp sweep/reach.cpp
           sweep/starts.cpp sweep/study.cpp sweep/sweeper.cpp
   LINK qrcuda_kernels qrcuda_report nlohmann_json::nlohmann_json)

@@ -10,7 +10,8 @@ namespace qrcuda {
 struct Proposal {
   Status failure = Status::Stalled;  // Unless it is a root.
   double doubt = infinity;           // Of its last probe.
-  bool is_near = false;              // Whether it is worth a closer look.
+  bool has_leapt = false;  // Its first step was very long, and Newton took a while to recover.
+  bool is_near = false;    // Whether it is worth a closer look.
 
   // The verdict in the usual case; see Judge.
   bool is_confirmed() const { return doubt <= 1; }

@@ -62,9 +62,10 @@ Job::Result Job::iterate(Workspace& work, cpu::CpuBackend& cpu, Placement& place
     lap = {};
     return side->stepper.get();
   };
-  result.newton =
-      run_newton(*side->stepper, work, {work.options.search_memory(), work.options.max_iterations},
-                 after_iteration);
+  result.newton = run_newton(
+      *side->stepper, work,
+      {work.options.search_memory(), work.options.max_iterations, work.options.effort > 0},
+      after_iteration);
   work.store(batch, side->stepper->point());
   result.effort += side->stepper->effort();
   result.ended_on_gpu = side == &on_gpu_;

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
-#include "solver/rescue/rescuer.hpp"
-#include "support/text.hpp"
+#include "solver/rescue/backtracking.hpp"
 
 namespace qrcuda {
 namespace {
@@ -13,12 +13,13 @@ namespace {
 class LevelSolver {
  public:
   LevelSolver(Workspace& work, const Schedule& schedule, LevelPlans& plans, cpu::CpuBackend& cpu,
-              Placement& placement, Report& report)
+              Placement& placement, FindViolated find_violated, Report& report)
       : work_(work),
         schedule_(schedule),
         plans_(plans),
         cpu_(cpu),
         placement_(placement),
+        find_violated_(find_violated),
         report_(report),
         packer_(work.system),
         judge_(work, cpu),
@@ -38,14 +39,12 @@ class LevelSolver {
       solve_level(level);
       if (!failures_.empty()) go_back(level);
     }
+    if (failures_.empty()) violated_ = find_violated_();
+    if (!violated_.empty()) go_back(schedule_.level_count());
+    if (work_.options.roots > 1 && failures_.empty() && violated_.empty()) list_roots();
     report_.seconds.evaluate += effort_.evaluate_seconds + report_.single_equations.seconds;
     report_.seconds.factor += effort_.factor_seconds;
     report_.factorizations = effort_.factorizations;
-    if (rank_deficient_ > 0) {
-      report_.notes.push_back(fmt::format(
-          "The Jacobian is singular at the solution in {}, so the solution may not be unique.",
-          counted(rank_deficient_, "block")));
-    }
     report_.notes.insert(report_.notes.end(), effort_.notes.begin(), effort_.notes.end());
     for (const Failure& failure : failures_) {
       if (!outcome_.runs.empty()) outcome_.runs[failure.block].status = failure.status;
@@ -112,6 +111,11 @@ class LevelSolver {
   void solve_singles(SingleEquations::List& list) {
     const Stopwatch clock;
     singles_.solve(list, report_, failures_);
+    for (const SingleEquations::Equation& equation : list.equations) {
+      if (equation.outcome == SingleEquations::Outcome::Iterated &&
+          work_.values[equation.variable] == 0)
+        review(equation.block, false, false);
+    }
     const double seconds = clock.seconds();
     report_.single_equations.seconds += seconds;
     if (outcome_.runs.empty()) return;
@@ -129,41 +133,103 @@ class LevelSolver {
     for (; solved < failures_.size(); ++solved) {
       const Failure& failure = failures_[solved];
       if (schedule_.size_of(failure.block) == 1) break;  // It has been searched already.
-      const std::optional<rescue::Root> root = rescuer_.solve(failure);
+      if (failure.status == Status::IterationLimit &&
+          work_.options.max_iterations < stall_iterations)
+        break;
+      const std::optional<rescue::Root> root =
+          rescuer_.solve({&failure.block, 1}, is_going_back_ ? 0.1 : 0.8);
       if (!root) break;
-      if (root->is_rank_deficient) ++rank_deficient_;
-      outcome_.rescues.push_back({failure.block, root->method});
+      review(failure.block, false, root->is_rank_deficient, root->method);
     }
     failures_.erase(failures_.begin(), failures_.begin() + solved);
   }
 
-  // Another root further up may be what the failing level needs.
-  void go_back(Index level) {
-    const std::vector<Failure> failures = failures_;
-    const Report counts = report_;
-    const ScopedTimer timer(report_.seconds.rescue);
-    const auto rescues = outcome_.rescues;
-    const std::optional<Index> changed = rescuer_.go_back(failures.front(), [&](Index block) {
-      const auto next = std::ranges::upper_bound(schedule_.level_start, block);
-      for (Index k = schedule_.block_start[*next];
-           k < schedule_.block_start[schedule_.level_start[level + 1]]; ++k) {
-        work_.values[schedule_.variables[k]] = work_.start[schedule_.variables[k]];
-      }
-      failures_.clear();
-      outcome_.rescues = rescues;
-      for (Index again = next - schedule_.level_start.begin(); again <= level && failures_.empty();
-           ++again) {
-        solve_level(again);
-      }
-      return failures_.empty();
-    });
-    report_ = counts;
-    if (changed) {
-      return outcome_.rescues.push_back(
-          {*changed, "taking another root, which a later block needs"});
+  void review(Index block, bool has_leapt, bool is_singular, const std::string& method = "") {
+    // A block that has kept its root since going back has had its review.
+    rescue::Review review = is_going_back_ && outcome_.reviews.contains(block)
+                                ? rescue::Review{.is_singular = is_singular}
+                                : rescuer_.review(block, has_leapt, is_singular);
+    if (review.method.empty()) review.method = method;
+    if (!review.method.empty() || review.is_singular || !review.trivial_variables.empty())
+      outcome_.reviews.try_emplace(block, std::move(review));
+  }
+
+  // One row for each failed block, or the violated equations.
+  std::vector<Index> faults() const {
+    std::vector<Index> rows = violated_;
+    for (const Failure& failure : failures_)
+      rows.push_back(schedule_.rows_of(failure.block).front());
+    return rows;
+  }
+
+  // After the last level comes the check for violations.
+  void solve_again(Index first, Index last) {
+    failures_.clear();
+    violated_.clear();
+    for (Index level = first; level <= last && failures_.empty(); ++level) {
+      if (level < schedule_.level_count())
+        solve_level(level);
+      else
+        violated_ = find_violated_();
     }
-    failures_ = failures;
-    outcome_.rescues = rescues;
+  }
+
+  // Other roots further up may be what this level needs. Its faults are mended one at a time.
+  void go_back(Index level) {
+    const Report counts = report_;
+    const Stopwatch clock;
+    rescue::Backtracker backtracker(work_, schedule_, rescuer_);
+    is_going_back_ = true;
+    while (!faults().empty() && mend_first_fault(backtracker, level)) {
+    }
+    is_going_back_ = false;
+    report_ = counts;
+    report_.seconds.rescue += clock.seconds();
+  }
+
+  bool mend_first_fault(rescue::Backtracker& backtracker, Index level) {
+    const auto before = std::tuple(failures_, violated_, outcome_.reviews);
+    const std::vector<Index> known = faults();
+    const std::set<Index> others(known.begin() + 1, known.end());
+    const auto retry = [&](Index first) {
+      outcome_.reviews = std::get<2>(before);
+      solve_again(first, level);
+      return std::ranges::all_of(faults(), [&](Index row) { return others.contains(row); });
+    };
+    const Index failed = failures_.empty() ? -1 : failures_.front().block;
+    std::vector<Index> blocks = backtracker.blocks_behind(
+        failed < 0 ? std::span(known).first(1) : schedule_.rows_of(failed), failed);
+    const auto is_singular = [&](Index block) {
+      return outcome_.reviews.contains(block) && outcome_.reviews[block].is_singular;
+    };
+    if (failed >= 0 && std::ranges::any_of(blocks, is_singular)) {
+      std::vector<Index> all = blocks;
+      all.push_back(failed);
+      if (backtracker.try_together(all, retry)) {
+        outcome_.reviews[failed].method = "solving it together with the singular blocks before it";
+        return true;
+      }
+    }
+    if (const std::optional<Index> changed = backtracker.try_other_roots(blocks, retry)) {
+      outcome_.reviews[*changed] = {failed < 0
+                                        ? "taking another root, as the first violates a condition"
+                                        : "taking another root, which a later block needs"};
+      return true;
+    }
+    std::tie(failures_, violated_, outcome_.reviews) = before;
+    return false;
+  }
+
+  void list_roots() {
+    const auto before = std::pair(report_, outcome_.reviews);
+    is_going_back_ = true;
+    outcome_.roots = rescue::Backtracker(work_, schedule_, rescuer_)
+                         .list_roots(work_.options.roots, [&](Index first) {
+                           solve_again(first, schedule_.level_count());
+                           return faults().empty();
+                         });
+    std::tie(report_, outcome_.reviews) = before;
+    failures_.clear();
   }
 
   void record(const Job& job, const Job::Result& result) {
@@ -174,7 +240,7 @@ class LevelSolver {
       const Verdict verdict =
           judge_.decide(schedule_.rows_of(block), schedule_.variables_of(block), proposal);
       if (!verdict.is_root) failures_.push_back({block, proposal.failure});
-      if (verdict.is_root && verdict.is_singular) ++rank_deficient_;
+      if (verdict.is_root) review(block, proposal.has_leapt, verdict.is_singular);
       if (outcome_.runs.empty()) continue;
       outcome_.runs[block] = {
           .place = result.ended_on_gpu ? Place::Gpu : Place::Cpu,
@@ -203,6 +269,7 @@ class LevelSolver {
   LevelPlans& plans_;
   cpu::CpuBackend& cpu_;
   Placement& placement_;
+  FindViolated find_violated_;
   Report& report_;
   BatchPacker packer_;
   Judge judge_;
@@ -211,14 +278,16 @@ class LevelSolver {
   Outcome outcome_;
   std::vector<Failure> failures_;
   Effort effort_;
-  Index rank_deficient_ = 0;
+  std::vector<Index> violated_;
+  bool is_going_back_ = false;
 };
 
 }  // namespace
 
 Outcome solve_levels(Workspace& work, const Schedule& schedule, LevelPlans& plans,
-                     cpu::CpuBackend& cpu, Placement& placement, Report& report) {
-  return LevelSolver(work, schedule, plans, cpu, placement, report).run();
+                     cpu::CpuBackend& cpu, Placement& placement, FindViolated find_violated,
+                     Report& report) {
+  return LevelSolver(work, schedule, plans, cpu, placement, find_violated, report).run();
 }
 
 }  // namespace qrcuda

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "solver/job.hpp"
+#include "solver/rescue/rescuer.hpp"
 #include "solver/single_equations.hpp"
 
 namespace qrcuda {
@@ -18,13 +19,18 @@ using LevelPlans = std::map<Index, LevelPlan>;
 
 struct Outcome {
   std::vector<Failure> failures;
-  // Blocks that Newton alone did not solve, and what did.
-  std::vector<std::pair<Index, std::string>> rescues;
-  std::vector<BlockRun> runs;  // By block, under Options::lists_blocks.
+  std::map<Index, rescue::Review> reviews;  // By block.
+  std::vector<std::vector<double>> roots;   // If several were asked for.
+  std::vector<BlockRun> runs;               // By block, under Options::lists_blocks.
 };
 
-// Solves level after level, and stops after the first that has failures.
+// Equations that are not solved, but have to hold too: inequalities, and redundant equalities.
+using FindViolated = FunctionRef<std::vector<Index>()>;
+
+// Solves level after level, and stops after the first that has failures. Of several roots it takes
+// one that violates nothing, if it can.
 Outcome solve_levels(Workspace& work, const Schedule& schedule, LevelPlans& plans,
-                     cpu::CpuBackend& cpu, Placement& placement, Report& report);
+                     cpu::CpuBackend& cpu, Placement& placement, FindViolated find_violated,
+                     Report& report);
 
 }  // namespace qrcuda

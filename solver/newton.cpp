@@ -9,7 +9,25 @@ namespace {
 
 constexpr double armijo_fraction = 1e-4;
 constexpr int most_halvings = 32;
+constexpr double long_correction = 1;  // In scales.
+constexpr int few_iterations = 5;
 constexpr StepGoal any_point{std::numeric_limits<double>::max(), 0};
+
+// Rows are weighted afresh at each point, so norms compare only within a step. Their ratios are
+// multiplied up, and a stall or a cycle is a product that reaches no new low.
+class Headway {
+ public:
+  void note(double ratio) {
+    level_ *= ratio;
+    ++idle_;
+    if (!(level_ > 0.5)) *this = {};
+  }
+  bool has_stalled() const { return idle_ >= stall_iterations; }
+
+ private:
+  double level_ = 1;  // Over the last low.
+  int idle_ = 0;
+};
 
 class Newton {
  public:
@@ -24,6 +42,8 @@ class Newton {
         goals_(count_),
         choices_(count_),
         stopping_(count_),
+        first_corrections_(count_),
+        headway_(count_),
         norms_(size_t(count_) * rules.memory, 0),
         result_{std::vector<Proposal>(count_), std::vector<int>(count_)} {}
 
@@ -66,6 +86,8 @@ class Newton {
     active_[block] = 0;
     result_.steps[block] = result_.iterations;
     result_.proposals[block].failure = failure;
+    result_.proposals[block].has_leapt =
+        first_corrections_[block] > long_correction && result_.iterations > few_iterations;
     result_.proposals[block].is_near = fit.defined && StoppingRule::is_near(fit.errors, options_);
   }
 
@@ -79,10 +101,12 @@ class Newton {
     for_active([&](Index block) {
       const auto& [fit, quality, decrease] = directions_[block];
       if (!fit.defined) return stop(block, Status::EvaluationError);
+      if (result_.iterations == 0) first_corrections_[block] = fit.errors.correction;
       const bool is_regular = quality == linear::Quality::Exact;
       const auto advice = stopping_[block].advise(fit.errors, fit.norm, is_regular, options_);
       to_probe[block] = advice == StoppingRule::Advice::Probe ? 1 : 0;
-      if (advice == StoppingRule::Advice::Stop) return stop(block, Status::Stalled);
+      if (advice == StoppingRule::Advice::Stop || headway_[block].has_stalled())
+        return stop(block, Status::Stalled);
       if (!is_regular && !(decrease > 1e-10 * fit.norm)) stop(block, Status::SingularJacobian);
     });
     return to_probe;
@@ -125,7 +149,10 @@ class Newton {
       });
     }
     for_active([&](Index block) {
-      if (searching[block] != 0) stop(block, Status::Stalled);
+      const Fit& fit = directions_[block].fit;
+      if (searching[block] != 0) return stop(block, Status::Stalled);
+      if (rules_.ends_stalls && fit.errors.residual > options_.tolerance)
+        headway_[block].note(choices_[block].norm / fit.norm);
     });
   }
 
@@ -139,6 +166,8 @@ class Newton {
   std::vector<StepGoal> goals_;
   std::vector<StepChoice> choices_;
   std::vector<StoppingRule> stopping_;
+  std::vector<double> first_corrections_;
+  std::vector<Headway> headway_;
   std::vector<double> norms_;  // The latest of each block.
   NewtonResult result_;
 };

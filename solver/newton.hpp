@@ -7,10 +7,15 @@
 
 namespace qrcuda {
 
+// So many iterations without headway are a stall or a cycle. A limit below this cuts Newton's
+// method short, and does not show that it has failed.
+inline constexpr int stall_iterations = 30;
+
 struct NewtonRules {
   // A step has to beat the worst of so many recent norms. With 0, any point in the domain will do.
   int memory;
   int most_iterations;
+  bool ends_stalls = false;
 };
 
 struct NewtonResult {

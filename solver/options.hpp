@@ -15,6 +15,7 @@ namespace qrcuda {
 enum class BackendChoice { Auto, Cpu, Cuda };
 enum class LineSearch { Monotone, Nonmonotone };
 enum class Spare { Refuse, Hold };
+enum class Surplus { Refuse, Check };
 enum class Rounds { Saturation, Fixed };
 enum class CandidateChoice { Longest, LowestNorm };
 
@@ -26,6 +27,8 @@ struct Options {
   double time_limit = infinity;
   double effort = 1;
   Spare underspecified = Spare::Refuse;
+  Surplus overspecified = Surplus::Refuse;
+  int roots = 1;
   linear::Method linear = linear::Method::Auto;
   LineSearch line_search = LineSearch::Nonmonotone;
   int memory = 5;

@@ -93,6 +93,8 @@ struct Report {
 
   std::vector<HardBlock> hard_blocks;  // The first 100.
   Index hard_block_count = 0;
+  // If several were asked for: those found, each by variable. The first is the solution.
+  std::vector<std::vector<double>> roots;
   std::string picture;   // SVG, under Options::diagnose.
   BlockList block_list;  // Under Options::lists_blocks.
 

@@ -9,6 +9,9 @@
 #include "solver/diagnosis/numerics.hpp"
 #include "solver/diagnosis/picture.hpp"
 #include "solver/diagnosis/structure.hpp"
+#include "solver/redundancy.hpp"
+#include "solver/root_notes.hpp"
+#include "support/text.hpp"
 
 namespace qrcuda {
 namespace {
@@ -17,7 +20,7 @@ namespace {
 class Run {
  public:
   Run(const System& system, const Names& names, const Analysis& analysis, State& state,
-      const Options& options, const Monitor& monitor)
+      const Options& options, const Monitor& monitor, std::span<const Index> redundant)
       : system_(system),
         names_(names),
         state_(state),
@@ -25,7 +28,11 @@ class Run {
         analysis_(analysis),
         incidence_(analysis.incidence),
         schedule_(analysis.schedule),
-        work_(system, state, incidence_, options, monitor) {
+        work_(system, state, incidence_, options, monitor),
+        conditions_(redundant.begin(), redundant.end()) {
+    for (const Inequality& inequality : system.inequalities) {
+      if (state.included[inequality.equation] != 0) conditions_.push_back(inequality.equation);
+    }
     analysis.describe(report);
     report.threads = work_.threads;
     report.simd = cpu::instruction_sets().front().name;
@@ -80,17 +87,12 @@ class Run {
   }
 
   bool solve_blocks(LevelPlans& plans, cpu::CpuBackend& cpu, Placement& placement) {
-    const auto [failures, rescues, runs] =
-        solve_levels(work_, schedule_, plans, cpu, placement, report);
+    auto [failures, reviews, roots, runs] = solve_levels(
+        work_, schedule_, plans, cpu, placement, [&] { return violated_conditions(); }, report);
     if (work_.options.lists_blocks) report.block_list = analysis_.list_blocks(runs);
     std::copy_n(work_.values.begin(), system_.variable_count, state_.value.begin());
-    report.hard_block_count = static_cast<Index>(rescues.size());
-    for (const auto& [block, method] :
-         std::span(rescues).first(std::min<size_t>(rescues.size(), 100))) {
-      const std::vector<Index> equations = wording_.equations_in(schedule_.rows_of(block));
-      report.hard_blocks.push_back(
-          {names_.equation(equations.front()), static_cast<Index>(equations.size()), method});
-    }
+    report_reviews(reviews, schedule_, names_, wording_, report);
+    roots_ = std::move(roots);
     if (failures.empty()) return true;
     if (work_.options.diagnose) {
       report.picture = diagnosis::draw_blocks(system_, schedule_, failures);
@@ -132,10 +134,7 @@ class Run {
     const Verifier verifier(system_, state_, work_.values);
     const auto [worst, violations] = verifier.check(analysis_.checked, limit(), work_.threads);
     report.residual = worst;
-    if (violations.empty()) {
-      report.status = Status::Converged;
-      return true;
-    }
+    if (violations.empty()) return check_conditions(verifier);
     if (std::ranges::all_of(violations,
                             [&](const Violation& v) { return verifier.inequality(v.equation); })) {
       return fail(Status::Infeasible, diagnosis::explain_violations(
@@ -152,6 +151,37 @@ class Run {
 
  private:
   double limit() const { return check_slack * work_.options.tolerance; }
+
+  std::vector<Index> violated_conditions() const {
+    std::vector<Index> equations;
+    if (conditions_.empty()) return equations;
+    for (const Violation& violation :
+         Verifier(system_, state_, work_.values).check(conditions_, limit()).violations)
+      equations.push_back(violation.equation);
+    return equations;
+  }
+
+  bool check_conditions(const Verifier& verifier) {
+    const auto violations = verifier.check(conditions_, limit()).violations;
+    if (!violations.empty()) {
+      return fail(Status::Infeasible,
+                  diagnosis::explain_violations(
+                      "disagreeing_equations",
+                      "The other equations are solved, but these disagree with them", violations,
+                      verifier, wording_));
+    }
+    report.status = Status::Converged;
+    for (std::vector<double>& root : roots_) {
+      if (!Verifier(system_, state_, root).check(analysis_.checked, limit()).violations.empty())
+        continue;
+      root.resize(system_.variable_count);
+      report.roots.push_back(std::move(root));
+    }
+    if (!roots_.empty())
+      report.notes.push_back(fmt::format("The search found {}. There may be others.",
+                                         counted(report.roots.size(), "root")));
+    return true;
+  }
 
   bool fail(Status status, std::vector<Finding> findings) {
     report.status = status;
@@ -171,16 +201,49 @@ class Run {
   const Incidence& incidence_;
   const Schedule& schedule_;
   Workspace work_;
+  std::vector<Index> conditions_;  // Equations that have to hold without being solved.
+  std::vector<std::vector<double>> roots_;
   std::optional<Index> failed_block_;
 };
 
 }  // namespace
 
 Report Solver::solve(State& state, const Options& options, const Monitor& monitor) {
-  const std::vector<Index> spare = options.underspecified == Spare::Hold
-                                       ? spare_variables(system_, state)
-                                       : std::vector<Index>{};
-  if (spare.empty()) return solve_square(state, options, monitor);
+  if (options.underspecified == Spare::Hold) {
+    const std::vector<Index> spare = spare_variables(system_, state);
+    if (!spare.empty()) return solve_holding(state, spare, options, monitor);
+  }
+  const std::vector<Index> redundant = options.overspecified == Surplus::Check
+                                           ? redundant_equations(system_, state, cpu_, 0.01)
+                                           : std::vector<Index>{};
+  if (redundant.empty()) return solve_square(state, options, monitor);
+  Report report = solve_without(state, redundant, options, monitor);
+  if (report.status == Status::Converged || report.status >= Status::IterationLimit) return report;
+  // Some equations repeat the others only near a solution.
+  State reached = state;
+  const std::vector<Index> better = redundant_equations(system_, reached, cpu_, 1e-8);
+  if (better == redundant) return report;
+  Report second = solve_without(reached, better, options, monitor);
+  if (second.status != Status::Converged) return report;
+  state.value = std::move(reached.value);
+  return second;
+}
+
+Report Solver::solve_without(State& state, std::span<const Index> redundant, const Options& options,
+                             const Monitor& monitor) {
+  State square = state;
+  for (const Index equation : redundant) square.included[equation] = 0;
+  Report report = solve_square(square, options, monitor, redundant);
+  state.value = std::move(square.value);
+  report.equations += static_cast<Index>(redundant.size());
+  report.notes.push_back(
+      fmt::format("The system is over-specified, so these were checked instead of solved: {}.",
+                  diagnosis::Wording(system_, names_).equation_list(redundant)));
+  return report;
+}
+
+Report Solver::solve_holding(State& state, std::span<const Index> spare, const Options& options,
+                             const Monitor& monitor) {
   State held = state;
   for (const Index v : spare) {
     held.fixed[v] = 1;
@@ -193,7 +256,8 @@ Report Solver::solve(State& state, const Options& options, const Monitor& monito
   return report;
 }
 
-Report Solver::solve_square(State& state, const Options& options, const Monitor& monitor) {
+Report Solver::solve_square(State& state, const Options& options, const Monitor& monitor,
+                            std::span<const Index> redundant) {
   const Stopwatch clock;
   cpu_.set_threads(options.thread_count());
   placement_.begin(options);
@@ -205,7 +269,7 @@ Report Solver::solve_square(State& state, const Options& options, const Monitor&
   if (!is_analysed || planned_for_ != wanted) plans_.clear();
   if (!is_analysed) analysis_.emplace(system_, state);
   planned_for_ = wanted;
-  Run run(system_, names_, *analysis_, state, options, monitor);
+  Run run(system_, names_, *analysis_, state, options, monitor, redundant);
   const bool is_posed = run.check_structure() && run.check_bounds() && run.check_constant_rows();
   run.report.seconds.analyse = clock.seconds() - waited;
   if (is_posed && run.solve_blocks(plans_, cpu_, placement_)) run.verify();

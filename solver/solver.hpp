@@ -22,7 +22,12 @@ class Solver {
   cpu::CpuBackend& cpu() { return cpu_; }
 
  private:
-  Report solve_square(State& state, const Options& options, const Monitor& monitor);
+  Report solve_holding(State& state, std::span<const Index> spare, const Options& options,
+                       const Monitor& monitor);
+  Report solve_without(State& state, std::span<const Index> redundant, const Options& options,
+                       const Monitor& monitor);
+  Report solve_square(State& state, const Options& options, const Monitor& monitor,
+                      std::span<const Index> redundant = {});
 
   const System& system_;
   const Names& names_;

@@ -4,6 +4,8 @@
 #include <bit>
 #include <string_view>
 
+#include "system/limits.hpp"
+
 namespace qrcuda {
 namespace {
 
@@ -149,7 +151,10 @@ System SystemBuilder::finish() && {
   // A pattern may have left a form without instances.
   std::erase_if(system_.forms, [](const Form& form) { return form.rows.empty(); });
   for (size_t f = 0; f < system_.forms.size(); ++f) {
-    if (!system_.forms[f].callback) merge_constants(system_.forms[f]);
+    if (!system_.forms[f].callback) {
+      merge_constants(system_.forms[f]);
+      fill_in_limits(system_.forms[f]);
+    }
     for (const Index row : system_.forms[f].rows) system_.rows[row].form = static_cast<Index>(f);
   }
   return std::move(system_);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <random>
 
 #include "kernels/linear/factorization.hpp"
 
@@ -32,6 +33,30 @@ class DampedQr : public Factorization {
 
 std::unique_ptr<Factorization> make_damped_qr(const Matrix& matrix, double damping) {
   return std::make_unique<DampedQr>(matrix, damping);
+}
+
+// They are what damped least squares leaves of random right sides. QR without the damping can miss
+// them, as it does not pivot by size.
+std::vector<std::vector<double>> cancelling_combinations(const Matrix& matrix, size_t count) {
+  DampedQr factors(matrix, 1e-10);
+  factors.factor();
+  std::mt19937 random(1);
+  std::vector<std::vector<double>> combinations(count, std::vector<double>(matrix.row_count()));
+  std::vector<double> solution(matrix.column_count);
+  for (std::vector<double>& rest : combinations) {
+    for (double& value : rest) {
+      const double sign = random() % 2 == 0 ? 1 : -1;
+      value = sign * (0.5 + double(random()) / std::mt19937::max());
+    }
+    for (int pass = 0; pass < 3; ++pass) {
+      factors.solve(rest, solution);
+      for (Index row = 0; row < matrix.row_count(); ++row) {
+        for (Index k = matrix.row_start[row]; k < matrix.row_start[row + 1]; ++k)
+          rest[row] -= matrix.values[k] * solution[matrix.columns[k]];
+      }
+    }
+  }
+  return combinations;
 }
 
 }  // namespace qrcuda::linear

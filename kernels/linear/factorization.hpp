@@ -67,5 +67,7 @@ std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix);
 // For a matrix known to be singular, where plain QR may take rounding errors for pivots. Directions
 // weaker than `damping` are left out of the solution, so what the equations leave open stays put.
 std::unique_ptr<Factorization> make_damped_qr(const Matrix& matrix, double damping);
+// Random weights for the rows, with which they add up to 0; tiny if the rows are independent.
+std::vector<std::vector<double>> cancelling_combinations(const Matrix& matrix, size_t count);
 
 }  // namespace qrcuda::linear

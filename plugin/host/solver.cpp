@@ -94,7 +94,7 @@ Report Solver::solve(State& state, const Orders& orders) {
   const RequestRecord request(state, orders);
   const qrcuda_report* report = nullptr;
   checked([&](auto* why) { return table().solve(handle_, request.get(), &report, why); });
-  return read_report(report, names_);
+  return read_report(report, names_, count_of(state.value));
 }
 
 std::string Solver::measure(const std::string& benchmark, State& state, const Orders& orders) {

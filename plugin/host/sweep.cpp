@@ -73,32 +73,30 @@ class PluginSweep : public Sweep {
   qrcuda_sweep* handle_ = nullptr;
 };
 
+bool can_sweep(const qrcuda_plugin& table) {
+  return table.begin_sweep != nullptr && table.solve_scenarios != nullptr &&
+         table.sweep_state != nullptr && table.add_start != nullptr && table.end_sweep != nullptr;
+}
+
 class SingleSolves : public Sweep {
  public:
-  SingleSolves(Solver& solver, State state, SweepOrders orders)
+  SingleSolves(Solver& solver, SolveOne solve, State state, SweepOrders orders)
       : solver_(solver),
+        solve_(std::move(solve)),
         state_(std::move(state)),
         solution_(state_.value),
         orders_(std::move(orders)) {
-    if (orders_.wants_sensitivities) throw InputError("single solves give no sensitivities");
+    if (orders_.wants_sensitivities && !can_sweep(solver.table()))
+      throw InputError("this solver gives no sensitivities");
     orders_.orders.monitor.on_progress = nullptr;
+    orders_.scenario_count = 1;
   }
 
   void solve(std::span<const double> inputs, std::span<qrcuda::Status> statuses,
              std::span<double> results) override {
-    auto input = inputs.begin();
-    auto result = results.begin();
-    for (qrcuda::Status& status : statuses) {
-      state_.value = solution_;
-      for (const Index v : orders_.inputs) state_.value[v] = *input++;
-      const Report report = solver_.solve(state_, orders_.orders);
-      status = report.status;
-      const bool is_solved = status == qrcuda::Status::Converged;
-      if (is_solved) solution_ = state_.value;
-      for (const Index v : orders_.outputs) *result++ = is_solved ? solution_[v] : not_a_number;
-      ++status_.solved_alone;
-      status_.is_on_gpu = report.uses_cuda;
-    }
+    const size_t width = orders_.inputs.size(), count = orders_.result_count();
+    for (size_t k = 0; k < statuses.size(); ++k)
+      solve_one(inputs.subspan(k * width, width), statuses[k], results.subspan(k * count, count));
   }
 
   Status status() override { return status_; }
@@ -106,7 +104,29 @@ class SingleSolves : public Sweep {
   void add_start(std::span<const double> /*start*/) override {}
 
  private:
+  void solve_one(std::span<const double> inputs, qrcuda::Status& status,
+                 std::span<double> results) {
+    state_.value = solution_;
+    for (size_t k = 0; k < inputs.size(); ++k) state_.value[orders_.inputs[k]] = inputs[k];
+    const Report report = solve_(state_, orders_.orders);
+    status = report.status;
+    ++status_.solved_alone;
+    status_.is_on_gpu = report.uses_cuda;
+    std::ranges::fill(results, not_a_number);
+    if (status != qrcuda::Status::Converged) return;
+    solution_ = state_.value;
+    std::ranges::transform(orders_.outputs, results.begin(), [&](Index v) { return solution_[v]; });
+    if (!orders_.wants_sensitivities) return;
+    // A sweep of this one scenario starts at its root, and so only adds the slopes.
+    PluginSweep slopes(solver_, state_, orders_);
+    slopes.solve(inputs, {&status, 1}, results);
+    for (std::string& note : slopes.status().notes) {
+      if (std::ranges::count(status_.notes, note) == 0) status_.notes.push_back(std::move(note));
+    }
+  }
+
   Solver& solver_;
+  SolveOne solve_;
   State state_;
   std::vector<double> solution_;
   SweepOrders orders_;
@@ -116,16 +136,16 @@ class SingleSolves : public Sweep {
 }  // namespace
 
 std::unique_ptr<Sweep> begin_sweep(Solver& solver, State state, SweepOrders orders) {
-  const qrcuda_plugin& table = solver.table();
-  if (table.begin_sweep == nullptr || table.solve_scenarios == nullptr ||
-      table.sweep_state == nullptr || table.add_start == nullptr || table.end_sweep == nullptr) {
+  if (!can_sweep(solver.table()))
     return begin_single_solves(solver, std::move(state), std::move(orders));
-  }
   return std::make_unique<PluginSweep>(solver, std::move(state), std::move(orders));
 }
 
-std::unique_ptr<Sweep> begin_single_solves(Solver& solver, State state, SweepOrders orders) {
-  return std::make_unique<SingleSolves>(solver, std::move(state), std::move(orders));
+std::unique_ptr<Sweep> begin_single_solves(Solver& solver, State state, SweepOrders orders,
+                                           SolveOne solve) {
+  if (!solve) solve = [&solver](State& at, const Orders& given) { return solver.solve(at, given); };
+  return std::make_unique<SingleSolves>(solver, std::move(solve), std::move(state),
+                                        std::move(orders));
 }
 
 }  // namespace qrcuda::plugin

@@ -40,7 +40,10 @@ class Sweep {
 // The plugin's own, or if it has none the next.
 std::unique_ptr<Sweep> begin_sweep(Solver& solver, State state, SweepOrders orders);
 
-// A single solve for each scenario, from the last solution.
-std::unique_ptr<Sweep> begin_single_solves(Solver& solver, State state, SweepOrders orders);
+// Leaves the state with the root, and with the flags of the equations that it solves.
+using SolveOne = std::function<Report(State&, const Orders&)>;
+// A single solve for each scenario, from the last solution; by default the solver's own.
+std::unique_ptr<Sweep> begin_single_solves(Solver& solver, State state, SweepOrders orders,
+                                           SolveOne solve = {});
 
 }  // namespace qrcuda::plugin

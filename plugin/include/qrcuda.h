@@ -231,6 +231,11 @@ typedef struct qrcuda_report {
   int32_t block_count; /* With QRCUDA_LIST_BLOCKS, in the order of solving. */
   const qrcuda_block* block_list;
   const int32_t *block_equations, *block_variables;
+
+  /* The first release ends here, so check `size` for the members below. */
+
+  int32_t root_count; /* With the option roots above 1: those found. The first is the solution. */
+  const double* const* roots; /* Each by variable. */
 } qrcuda_report;
 
 /* The included equations at a point, in compressed rows. A column is a variable's number, whether

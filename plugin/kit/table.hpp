@@ -6,7 +6,7 @@
 
 #include "kernels/hardware.hpp"
 #include "plugin/boundary.hpp"
-#include "plugin/kit/jacobian.hpp"
+#include "plugin/kit/jacobian_record.hpp"
 #include "plugin/kit/system_import.hpp"
 #include "plugin/report_record.hpp"
 #include "solver/monitor.hpp"

@@ -114,11 +114,10 @@ class Compiler {
       }
       return place;
     };
-    constexpr std::uint64_t kinds =
-        Statement::bit(Statement::Kind::Relation) | Statement::bit(Statement::Kind::Condition) |
-        Statement::bit(Statement::Kind::Logical) | Statement::bit(Statement::Kind::Objective);
+    constexpr std::uint64_t kinds = Statement::bit(Statement::Kind::Relation) |
+                                    Statement::bit(Statement::Kind::Condition) |
+                                    Statement::bit(Statement::Kind::Objective);
     for_each_statement(evaluator_, kinds, [&](const Statement& statement) {
-      if (statement.kind == Statement::Kind::Logical) return skip_logical(statement);
       Plan::Relation relation{&statement};
       Evaluator::Path path;
       evaluator_.visit(
@@ -134,22 +133,6 @@ class Compiler {
       plan.relations.push_back(std::move(relation));
     });
     return plan;
-  }
-
-  void skip_logical(const Statement& statement) {
-    check_names(statement.expressions[0]);
-    evaluator_.library.warn(statement.position,
-                            "logical relations are not solved: boolean variables keep the values "
-                            "that methods give them");
-  }
-
-  void check_names(const Expr& expr) {
-    if (!expr.name.empty() && evaluator_.binding(expr.name[0].id) == nullptr &&
-        !evaluator_.visit(expr.name, [](Ref) {})) {
-      evaluator_.fail_blocked();
-    }
-    if (expr.kind != Expr::Kind::Chain && expr.kind != Expr::Kind::Unary) return;
-    for (const Expr& operand : expr.operands) check_names(operand);
   }
 
   void apply(const Plan& plan, Instance& model) {

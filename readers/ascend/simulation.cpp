@@ -76,10 +76,15 @@ Simulation::Simulation(const fs::path& file, const std::string& model_name,
       root_(instantiate(library_, instances_, choose_model(library_, file, model_name))),
       equations_(compile_equations(library_, instances_, root_)),
       whens_(library_, instances_, root_),
+      logic_(library_, instances_, root_,
+             [this](const Instance& relation, double tolerance) {
+               return is_satisfied(relation, tolerance);
+             }),
       interpreter_(library_, instances_, root_),
       included_(library_.pool.symbol("included")) {
   interpreter_.evaluator().is_satisfied = [this](const Instance& relation, double tolerance) {
-    return is_satisfied(relation, tolerance);
+    const Logic::Relation* logical = logic_.find(relation);
+    return logical == nullptr ? is_satisfied(relation, tolerance) : logic_.holds(*logical);
   };
   interpreter_.assign_defaults();
 }
@@ -118,6 +123,17 @@ void Simulation::set_values(std::span<const double> values) {
 bool Simulation::has_objective() const {
   return std::ranges::any_of(equations_.objectives,
                              [&](const Instance* objective) { return is_included(*objective); });
+}
+
+std::vector<const Logic::Relation*> Simulation::logical_relations() const {
+  std::vector<const Logic::Relation*> relations;
+  if (logic_.is_empty()) return relations;
+  whens_.for_each_active_relation([&](const Instance& label) {
+    const Logic::Relation* relation = logic_.find(label);
+    if (relation != nullptr && !relation->statement->is_condition && is_included(label))
+      relations.push_back(relation);
+  });
+  return relations;
 }
 
 bool Simulation::has_method(std::string_view name) {
@@ -255,7 +271,7 @@ bool Simulation::is_included(const Instance& relation) const {
 
 bool Simulation::is_satisfied(const Instance& relation, double tolerance) const {
   if (relation.number < 0) {
-    throw InputError("SATISFIED of a logical relation or an objective is not supported");
+    throw InputError("SATISFIED of an objective is not supported");
   }
   const double residual = value_of(system(), relation.number, [&](Index v) {
                             return number_of(equations_.variables[v]->values[0]);

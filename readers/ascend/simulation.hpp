@@ -5,6 +5,7 @@
 
 #include "readers/ascend/equations.hpp"
 #include "readers/ascend/interpreter.hpp"
+#include "readers/ascend/logic.hpp"
 #include "readers/ascend/naming.hpp"
 #include "readers/ascend/whens.hpp"
 #include "system/names.hpp"
@@ -40,6 +41,13 @@ class Simulation : public Names {
   void set_values(std::span<const double> values);
   bool has_objective() const;
 
+  Logic& logic() { return logic_; }
+  // Those that are included and active, and are no mere conditions.
+  std::vector<const Logic::Relation*> logical_relations() const;
+  std::string name_of(const Logic::Relation& relation) const {
+    return naming().of(*relation.label);
+  }
+
   bool has_method(std::string_view name);
   // Runs statements, among which a bare name is a method; `source` names them in messages.
   // Returns what failed, if a method or an assertion did. Faults in the text itself are thrown.
@@ -71,6 +79,7 @@ class Simulation : public Names {
   Instance& root_;
   Equations equations_;
   Whens whens_;
+  Logic logic_;
   Interpreter interpreter_;
   Symbol included_;
   mutable std::unique_ptr<Naming> naming_;

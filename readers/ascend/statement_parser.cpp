@@ -212,6 +212,7 @@ void StatementParser::equation(Context context, Expr expression, Statement& resu
     result.kind = Kind::Require;
   } else if (op == Operator::Same || op == Operator::Different) {
     result.kind = Kind::Logical;
+    result.is_condition = context == Context::Conditional;
   } else if (op >= Operator::Equal && op <= Operator::GreaterEqual) {
     result.kind = context == Context::Conditional ? Kind::Condition : Kind::Relation;
   } else {

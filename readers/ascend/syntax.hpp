@@ -119,6 +119,7 @@ struct Statement {
   Symbol type_name = nullptr;  // Where the type is only looked up when the statement runs.
   const Type* type = nullptr;
   bool decreasing = false;
+  bool is_condition = false;  // Of a logical relation: it is only asked about, with SATISFIED.
   Statements body, otherwise;
   std::vector<Case> cases;
   std::uint64_t kinds_within = 0;  // Its own bit, and those of all that it holds.

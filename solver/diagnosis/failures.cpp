@@ -21,7 +21,11 @@ std::string describe(const reference::Fault& fault) {
   const std::string_view name = name_of(fault.op);
   switch (fault.op) {
     case Op::Div:
-      if (fault.second == 0) return fmt::format("division of {:.6g} by zero", fault.first);
+      if (fault.second == 0)
+        return fmt::format("division of {:.6g} by zero{}", fault.first,
+                           fault.first == 0 ? " (multiply the equation through by the divisor, or "
+                                              "give the limit in a branch of its own)"
+                                            : "");
       [[fallthrough]];
     case Op::Add:
     case Op::Sub:
@@ -29,6 +33,12 @@ std::string describe(const reference::Fault& fault) {
     case Op::Pow:
     case Op::PowInt:
       return fmt::format("({:.6g})^{:.6g} is undefined or overflows", fault.first, fault.second);
+    case Op::Log:
+    case Op::Log10:
+      return fmt::format("{}({:.6g}) is undefined{}", name, fault.first,
+                         fault.first == 0 ? " (if its factor vanishes too, write the two as one "
+                                            "product, x*log(x), or add a trace to its argument)"
+                                          : "");
     case Op::Exp:
     case Op::Sinh:
     case Op::Cosh: return fmt::format("{}({:.6g}) overflows", name, fault.first);

@@ -45,25 +45,6 @@ double condition_of(const linear::Matrix& matrix) {
   return growth;
 }
 
-// What is left of a random right side after damped least squares lies along the combinations of
-// rows that cancel. QR without the damping can miss them, as it does not pivot by size.
-Vector cancelling_combination(const linear::Matrix& matrix) {
-  const Index size = matrix.column_count;
-  const auto factors = linear::make_damped_qr(matrix, 1 / extreme);
-  factors->factor();
-  Vector rest = noise(size);
-  Vector solution(size);
-  for (int pass = 0; pass < 3; ++pass) {
-    factors->solve(rest, solution);
-    for (Index row = 0; row < size; ++row) {
-      for (Index k = matrix.row_start[row]; k < matrix.row_start[row + 1]; ++k) {
-        rest[row] -= matrix.values[k] * solution[matrix.columns[k]];
-      }
-    }
-  }
-  return rest;
-}
-
 }  // namespace
 
 void Numerics::examine(const Linearization& block) {
@@ -75,7 +56,7 @@ void Numerics::examine(const Linearization& block) {
     worst_block_ = block.batch.rows;
   }
   if (condition < extreme) return;
-  const Vector weights = cancelling_combination(matrix);
+  const Vector weights = linear::cancelling_combinations(matrix, 1).front();
   const double bar = std::max(1e-3 * largest(weights), 1e-5);
   std::vector<Index> rows;
   for (Index row = 0; row < block.batch.size() && block.batch.assigned[row] == 0; ++row) {

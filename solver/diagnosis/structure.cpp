@@ -35,6 +35,8 @@ std::vector<Finding> explain_structure(const System& system, const State& state,
                     counted(over.rows.size() - over.variables.size(), "equation"),
                     wording.equation_list(over.rows), wording.variable_list(over.variables)),
         over.rows, over.variables));
+    if (under.variables.empty())
+      findings.back().message += " If some only repeat the others, set overspecified=check.";
     std::vector<Index> fixed = part_behind(system, over.rows).variables;
     std::erase_if(fixed, [&](Index v) { return state.fixed[v] == 0; });
     if (!fixed.empty()) {

@@ -10,6 +10,14 @@ using Vector = std::vector<double>;
 // Of a QR factorization, in residual passes.
 inline constexpr double qr_cost = 60;
 
+// The roots that deflation keeps away from, by the batch's numbers.
+struct Avoided {
+  std::vector<Vector> roots;
+  // Or these variables at 0, where they are factors of these rows.
+  std::vector<Index> factors;
+  Flags rows;
+};
+
 // One block on the CPU, and the effort that has been spent on it. Its points are a batch's.
 class Block {
  public:
@@ -52,6 +60,7 @@ class Block {
   const Batch batch;
   const Box box;
   Linearization linear;
+  Avoided avoided;
 
  private:
   void spend_on_factors(qrcuda::linear::Quality quality);

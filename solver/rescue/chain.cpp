@@ -21,14 +21,31 @@ constexpr Strategy least_squares{
     "Levenberg-Marquardt", damped_least_squares, StepTest::Monotone, {}, 500};
 constexpr Strategy continuation{"homotopy", homotopy, StepTest::None, {}, 1000};
 
+constexpr Strategy settled{"damped first steps", settling, StepTest::None, {}, 25, 0.5};
+constexpr Strategy logarithmic{
+    "logarithmic steps", nullptr, StepTest::None, {.scales = 3, .is_logarithmic = true}};
+constexpr Strategy relaxation{"pseudo-transient continuation",
+                              pseudo_transient,
+                              StepTest::None,
+                              {.scales = 3, .is_logarithmic = true},
+                              300};
+constexpr Strategy deflation{
+    "deflation", deflated, StepTest::None, {.scales = 1, .way_to_bound = 0.9}, 100};
+constexpr Strategy slow_deflation{
+    "deflation", deflated, StepTest::None, {.scales = 0.2, .way_to_bound = 0.5}};
+
 struct Attempt {
   Start start;
   std::vector<Strategy> strategies;
 };
 
+// For a second opinion.
+const Attempt gently{Start::Given, {settled, continuation}};
+const Attempt elsewhere{Start::Given, {deflation, logarithmic, slow_deflation}};
+
 // Cheap methods that stay near the given start come first.
 const std::vector<Attempt> first_attempts{
-    {Start::Given, {affine, medium_steps, long_steps, undamped}},
+    {Start::Given, {affine, medium_steps, settled, relaxation, long_steps, logarithmic, undamped}},
     {Start::Inside, {newton, medium_steps}},
     {Start::Torn, {newton, medium_steps}},
     {Start::TornKeepingGiven, {newton, medium_steps}},
@@ -43,19 +60,20 @@ const std::vector<Attempt> restarts{
     {Start::WideAndTorn, {newton, undamped, least_squares}},
 };
 constexpr int rounds_of_restarts = 40;
-constexpr double share_of_effort = 1.0 / 8;  // For any one strategy.
 
 class Chain {
  public:
   Chain(Block& block, const Vector& given, double effort,
-        const std::function<bool(const Vector&)>& wanted)
+        const std::function<bool(const Root&)>& wanted)
       : block_(block),
         given_(given),
         limit_(block.spent() + effort),
-        share_(share_of_effort * effort),
+        effort_(effort),
         wanted_(wanted) {}
 
-  std::optional<Root> run() && {
+  std::optional<Root> run(Aim aim) && {
+    if (aim != Aim::AnyRoot) make(aim == Aim::NearRoot ? gently : elsewhere);
+    if (aim == Aim::NearRoot || aim == Aim::RootWithFactors) return std::move(root_);
     for (const Attempt& attempt : first_attempts) make(attempt);
     for (int round = 0; round < rounds_of_restarts; ++round) {
       for (const Attempt& attempt : restarts) make(attempt);
@@ -64,8 +82,8 @@ class Chain {
   }
 
  private:
-  bool is_open() {
-    block_.allow(std::min(share_, limit_ - block_.spent()));
+  bool is_open(double share) {
+    block_.allow(std::min(share * effort_, limit_ - block_.spent()));
     return !root_ && block_.may_go_on();
   }
 
@@ -81,13 +99,13 @@ class Chain {
         return {torn_start(block_, given_, Tearing::KeepGiven), " after tearing"};
       case Start::Near: return {anew(0.3), " from a new start"};
       case Start::Wide: return {anew(1.5), " from a new start"};
-      case Start::Far: return {anew(10), " from a new start"};
+      case Start::Far: return {anew(10 << (far_starts_++ % 6)), " from a new start"};
       default: return {torn_start(block_, anew(1.5), Tearing::Fewest), " from a new start"};
     }
   }
 
   void make(const Attempt& attempt) {
-    if (!is_open()) return;
+    if (!is_open(Strategy{}.share)) return;
     auto [start, where] = point_for(attempt.start);
     const Vector unrepaired = start;
     if ((attempt.start != Start::Given && start == given_) || !repair(block_, start, random_))
@@ -96,27 +114,29 @@ class Chain {
       where = " from a repaired start";
     }
     for (const Strategy& strategy : attempt.strategies) {
-      if (!is_open()) return;
+      if (!is_open(strategy.share)) return;
       Vector x = start;
       const Proposal proposal = follow(strategy, block_, x);
       const Verdict verdict = block_.judge(x, proposal);
-      if (verdict.is_root && wanted_(x)) root_ = {x, strategy.name + where, verdict.is_singular};
+      Root root{std::move(x), strategy.name + where, verdict.is_singular};
+      if (verdict.is_root && wanted_(root)) root_ = std::move(root);
     }
   }
 
   Block& block_;
   const Vector& given_;
-  double limit_, share_;
-  const std::function<bool(const Vector&)>& wanted_;
+  double limit_, effort_;
+  const std::function<bool(const Root&)>& wanted_;
   std::mt19937 random_{1};
+  int far_starts_ = 0;
   std::optional<Root> root_;
 };
 
 }  // namespace
 
-std::optional<Root> run_chain(Block& block, const Vector& start, double effort,
-                              const std::function<bool(const Vector&)>& wanted) {
-  return Chain(block, start, effort, wanted).run();
+std::optional<Root> run_chain(Block& block, Aim aim, const Vector& start, double effort,
+                              const std::function<bool(const Root&)>& wanted) {
+  return Chain(block, start, effort, wanted).run(aim);
 }
 
 }  // namespace qrcuda::rescue

@@ -14,9 +14,16 @@ struct Root {
   bool is_rank_deficient = false;
 };
 
+enum class Aim {
+  AnyRoot,          // Newton's method has failed.
+  NearRoot,         // It has leapt, and perhaps past a root that short steps would find.
+  RootWithFactors,  // In which the factors that the block is to avoid do not vanish.
+  AnotherRoot,      // Than those that the block is to avoid.
+};
+
 // Tries one method after another, from `start` and from other starts, until one finds a root that
 // is `wanted` or the block has spent `effort`.
-std::optional<Root> run_chain(Block& block, const Vector& start, double effort,
-                              const std::function<bool(const Vector&)>& wanted);
+std::optional<Root> run_chain(Block& block, Aim aim, const Vector& start, double effort,
+                              const std::function<bool(const Root&)>& wanted);
 
 }  // namespace qrcuda::rescue

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "solver/rescue/strategy.hpp"
 
@@ -11,8 +12,10 @@ constexpr double definition_weight = 1e4;
 // Minimises |W (r + J S z)|^2 + damping |z|^2, for the step S z.
 class DampedSteps : public DirectionRule {
  public:
-  explicit DampedSteps(Block& block)
-      : block_(block), matrix_{block.size(), block.batch.row_start, block.batch.columns} {
+  DampedSteps(Block& block, bool only_settles)
+      : block_(block),
+        only_settles_(only_settles),
+        matrix_{block.size(), block.batch.row_start, block.batch.columns} {
     matrix_.values.resize(matrix_.columns.size());
     linear::append_diagonal(matrix_, block.free_size(), 0);
     right_side_.resize(matrix_.row_count(), 0);
@@ -22,10 +25,18 @@ class DampedSteps : public DirectionRule {
   bool find(const Fit& fit) override {
     constexpr int most_slow_steps = 15;
     linearize(block_.linear.at.point);
+    ++steps_;
+    if (only_settles_) {
+      block_.linear.direction = step(
+          std::inner_product(right_side_.begin(), right_side_.end(), right_side_.begin(), 0.0));
+      return true;
+    }
     block_.linear.direction = step(factor_ * std::min(std::sqrt(fit.norm), 1.0));
     slow_steps_ = block_.linear.predicted_norm(0) > 0.9998 * fit.norm ? slow_steps_ + 1 : 0;
     return slow_steps_ <= most_slow_steps;
   }
+
+  bool is_done() const override { return only_settles_ && steps_ == 2; }
 
   void note(int halvings) override {
     factor_ =
@@ -37,8 +48,8 @@ class DampedSteps : public DirectionRule {
     const Batch& batch = block_.batch;
     Vector gradient(block_.size(), 0);
     for (Index i = 0; i < block_.size(); ++i) {
-      const double w =
-          block_.linear.scales.weight[i] * (i < block_.free_size() ? 1 : definition_weight);
+      const double w = (only_settles_ ? 1 : block_.linear.scales.weight[i]) *
+                       (i < block_.free_size() ? 1 : definition_weight);
       right_side_[i] = -w * block_.linear.at.residual[i];
       for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
         matrix_.values[k] = w * block_.linear.scales.jacobian[k];
@@ -55,8 +66,8 @@ class DampedSteps : public DirectionRule {
     }
     scale_ = block_.linear.scales.variable;
     for (Index j = 0; j < block_.size(); ++j) {
-      if (scale_[j] == 0) scale_[j] = 1;
-      if (j >= block_.free_size()) continue;
+      if (scale_[j] == 0 || only_settles_) scale_[j] = 1;
+      if (j >= block_.free_size() || only_settles_) continue;
       const double room = gradient[j] > 0 ? x[j] - block_.box.lower[j] : block_.box.upper[j] - x[j];
       scale_[j] *= std::sqrt(std::min(1.0, room / scale_[j]));
     }
@@ -75,6 +86,8 @@ class DampedSteps : public DirectionRule {
   }
 
   Block& block_;
+  bool only_settles_;
+  int steps_ = 0;
   double factor_ = 1e-2;  // Times the norm, so that the damping vanishes at a root.
   int slow_steps_ = 0;
   linear::Matrix matrix_;
@@ -85,7 +98,11 @@ class DampedSteps : public DirectionRule {
 }  // namespace
 
 std::unique_ptr<DirectionRule> damped_least_squares(Block& block) {
-  return std::make_unique<DampedSteps>(block);
+  return std::make_unique<DampedSteps>(block, false);
+}
+
+std::unique_ptr<DirectionRule> settling(Block& block) {
+  return std::make_unique<DampedSteps>(block, true);
 }
 
 }  // namespace qrcuda::rescue

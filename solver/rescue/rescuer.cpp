@@ -17,6 +17,17 @@ bool differ(const Block& block, const Vector& a, const Vector& b) {
   return false;
 }
 
+// A start that satisfies most rows is the solution of a problem nearby, and needs no second
+// opinion.
+bool is_cold(Block& block, const Vector& start) {
+  if (!block.linearize(start).defined) return false;
+  Index violated = 0;
+  for (Index row = 0; row < block.free_size(); ++row) {
+    if (std::fabs(block.linear.at.residual[row]) > 1e-6 * block.linear.scales.size[row]) ++violated;
+  }
+  return 3 * violated > block.free_size();
+}
+
 }  // namespace
 
 Rescuer::Rescuer(Workspace& work, const Schedule& schedule, BatchPacker& packer,
@@ -28,100 +39,117 @@ Rescuer::Rescuer(Workspace& work, const Schedule& schedule, BatchPacker& packer,
       judge_(judge),
       allowance_(allowance_for(work, schedule)) {}
 
-std::optional<Root> Rescuer::solve(const Failure& failure) {
-  if (!may_try(failure)) return std::nullopt;
-  Block block(packer_.pack(schedule_, {&failure.block, 1}), work_, cpu_, judge_);
-  std::optional<Root> root =
-      run_chain(block, start_of(block), allowance_ * (is_going_back_ ? 0.1 : 0.8),
-                [](const Vector&) { return true; });
-  if (root) work_.store(block.batch, root->x);
-  if (!root || is_going_back_) allowance_ -= block.spent();
+std::optional<Root> Rescuer::solve(std::span<const Index> blocks, double share) {
+  if (!may_try()) return std::nullopt;
+  Block block = pack(blocks);
+  std::optional<Root> root = run_chain(block, Aim::AnyRoot, start_of(block), share * allowance_,
+                                       [](const Root&) { return true; });
+  root ? work_.store(block.batch, root->x) : charge(block.spent());
   return root;
 }
 
-std::optional<Index> Rescuer::go_back(const Failure& failure,
-                                      const std::function<bool(Index)>& retry) {
-  constexpr int most_retries = 8;
-  if (!may_try(failure)) return std::nullopt;
-  const Vector reached = work_.values;
-  int retries = 0;
-  is_going_back_ = true;
-  for (const Index block : blocks_before(failure.block)) {
-    for (const Vector& root : other_roots(block)) {
-      if (++retries > most_retries || !may_try(failure)) break;
-      for (size_t k = 0; k < root.size(); ++k) {
-        work_.values[schedule_.variables_of(block)[k]] = root[k];
-      }
-      if (retry(block)) {
-        is_going_back_ = false;
-        return block;
-      }
-      allowance_ -= 1e3 * double(schedule_.block_start[failure.block]);
-      work_.values = reached;
+Review Rescuer::review(Index number, bool has_leapt, bool is_singular) {
+  const auto is_gone = [&](Index v) {
+    return has_vanished(work_.start[v], work_.values[v]) && !work_.system.is_intermediate(v);
+  };
+  if (!has_leapt && !is_singular && std::ranges::none_of(schedule_.variables_of(number), is_gone))
+    return {};
+  Block block = pack({&number, 1});
+  const Vector start = start_of(block);
+  Root best{work_.point_of(block.batch), "", is_singular};
+  Triviality triviality = find_triviality(block, start, best.x, is_singular);
+  if (has_leapt && !triviality && may_try() && is_cold(block, start)) {
+    const auto is_other = [&](const Root& root) {
+      return !root.is_rank_deficient && differ(block, root.x, best.x) &&
+             !find_triviality(block, start, root.x, false);
+    };
+    if (auto root = run_chain(block, Aim::NearRoot, start, allowance_ / 2, is_other))
+      best = std::move(*root);
+  }
+  // One species may be back and another still gone.
+  while (triviality && may_try()) {
+    std::optional<Root> root = leave_trivial_root(block, start, best.x, triviality);
+    if (!root) break;
+    best = std::move(*root);
+    triviality = find_triviality(block, start, best.x, false);
+  }
+  work_.store(block.batch, best.x);
+  Review review{best.method, best.is_rank_deficient, !best.method.empty(), triviality.kind};
+  for (const Index j : triviality.variables) {
+    if (triviality) review.trivial_variables.push_back(block.batch.variables[j]);
+  }
+  return review;
+}
+
+std::optional<Root> Rescuer::leave_trivial_root(Block& block, const Vector& start,
+                                                const Vector& trivial,
+                                                const Triviality& triviality) {
+  const bool is_washout = triviality.kind == Triviality::Kind::Washout;
+  const auto is_better = [&](const Root& root) {
+    const Triviality other = find_triviality(block, start, root.x, !is_washout);
+    return !root.is_rank_deficient &&
+           (!other || (is_washout && other.variables.size() < triviality.variables.size()));
+  };
+  block.avoided =
+      is_washout ? Avoided{{}, triviality.variables, triviality.vanished_rows} : Avoided{{trivial}};
+  const double before = block.spent();
+  std::optional<Root> root;
+  // The rest of a washed-out root is a better start than the given one. If washout is stable, only
+  // a large seed will take hold.
+  for (const double seed : {1.0, 100.0}) {
+    Vector seeded = trivial;
+    for (Index j = 0; j < block.free_size(); ++j) {
+      if (has_vanished(start[j], trivial[j])) seeded[j] = start[j];
     }
-    if (retries >= most_retries || !may_try(failure)) break;
+    for (const Index j : triviality.variables)
+      seeded[j] =
+          bounded_step(start[j], (seed - 1) * start[j], block.box.lower[j], block.box.upper[j]);
+    if (is_washout && !root)
+      root = run_chain(block, Aim::RootWithFactors, seeded, allowance_ / 20, is_better);
   }
-  is_going_back_ = false;
-  return std::nullopt;
+  if (!root && !is_washout)
+    root = run_chain(block, Aim::AnotherRoot, start, allowance_ / 20, is_better);
+  if (!root) charge(block.spent() - before);
+  return root;
 }
 
-// Whoever lowers the iteration limit wants to stop at it.
-bool Rescuer::may_try(const Failure& failure) const {
-  const bool stops_early = failure.status == Status::IterationLimit &&
-                           work_.options.max_iterations < Options{}.max_iterations;
-  return allowance_ > 1e6 && !stops_early && !work_.stop_reason();
-}
-
-std::vector<Index> Rescuer::blocks_before(Index block) const {
-  constexpr size_t most_blocks = 200;
-  std::vector<Index> block_of(work_.system.column_count(), -1);
-  for (Index earlier = 0; earlier < block; ++earlier) {
-    for (const Index variable : schedule_.variables_of(earlier)) block_of[variable] = earlier;
-  }
-  std::vector<Index> found{block};
-  for (size_t next = 0; next < found.size() && found.size() <= most_blocks; ++next) {
-    for (const Index row : schedule_.rows_of(found[next])) {
-      for (const Index variable : work_.system.variables_of(row)) {
-        const Index source = block_of[variable];
-        if (source < 0) continue;
-        found.push_back(source);
-        for (const Index own : schedule_.variables_of(source)) block_of[own] = -1;
-      }
-    }
-  }
-  return {found.begin() + 1, found.begin() + std::min(found.size(), most_blocks + 1)};
-}
-
-// Each has the values of the block's variables, in the schedule's order.
-std::vector<Vector> Rescuer::other_roots(Index number) {
-  constexpr Index largest_block = 200;
-  std::vector<Vector> roots;
+void Rescuer::visit_other_roots(Index number, FunctionRef<bool()> visit) {
   if (schedule_.size_of(number) == 1) {
+    constexpr double cost_of_scan = 3e4;
+    charge(cost_of_scan);
     for (const double root :
          SingleEquations(work_, schedule_, cpu_.tapes(), judge_).other_roots(number)) {
-      roots.push_back({root});
+      work_.values[schedule_.variables_of(number).front()] = root;
+      if (visit()) return;
     }
-    return roots;
+    return;
   }
-  if (schedule_.size_of(number) > largest_block) return roots;
-  Block block(packer_.pack(schedule_, {&number, 1}), work_, cpu_, judge_);
-  std::vector<Vector> known{work_.point_of(block.batch)};
-  const auto is_new = [&](const Vector& x) {
-    return std::ranges::all_of(known, [&](const Vector& other) { return differ(block, x, other); });
+  Block block = pack({&number, 1});
+  const Vector start = start_of(block);
+  std::vector<Vector>& known = block.avoided.roots;
+  known = {work_.point_of(block.batch)};
+  const auto is_new = [&](const Root& root) {
+    return std::ranges::all_of(known,
+                               [&](const Vector& other) { return differ(block, root.x, other); });
   };
-  while (roots.size() < 2) {
-    const std::optional<Root> root = run_chain(block, start_of(block), allowance_ / 20, is_new);
-    if (!root) break;
-    known.push_back(root->x);
-    work_.store(block.batch, root->x);
-    roots.emplace_back();
-    for (const Index variable : schedule_.variables_of(number)) {
-      roots.back().push_back(work_.values[variable]);
-    }
+  while (may_try()) {
+    const double before = block.spent();
+    const std::optional<Root> root =
+        run_chain(block, Aim::AnotherRoot, start, allowance_ / 20, is_new);
+    if (root) work_.store(block.batch, known.emplace_back(root->x));
+    if (root && visit()) return;
+    charge(block.spent() - before);
+    if (!root) return;
   }
-  work_.store(block.batch, known.front());
-  allowance_ -= block.spent();
-  return roots;
+}
+
+Block Rescuer::pack(std::span<const Index> blocks) {
+  std::vector<Index> rows, unknowns;
+  for (const Index block : blocks) {
+    std::ranges::copy(schedule_.rows_of(block), std::back_inserter(rows));
+    std::ranges::copy(schedule_.variables_of(block), std::back_inserter(unknowns));
+  }
+  return {packer_.pack(rows, unknowns), work_, cpu_, judge_};
 }
 
 Vector Rescuer::start_of(const Block& block) const {

@@ -1,30 +1,45 @@
 #pragma once
 
 #include "solver/rescue/chain.hpp"
+#include "solver/rescue/trivial.hpp"
 #include "solver/single_equations.hpp"
+#include "support/function_ref.hpp"
 
 namespace qrcuda::rescue {
 
-// Works on the blocks that Newton has failed on, within one allowance of effort for a whole solve.
-// Only failures are charged to it, so any number of hard blocks can be solved.
+// How a block came by its root, where there is more to say than that Newton found it.
+struct Review {
+  std::string method;
+  bool is_singular = false;
+  bool is_replaced = false;  // Newton's method, or a rescue, found another first.
+  Triviality::Kind triviality = Triviality::Kind::None;
+  std::vector<Index> trivial_variables;  // By the System's numbers.
+};
+
+// Searches for the roots of blocks, within one allowance of effort for a whole solve. Only searches
+// in vain are charged to it, so any number of hard blocks can be solved.
 class Rescuer {
  public:
   Rescuer(Workspace& work, const Schedule& schedule, BatchPacker& packer, cpu::CpuBackend& cpu,
           Judge& judge);
 
-  // On success the block's values are its root.
-  std::optional<Root> solve(const Failure& failure);
+  // Solves these blocks as one, with a share of what is left of the allowance. On success their
+  // values are its root.
+  std::optional<Root> solve(std::span<const Index> blocks, double share);
+  // Replaces a root that is trivial, or that a leap has led to, if it finds a better one.
+  Review review(Index block, bool has_leapt, bool is_singular);
+  // Gives a solved block one other root after another, until `visit` returns true or none is found.
+  // The visitor must leave the block's inputs as they are.
+  void visit_other_roots(Index block, FunctionRef<bool()> visit);
 
-  // Gives the blocks that a failing one depends on their other roots, nearest first, until `retry`
-  // succeeds in solving all that follows the block that it is passed. Returns that block; otherwise
-  // all values are as they were.
-  std::optional<Index> go_back(const Failure& failure, const std::function<bool(Index)>& retry);
+  bool may_try() const { return allowance_ > 1e6 && !work_.stop_reason(); }
+  void charge(double effort) { allowance_ -= effort; }
 
  private:
-  bool may_try(const Failure& failure) const;
-  std::vector<Index> blocks_before(Index block) const;
-  std::vector<Vector> other_roots(Index block);
+  Block pack(std::span<const Index> blocks);
   Vector start_of(const Block& block) const;
+  std::optional<Root> leave_trivial_root(Block& block, const Vector& start, const Vector& trivial,
+                                         const Triviality& triviality);
 
   Workspace& work_;
   const Schedule& schedule_;
@@ -32,7 +47,6 @@ class Rescuer {
   cpu::CpuBackend& cpu_;
   Judge& judge_;
   double allowance_;
-  bool is_going_back_ = false;
 };
 
 }  // namespace qrcuda::rescue

@@ -69,11 +69,14 @@ class StrategyStepper : public Stepper {
   }
 
   void limit(Vector& step) const {
-    const auto [scales, way] = strategy_.limit;
+    const auto [scales, way, is_logarithmic] = strategy_.limit;
     const std::span<const double> x = linear_.evaluator->point();
     for (Index j = 0; j < block_.free_size(); ++j) {
       const double most = scales * linear_.scales.variable[j];
       step[j] = std::clamp(step[j], -most, most);
+      if (const double room = x[j] - block_.box.lower[j];
+          is_logarithmic && step[j] < 0 && room > 0 && block_.box.lower[j] >= 0)
+        step[j] = room * std::expm1(std::max(step[j] / room, -3.0));
       if (way == 1) continue;
       step[j] = std::clamp(step[j], way * (block_.box.lower[j] - x[j]),
                            way * (block_.box.upper[j] - x[j]));
@@ -106,8 +109,9 @@ Proposal follow(const Strategy& strategy, Block& block, Vector& x) {
   const int memory = strategy.test == StepTest::None     ? 0
                      : strategy.test == StepTest::Armijo ? block.work().options.search_memory()
                                                          : 1;
-  const NewtonResult result = run_newton(stepper, block.work(), {memory, strategy.most_iterations},
-                                         [&] { return block.may_go_on() ? &stepper : nullptr; });
+  const NewtonResult result = run_newton(
+      stepper, block.work(), {memory, strategy.most_iterations, strategy.test == StepTest::Armijo},
+      [&] { return block.may_go_on() ? &stepper : nullptr; });
   x.assign(stepper.point().begin(), stepper.point().end());
   return result.proposals.front();
 }

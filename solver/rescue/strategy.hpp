@@ -24,6 +24,13 @@ std::unique_ptr<DirectionRule> damped_least_squares(Block& block);
 // Follows F(x) = t F(start) from t = 1 to 0 by arc length, so round turning points too.
 std::unique_ptr<DirectionRule> homotopy(Block& block);
 
+// Two such steps in the model's own units, heavily damped, which settle the large imbalances.
+std::unique_ptr<DirectionRule> settling(Block& block);
+// Lets the model relax in a made-up time, as a plant settles.
+std::unique_ptr<DirectionRule> pseudo_transient(Block& block);
+// Newton's, away from what the block is to avoid.
+std::unique_ptr<DirectionRule> deflated(Block& block);
+
 enum class StepTest {
   Armijo,  // As the options have it.
   Monotone,
@@ -37,6 +44,8 @@ enum class StepTest {
 struct StepLimit {
   double scales = infinity;
   double way_to_bound = 1;  // As a fraction.
+  // A variable with a bound at or above 0 shrinks as its logarithm would.
+  bool is_logarithmic = false;
 };
 
 struct Strategy {
@@ -45,6 +54,7 @@ struct Strategy {
   StepTest test = StepTest::Armijo;
   StepLimit limit;
   int most_iterations = 200;
+  double share = 1.0 / 8;  // Of a search's effort.
 };
 
 // Runs the Newton driver from `x`, for as long as the block allows, and leaves `x` where it ended.

@@ -107,6 +107,7 @@ Report Sweeper::solve_from_nearest(std::span<const double> inputs, std::vector<d
   if (study_.starts.latest()) state.value = study_.values_at(*study_.starts.nearest(inputs));
   for (size_t k = 0; k < inputs.size(); ++k) state.value[request.inputs[k]] = inputs[k];
   Options options = request.options;
+  options.roots = 1;
   options.backend = BackendChoice::Cpu;  // One scenario does not repay a second set of kernels.
   const Report report = solver_.solve(state, options, {request.monitor.should_stop});
   if (report.status != Status::Converged) return report;

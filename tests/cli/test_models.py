@@ -19,7 +19,7 @@ class ModelsTest(ProgramTest):
 
     def test_every_example_passes_its_self_test(self):
         examples = sorted(MODELS.glob("*.a4c"))
-        self.assertEqual(len(examples), 5)
+        self.assertEqual(len(examples), 6)
         for example in examples:
             self.assertEqual(self.qrcuda("solve", example)[1], "")
 

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <cmath>
+#include <set>
+
 #include "support/scratch_folder.hpp"
 #include "support/text.hpp"
 #include "tests/catch.hpp"
@@ -93,6 +96,23 @@ TEST_CASE("a failure's diagnosis leads to the equation and the variable, and can
   CHECK(value_shown(user, "share") != "0.25");
   user.click("restore");
   CHECK(value_shown(user, "share") == "0.25");
+}
+
+TEST_CASE("the user steps through a reactor's steady states") {
+  Driver user;
+  user.open(models / "reactor.a4c");
+  user.click("parameters");
+  user.type("roots", "3");
+  user.click("close");
+  user.click("solve");
+  std::set<long> temperatures;
+  for (int k = 1; k <= 3; ++k) {
+    CHECK_THAT(user.text_of("next root"), mentions(fmt::format("Root {} of 3", k)));
+    CHECK_THAT(user.text_of("verdict"), mentions("Converged"));
+    temperatures.insert(std::lround(std::stod(value_shown(user, "T"))));
+    user.click("next root");
+  }
+  CHECK(temperatures == std::set<long>{324, 350, 370});
 }
 
 TEST_CASE("a long solve shows its progress, and stops when told to") {

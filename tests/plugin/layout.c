@@ -21,6 +21,7 @@ KEPT(qrcuda_scenarios, sensitivities, 40);
 KEPT(qrcuda_sweep_state, start, 56);
 KEPT(qrcuda_plugin, end_sweep, 136);
 KEPT(qrcuda_plugin, linearize, 144);
+KEPT(qrcuda_report, roots, 312);
 KEPT(qrcuda_linearization, jacobian, 56);
 
 _Static_assert(QRCUDA_FAILED == 4 && QRCUDA_SUM == 47 && QRCUDA_INTERRUPTED == 11,

@@ -75,6 +75,8 @@ TEST_CASE("a block that Newton fails on is rescued, and the report says how") {
   REQUIRE(report.hard_blocks.size() == 1);
   CHECK(report.hard_blocks[0].equations == 2);
   problem = false_minimum();
+  require_root(solve(problem, {.max_iterations = 99}), problem, {5, 4});
+  problem = false_minimum();
   CHECK(solve(problem, {.effort = 0}).status != Status::Converged);
 }
 
@@ -122,6 +124,16 @@ TEST_CASE("a diagnosis estimates the condition and finds bad scales") {
   const Report report = solve(problem, {.diagnose = true});
   CHECK_THAT(finding(report, "condition").message, mentions("e+06"));
   CHECK(finding(report, "badly_scaled_equations").equations == std::vector<std::string>{"e2"});
+}
+
+TEST_CASE("a cycle is noticed early, and a long march is not taken for one") {
+  Problem rootless({x(0) * x(0) + x(1) * x(1) + 1, x(0) - 2 * x(1)}, {3, 1});
+  CHECK(solve(rootless, {.max_iterations = 1000, .effort = 0.01}).iterations < 100);
+  Problem march({exp(x(0)) - x(1) - 1, x(1) - 0.5 * x(0) - 1}, {70, 1});
+  const Report report = solve(march);
+  CHECK(report.status == Status::Converged);
+  CHECK(report.iterations > 60);
+  CHECK(report.hard_blocks.empty());
 }
 
 }  // namespace qrcuda::test

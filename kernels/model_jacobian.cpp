@@ -1,27 +1,27 @@
-#include "plugin/kit/jacobian.hpp"
+#include "kernels/model_jacobian.hpp"
 
 #include <algorithm>
 #include <map>
 #include <numeric>
 
-#include "plugin/boundary.hpp"
-#include "solver/verification.hpp"
+#include "support/error.hpp"
+#include "system/schedule.hpp"
 
-namespace qrcuda::plugin {
+namespace qrcuda {
 
 // A batch has an unknown for each row. Nothing is solved here, so any variables will do, with the
 // others as inputs; and equations that outnumber the variables take several batches.
-JacobianRecord::JacobianRecord(const System& system, const State& state, cpu::CpuBackend& cpu)
-    : equations_(included_equations(system, state)) {
-  if (system.variable_count == 0 && !equations_.empty())
+ModelJacobian::ModelJacobian(const System& system, std::span<const Index> equations,
+                             std::span<const double> values, cpu::CpuBackend& cpu)
+    : matrix{system.variable_count, {0}} {
+  if (system.variable_count == 0 && !equations.empty())
     throw InputError("the system has no variables");
-  std::ranges::sort(equations_);
   std::vector<Index> all(system.variable_count);
   std::iota(all.begin(), all.end(), 0);
   BatchPacker packer(system);
-  for (size_t first = 0; first < equations_.size(); first += all.size()) {
-    const size_t count = std::min(all.size(), equations_.size() - first);
-    std::vector<Index> rows(&equations_[first], &equations_[first] + count);
+  for (size_t first = 0; first < equations.size(); first += all.size()) {
+    const size_t count = std::min(all.size(), equations.size() - first);
+    std::vector<Index> rows(&equations[first], &equations[first] + count);
     std::vector<Index> unknowns(all.data(), all.data() + count);
     for (const Index definition : part_behind(system, rows).rows) {
       rows.push_back(definition);
@@ -32,17 +32,15 @@ JacobianRecord::JacobianRecord(const System& system, const State& state, cpu::Cp
     const Box box{{}, {}, ones, ones};
     std::vector<double> point(batch.point_size());
     std::ranges::transform(batch.variables, point.begin(),
-                           [&](Index v) { return system.is_intermediate(v) ? 0 : state.value[v]; });
+                           [&](Index v) { return system.is_intermediate(v) ? 0 : values[v]; });
     Linearization linear(batch, box, cpu.make_evaluator(batch, box, 1));
     linear.move_to(point);
     add_rows(linear);
   }
-  record_ = {sizeof record_, count_of(equations_), equations_.data(), residuals_.data(),
-             sizes_.data(),  row_start_.data(),    columns_.data(),   values_.data()};
 }
 
 // The chain rule, from the last intermediate back.
-void JacobianRecord::add_rows(const Linearization& linear) {
+void ModelJacobian::add_rows(const Linearization& linear) {
   const Batch& batch = linear.batch;
   for (Index row = 0; row < batch.size() && batch.assigned[row] == 0; ++row) {
     std::map<Index, std::pair<Index, double>> slopes;  // By the System's variable, with its place.
@@ -63,13 +61,13 @@ void JacobianRecord::add_rows(const Linearization& linear) {
       add(place, -slope);
     }
     for (const auto& [variable, entry] : slopes) {
-      columns_.push_back(variable);
-      values_.push_back(entry.second);
+      matrix.columns.push_back(variable);
+      matrix.values.push_back(entry.second);
     }
-    row_start_.push_back(count_of(columns_));
-    residuals_.push_back(linear.at.residual[row]);
-    sizes_.push_back(size);
+    matrix.row_start.push_back(static_cast<Index>(matrix.columns.size()));
+    residuals.push_back(linear.at.residual[row]);
+    sizes.push_back(size);
   }
 }
 
-}  // namespace qrcuda::plugin
+}  // namespace qrcuda

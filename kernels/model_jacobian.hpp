@@ -1,0 +1,22 @@
+#pragma once
+
+#include "kernels/cpu/backend.hpp"
+#include "kernels/linearization.hpp"
+
+namespace qrcuda {
+
+// Any equations at a point, in the model's own variables, fixed or not: a column is a variable's
+// number, and the intermediates are eliminated.
+class ModelJacobian {
+ public:
+  ModelJacobian(const System& system, std::span<const Index> equations,
+                std::span<const double> values, cpu::CpuBackend& cpu);
+
+  std::vector<double> residuals, sizes;
+  linear::Matrix matrix;
+
+ private:
+  void add_rows(const Linearization& linear);
+};
+
+}  // namespace qrcuda

@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <cmath>
+
+#include "solver/rescue/strategy.hpp"
+#include "system/matching.hpp"
+
+namespace qrcuda::rescue {
+namespace {
+
+// Implicit Euler steps on a dynamic model in which each row drives one variable. The time step
+// grows as the residuals fall (switched evolution relaxation), and ends in Newton's method.
+class PseudoTransient : public DirectionRule {
+ public:
+  explicit PseudoTransient(Block& block) : block_(block), linear_(block.linear) {}
+
+  bool find(const Fit& /*fit*/) override {
+    if (entries_.empty()) pair_up();
+    double norm = 0;
+    for (Index row = 0; row < block_.free_size(); ++row)
+      norm += std::pow(weights_[row] * linear_.at.residual[row], 2);
+    norm = std::sqrt(norm);
+    if (norm_ > 0) inertia_ *= std::clamp(norm / norm_, 0.2, 4.0) / 1.1;
+    norm_ = norm;
+    for (Index row = 0; row < block_.free_size(); ++row)
+      linear_.scales.jacobian[entries_[row]] += inertia_ * masses_[row];
+    linear_.direction = block_.solve(linear_.at.residual);
+    return std::isfinite(block_.step_norm(linear_.direction));
+  }
+
+  void note(int halvings) override { inertia_ *= std::ldexp(1.0, halvings); }
+
+ private:
+  double strength(Index row, Index k) const {
+    return std::fabs(linear_.scales.jacobian[k]) *
+           linear_.scales.variable[block_.batch.columns[k]] * linear_.scales.weight[row];
+  }
+
+  // The strongest entries first; the rows that this leaves out are matched by augmenting paths.
+  Matching strong_matching() const {
+    const Batch& batch = block_.batch;
+    Vector in_column(batch.size(), 1e-300);
+    std::vector<std::tuple<double, Index, Index>> entries;
+    for (Index row = 0; row < block_.free_size(); ++row) {
+      for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
+        entries.emplace_back(strength(row, k), row, batch.columns[k]);
+        in_column[batch.columns[k]] += strength(row, k);
+      }
+    }
+    for (auto& [weight, row, column] : entries) weight *= -weight / in_column[column];
+    std::ranges::sort(entries);
+    Matching matching(batch.size(), -1);
+    Flags is_taken = batch.assigned;
+    for (Index row = block_.free_size(); row < batch.size(); ++row) matching[row] = row;
+    for (const auto& [weight, row, column] : entries) {
+      if (matching[row] < 0 && std::exchange(is_taken[column], 1) == 0) matching[row] = column;
+    }
+    complete(matching, batch.row_start, batch.columns, batch.size());
+    return matching;
+  }
+
+  void pair_up() {
+    const Batch& batch = block_.batch;
+    const Matching matching = strong_matching();
+    weights_ = linear_.scales.weight;
+    for (Index row = 0; row < block_.free_size(); ++row) {
+      Index k = batch.row_start[row];
+      while (batch.columns[k] != matching[row]) ++k;
+      entries_.push_back(k);
+      masses_.push_back(linear_.scales.jacobian[k]);
+    }
+  }
+
+  Block& block_;
+  Linearization& linear_;
+  std::vector<Index> entries_;  // By row: that of the variable it drives.
+  Vector masses_, weights_;     // From the start.
+  double inertia_ = 1;          // One over the time step.
+  double norm_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<DirectionRule> pseudo_transient(Block& block) {
+  return std::make_unique<PseudoTransient>(block);
+}
+
+}  // namespace qrcuda::rescue

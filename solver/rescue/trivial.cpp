@@ -1,0 +1,79 @@
+#include "solver/rescue/trivial.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "system/traced.hpp"
+
+namespace qrcuda::rescue {
+namespace {
+
+std::vector<reference::Precise> rows_at(const Block& block, const Vector& x) {
+  std::vector<reference::Precise> point;
+  for (const double value : x) point.push_back({value});
+  return trace_rows(block.batch, point);
+}
+
+// A component that is not fed also has rows that vanish with it, but it never feeds itself: each of
+// its terms in a row has the same sign. So look for terms that cancel as one variable leaves 0.
+Triviality find_washout(Block& block, const Vector& start, const Vector& root) {
+  Vector zeroed = root;
+  std::vector<Index> vanished;
+  for (Index j = 0; j < block.free_size(); ++j) {
+    if (!has_vanished(start[j], root[j])) continue;
+    vanished.push_back(j);
+    zeroed[j] = 0;
+  }
+  if (vanished.empty()) return {};
+  constexpr size_t most_looks = 40;
+  const std::vector<reference::Precise> at_zero = rows_at(block, zeroed);
+  Triviality found{.vanished_rows = Flags(block.size(), 0)};
+  for (size_t k = 0; k < vanished.size(); k += 1 + vanished.size() / most_looks) {
+    const Index j = vanished[k];
+    zeroed[j] = 1e-9 * start[j];
+    const std::vector<reference::Precise> seeded = rows_at(block, zeroed);
+    zeroed[j] = 0;
+    for (Index row = 0; row < block.free_size(); ++row) {
+      if (at_zero[row].size != 0) continue;
+      found.vanished_rows[row] = 1;
+      if (!(std::fabs(seeded[row].value) < 0.9999 * seeded[row].size)) continue;
+      found.kind = Triviality::Kind::Washout;
+      if (found.variables.empty() || found.variables.back() != j) found.variables.push_back(j);
+    }
+  }
+  return found;
+}
+
+Triviality find_coincidence(const Block& block, const Vector& start, const Vector& root) {
+  std::vector<Index> order(block.free_size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](Index j) { return root[j]; });
+  const auto have_met = [&](size_t k) {
+    return k < order.size() && k > 0 && root[order[k]] != 0 &&
+           root[order[k]] - root[order[k - 1]] <= 1e-5 * std::fabs(root[order[k]]);
+  };
+  Triviality found;
+  size_t groups = 0;
+  for (size_t k = 0; k < order.size(); ++k) {
+    // A multiple root is found to a few digits only.
+    const bool is_zero = std::fabs(root[order[k]]) < 1e-5 * std::fabs(start[order[k]]);
+    if (is_zero || have_met(k) || have_met(k + 1)) found.variables.push_back(order[k]);
+    if (is_zero || (have_met(k) && !have_met(k + 1))) ++groups;
+  }
+  // In a large singular block, a few equal values mean nothing.
+  const bool is_one_pair = found.variables.size() >= 2 && 2 * found.variables.size() > order.size();
+  if (is_one_pair || (groups >= 2 && 4 * found.variables.size() >= order.size()))
+    found.kind = Triviality::Kind::Coincidence;
+  std::ranges::sort(found.variables);
+  return found;
+}
+
+}  // namespace
+
+Triviality find_triviality(Block& block, const Vector& start, const Vector& root,
+                           bool is_singular) {
+  Triviality washout = find_washout(block, start, root);
+  return washout || !is_singular ? washout : find_coincidence(block, start, root);
+}
+
+}  // namespace qrcuda::rescue
