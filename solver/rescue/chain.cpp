@@ -7,7 +7,7 @@
 namespace qrcuda::rescue {
 namespace {
 
-enum class Start { Given, Inside, Torn, TornKeepingGiven, Near, Wide, Far, WideAndTorn };
+enum class Start { Given, Torn, TornKeepingGiven, Near, Wide, Far, WideAndTorn };
 
 constexpr Strategy newton{"Newton", nullptr, StepTest::Armijo, {}, 100};
 constexpr Strategy affine{"affine-invariant Newton", nullptr, StepTest::AffineInvariant};
@@ -15,8 +15,6 @@ constexpr Strategy undamped{"undamped Newton", nullptr, StepTest::None};
 constexpr Strategy long_steps{"step-limited Newton", nullptr, StepTest::None, {.scales = 1}};
 constexpr Strategy medium_steps{
     "step-limited Newton", nullptr, StepTest::None, {.scales = 0.3, .way_to_bound = 0.6}};
-constexpr Strategy short_steps{
-    "step-limited Newton", nullptr, StepTest::None, {.scales = 0.1, .way_to_bound = 0.2}};
 constexpr Strategy least_squares{
     "Levenberg-Marquardt", damped_least_squares, StepTest::Monotone, {}, 500};
 constexpr Strategy continuation{"homotopy", homotopy, StepTest::None, {}, 1000};
@@ -41,15 +39,14 @@ struct Attempt {
 
 // For a second opinion.
 const Attempt gently{Start::Given, {settled, continuation}};
-const Attempt elsewhere{Start::Given, {deflation, logarithmic, slow_deflation}};
+const Attempt elsewhere{Start::Given, {deflation, slow_deflation}};
 
 // Cheap methods that stay near the given start come first.
 const std::vector<Attempt> first_attempts{
     {Start::Given, {affine, medium_steps, settled, relaxation, long_steps, logarithmic, undamped}},
-    {Start::Inside, {newton, medium_steps}},
     {Start::Torn, {newton, medium_steps}},
     {Start::TornKeepingGiven, {newton, medium_steps}},
-    {Start::Given, {short_steps, least_squares, continuation}},
+    {Start::Given, {continuation}},
 };
 
 // Then these, again and again, from new random starts.
@@ -93,7 +90,6 @@ class Chain {
     };
     switch (start) {
       case Start::Given: return {given_, ""};
-      case Start::Inside: return {pushed_inside(block_, given_), " from inside the bounds"};
       case Start::Torn: return {torn_start(block_, given_, Tearing::Fewest), " after tearing"};
       case Start::TornKeepingGiven:
         return {torn_start(block_, given_, Tearing::KeepGiven), " after tearing"};
