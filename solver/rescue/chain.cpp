@@ -27,6 +27,11 @@ constexpr Strategy relaxation{"pseudo-transient continuation",
                               StepTest::None,
                               {.scales = 3, .is_logarithmic = true},
                               300};
+constexpr Strategy start_up{"pseudo-transient continuation",
+                            transient_of_balances,
+                            StepTest::None,
+                            {.scales = 3, .is_logarithmic = true},
+                            500};
 constexpr Strategy deflation{
     "deflation", deflated, StepTest::None, {.scales = 1, .way_to_bound = 0.9}, 100};
 constexpr Strategy slow_deflation{
@@ -43,7 +48,8 @@ const Attempt elsewhere{Start::Given, {deflation, slow_deflation}};
 
 // Cheap methods that stay near the given start come first.
 const std::vector<Attempt> first_attempts{
-    {Start::Given, {affine, medium_steps, settled, relaxation, long_steps, logarithmic, undamped}},
+    {Start::Given,
+     {affine, medium_steps, settled, start_up, relaxation, long_steps, logarithmic, undamped}},
     {Start::Torn, {newton, medium_steps}},
     {Start::TornKeepingGiven, {newton, medium_steps}},
     {Start::Given, {continuation}},

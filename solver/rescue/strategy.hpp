@@ -28,6 +28,8 @@ std::unique_ptr<DirectionRule> homotopy(Block& block);
 std::unique_ptr<DirectionRule> settling(Block& block);
 // Lets the model relax in a made-up time, as a plant settles.
 std::unique_ptr<DirectionRule> pseudo_transient(Block& block);
+// Likewise, taking all rows as balances of one sign, so that it leaves unstable states.
+std::unique_ptr<DirectionRule> transient_of_balances(Block& block);
 // Newton's, away from what the block is to avoid.
 std::unique_ptr<DirectionRule> deflated(Block& block);
 
