@@ -21,10 +21,11 @@ class Refinement {
   std::span<const double> residuals() const { return residuals_; }
   std::span<const double> sizes() const { return sizes_; }
   double terms(Index row) const { return static_cast<double>(rows_[row].size); }
+  bool is_indeterminate(Index row) const { return rows_[row].is_indeterminate; }
 
-  // Whether a callback takes part in the row, which then has only the digits that it is given.
   // Whether the residuals kept shrinking, step by step, as some variables grew without end.
   bool is_running_off() const { return is_running_off_; }
+  // Whether a callback takes part in the row, which then has only the digits that it is given.
   bool has_callback(Index row) const { return has_callback_[row] != 0; }
 
   // How far errors of `level` times the rows' sizes could move the point.

@@ -41,6 +41,7 @@ class CloserLook {
   bool rows_hold() const {
     const double tolerance = work_.options.tolerance;
     for (Index row = 0; row < free_size_; ++row) {
+      if (refined_.is_indeterminate(row)) return false;
       const double size = refined_.sizes()[row];
       const bool is_callback = refined_.has_callback(row);
       const double terms =

@@ -15,14 +15,16 @@ void inherit(Traced<Real>& y, const Traced<Real>& from) {
   y.is_saturated |= from.is_saturated;
   y.is_swamped |= from.is_swamped;
   y.is_kinked |= from.is_kinked;
+  y.is_indeterminate |= from.is_indeterminate;
 }
 
 template <class Real>
 void trace_sum(Traced<Real>& y, std::span<const Traced<Real>> terms) {
   Real moving = 0;
-  y.size = 0;
+  y.size = y.noise = 0;
   for (const Traced<Real>& term : terms) {
     y.size += term.size;
+    y.noise += term.noise;
     if (term.moves) moving += term.size;
   }
   for (const Traced<Real>& term : terms) {
@@ -34,12 +36,24 @@ void trace_sum(Traced<Real>& y, std::span<const Traced<Real>> terms) {
 
 template <class Real>
 bool is_exact_zero(const Traced<Real>& a) {
-  return a.value == 0 && !a.is_saturated && !a.is_kinked && !a.is_swamped;
+  return a.value == 0 && !a.is_saturated && !a.is_kinked && !a.is_swamped && !a.is_indeterminate;
+}
+
+// A divisor that is small only by cancellation must not make the row's terms look large.
+template <class Real>
+void trace_quotient(Traced<Real>& y, const Traced<Real>& a, const Traced<Real>& b) {
+  const Real divisor = std::fabs(b.value);
+  const bool has_cancelled = divisor < 1e-4 * b.noise;
+  y.size = std::max(std::fabs(y.value), a.size / (has_cancelled ? b.noise : divisor));
+  y.noise = (a.noise + std::fabs(y.value) * b.noise) / divisor;
+  y.is_indeterminate = divisor < lost_ratio * b.noise && a.noise > 0;
 }
 
 template <class Real>
 void trace_product(Traced<Real>& y, const Traced<Real>& a, const Traced<Real>& b, bool divides) {
-  y.size = divides ? a.size / std::fabs(b.value) : a.size * b.size;
+  y.size = a.size * b.size;
+  y.noise = a.noise * std::fabs(b.value) + b.noise * std::fabs(a.value);
+  if (divides) trace_quotient(y, a, b);
   if (!is_exact_zero(b)) inherit(y, a);
   if (!is_exact_zero(a)) inherit(y, b);
   y.fades = y.value != 0 && (a.fades || (divides ? b.moves && !a.moves : b.fades));
@@ -49,6 +63,11 @@ template <class Real>
 void trace_function(Traced<Real>& y, Op op, const Traced<Real>& a, const Traced<Real>& b) {
   inherit(y, a);
   inherit(y, b);
+  if (op < Op::Less && op != Op::Floor && op != Op::Ceil && op != Op::Not) {
+    const Real change = 1e-7 * a.value;
+    const Real slope = (y.value - apply<Real>(op, a.value - change, b.value)) / change;
+    if (std::isfinite(slope)) y.noise += std::fabs(slope) * a.noise;
+  }
   if (!y.moves) return;
   switch (op) {
     case Op::Abs: y.is_kinked |= a.value == 0; [[fallthrough]];

@@ -19,8 +19,12 @@ struct Traced {
   bool is_swamped = false;
   // The slope has a jump here, or is infinite.
   bool is_kinked = false;
+  // It is divided by something that is all rounding, as a log-mean is at equal ends. This flag
+  // concerns every variable.
+  bool is_indeterminate = false;
   bool is_constant = false;
-  Real size = std::fabs(value);  // If no terms cancelled.
+  Real size = std::fabs(value);   // If no terms cancelled.
+  Real noise = std::fabs(value);  // Its rounding error, over the unit of rounding.
 };
 
 // One of a group's rows at a point of its batch. A callback row has only doubles, and no flags.

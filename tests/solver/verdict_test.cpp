@@ -144,4 +144,22 @@ TEST_CASE("a sensitivity at a kink is left empty, with a note") {
   CHECK_THAT(swept.notes, mentions("e0 has a kink"));
 }
 
+TEST_CASE("rounding in a quotient of 0 by 0 is no root") {
+  // Balanced streams have equal differences at both ends of an exchanger, whatever the duty.
+  const Term hot_end = 380 - x(1), cold_end = x(0) - 290;
+  const Term gap = hot_end - cold_end;
+  const std::vector<Term> means{gap / log(hot_end / cold_end), gap / (log(hot_end) - log(cold_end)),
+                                cold_end * gap / (cold_end * call(Op::Tanh, gap / cold_end))};
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> factor(0.4, 2.5);
+  for (int trial = 0; trial < 18; ++trial) {
+    Problem problem(
+        {x(2) - 6000 * means[trial % 3], 3000 * (380 - x(0)) - x(2), 3000 * (x(1) - 290) - x(2)},
+        {330 * factor(random), 330 * factor(random), 1e5 * factor(random)});
+    const bool is_solved = solve(problem, {.effort = 0.05}).status == Status::Converged;
+    CAPTURE(trial, problem.state.value);
+    CHECK((!is_solved || problem.state.value[2] == Approx(180000).epsilon(1e-5)));
+  }
+}
+
 }  // namespace qrcuda::test
