@@ -226,7 +226,7 @@ Refinement::Spread Refinement::find_spread(double level) {
   }
   for (Index j = 0; j < free_size_; ++j) {
     spread.is_loose[j] = std::fabs(probe.shift[j]) <= 1e-5 * std::fabs(point_[j]) ? 0 : 1;
-    if (std::fabs(probe.shift[j]) > 1e-3 * variable_scale(point_[j], box_.nominal[j]))
+    if (std::fabs(probe.shift[j]) > 1e-6 * variable_scale(point_[j], box_.nominal[j]))
       spread.is_singular = true;
   }
   return spread;

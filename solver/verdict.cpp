@@ -107,8 +107,15 @@ class CloserLook {
 
 Verdict Judge::decide(std::span<const Index> rows, std::span<const Index> unknowns,
                       const Proposal& proposal) {
-  if (proposal.is_confirmed()) return {.is_root = true};
-  if (!proposal.is_near || work_.stop_reason()) return {};
+  // The probe sees only the present terms, in whose rounding a model's constants may be lost.
+  const auto has_soared = [&](Index v) {
+    return std::fabs(work_.values[v]) >
+               1e10 * variable_scale(work_.start[v], work_.box.nominal[v]) &&
+           !work_.system.is_intermediate(v);
+  };
+  if (proposal.is_confirmed() && std::ranges::none_of(unknowns, has_soared))
+    return {.is_root = true};
+  if (!(proposal.is_near || proposal.is_confirmed()) || work_.stop_reason()) return {};
   const Batch batch = pack(rows, unknowns);
   CloserLook look(batch, work_, cpu_);
   Verdict verdict = look.run();

@@ -50,7 +50,7 @@ Triviality find_coincidence(const Block& block, const Vector& start, const Vecto
   std::ranges::sort(order, {}, [&](Index j) { return root[j]; });
   const auto have_met = [&](size_t k) {
     return k < order.size() && k > 0 && root[order[k]] != 0 &&
-           root[order[k]] - root[order[k - 1]] <= 1e-5 * std::fabs(root[order[k]]);
+           root[order[k]] - root[order[k - 1]] <= 1e-4 * std::fabs(root[order[k]]);
   };
   Triviality found;
   size_t groups = 0;

@@ -162,4 +162,15 @@ TEST_CASE("rounding in a quotient of 0 by 0 is no root") {
   }
 }
 
+TEST_CASE("a flow so large that rounding hides a feed is no root, by whatever method") {
+  const Term first = x(2) * x(0), second = x(2) * x(1);
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> share(0.05, 1.6);
+  for (int trial = 0; trial < 40; ++trial) {
+    Problem problem({first - 3 * second, x(2) + 1 - first - second, x(0) + x(1) - 1},
+                    {share(random), share(random), 10 * share(random)});
+    CHECK(solve(problem, {.effort = 0.01}).status != Status::Converged);
+  }
+}
+
 }  // namespace qrcuda::test
