@@ -43,9 +43,9 @@ class RegionSearch {
       if (report.status == Status::TimeLimit || report.status == Status::Interrupted) return report;
       const bool is_solved = report.status == Status::Converged;
       if (is_solved && regions_.denied().empty()) return with_count(std::move(report));
+      if (!is_solved && report.status >= Status::Stalled) ++failures;
       if (!kept || (is_solved && kept->first.status != Status::Converged))
         kept = {std::move(report), here()};
-      if (!is_solved && report.status >= Status::Stalled) ++failures;
       add_trials(is_solved);
     }
     move_to(kept->second);

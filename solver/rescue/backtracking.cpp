@@ -26,7 +26,8 @@ std::vector<Index> Backtracker::blocks_behind(std::span<const Index> rows, Index
     }
   };
   add_sources(rows);
-  for (size_t next = 0; next < found.size(); ++next) add_sources(schedule_.rows_of(found[next]));
+  // The list grows as it is read.
+  for (size_t next = 0; next < found.size();) add_sources(schedule_.rows_of(found[next++]));
   return found;
 }
 
