@@ -148,7 +148,11 @@ std::unique_ptr<plugin::Sweep> Session::begin_sweep(plugin::SweepOrders orders,
     };
     return plugin::begin_single_solves(solver(), model_->state(), std::move(orders), solve);
   }
-  if (one_at_a_time)
+  // Which equations are redundant is decided at each solve.
+  const plugin::Settings::value_type checks{"overspecified", "check"};
+  const bool has_surplus = std::ranges::count(orders.orders.settings, checks) > 0 &&
+                           report_.equations > report_.unknowns;
+  if (one_at_a_time || has_surplus)
     return plugin::begin_single_solves(solver(), model_->state(), std::move(orders));
   return plugin::begin_sweep(solver(), model_->state(), std::move(orders));
 }

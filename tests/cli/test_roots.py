@@ -29,6 +29,15 @@ METHODS
 END weir;
 """
 
+LOOP = """REQUIRE "atoms.a4l";
+MODEL loop;
+    feed, a, b IS_A factor;
+    a + b = feed; a - b = 2; a * b = 3;
+METHODS
+    METHOD on_load; FIX feed := 4; END on_load;
+END loop;
+"""
+
 
 class RootsTest(ProgramTest):
     def test_a_reactor_has_three_steady_states(self):
@@ -63,3 +72,10 @@ class RootsTest(ProgramTest):
         rows = list(csv.reader(self.qrcuda(*sweep, "--sensitivities")[0].splitlines()))[1:]
         numbers = [[round(float(cell), 9) for cell in row[2:]] for row in rows]
         self.assertEqual(numbers, [[1, 1], [2.5, 0.25], [3.25, 0.25]])
+
+    def test_a_sweep_checks_redundant_equations_in_each_scenario(self):
+        sweep = ["sweep", self.write("loop.a4c", LOOP), "--option", "overspecified=check"]
+        text = self.qrcuda(*sweep, "--vary", "feed=4:6:2", "--print", "a", status=1)[0]
+        rows = list(csv.reader(text.splitlines()))[1:]
+        self.assertEqual([row[1] for row in rows], ["converged", "infeasible"])
+        self.assertAlmostEqual(float(rows[0][2]), 3)
