@@ -51,6 +51,11 @@ Client::~Client() { slv_destroy_parms(&parameters); }
 void Client::prepare() {
   running_.reset();
   status = {};
+  // A host need not ask whether we are eligible, and the solution could deny its own conditions.
+  if (slv_get_num_solvers_logrels(host_) > 0) {
+    throw InputError(
+        "this model has logical relations; solve it with CMSlv, or with `qrcuda solve`");
+  }
   reanalyze_solver_lists(host_);  // A method may have switched a WHEN.
   if (!problem_) problem_.emplace(host_);
   if (!solver_) solver_.emplace(plugin_, problem_->system(), *problem_);
