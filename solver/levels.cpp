@@ -37,7 +37,7 @@ class LevelSolver {
       }
       work_.report_solved(schedule_.block_start[first]);
       solve_level(level);
-      if (!failures_.empty()) go_back(level);
+      if (!failures_.empty() && !was_cut_short(failures_.front())) go_back(level);
     }
     if (failures_.empty()) violated_ = find_violated_();
     if (!violated_.empty()) go_back(schedule_.level_count());
@@ -125,6 +125,12 @@ class LevelSolver {
     }
   }
 
+  // Whoever sets so low a limit wants to stop at it.
+  bool was_cut_short(const Failure& failure) const {
+    return failure.status == Status::IterationLimit &&
+           work_.options.max_iterations < stall_iterations;
+  }
+
   // After one block has failed for good the solve has, so the others are not worked on.
   void rescue_blocks() {
     if (failures_.empty()) return;
@@ -133,9 +139,7 @@ class LevelSolver {
     for (; solved < failures_.size(); ++solved) {
       const Failure& failure = failures_[solved];
       if (schedule_.size_of(failure.block) == 1) break;  // It has been searched already.
-      if (failure.status == Status::IterationLimit &&
-          work_.options.max_iterations < stall_iterations)
-        break;
+      if (was_cut_short(failure)) break;
       const std::optional<rescue::Root> root =
           rescuer_.solve({&failure.block, 1}, is_going_back_ ? 0.1 : 0.8);
       if (!root) break;

@@ -97,6 +97,13 @@ TEST_CASE("an earlier block takes another root when a later one needs it") {
   CHECK_THAT(report.hard_blocks.at(0).method, mentions("another root"));
 }
 
+TEST_CASE("a low iteration limit is no reason to take another root") {
+  Problem problem({x(0) * x(0) - 4, x(1) + x(2) - 2, x(1) - x(2) + (x(0) + 2) * pow(x(1), 3)},
+                  {1, 50, 1});
+  CHECK(solve(problem, {.max_iterations = 3}).status == Status::IterationLimit);
+  CHECK(problem.state.value[0] == Approx(2));
+}
+
 TEST_CASE("going back in vain leaves the first root, and names what the block was given") {
   Problem problem({x(0) * x(0) - 9, exp(x(1)) + x(0) * x(0)}, {-1, 0});
   const Report report = solve(problem);
