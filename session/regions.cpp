@@ -7,6 +7,7 @@
 
 #include "session/model.hpp"
 #include "solver/diagnosis/wording.hpp"
+#include "support/text.hpp"
 
 namespace qrcuda {
 namespace {
@@ -42,7 +43,8 @@ class RegionSearch {
       Report report = solve_({});
       if (report.status == Status::TimeLimit || report.status == Status::Interrupted) return report;
       const bool is_solved = report.status == Status::Converged;
-      if (is_solved && regions_.denied().empty()) return with_count(std::move(report));
+      if (is_solved && regions_.denied().empty())
+        return with_count(within_region(std::move(report)));
       if (!is_solved && report.status >= Status::Stalled) ++failures;
       if (!kept || (is_solved && kept->first.status != Status::Converged))
         kept = {std::move(report), here()};
@@ -98,6 +100,23 @@ class RegionSearch {
     move_to(given_);
     regions_.settle();
     open_.push_front(here());
+  }
+
+  // The solver has listed the roots of this region's equations, wherever they lie.
+  Report within_region(Report report) {
+    if (report.roots.size() < 2) return report;
+    const Trial solution = here();
+    const size_t outside = std::erase_if(report.roots, [&](const std::vector<double>& root) {
+      move_to({solution.region, root});
+      return !regions_.denied().empty();
+    });
+    move_to(solution);
+    if (outside > 0) {
+      report.notes.push_back(
+          fmt::format("The list leaves out {} at which the model's conditions do not hold.",
+                      counted(outside, "root")));
+    }
+    return report;
   }
 
   Report refusal(Report report) {

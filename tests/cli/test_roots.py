@@ -62,6 +62,13 @@ class RootsTest(ProgramTest):
         self.assertAlmostEqual(self.report(*solve)["values"]["level"], 3)
         self.assertAlmostEqual(self.report(*solve, "--set", "feed=1")["values"]["level"], 1)
 
+    def test_a_listed_root_agrees_with_its_conditions(self):
+        model = WEIR.replace("feed = level + spill", "feed = level^2 + spill")
+        report = self.report("solve", self.write("weir.a4c", model), "--roots=3", "--print=level")
+        self.assertEqual([round(root["level"], 3) for root in report["roots"]], [2.275])
+        self.assertEqual(report["roots"][0], report["values"])
+        self.assertIn("leaves out 1 root", " ".join(report["notes"]))
+
     def test_a_condition_that_no_region_meets_is_named(self):
         report = self.report("solve", self.write("weir.a4c", WEIR), "--set", "jump=9", status=1)
         self.assertEqual(report["diagnosis"][0]["kind"], "denied_condition")
