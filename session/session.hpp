@@ -47,8 +47,8 @@ class Session : private StepHost {
   // that the model's methods have made.
   plugin::Solver& solver();
   plugin::Orders completed(plugin::Orders orders) const;
-  // A conditional model's scenarios are solved singly, each in its own region, unless sensitivities
-  // are wanted. The model is left as it is.
+  // The scenarios of a conditional model, or of one with redundant equations, are solved singly.
+  // The model is left as it is.
   std::unique_ptr<plugin::Sweep> begin_sweep(plugin::SweepOrders orders, bool one_at_a_time);
 
  private:

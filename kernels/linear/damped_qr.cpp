@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <random>
 
 #include "kernels/linear/factorization.hpp"
 
@@ -35,19 +34,25 @@ std::unique_ptr<Factorization> make_damped_qr(const Matrix& matrix, double dampi
   return std::make_unique<DampedQr>(matrix, damping);
 }
 
+std::vector<double> noise(Index size, std::mt19937& random) {
+  std::vector<double> values(size);
+  for (double& value : values) {
+    const double sign = random() % 2 == 0 ? 1 : -1;
+    value = sign * (0.5 + double(random()) / std::mt19937::max());
+  }
+  return values;
+}
+
 // They are what damped least squares leaves of random right sides. QR without the damping can miss
 // them, as it does not pivot by size.
 std::vector<std::vector<double>> cancelling_combinations(const Matrix& matrix, size_t count) {
   DampedQr factors(matrix, 1e-10);
   factors.factor();
   std::mt19937 random(1);
-  std::vector<std::vector<double>> combinations(count, std::vector<double>(matrix.row_count()));
+  std::vector<std::vector<double>> combinations(count);
   std::vector<double> solution(matrix.column_count);
   for (std::vector<double>& rest : combinations) {
-    for (double& value : rest) {
-      const double sign = random() % 2 == 0 ? 1 : -1;
-      value = sign * (0.5 + double(random()) / std::mt19937::max());
-    }
+    rest = noise(matrix.row_count(), random);
     for (int pass = 0; pass < 3; ++pass) {
       factors.solve(rest, solution);
       for (Index row = 0; row < matrix.row_count(); ++row) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <random>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -67,6 +68,8 @@ std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix);
 // For a matrix known to be singular, where plain QR may take rounding errors for pivots. Directions
 // weaker than `damping` are left out of the solution, so what the equations leave open stays put.
 std::unique_ptr<Factorization> make_damped_qr(const Matrix& matrix, double damping);
+// A right side with a part along every direction: random signs, and sizes near 1.
+std::vector<double> noise(Index size, std::mt19937& random);
 // Random weights for the rows, with which they add up to 0; tiny if the rows are independent.
 std::vector<std::vector<double>> cancelling_combinations(const Matrix& matrix, size_t count);
 

@@ -70,10 +70,14 @@ bool Logic::holds(const Relation& relation, int depth) {
   evaluator.bindings = relation.bindings;
   evaluator.reads_variables = true;
   evaluator.is_satisfied = [&](const Instance& other, double tolerance) {
-    const Relation* logical = find(other);
-    return logical == nullptr ? is_satisfied_(other, tolerance) : holds(*logical, depth + 1);
+    return is_satisfied(other, tolerance, depth + 1);
   };
   return evaluator.truth(relation.statement->expressions[0]);
+}
+
+bool Logic::is_satisfied(const Instance& label, double tolerance, int depth) {
+  const Relation* logical = find(label);
+  return logical == nullptr ? is_satisfied_(label, tolerance) : holds(*logical, depth);
 }
 
 bool Logic::is_fixed(size_t boolean) const {

@@ -32,6 +32,8 @@ class Logic {
   // Null if the label is of something else.
   const Relation* find(const Instance& label) const;
   bool holds(const Relation& relation, int depth = 0);
+  // SATISFIED, of a relation of either kind.
+  bool is_satisfied(const Instance& label, double tolerance, int depth = 0);
   // Sets the booleans that are not fixed so that these hold, as far as each decides one of them.
   void settle(std::span<const Relation* const> relations);
 

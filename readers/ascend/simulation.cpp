@@ -83,8 +83,7 @@ Simulation::Simulation(const fs::path& file, const std::string& model_name,
       interpreter_(library_, instances_, root_),
       included_(library_.pool.symbol("included")) {
   interpreter_.evaluator().is_satisfied = [this](const Instance& relation, double tolerance) {
-    const Logic::Relation* logical = logic_.find(relation);
-    return logical == nullptr ? is_satisfied(relation, tolerance) : logic_.holds(*logical);
+    return logic_.is_satisfied(relation, tolerance);
   };
   interpreter_.assign_defaults();
 }

@@ -20,20 +20,12 @@ double largest(const Vector& values) {
   return result;
 }
 
-Vector noise(Index size) {
-  std::mt19937 random(1);
-  Vector values(size);
-  for (double& value : values) {
-    value = (random() % 2 == 0 ? 1 : -1) * (0.5 + double(random()) / std::mt19937::max());
-  }
-  return values;
-}
-
 // A lower bound, by inverse iteration.
 double condition_of(const linear::Matrix& matrix) {
   const auto factors = linear::make_sparse_lu(matrix);
   if (!factors->factor()) return infinity;
-  Vector probe = noise(matrix.column_count);
+  std::mt19937 random(1);
+  Vector probe = linear::noise(matrix.column_count, random);
   Vector image(probe.size());
   double growth = 1;
   for (int k = 0; k < 3; ++k) {

@@ -28,6 +28,17 @@ bool is_cold(Block& block, const Vector& start) {
   return 3 * violated > block.free_size();
 }
 
+// The rest of a washed-out root is a better start than the given one.
+Vector seeded(const Block& block, const Vector& start, Vector root, const Triviality& washout,
+              double seed) {
+  for (Index j = 0; j < block.free_size(); ++j) {
+    if (has_vanished(start[j], root[j])) root[j] = start[j];
+  }
+  for (const Index j : washout.variables)
+    root[j] = bounded_step(start[j], (seed - 1) * start[j], block.box.lower[j], block.box.upper[j]);
+  return root;
+}
+
 }  // namespace
 
 Rescuer::Rescuer(Workspace& work, const Schedule& schedule, BatchPacker& packer,
@@ -75,9 +86,8 @@ Review Rescuer::review(Index number, bool has_leapt, bool is_singular) {
   }
   work_.store(block.batch, best.x);
   Review review{best.method, best.is_rank_deficient, !best.method.empty(), triviality.kind};
-  for (const Index j : triviality.variables) {
-    if (triviality) review.trivial_variables.push_back(block.batch.variables[j]);
-  }
+  for (const Index j : triviality.variables)
+    review.trivial_variables.push_back(block.batch.variables[j]);
   return review;
 }
 
@@ -93,22 +103,15 @@ std::optional<Root> Rescuer::leave_trivial_root(Block& block, const Vector& star
   block.avoided =
       is_washout ? Avoided{{}, triviality.variables, triviality.vanished_rows} : Avoided{{trivial}};
   const double before = block.spent();
-  std::optional<Root> root;
-  // The rest of a washed-out root is a better start than the given one. If washout is stable, only
-  // a large seed will take hold.
-  for (const double seed : {1.0, 100.0}) {
-    Vector seeded = trivial;
-    for (Index j = 0; j < block.free_size(); ++j) {
-      if (has_vanished(start[j], trivial[j])) seeded[j] = start[j];
-    }
-    for (const Index j : triviality.variables)
-      seeded[j] =
-          bounded_step(start[j], (seed - 1) * start[j], block.box.lower[j], block.box.upper[j]);
-    if (is_washout && !root)
-      root = run_chain(block, Aim::RootWithFactors, seeded, allowance_ / 20, is_better);
-  }
-  if (!root && !is_washout)
-    root = run_chain(block, Aim::AnotherRoot, start, allowance_ / 20, is_better);
+  const auto search = [&](Aim aim, const Vector& from) {
+    return run_chain(block, aim, from, allowance_ / 20, is_better);
+  };
+  const auto from_seed = [&](double seed) {
+    return search(Aim::RootWithFactors, seeded(block, start, trivial, triviality, seed));
+  };
+  std::optional<Root> root = is_washout ? from_seed(1) : search(Aim::AnotherRoot, start);
+  // If washout is stable, only a large seed will take hold.
+  if (!root && is_washout) root = from_seed(100);
   if (!root) charge(block.spent() - before);
   return root;
 }

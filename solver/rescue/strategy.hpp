@@ -24,7 +24,8 @@ std::unique_ptr<DirectionRule> damped_least_squares(Block& block);
 // Follows F(x) = t F(start) from t = 1 to 0 by arc length, so round turning points too.
 std::unique_ptr<DirectionRule> homotopy(Block& block);
 
-// Two such steps in the model's own units, heavily damped, which settle the large imbalances.
+// Two Levenberg-Marquardt steps in the model's own units, heavily damped, which settle the large
+// imbalances.
 std::unique_ptr<DirectionRule> settling(Block& block);
 // Lets the model relax in a made-up time, as a plant settles.
 std::unique_ptr<DirectionRule> pseudo_transient(Block& block);

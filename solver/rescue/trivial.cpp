@@ -61,9 +61,10 @@ Triviality find_coincidence(const Block& block, const Vector& start, const Vecto
     if (is_zero || (have_met(k) && !have_met(k + 1))) ++groups;
   }
   // In a large singular block, a few equal values mean nothing.
-  const bool is_one_pair = found.variables.size() >= 2 && 2 * found.variables.size() > order.size();
-  if (is_one_pair || (groups >= 2 && 4 * found.variables.size() >= order.size()))
-    found.kind = Triviality::Kind::Coincidence;
+  const bool are_most = found.variables.size() >= 2 && 2 * found.variables.size() > order.size();
+  const bool are_many = groups >= 2 && 4 * found.variables.size() >= order.size();
+  if (!are_most && !are_many) return {};
+  found.kind = Triviality::Kind::Coincidence;
   std::ranges::sort(found.variables);
   return found;
 }
