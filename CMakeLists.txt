@@ -13,6 +13,11 @@ option(QRCUDA_KINSOL "Build the KINSOL plugin if SUNDIALS is found" ON)
 set(ASCEND_ROOT "$ENV{ASCEND_ROOT}" CACHE PATH "A built ASCEND tree, to build the adapter for")
 option(QRCUDA_MPI "Build the MPI module if MPI is found" ON)
 option(QRCUDA_GUI "Build qrcuda-gui if gtkmm 4 is found" ON)
+option(QRCUDA_PYTHON "Build the Python module if nanobind is found" ON)
+set(QRCUDA_PYTHON_DESTINATION lib/python3/dist-packages CACHE STRING
+  "Where the Python package is installed, relative to the prefix")
+set(QRCUDA_RUNTIME_DESTINATION . CACHE STRING
+  "Where the program and its modules are installed, relative to the prefix")
 option(QRCUDA_TESTS "Build the tests and benchmarks" ON)
 option(QRCUDA_FUZZERS "Build the fuzzers, which need Clang" OFF)
 
@@ -56,6 +61,7 @@ add_subdirectory(cli)
 if(gtkmm_FOUND)
   add_subdirectory(gui)
 endif()
+add_subdirectory(python)
 add_subdirectory(packaging)
 
 if(QRCUDA_TESTS)

@@ -4,12 +4,12 @@
 #include <cstdlib>
 
 #include "cli/commands.hpp"
-#include "cli/ipopt_options.hpp"
-#include "cli/summary.hpp"
 #include "cli/terminal.hpp"
+#include "plugin/host/ipopt_options.hpp"
 #include "readers/nl/sol.hpp"
 #include "session/nl_model.hpp"
 #include "session/session.hpp"
+#include "session/summary.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
 
@@ -75,26 +75,8 @@ Call parse_call(std::span<const std::string> words) {
     if (key == "solver") call.solver = value;
   }
   std::erase_if(call.options, [](const auto& option) { return option.first == "solver"; });
-  call.notes = translate_ipopt_options(call.options);
+  call.notes = plugin::translate_ipopt_options(call.options);
   return call;
-}
-
-// Never 100 to 199, which Pyomo and JuMP take for a solution.
-int solve_result_of(Status status) {
-  switch (status) {
-    case Status::Converged: return 0;
-    case Status::Infeasible: return 200;
-    case Status::Stalled: return 201;
-    case Status::SingularJacobian: return 202;
-    case Status::EvaluationError: return 203;
-    case Status::IterationLimit: return 400;
-    case Status::TimeLimit: return 401;
-    case Status::Interrupted: return 402;
-    case Status::UnderSpecified: return 501;
-    case Status::OverSpecified: return 502;
-    case Status::StructurallySingular: return 503;
-    default: return 500;
-  }
 }
 
 }  // namespace

@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/run.hpp"
-#include "cli/summary.hpp"
 #include "plugin/boundary.hpp"
 #include "session/benchmark_results.hpp"
+#include "session/summary.hpp"
 #include "support/file.hpp"
 #include "support/scratch_folder.hpp"
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/run.hpp"
-#include "cli/summary.hpp"
+#include "session/summary.hpp"
 #include "support/file.hpp"
 
 namespace qrcuda::cli {

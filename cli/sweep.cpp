@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cli/run.hpp"
-#include "cli/summary.hpp"
+#include "session/summary.hpp"
 #include "support/file.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -137,10 +137,7 @@ void check_arguments(const Arguments& arguments) {
 bool is_ready(Run& run) {
   const Status status = run.report.status;
   if (status == Status::Converged || status == Status::NoSolve) return true;
-  if (!run.session.model().methods().empty() || status < Status::Stalled ||
-      status >= Status::Interrupted) {
-    return false;
-  }
+  if (!run.session.model().methods().empty() || !depends_on_values(status)) return false;
   run.session.restore_start();
   return true;
 }

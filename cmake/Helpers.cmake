@@ -30,7 +30,8 @@ function(qrcuda_loadable target folder)
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
   add_dependencies(qrcuda_loadables ${target})
-  install(TARGETS ${target} DESTINATION "${folder}")
+  install(TARGETS ${target} DESTINATION "${QRCUDA_RUNTIME_DESTINATION}/${folder}"
+    COMPONENT runtime)
 endfunction()
 add_custom_target(qrcuda_loadables)
 

@@ -2,7 +2,7 @@
 # the folder is `lib` on every system.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS qrcuda)
+install(TARGETS qrcuda DESTINATION "${QRCUDA_RUNTIME_DESTINATION}/bin" COMPONENT runtime)
 install(TARGETS qrcuda_loader EXPORT qrcuda DESTINATION lib)
 install(FILES ../plugin/include/qrcuda.h DESTINATION include)
 
@@ -13,7 +13,6 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/qrcuda-config-version.cmake"
 configure_file(qrcuda.pc.in qrcuda.pc @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/qrcuda.pc" DESTINATION lib/pkgconfig)
 
-install(FILES ../python/qrcuda_pyomo.py DESTINATION lib/python3/dist-packages)
 install(DIRECTORY ../models DESTINATION share/qrcuda
   PATTERN "*.sol" EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES ../plugin/example/host.c DESTINATION share/qrcuda)

@@ -6,7 +6,7 @@ qrcuda_library(boundary
   LINK qrcuda_header qrcuda_report)
 
 qrcuda_library(plugin_host
-  SOURCES host/plugin.cpp host/qrslv_options.cpp host/solver.cpp host/sweep.cpp
+  SOURCES host/ipopt_options.cpp host/plugin.cpp host/qrslv_options.cpp host/solver.cpp host/sweep.cpp
   LINK qrcuda_boundary)
 
 add_library(qrcuda_loader SHARED host/library.cpp)

@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = "support system readers codegen kernels solver plugin session sweep cli gui".split()  # noqa: SIM905
+LAYERS = "support system readers codegen kernels solver plugin session sweep cli gui python".split()  # noqa: SIM905
 
 # (the including files, what they may not include, why), beyond the order of the layers.
 RULES = [
@@ -20,8 +20,9 @@ RULES = [
     ),
     ("(?!sweep/mpi.cpp)", r"mpi\.h", "MPI is a module"),
     ("(?!gui/)", "gtk|glib", "the GUI is optional"),
-    ("gui/", "cli/", "the programs are independent"),
-    ("session/|sweep/|cli/|gui/", r"solver/solver\.hpp", "hosts solve through the plugin API"),
+    ("(?!python/)", "nanobind", "Python is optional"),
+    ("gui/|python/", "cli/", "the programs are independent"),
+    ("session/|sweep/|cli/|gui/|python/", r"solver/solver\.hpp", "hosts solve through the plugin API"),
     ("", "tests/|benchmarks/", "the product does not need its tests"),
 ]
 

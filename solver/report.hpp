@@ -33,6 +33,11 @@ enum class Status {
 // As in the JSON report: "converged", "iteration_limit"...
 std::string_view name_of(Status status);
 
+// Whether a failure might not happen with other values.
+constexpr bool depends_on_values(Status status) {
+  return status >= Status::Stalled && status < Status::Interrupted;
+}
+
 // One thing that is wrong. The message shows a few of the names; the lists have up to 100.
 struct Finding {
   std::string kind;

@@ -17,10 +17,11 @@ fs::path find_prefix() {
   dladdr1(reinterpret_cast<void*>(&find_prefix), &info, reinterpret_cast<void**>(&object),
           RTLD_DL_LINKMAP);
   fs::path folder = fs::canonical(*object->l_name == '\0' ? "/proc/self/exe" : object->l_name);
-  while (folder.has_relative_path() && folder.filename() != "bin" && folder.filename() != "lib") {
+  std::error_code unreadable;
+  while (folder.has_relative_path() && !fs::is_directory(folder / "lib" / "qrcuda", unreadable)) {
     folder = folder.parent_path();
   }
-  return folder.parent_path();
+  return folder;
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 namespace qrcuda {
 
-// The folder that holds the `bin` or `lib` that this code was loaded from.
+// The nearest folder above this code's file that holds `lib/qrcuda`.
 std::filesystem::path installation_prefix();
 
 // Why a file would crash the dynamic linker, as one that is cut short does; empty if it would not.

@@ -97,6 +97,23 @@ Report Solver::solve(State& state, const Orders& orders) {
   return read_report(report, names_, count_of(state.value));
 }
 
+SparseRows Solver::linearize(State& state) {
+  if (table().size <= offsetof(qrcuda_plugin, linearize) || table().linearize == nullptr)
+    throw InputError(fmt::format("{} gives no Jacobian", plugin_.name()));
+  const Orders none;
+  const RequestRecord request(state, none);
+  const qrcuda_linearization* result = nullptr;
+  checked([&](auto* why) { return table().linearize(handle_, request.get(), &result, why); });
+  const qrcuda_linearization& at = sized(result, "the linearization");
+  const auto copy = [](const auto* items, int32_t count) {
+    return std::vector(items, items + count);
+  };
+  const int32_t entries = at.row_start[at.row_count];
+  return {copy(at.equations, at.row_count), copy(at.residuals, at.row_count),
+          copy(at.row_start, at.row_count + 1), copy(at.columns, entries),
+          copy(at.jacobian, entries)};
+}
+
 std::string Solver::measure(const std::string& benchmark, State& state, const Orders& orders) {
   if (table().measure == nullptr) {
     throw InputError(fmt::format("{} has no {} benchmark", plugin_.name(), benchmark));

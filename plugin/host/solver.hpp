@@ -32,6 +32,14 @@ class RequestRecord {
   qrcuda_request record_{};
 };
 
+// The included equations at a point, in compressed rows. A column is a variable, fixed or not.
+struct SparseRows {
+  std::vector<Index> equations;
+  std::vector<double> residuals;
+  std::vector<Index> row_start, columns;
+  std::vector<double> slopes;
+};
+
 // One system, open in a plugin. Calls throw InputError, or gpu::Error if a GPU is demanded in vain.
 class Solver {
  public:
@@ -46,6 +54,7 @@ class Solver {
 
   // Leaves the solution in `state`, or on a failure the last point.
   Report solve(State& state, const Orders& orders);
+  SparseRows linearize(State& state);
   // Returns JSON.
   std::string measure(const std::string& benchmark, State& state, const Orders& orders);
 

@@ -1,7 +1,7 @@
 find_path(ASL_INCLUDE_DIR funcadd.h PATH_SUFFIXES ampl-netlib-solvers asl REQUIRED)
 
 qrcuda_library(nl
-  SOURCES calls.cpp expression_reader.cpp function_libraries.cpp header.cpp names.cpp reader.cpp
+  SOURCES expression_reader.cpp function_libraries.cpp header.cpp imports.cpp names.cpp reader.cpp
           scanner.cpp sol.cpp
   LINK qrcuda_system)
 # That header defines macros with everyday names.

@@ -54,9 +54,9 @@ std::string describe_opcode(Index opcode) {
 
 }  // namespace
 
-ExpressionReader::ExpressionReader(Scanner& scanner, const Header& header, Calls& calls)
+ExpressionReader::ExpressionReader(Scanner& scanner, const Header& header, Imports& imports)
     : scanner_(scanner),
-      calls_(calls),
+      imports_(imports),
       variable_count_(header.variables),
       intermediates_(header.defined_variables, -1) {}
 
@@ -126,11 +126,11 @@ bool ExpressionReader::read_operator(Expression& expression) {
 }
 
 bool ExpressionReader::read_call(Expression& expression) {
-  const Index function = calls_.read_function();
+  const Index function = imports_.read_function();
   const Index count = scanner_.count("arguments");
   scanner_.end_line();
   if (count == 0) {
-    expression.variable(calls_.add(function, {}));
+    expression.variable(imports_.add(function, {}));
     return true;
   }
   pending_.push_back({call_opcode, count, count});
@@ -151,7 +151,7 @@ void ExpressionReader::add_argument(Expression& expression, bool is_last) {
     expression.split_off(call.first_node, std::get<Expression>(call.arguments.emplace_back()));
   }
   if (!is_last) return;
-  expression.variable(calls_.add(call.function, call.arguments));
+  expression.variable(imports_.add(call.function, call.arguments));
   pending_calls_.pop_back();
 }
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "readers/nl/calls.hpp"
 #include "readers/nl/header.hpp"
+#include "readers/nl/imports.hpp"
 #include "readers/nl/scanner.hpp"
 #include "system/expression.hpp"
 
@@ -12,7 +12,7 @@ namespace qrcuda::nl {
 // Turns the file's prefix expressions into postfix ones, at any depth of nesting.
 class ExpressionReader {
  public:
-  ExpressionReader(Scanner& scanner, const Header& header, Calls& calls);
+  ExpressionReader(Scanner& scanner, const Header& header, Imports& imports);
 
   // Appends the next expression. Throws Unsupported for an operator that we lack.
   void read(Expression& expression);
@@ -43,7 +43,7 @@ class ExpressionReader {
   void add_argument(Expression& expression, bool is_last);
 
   Scanner& scanner_;
-  Calls& calls_;
+  Imports& imports_;
   Index variable_count_;
   std::vector<Index> intermediates_;  // By defined variable; -1 until its segment is read.
   std::vector<Pending> pending_;

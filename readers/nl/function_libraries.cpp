@@ -8,9 +8,9 @@
 #include <cstdlib>
 #include <filesystem>
 #include <list>
+#include <mutex>
 
 #include "support/module.hpp"
-#include "support/text.hpp"
 #include "system/operator.hpp"
 
 // Last, and told to leave the names of the C library alone.
@@ -72,20 +72,46 @@ void offer_input_and_output(AmplExports& ae) {
   ae.Ungetc = std::ungetc;
 }
 
-}  // namespace
+// The libraries keep caches, and expect one caller.
+std::mutex library_mutex;
 
-// What the solver lends to the libraries.
-struct FunctionLibraries::Exports : AmplExports {
-  explicit Exports(FunctionLibraries& libraries) : AmplExports{}, owner(libraries) {
+double call(rfunc function, void* data, AmplExports* exports,
+            const ExternalFunction::Arguments& arguments, std::span<double> slopes,
+            std::string& fault) {
+  const std::scoped_lock lock(library_mutex);
+  Scratch scratch;
+  std::ranges::fill(slopes, 0);
+  arglist list{};
+  list.n = list.nin = static_cast<int>(arguments.order.size());
+  list.nr = static_cast<int>(arguments.numbers.size());
+  list.nsin = static_cast<int>(arguments.strings.size());
+  list.at = const_cast<int*>(arguments.order.data());
+  list.ra = arguments.numbers.data();
+  list.sa = const_cast<const char**>(arguments.strings.data());
+  list.derivs = slopes.empty() ? nullptr : slopes.data();
+  list.funcinfo = data;
+  list.AE = exports;
+  list.TMI = reinterpret_cast<TMInfo*>(&scratch);
+  const double value = function(&list);
+  if (list.Errmsg == nullptr) return value;
+  fault = list.Errmsg;
+  return not_a_number;
+}
+
+// What the solver lends to a library, and the functions that it gets back.
+struct Library : AmplExports {
+  Library() : AmplExports{} {
     ASLdate = 20020501;  // The edition of this table.
     Addfunc = [](const char* name, rfunc function, int type, int count, void* data,
                  AmplExports* self) {
       if ((type & (FUNCADD_STRING_VALUED | FUNCADD_RANDOM_VALUED)) != 0) return;
-      static_cast<Exports*>(self)->owner.functions_.try_emplace(
-          name, Function{name, function, (type & FUNCADD_STRING_ARGS) != 0, count, data});
+      static_cast<Library*>(self)->functions.try_emplace(
+          name, std::make_shared<ExternalFunction>(
+                    ExternalFunction{name, std::bind_front(call, function, data, self),
+                                     (type & FUNCADD_STRING_ARGS) != 0, count}));
     };
     AtExit = AtReset = [](AmplExports* self, Exitfunc* function, void* data) {
-      static_cast<Exports*>(self)->at_exit.emplace_back(function, data);
+      static_cast<Library*>(self)->at_exit.emplace_back(function, data);
     };
     Tempmem = [](TMInfo* memory, size_t bytes) -> void* {
       Scratch& scratch = *reinterpret_cast<Scratch*>(memory);
@@ -101,56 +127,33 @@ struct FunctionLibraries::Exports : AmplExports {
     offer_input_and_output(*this);
   }
 
-  FunctionLibraries& owner;
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+  ~Library() {
+    for (; !at_exit.empty(); at_exit.pop_back()) at_exit.back().first(at_exit.back().second);
+  }
+
+  std::map<std::string, Calls::Function, std::less<>> functions;
   std::vector<std::pair<Exitfunc*, void*>> at_exit;
 };
 
-FunctionLibraries::FunctionLibraries() : exports_(std::make_unique<Exports>(*this)) {
-  const char* list = std::getenv("ampl_funclibs");
-  if (list == nullptr) list = std::getenv("AMPLFUNC");
-  std::vector<void*> entries;
-  for (const std::string_view line : split(list == nullptr ? "" : list, '\n')) {
-    if (trimmed(line).empty()) continue;
-    // A bare name is a file in the working folder if there is one, as it is for AMPL.
-    const std::filesystem::path path = trimmed(line);
-    void* entry = library_symbol(exists(path) ? absolute(path) : path, "funcadd_ASL");
-    if (std::ranges::count(entries, entry) > 0) continue;
-    entries.push_back(entry);
-    reinterpret_cast<void (*)(AmplExports*)>(entry)(exports_.get());
-  }
+void* entry_of(const std::filesystem::path& library) try {
+  // A bare name is a file in the working folder if there is one, as it is for AMPL.
+  return library_symbol(exists(library) ? absolute(library) : library, "funcadd_ASL");
+} catch (const std::runtime_error& error) {
+  throw std::runtime_error(fmt::format("a function library cannot be loaded: {}", error.what()));
 }
 
-FunctionLibraries::~FunctionLibraries() {
-  for (; !exports_->at_exit.empty(); exports_->at_exit.pop_back()) {
-    exports_->at_exit.back().first(exports_->at_exit.back().second);
-  }
-}
+}  // namespace
 
-const FunctionLibraries::Function* FunctionLibraries::find(std::string_view name) const {
-  const auto found = functions_.find(name);
-  return found == functions_.end() ? nullptr : &found->second;
-}
-
-double FunctionLibraries::call(const Function& function, const Arguments& arguments,
-                               std::span<double> slopes, std::string& fault) {
-  const std::scoped_lock lock(mutex_);
-  Scratch scratch;
-  std::ranges::fill(slopes, 0);
-  arglist list{};
-  list.n = list.nin = static_cast<int>(arguments.order.size());
-  list.nr = static_cast<int>(arguments.numbers.size());
-  list.nsin = static_cast<int>(arguments.strings.size());
-  list.at = const_cast<int*>(arguments.order.data());
-  list.ra = arguments.numbers.data();
-  list.sa = const_cast<const char**>(arguments.strings.data());
-  list.derivs = slopes.empty() ? nullptr : slopes.data();
-  list.funcinfo = function.data;
-  list.AE = exports_.get();
-  list.TMI = reinterpret_cast<TMInfo*>(&scratch);
-  const double value = function.call(&list);
-  if (list.Errmsg == nullptr) return value;
-  fault = list.Errmsg;
-  return not_a_number;
+Calls::Function find_library_function(const std::filesystem::path& library, std::string_view name) {
+  void* entry = entry_of(library);
+  const std::scoped_lock lock(library_mutex);
+  static std::map<void*, Library> loaded;
+  const auto [place, is_new] = loaded.try_emplace(entry);
+  if (is_new) reinterpret_cast<void (*)(AmplExports*)>(entry)(&place->second);
+  const auto found = place->second.functions.find(name);
+  return found == place->second.functions.end() ? nullptr : found->second;
 }
 
 }  // namespace qrcuda::nl

@@ -52,8 +52,8 @@ class Reader {
         model_(model),
         header_(model.header),
         builder_(header_.variables),
-        calls_(scanner, builder_),
-        expressions_(scanner, header_, calls_),
+        imports_(scanner, builder_),
+        expressions_(scanner, header_, imports_),
         nodes_(header_.constraints),
         terms_(header_.constraints),
         first_constant_(header_.constraints) {
@@ -84,7 +84,7 @@ class Reader {
       case 'O': return read_objective();
       case 'G': return read_objective_gradient();
       case 'S': return read_suffix();
-      case 'F': return calls_.read_declaration();
+      case 'F': return imports_.read_declaration();
       case 'r': return read_ranges();
       case 'b': return read_bounds();
       case 'x': return read_start();
@@ -295,7 +295,7 @@ class Reader {
   Model& model_;
   const Header& header_;
   SystemBuilder builder_;
-  Calls calls_;
+  Imports imports_;
   ExpressionReader expressions_;
   Expression expression_;
   Runs<Node> nodes_;

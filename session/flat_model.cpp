@@ -1,4 +1,4 @@
-#include "session/nl_model.hpp"
+#include "session/flat_model.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 namespace qrcuda {
 
-std::vector<Finding> NlModel::run(std::string_view steps, StepHost& host) {
+std::vector<Finding> FlatModel::run(std::string_view steps, StepHost& host) {
   if (!steps.empty() && trimmed(steps) != "SOLVE") {
     throw InputError("an .nl file has no methods, so its only step is SOLVE");
   }
@@ -14,7 +14,7 @@ std::vector<Finding> NlModel::run(std::string_view steps, StepHost& host) {
   return {};
 }
 
-void NlModel::assign(std::string_view name, std::string_view value) {
+void FlatModel::assign(std::string_view name, std::string_view value) {
   const std::optional<double> number = parse_number(value);
   if (!number || !std::isfinite(*number)) {
     throw InputError(fmt::format("{} needs a plain number, not {:?}", name, value));
@@ -22,14 +22,14 @@ void NlModel::assign(std::string_view name, std::string_view value) {
   for (const Index variable : find(name)) set(variable, Field::Value, *number);
 }
 
-double NlModel::unit_factor(Index variable, std::string_view units) {
+double FlatModel::unit_factor(Index variable, std::string_view units) {
   throw InputError(
       fmt::format("an .nl file has no units, so {} cannot be given in {}; use plain numbers",
-                  names_.variable(variable), units));
+                  names().variable(variable), units));
 }
 
-void NlModel::set(Index variable, Field field, double number) {
-  State& state = model_.state;
+void FlatModel::set(Index variable, Field field, double number) {
+  State& state = state_;
   // The file fixes a variable by equal bounds, which have to move with it, and part when it is
   // freed.
   const bool is_pinned =
@@ -49,24 +49,24 @@ void NlModel::set(Index variable, Field field, double number) {
   }
 }
 
-std::vector<NamedValue> NlModel::values(std::string_view pattern) {
+std::vector<NamedValue> FlatModel::values(std::string_view pattern) {
   std::vector<NamedValue> values;
   for (const Index variable : find(pattern)) {
     values.push_back(value_of(variable));
-    values.back().name = names_.variable(variable);
+    values.back().name = names().variable(variable);
   }
   return values;
 }
 
-std::vector<Index> NlModel::find(std::string_view pattern) const {
-  const Index count = model_.system.variable_count;
+std::vector<Index> FlatModel::find(std::string_view pattern) const {
+  const Index count = system_.variable_count;
   std::vector<Index> found;
   for (Index variable = 0; variable < count; ++variable) {
-    if (matches_wildcard(pattern, names_.variable(variable))) found.push_back(variable);
+    if (matches_wildcard(pattern, names().variable(variable))) found.push_back(variable);
   }
-  if (!found.empty() || pattern == "*" || !model_.unsupported.empty()) return found;
+  if (!found.empty() || pattern == "*" || !unsupported().empty()) return found;
   std::vector<std::string> all(count);
-  for (Index variable = 0; variable < count; ++variable) all[variable] = names_.variable(variable);
+  for (Index variable = 0; variable < count; ++variable) all[variable] = names().variable(variable);
   const bool is_unnamed = count > 0 && all.front() == "_svar[1]";
   throw InputError(fmt::format(
       "no variable is named {:?}{}", pattern,

@@ -6,7 +6,7 @@
 #include "session/export.hpp"
 
 // The report as text for people.
-namespace qrcuda::cli {
+namespace qrcuda {
 
 // "converged: 41 equations in 3 iterations, largest residual 2e-16"; for a failure, just its name.
 std::string headline(const Report& report);
@@ -16,6 +16,9 @@ std::string summary(const Report& report, OuterSeconds seconds);
 // The diagnosis and the notes, a line each.
 std::vector<std::string> messages(const Report& report);
 
+// AMPL's solve_result_num.
+int solve_result_of(Status status);
+
 std::string value_table(std::span<const NamedValue> values);
 
-}  // namespace qrcuda::cli
+}  // namespace qrcuda

@@ -1,4 +1,4 @@
-#include "cli/summary.hpp"
+#include "session/summary.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "support/text.hpp"
 
-namespace qrcuda::cli {
+namespace qrcuda {
 namespace {
 
 std::string describe(const Share& share) {
@@ -102,6 +102,24 @@ std::vector<std::string> messages(const Report& report) {
   return lines;
 }
 
+// Never 100 to 199, which Pyomo and JuMP take for a solution.
+int solve_result_of(Status status) {
+  switch (status) {
+    case Status::Converged: return 0;
+    case Status::Infeasible: return 200;
+    case Status::Stalled: return 201;
+    case Status::SingularJacobian: return 202;
+    case Status::EvaluationError: return 203;
+    case Status::IterationLimit: return 400;
+    case Status::TimeLimit: return 401;
+    case Status::Interrupted: return 402;
+    case Status::UnderSpecified: return 501;
+    case Status::OverSpecified: return 502;
+    case Status::StructurallySingular: return 503;
+    default: return 500;
+  }
+}
+
 std::string value_table(std::span<const NamedValue> values) {
   constexpr size_t widest_aligned = 60;
   size_t width = 0;
@@ -114,4 +132,4 @@ std::string value_table(std::span<const NamedValue> values) {
   return text;
 }
 
-}  // namespace qrcuda::cli
+}  // namespace qrcuda

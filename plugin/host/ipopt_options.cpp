@@ -1,4 +1,4 @@
-#include "cli/ipopt_options.hpp"
+#include "plugin/host/ipopt_options.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "support/text.hpp"
 
-namespace qrcuda::cli {
+namespace qrcuda::plugin {
 namespace {
 
 // clang-format off
@@ -67,4 +67,4 @@ std::vector<std::string> translate_ipopt_options(plugin::Settings& settings) {
   return {fmt::format("These options of IPOPT have no effect here: {}.", fmt::join(ignored, ", "))};
 }
 
-}  // namespace qrcuda::cli
+}  // namespace qrcuda::plugin

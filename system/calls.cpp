@@ -1,4 +1,4 @@
-#include "readers/nl/calls.hpp"
+#include "system/calls.hpp"
 
 #include <fmt/format.h>
 
@@ -6,14 +6,12 @@
 
 #include "support/text.hpp"
 
-namespace qrcuda::nl {
+namespace qrcuda {
 
 // The row `slot 0 - function(arguments)`.
 class Calls::Call : public Callback {
  public:
-  Call(std::shared_ptr<FunctionLibraries> libraries, const FunctionLibraries::Function& function,
-       Layout layout)
-      : libraries_(std::move(libraries)), function_(function), layout_(std::move(layout)) {
+  Call(Function function, const Layout& layout) : function_(std::move(function)), layout_(layout) {
     for (const auto& source : layout_) {
       if (const auto* text = std::get_if<std::string>(&source)) {
         strings_.push_back(text->c_str());
@@ -37,7 +35,7 @@ class Calls::Call : public Callback {
     std::vector<double> derivatives(slopes.empty() ? 0 : numbers.size());
     std::string reason;
     const auto call = [&](std::span<double> wanted) {
-      return libraries_->call(function_, {order_, numbers, strings_}, wanted, reason);
+      return function_->call({order_, numbers, strings_}, wanted, reason);
     };
     double value = call(derivatives);
     if (reason.starts_with('\'')) {  // Only the derivatives failed.
@@ -45,7 +43,7 @@ class Calls::Call : public Callback {
       value = call({});
     }
     if (!std::isfinite(value) && fault != nullptr) {
-      *fault = fmt::format("{}({:.6g}) is undefined{}{}", function_.name, fmt::join(numbers, ", "),
+      *fault = fmt::format("{}({:.6g}) is undefined{}{}", function_->name, fmt::join(numbers, ", "),
                            reason.empty() ? "" : ": ", trimmed(reason));
     }
     if (!slopes.empty()) chain(derivatives, slopes);
@@ -61,46 +59,14 @@ class Calls::Call : public Callback {
     }
   }
 
-  std::shared_ptr<FunctionLibraries> libraries_;
-  const FunctionLibraries::Function& function_;
+  Function function_;
   Layout layout_;
   std::vector<int> order_;
   std::vector<Index> slots_;  // By number.
   std::vector<const char*> strings_;
 };
 
-void Calls::read_declaration() {
-  const Index number = scanner_.integer();
-  scanner_.integer();  // Its kind and argument count, which the library knows better.
-  scanner_.integer();
-  const std::string_view name = scanner_.name();
-  const auto refuse = [&](std::string_view reason) {
-    throw Unsupported{
-        fmt::format("The model calls the imported function {}, but {}.", name, reason)};
-  };
-  try {
-    if (!libraries_) libraries_ = std::make_shared<FunctionLibraries>();
-  } catch (const std::runtime_error& error) {
-    refuse(fmt::format("a function library cannot be loaded: {}", error.what()));
-  }
-  const FunctionLibraries::Function* function = libraries_->find(name);
-  if (function == nullptr) {
-    refuse(libraries_->empty() ? "AMPLFUNC names no function library"
-                               : "no library in AMPLFUNC has it");
-  }
-  if (!functions_.emplace(number, function).second)
-    scanner_.fail("this function is declared twice");
-  scanner_.end_line();
-}
-
-Index Calls::read_function() {
-  const Index number = scanner_.integer();
-  if (!functions_.contains(number)) scanner_.fail("this function has no F segment before it");
-  return number;
-}
-
-Index Calls::add(Index function, std::span<const Argument> arguments) {
-  check(*functions_.at(function), arguments);
+Index Calls::add(const Function& function, std::span<const Argument> arguments) {
   std::vector<Index> variables;
   std::vector<double> constants;
   Layout layout;
@@ -123,24 +89,23 @@ Index Calls::add(Index function, std::span<const Argument> arguments) {
     if (slot != nullptr && *slot < 0) *slot = static_cast<Index>(variables.size()) - *slot;
   }
   std::shared_ptr<Callback>& callback = callbacks_[{function, layout}];
-  if (!callback) callback = std::make_shared<Call>(libraries_, *functions_.at(function), layout);
+  if (!callback) callback = std::make_shared<Call>(function, layout);
   const auto [entry, is_new] = made_.try_emplace({callback.get(), variables, constants});
   if (is_new) entry->second = builder_.define(callback, variables, constants);
   return entry->second;
 }
 
-void Calls::check(const FunctionLibraries::Function& function,
-                  std::span<const Argument> arguments) const {
+std::string Calls::fault_of(const ExternalFunction& function, std::span<const Argument> arguments) {
   const int wanted = function.argument_count;
   if (wanted >= 0 ? std::ssize(arguments) != wanted : std::ssize(arguments) < -(wanted + 1)) {
-    scanner_.fail(fmt::format("{} takes {}{}, not {}", function.name, wanted < 0 ? "at least " : "",
-                              counted(wanted < 0 ? -(wanted + 1) : wanted, "argument"),
-                              arguments.size()));
+    return fmt::format("{} takes {}{}, not {}", function.name, wanted < 0 ? "at least " : "",
+                       counted(wanted < 0 ? -(wanted + 1) : wanted, "argument"), arguments.size());
   }
   const auto is_text = [](const Argument& argument) { return argument.index() == 1; };
   if (!function.takes_strings && std::ranges::any_of(arguments, is_text)) {
-    scanner_.fail(function.name + " takes no strings");
+    return function.name + " takes no strings";
   }
+  return "";
 }
 
 Index Calls::variable_for(const Expression& argument) {
@@ -148,4 +113,4 @@ Index Calls::variable_for(const Expression& argument) {
   return last.op == Op::Variable ? last.argument : builder_.define(argument);
 }
 
-}  // namespace qrcuda::nl
+}  // namespace qrcuda

@@ -1,0 +1,55 @@
+#include "readers/nl/imports.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "readers/nl/function_libraries.hpp"
+#include "support/text.hpp"
+
+namespace qrcuda::nl {
+namespace {
+
+// Throws std::runtime_error with the end of a sentence.
+Calls::Function find_import(std::string_view name) {
+  const char* list = std::getenv("ampl_funclibs");
+  if (list == nullptr) list = std::getenv("AMPLFUNC");
+  if (list == nullptr || trimmed(list).empty())
+    throw std::runtime_error("AMPLFUNC names no function library");
+  for (const std::string_view line : split(list, '\n')) {
+    if (trimmed(line).empty()) continue;
+    if (Calls::Function function = find_library_function(trimmed(line), name)) return function;
+  }
+  throw std::runtime_error("no library in AMPLFUNC has it");
+}
+
+}  // namespace
+
+void Imports::read_declaration() {
+  const Index number = scanner_.integer();
+  scanner_.integer();  // Its kind and argument count, which the library knows better.
+  scanner_.integer();
+  const std::string_view name = scanner_.name();
+  if (functions_.contains(number)) scanner_.fail("this function is declared twice");
+  try {
+    functions_[number] = find_import(name);
+  } catch (const std::runtime_error& error) {
+    throw Unsupported{
+        fmt::format("The model calls the imported function {}, but {}.", name, error.what())};
+  }
+  scanner_.end_line();
+}
+
+Index Imports::read_function() {
+  const Index number = scanner_.integer();
+  if (!functions_.contains(number)) scanner_.fail("this function has no F segment before it");
+  return number;
+}
+
+Index Imports::add(Index function, std::span<const Calls::Argument> arguments) {
+  const std::string fault = Calls::fault_of(*functions_.at(function), arguments);
+  if (!fault.empty()) scanner_.fail(fault);
+  return calls_.add(functions_.at(function), arguments);
+}
+
+}  // namespace qrcuda::nl

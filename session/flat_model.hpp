@@ -1,0 +1,39 @@
+#pragma once
+
+#include "session/model.hpp"
+
+namespace qrcuda {
+
+// A model that is only its equations and numbers, with no methods and no units.
+class FlatModel : public Model {
+ public:
+  const System& system() const override { return system_; }
+  State& state() override { return state_; }
+  std::vector<Finding> run(std::string_view steps, StepHost& host) override;
+  void assign(std::string_view name, std::string_view value) override;
+  std::vector<NamedValue> values(std::string_view pattern) override;
+  NamedValue value_of(Index variable) const override {
+    return {.value = state_.value[variable], .variable = variable};
+  }
+  double unit_factor(Index variable, std::string_view units) override;
+  void set(Index variable, Field field, double number) override;
+  bool has_objective() const override { return !objective_variables_.empty(); }
+  std::vector<Index> objective_variables() const override { return objective_variables_; }
+
+ protected:
+  FlatModel(System system, State state, std::vector<Index> objective_variables)
+      : system_(std::move(system)),
+        state_(std::move(state)),
+        objective_variables_(std::move(objective_variables)) {}
+
+  void set_objective(std::vector<Index> variables) { objective_variables_ = std::move(variables); }
+
+ private:
+  std::vector<Index> find(std::string_view pattern) const;
+
+  System system_;
+  State state_;
+  std::vector<Index> objective_variables_;
+};
+
+}  // namespace qrcuda
