@@ -1,0 +1,297 @@
+"""A model from an ASCEND or .nl file. NumPy and SciPy are imported only when they are needed."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from qrcuda import _native
+from qrcuda._errors import InputError, MethodFailed, NotSolved, UnknownName
+from qrcuda._options import settings_of
+from qrcuda._report import Report
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from qrcuda._core import Host
+
+#: A number in SI base units, or a text with its units, such as "2 bar".
+Quantity = float | str
+
+
+class Reading(NamedTuple):
+    name: str
+    value: float
+    units: str
+    factor: float
+    variable: int  # -1 for a number that is no real variable.
+
+
+class Linearization(NamedTuple):
+    """`jacobian` is a `scipy.sparse.csr_array`, by `equations` and `variables`."""
+
+    jacobian: Any
+    residuals: NDArray[Any]
+    equations: list[str]
+    variables: list[str]
+
+
+def open(
+    path: str | os.PathLike[str],
+    model: str | None = None,
+    *,
+    on_load: bool = True,
+    solver: str | None = None,
+) -> Model:
+    """Reads an .a4c, .a4l or .nl file, and runs its `on_load` method if it has one.
+
+    `model` chooses one of the file's models, and `solver` a plugin.
+    """
+    _native.require()
+    from qrcuda import _core
+
+    opened = Model(_core.open(os.fspath(path), model or "", solver or _core.default_solver))
+    if on_load and "on_load" in opened.methods:
+        opened.run("on_load")
+    return opened
+
+
+class Model:
+    """Made by `qrcuda.open`. Numbers are in SI base units, and `*` in a pattern is any text."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    @property
+    def name(self) -> str:
+        return self._host.name()
+
+    @property
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(self._host.methods()))
+
+    def __repr__(self) -> str:
+        equations, variables = self._host.size()
+        return f"<Model {self.name or '(.nl)'}: {equations} equations, {variables} variables>"
+
+    def __reduce__(self) -> str:
+        raise TypeError("a qrcuda model cannot be copied or pickled; open it in each process")
+
+    def _read(self, pattern: str) -> list[Reading]:
+        try:
+            return [Reading(*row) for row in self._host.values(pattern)]
+        except InputError as error:
+            raise UnknownName(str(error)) from None
+
+    def _read_one(self, name: str) -> Reading:
+        found = self._read(name)
+        if len(found) != 1:
+            raise UnknownName(f"{name} stands for {len(found)} numbers; values() gives them all")
+        return found[0]
+
+    def _variables(self, pattern: str) -> list[Reading]:
+        found = [reading for reading in self._read(pattern) if reading.variable >= 0]
+        if not found:
+            raise InputError(f"{pattern} is no real variable")
+        return found
+
+    def _variable(self, name: str) -> int:
+        return self._variables(self._read_one(name).name)[0].variable
+
+    def _number(self, variable: int, value: Quantity) -> float:
+        return self._host.quantity(variable, value) if isinstance(value, str) else float(value)
+
+    def _set(self, variable: int, field: str, number: float) -> None:
+        from qrcuda._core import Field
+
+        if math.isnan(number) or (field == "VALUE" and math.isinf(number)):
+            raise InputError(f"{self._host.variable_name(variable)} cannot be given {number}")
+        self._host.set(variable, Field[field], number)
+
+    def __getitem__(self, name: str) -> float:
+        return self._read_one(name).value
+
+    def __setitem__(self, pattern: str, value: Quantity) -> None:
+        """Also sets integers, booleans, symbols and attributes, such as "T.nominal"."""
+        try:
+            found = self._variables(pattern)
+        except InputError as error:
+            self._assign(pattern, value, error)
+            return
+        numbers = [self._number(reading.variable, value) for reading in found]
+        for reading, number in zip(found, numbers, strict=True):
+            self._set(reading.variable, "VALUE", number)
+
+    def _assign(self, name: str, value: Quantity, not_a_variable: InputError) -> None:
+        from qrcuda._assignment import literal_of
+
+        try:
+            self._host.assign(name, literal_of(name, value))
+        except InputError:
+            if isinstance(not_a_variable, UnknownName):
+                raise not_a_variable from None
+            raise
+
+    def __contains__(self, name: str) -> bool:
+        try:
+            return bool(self._read(name))
+        except UnknownName:
+            return False
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.values())
+
+    def values(self, pattern: str = "*") -> dict[str, float]:
+        return {reading.name: reading.value for reading in self._read(pattern)}
+
+    def value(self, name: str, units: str) -> float:
+        """The value in other units than SI, such as "bar"."""
+        return self[name] / self._host.unit_factor(self._variable(name), units)
+
+    def units(self, name: str) -> str:
+        """The units that the model shows the variable in."""
+        return self._read_one(name).units
+
+    def bounds(self, name: str) -> tuple[float, float]:
+        return self._host.bounds(self._variable(name))
+
+    def set_bounds(
+        self, pattern: str, lower: Quantity | None = None, upper: Quantity | None = None
+    ) -> None:
+        """A bound that is not given stays as it is; an infinite one is none."""
+        for reading in self._variables(pattern):
+            for field, bound in (("LOWER", lower), ("UPPER", upper)):
+                if bound is not None:
+                    self._set(reading.variable, field, self._number(reading.variable, bound))
+
+    def is_fixed(self, name: str) -> bool:
+        return bool(self._host.fixed()[self._variable(name)])
+
+    def fix(self, pattern: str, value: Quantity | None = None) -> None:
+        found = self._variables(pattern)
+        if value is not None:
+            self[pattern] = value
+        for reading in found:
+            self._set(reading.variable, "FIXED", 1)
+
+    def free(self, pattern: str) -> None:
+        for reading in self._variables(pattern):
+            self._set(reading.variable, "FIXED", 0)
+
+    def run(self, steps: str, **options: Any) -> Report | None:
+        """Runs a method, or steps as `--steps` takes them. Returns the report of any solve."""
+        if not steps.strip():
+            raise InputError("run() needs the name of a method")
+        report = self._report(self._host.run(steps, settings_of(options)))
+        if report.status == "no_solve":
+            return None
+        if not report.converged:
+            raise (MethodFailed if report.status == "method_failed" else NotSolved)(report)
+        return report
+
+    def solve(self, **options: Any) -> Report:
+        """Raises NotSolved on a failure, and then leaves the values at the last point."""
+        report = self.run("SOLVE", **options)
+        assert report is not None
+        return report
+
+    def restore_start(self) -> None:
+        """Puts the free variables back where the last solve began."""
+        self._host.restore_start()
+
+    def diagnose(self, **options: Any) -> Report:
+        """Examines the model, whether or not it solves, and leaves its values alone."""
+        return self._report(self._host.diagnose(settings_of(options)))
+
+    def _report(self, record: dict[str, Any]) -> Report:
+        report = Report(record)
+        if record["roots"]:
+            free = self._free_variables()
+            report.roots = [{name: root[v] for name, v in free.items()} for root in record["roots"]]
+        return report
+
+    def _free_variables(self) -> dict[str, int]:
+        fixed = self._host.fixed()
+        return {r.name: r.variable for r in self._variables("*") if not fixed[r.variable]}
+
+    def sweep(
+        self,
+        inputs: Mapping[str, Any],
+        outputs: str | Iterable[str] | None = None,
+        *,
+        grid: bool = False,
+        sensitivities: bool = False,
+        **options: Any,
+    ) -> dict[str, NDArray[Any]]:
+        """Solves for each row of values of fixed variables, or with `grid` for each combination.
+
+        The result has an array for each input, for "status" and for each output, which by default
+        are all the free variables. A row that is not solved has NaN. The model is left as it is.
+        """
+        from qrcuda import _scenarios
+
+        varied = [_scenarios.Input(name, *self._input(name, v)) for name, v in inputs.items()]
+        return _scenarios.run(
+            self._host,
+            varied,
+            self._outputs(outputs),
+            grid=grid,
+            sensitivities=sensitivities,
+            options=options,
+        )
+
+    def _input(self, name: str, values: Any) -> tuple[int, Any]:
+        import numpy as np
+
+        variable = self._variable(name)
+        if not self.is_fixed(name):
+            raise InputError(f"{name} is not fixed, so it cannot be varied")
+        given = np.asarray(list(values) if isinstance(values, Iterator) else values)
+        if given.dtype.kind not in "UO":
+            return variable, given
+        numbers = [self._host.quantity(variable, str(value)) for value in given.flat]
+        return variable, np.reshape(numbers, given.shape)
+
+    def _outputs(self, patterns: str | Iterable[str] | None) -> dict[str, int]:
+        if patterns is None:
+            return self._free_variables()
+        patterns = [patterns] if isinstance(patterns, str) else patterns
+        return {r.name: r.variable for pattern in patterns for r in self._variables(pattern)}
+
+    def sensitivities(
+        self,
+        inputs: str | Iterable[str],
+        outputs: str | Iterable[str] | None = None,
+        **options: Any,
+    ) -> dict[str, NDArray[Any]]:
+        """How the solution moves with fixed variables, at their present values.
+
+        The result has the names under "output", and their derivatives under each input's name.
+        """
+        import numpy as np
+
+        point = {name: self[name] for name in self._outputs(inputs)}
+        names = list(self._outputs(outputs))
+        row = self.sweep(point, outputs, sensitivities=True, **options)
+        if row["status"][0] != "converged":
+            raise NotSolved(self.diagnose(**options))
+        slopes = {i: np.array([row[f"d({name})/d({i})"][0] for name in names]) for i in point}
+        return {"output": np.array(names, dtype=str), **slopes}
+
+    def linearize(self) -> Linearization:
+        """The equations in use and their slopes in the free variables, at the present values."""
+        from qrcuda._jacobian import linearize
+
+        matrix, residuals, equations, variables = linearize(self._host)
+        return Linearization(
+            matrix,
+            residuals,
+            [self._host.equation_name(e) for e in equations],
+            [self._host.variable_name(v) for v in variables],
+        )
+
+    def jacobian(self) -> Any:
+        """A `scipy.sparse.csr_array`; `linearize` also names its rows and columns."""
+        return self.linearize().jacobian

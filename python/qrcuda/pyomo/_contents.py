@@ -1,0 +1,60 @@
+"""One walk over a block, for all that a solve needs of it."""
+
+import math
+from typing import Any
+
+from pyomo.core import Block, Constraint, Objective, Suffix
+from pyomo.core.base.block import BlockData
+from pyomo.core.base.component import ActiveComponent
+
+
+class Contents:
+    """What is active in a block, or in each block of an indexed one."""
+
+    def __init__(self, model: Any) -> None:
+        self.constraints: list[Any] = []
+        self.objectives: list[Any] = []
+        self.suffixes: list[Any] = []  # Outer ones first.
+        self.unsupported = ""
+        if not isinstance(model, BlockData | Block):
+            raise TypeError(f"qrcuda solves a Pyomo model or block, not a {type(model).__name__}")
+        if not model.is_constructed():
+            raise RuntimeError(f"{model.name} is abstract; solve its create_instance()")
+        for block in model.block_data_objects(active=True):
+            for ctype in block.collect_ctypes(descend_into=False):
+                if ctype is not Block and issubclass(ctype, ActiveComponent):
+                    self._add(block, ctype)
+        # A Reference shows the same constraint again.
+        self.constraints = list({id(c): c for c in self.constraints}.values())
+
+    def _add(self, block: Any, ctype: type) -> None:
+        components = block.component_map(ctype, active=True).values()
+        if ctype is Suffix:
+            self.suffixes += components
+            return
+        active = [data for component in components for data in component.values() if data.active]
+        if ctype is Constraint:
+            self.constraints += active
+        elif ctype is Objective:
+            self.objectives += active
+        elif active:
+            self.unsupported = (
+                f"{active[0].name} is an active {ctype.__name__}, which qrcuda does not solve. "
+                "Apply the transformation that turns it into equations, or deactivate it."
+            )
+
+    def nominals(self) -> dict[int, float]:
+        """By the identity of a variable or constraint: 1 over its scaling factor."""
+        factors: dict[int, Any] = {}
+        for suffix in reversed(self.suffixes):
+            if suffix.local_name != "scaling_factor" or not suffix.export_enabled():
+                continue
+            for key, factor in suffix.items():
+                if key.is_indexed():
+                    factors.update((id(data), factor) for data in key.values())
+            factors.update((id(key), factor) for key, factor in suffix.items())
+        return {key: 1 / abs(f) for key, f in factors.items() if f and math.isfinite(f)}
+
+    def imported(self, name: str) -> Any:
+        """The outermost suffix of that name that the solver is to fill, or None."""
+        return next((s for s in self.suffixes if s.local_name == name and s.import_enabled()), None)

@@ -1,0 +1,100 @@
+"""Keeps what has been read of each constraint, for as long as its expression stays the same."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from pyomo.core import value
+from pyomo.core.expr import EqualityExpression
+
+from qrcuda._core import PyomoReader
+from qrcuda._errors import InputError
+from qrcuda.pyomo import _nodes
+
+_AT_LEAST, _AT_MOST = (0, math.inf), (-math.inf, 0)
+
+
+class Row(NamedTuple):
+    """A body less its bound. `number` is the reader's."""
+
+    number: int
+    component: Any
+    limits: tuple[float, float] | None = None  # Those of an inequality.
+
+
+class _Sides(NamedTuple):
+    """Which bounds an inequality has. Parameters can change that."""
+
+    has_lower: bool
+    has_upper: bool
+    meet: bool
+
+
+class _Entry(NamedTuple):
+    component: Any  # Keeps its identity from being used again.
+    expression: Any
+    sides: _Sides | None
+    rows: tuple[Row, ...]
+
+
+def _sides_of(constraint: Any) -> _Sides:
+    lower, _, upper = constraint.to_bounded_expression()
+    low = -math.inf if lower is None else value(lower)
+    high = math.inf if upper is None else value(upper)
+    return _Sides(low != -math.inf, high != math.inf, low == high)
+
+
+class Rows:
+    def __init__(self) -> None:
+        self.reader = PyomoReader(_nodes)
+        self.count = 0
+        self._entries: dict[int, _Entry] = {}
+
+    def knows_any(self, components: Iterable[Any]) -> bool:
+        return any(id(component) in self._entries for component in components)
+
+    def is_current(self, row: Row) -> bool:
+        entry = self._entries[id(row.component)]
+        is_in_a_model = row.component.parent_block() is not None
+        return is_in_a_model and any(own is row for own in entry.rows)
+
+    def of_constraints(self, constraints: Iterable[Any]) -> list[Row]:
+        rows: list[Row] = []
+        entries = self._entries
+        for constraint in constraints:
+            expression = constraint.expr
+            sides = None if type(expression) is EqualityExpression else _sides_of(constraint)
+            entry = entries.get(id(constraint))
+            if entry is None or entry.expression is not expression or entry.sides != sides:
+                entry = _Entry(constraint, expression, sides, self._read(constraint, sides))
+                entries[id(constraint)] = entry
+            rows += entry.rows
+        return rows
+
+    def of_objective(self, objective: Any) -> Row:
+        entry = self._entries.get(id(objective))
+        if entry is None:  # It is a named expression, so the reader sees when it changes.
+            entry = _Entry(objective, None, None, (self._row(objective, objective, 0),))
+            self._entries[id(objective)] = entry
+        return entry.rows[0]
+
+    def _read(self, constraint: Any, sides: _Sides | None) -> tuple[Row, ...]:
+        lower, body, upper = constraint.to_bounded_expression()
+        if sides is None or (sides.meet and lower is upper):
+            return (self._row(constraint, body, lower),)
+        rows = []
+        if sides.has_lower:
+            rows.append(self._row(constraint, body, lower, None if sides.meet else _AT_LEAST))
+        if sides.has_upper:
+            rows.append(self._row(constraint, body, upper, _AT_MOST))
+        return tuple(rows)
+
+    def _row(
+        self, component: Any, body: Any, bound: Any, limits: tuple[float, float] | None = None
+    ) -> Row:
+        try:
+            number = self.reader.read(body, bound)
+        except InputError as error:
+            raise InputError(f"{component.name}: {error}") from None
+        self.count += 1
+        return Row(number, component, limits)
