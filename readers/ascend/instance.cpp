@@ -2,15 +2,32 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 
 namespace qrcuda::ascend {
 
+namespace {
+
+// Symbols go by their text, not their address, so that variables are numbered alike in every run.
+size_t place_of(const Instance& array, Value subscript) {
+  const std::span keys(array.keys, array.size);
+  const auto value_of = [&](std::int64_t bits) {
+    return Value{subscript.kind, 0, dimensionless, bits};
+  };
+  if (keys.empty() || comes_before(value_of(keys.back()), subscript)) return keys.size();
+  return std::ranges::lower_bound(keys, subscript, comes_before, value_of) - keys.begin();
+}
+
+}  // namespace
+
 int Instance::find(Value subscript) const {
+  constexpr size_t most_scanned = 32;
   if (size == 0 || subscript.kind != subscript_kind) return -1;
   const std::uint64_t dense = std::uint64_t(subscript.bits) - std::uint64_t(keys[0]);
   if (dense < size && keys[dense] == subscript.bits) return static_cast<int>(dense);
-  const std::int64_t* found = std::lower_bound(keys, keys + size, subscript.bits);
-  return found != keys + size && *found == subscript.bits ? static_cast<int>(found - keys) : -1;
+  const size_t place = size <= most_scanned ? std::find(keys, keys + size, subscript.bits) - keys
+                                            : place_of(*this, subscript);
+  return place < size && keys[place] == subscript.bits ? static_cast<int>(place) : -1;
 }
 
 template <class T>
@@ -48,10 +65,7 @@ void Instances::retype(Instance& instance, const Type& type) {
 
 Instance*& Instances::element(Instance& array, Value subscript) {
   const size_t size = array.size;
-  const size_t place =
-      size == 0 || array.keys[size - 1] < subscript.bits
-          ? size
-          : std::lower_bound(array.keys, array.keys + size, subscript.bits) - array.keys;
+  const size_t place = place_of(array, subscript);
   if (place < size && array.keys[place] == subscript.bits) return array.children[place];
   if (size == array.capacity) {
     array.capacity = std::max<size_t>(3, 2 * size);

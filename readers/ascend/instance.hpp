@@ -21,7 +21,7 @@ struct Instance {
   const Type* type = nullptr;
   Instance* merged_into = nullptr;
   Instance** children = nullptr;  // A model's by slot, null until made; an array's by key.
-  std::int64_t* keys = nullptr;   // The bits of an array's subscripts, ascending.
+  std::int64_t* keys = nullptr;   // The bits of an array's subscripts, in a set's order.
   Value* values = nullptr;        // By slot, for atoms, constants and relations.
 
   bool has_children() const { return kind == Kind::Model || kind == Kind::Array; }
