@@ -22,7 +22,11 @@ RULES = [
     ("(?!gui/)", "gtk|glib", "the GUI is optional"),
     ("(?!python/)", "nanobind", "Python is optional"),
     ("gui/|python/", "cli/", "the programs are independent"),
-    ("session/|sweep/|cli/|gui/|python/", r"solver/solver\.hpp", "hosts solve through the plugin API"),
+    (
+        "session/|sweep/|cli/|gui/|python/",
+        r"solver/solver\.hpp",
+        "hosts solve through the plugin API",
+    ),
     ("", "tests/|benchmarks/", "the product does not need its tests"),
 ]
 

@@ -209,7 +209,7 @@ void PyomoReader::plan_operation(nb::handle node, const Meaning& meaning) {
 }
 
 void PyomoReader::plan_range(nb::handle node) {
-  const nb::tuple operands(nb::getattr(node, args_)), is_strict(node.attr("strict"));
+  const nb::tuple operands(nb::getattr(node, args_)), is_strict(nb::getattr(node, "strict"));
   plan(Op::And);
   for (const int side : {1, 0}) {
     plan(comparison(is_strict[side]));
@@ -220,7 +220,7 @@ void PyomoReader::plan_range(nb::handle node) {
 
 void PyomoReader::plan_call(nb::handle node) {
   const nb::object call = nodes_.attr("parts_of_call")(node);
-  const nb::tuple arguments(call[1]);
+  const auto arguments = nb::cast<nb::list>(call[1]);
   const Index function = functions_.number_of(call[0]);
   algebra_.functions.resize(functions_.objects.size());
   if (!algebra_.functions[function])

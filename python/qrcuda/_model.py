@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -56,6 +57,11 @@ def open(
     if on_load and "on_load" in opened.methods:
         opened.run("on_load")
     return opened
+
+
+def _without_flag(error: InputError) -> InputError:
+    """The place of a mistake in a step or an assignment is given as the program's flag."""
+    return InputError(re.sub(r"^--(set|steps):\d+:\d+: ", "", str(error)))
 
 
 class Model:
@@ -127,12 +133,13 @@ class Model:
     def _assign(self, name: str, value: Quantity, not_a_variable: InputError) -> None:
         from qrcuda._assignment import literal_of
 
+        is_known = not isinstance(not_a_variable, UnknownName)
+        if is_known and not isinstance(value, str) and (now := self._read(name)[0]).units:
+            value = f"{value / now.factor} {now.units}"
         try:
             self._host.assign(name, literal_of(name, value))
-        except InputError:
-            if isinstance(not_a_variable, UnknownName):
-                raise not_a_variable from None
-            raise
+        except InputError as error:
+            raise (_without_flag(error) if is_known else not_a_variable) from None
 
     def __contains__(self, name: str) -> bool:
         try:
@@ -184,7 +191,10 @@ class Model:
         """Runs a method, or steps as `--steps` takes them. Returns the report of any solve."""
         if not steps.strip():
             raise InputError("run() needs the name of a method")
-        report = self._report(self._host.run(steps, settings_of(options)))
+        try:
+            report = self._report(self._host.run(steps, settings_of(options)))
+        except InputError as error:
+            raise _without_flag(error) from None
         if report.status == "no_solve":
             return None
         if not report.converged:
@@ -248,11 +258,14 @@ class Model:
         variable = self._variable(name)
         if not self.is_fixed(name):
             raise InputError(f"{name} is not fixed, so it cannot be varied")
-        given = np.asarray(list(values) if isinstance(values, Iterator) else values)
-        if given.dtype.kind not in "UO":
-            return variable, given
-        numbers = [self._host.quantity(variable, str(value)) for value in given.flat]
-        return variable, np.reshape(numbers, given.shape)
+        if getattr(values, "dtype", np.dtype(object)).kind in "fiu":
+            return variable, values
+        is_one = isinstance(values, str) or not isinstance(values, Iterable)
+        numbers = [
+            self._host.quantity(variable, value) if isinstance(value, str) else value
+            for value in ([values] if is_one else values)
+        ]
+        return variable, numbers[0] if is_one else numbers
 
     def _outputs(self, patterns: str | Iterable[str] | None) -> dict[str, int]:
         if patterns is None:

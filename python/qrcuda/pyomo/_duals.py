@@ -11,7 +11,7 @@ from qrcuda.pyomo._system import System
 
 
 def find_duals(system: System, rows: Sequence[Row], objective: Row) -> dict[Any, float]:
-    """Solves the transposed Jacobian for the objective's gradient. Omitted rows have a dual of 0."""
+    """Solves the transposed Jacobian for the objective's gradient. Other rows have a dual of 0."""
     slopes = linearize(system.host, system.equations_of([*rows, objective]))
     is_objective = np.array(slopes.equations) == system.equations_of([objective])[0]
     gradient = slopes.matrix[np.flatnonzero(is_objective)].toarray().ravel()

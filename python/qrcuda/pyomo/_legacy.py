@@ -10,9 +10,8 @@ from typing import Any
 
 from pyomo.contrib.solver.common.base import LegacySolverWrapper
 from pyomo.contrib.solver.common.results import legacy_termination_condition_map
-from pyomo.core import SymbolMap
+from pyomo.core import Block, SymbolMap
 from pyomo.core.base.block import BlockData
-from pyomo.core.base.indexed_component import IndexedComponent
 from pyomo.core.base.label import NumericLabeler
 from pyomo.core.base.PyomoModel import ModelSolution
 from pyomo.core.staleflag import StaleFlagManager
@@ -48,12 +47,15 @@ def _parse_options(text: str) -> dict[str, str]:
 
 def asks_for_files(model: Any, keywords: Mapping[str, Any]) -> bool:
     """Or gives what only Pyomo's writer takes: a file's name, or a model of pyomo.kernel."""
-    is_block = isinstance(model, BlockData | IndexedComponent)
+    is_block = isinstance(model, BlockData | Block)
     return not is_block or bool(keywords.get("keepfiles") or keywords.get("solnfile"))
 
 
 class LegacyQrcuda(LegacySolverWrapper, Qrcuda):  # type: ignore[misc]
     """As Pyomo's AMPL solvers behave: a call's options last for that call alone."""
+
+    # Of the class, since the wrapper's own would keep a solver from being copied.
+    _capabilities = LegacySolverWrapper._all_true()
 
     def __init__(self, **keywords: Any) -> None:
         self._executable = keywords.pop("executable", None)
@@ -116,7 +118,7 @@ class LegacyQrcuda(LegacySolverWrapper, Qrcuda):  # type: ignore[misc]
             _attach(solution, results)
         else:
             if not report.converged:
-                log.warning("%s was %s", model.name, report.message)
+                log.warning("qrcuda, on the model %r: %s", model.name, report.message)
             _load(solution, model)
         results.solver.time = time.perf_counter() - start
         return results

@@ -10,9 +10,7 @@ from pyomo.contrib.solver.common.util import NoDualsError, NoReducedCostsError, 
 from pyomo.core.staleflag import StaleFlagManager
 
 from qrcuda._report import Report
-from qrcuda.pyomo._contents import Contents
-from qrcuda.pyomo._rows import Row
-from qrcuda.pyomo._system import System
+from qrcuda.pyomo._system import Problem, System
 
 log = logging.getLogger("qrcuda")
 
@@ -37,20 +35,12 @@ def report_of(record: dict[str, Any], system: System) -> Report:
 class Solution(SolutionLoader):  # type: ignore[misc]
     """After a failed search it holds the last point, and after a refusal none."""
 
-    def __init__(
-        self,
-        system: System,
-        rows: Sequence[Row],
-        objectives: Sequence[Row],
-        contents: Contents,
-        record: dict[str, Any],
-    ) -> None:
+    def __init__(self, problem: Problem, record: dict[str, Any]) -> None:
+        system, self._rows, self._objectives, self.contents = problem
         self.report = report_of(record, system)
         self.code: int = record["code"]
-        self.contents = contents
         self.has_point = self.code < _REFUSED
         self._system: System | None = system
-        self._rows, self._objectives = rows, objectives
         self._unknowns, self._point = system.unknowns, system.host.point()
 
     def expire(self) -> None:

@@ -99,8 +99,11 @@ class Qrcuda(PersistentSolverBase):  # type: ignore[misc]
         results.timing_info.start_timestamp = datetime.datetime.now(datetime.UTC)
         config = self.config(value=keywords, preserve_implicit=True)
         timer = config.timer or HierarchicalTimer()
-        with timer.context("solve"):
+        timer.start("solve")
+        try:
             solution = self._find(model, options_of(config))
+        finally:
+            timer.stop("solve")
         report = solution.report
         for stream in config.tee:
             print(report, file=stream)

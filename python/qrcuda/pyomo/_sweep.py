@@ -33,8 +33,8 @@ def sweep(
 
     `inputs` maps fixed variables and mutable parameters, or their names, to their values; it may
     also be a list of pairs. `outputs` are variables and expressions, by default the free variables.
-    The result has an array for each of these by name, and one for "status". A row that is not solved
-    has NaN. The model is left as it is.
+    The result has an array for each of these by name, and one for "status". A row that is not
+    solved has NaN. The model is left as it is.
     """
     from qrcuda import _scenarios
 
@@ -75,7 +75,7 @@ def _input(model: Any, key: Any) -> Any:
         raise InputError(f"{leaf.name} is indexed; vary each of its members by itself")
     if leaf.is_variable_type() and not leaf.fixed:
         raise InputError(f"{leaf.name} is not fixed, so it cannot be varied")
-    if leaf.is_constant() or not (leaf.is_variable_type() or leaf.is_parameter_type()):
+    if not (leaf.is_variable_type() or leaf.is_parameter_type()) or leaf.is_constant():
         raise InputError(f"{leaf} is neither a fixed variable nor a mutable Param")
     return leaf
 
@@ -110,7 +110,7 @@ def _open(contents: Contents, inputs: list[Any], plugin: str) -> System:
         plugin,
         lambda leaf: None if id(leaf) in varied else constant_of(leaf),
     )
-    system.pose(rows, objectives, contents)
+    system.pose(rows, objectives, contents, unfloored=())
     for variable, _ in system.unknowns:
         for leaf in _leaves_of_bounds(variable):
             if id(leaf) in varied:

@@ -1,8 +1,8 @@
 """Rows of a Pyomo model as a system that is open in the solver."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Container, Sequence
+from typing import Any, NamedTuple
 
 from pyomo.core import value
 
@@ -57,19 +57,28 @@ class System:
         equations = self._equations
         return [equations[row.number] for row in rows]
 
-    def pose(self, rows: Sequence[Row], objectives: Sequence[Row], contents: Contents) -> None:
-        """Includes these rows alone, and takes the values, bounds and flags from the model."""
+    def pose(
+        self,
+        rows: Sequence[Row],
+        objectives: Sequence[Row],
+        contents: Contents,
+        unfloored: Container[int],
+    ) -> None:
+        """Includes these rows alone, and takes the values, bounds and flags from the model.
+
+        The `unfloored` columns get a lower bound of 0.
+        """
         included = self.equations_of(rows), self.equations_of(objectives)
         if included != self._included:
             self._used, self._included = self.host.include(*included), included
         nominals = contents.nominals()
-        self._set_variables(nominals)
+        self._set_variables(nominals, unfloored)
         if nominals or self._is_scaled:
             self.host.set_equation_nominals([nominals.get(id(r.component), 1) for r in self.rows])
         self._is_scaled = bool(nominals)
         self.host.set_unsupported(contents.unsupported or self._find_discrete())
 
-    def _set_variables(self, nominals: dict[int, float]) -> None:
+    def _set_variables(self, nominals: dict[int, float], unfloored: Container[int]) -> None:
         leaves = [self.leaves[column] for column in self._used]
         values, fixed, lower, upper = [], [], [], []
         for leaf in leaves:
@@ -80,6 +89,8 @@ class System:
             fixed.append(is_fixed)
             lower.append(-math.inf if low is None else low)
             upper.append(math.inf if high is None else high)
+        if unfloored:
+            lower = [0 if k in unfloored else low for k, low in zip(self._used, lower, strict=True)]
         nominal = [nominals.get(id(v), 1.0) for v in leaves] if nominals else [1.0] * len(leaves)
         self.host.set_variables(values, fixed, lower, upper, nominal)
         columns = zip(leaves, self._used, fixed, strict=True)
@@ -90,3 +101,15 @@ class System:
             if not variable.is_continuous():
                 return f"{variable.name} is discrete, and qrcuda solves only for real variables."
         return ""
+
+
+class Problem(NamedTuple):
+    """A system, with those of its rows that are the active constraints and objectives."""
+
+    system: System
+    rows: list[Row]
+    objectives: list[Row]
+    contents: Contents
+
+    def pose(self, unfloored: Container[int] = ()) -> None:
+        self.system.pose(self.rows, self.objectives, self.contents, unfloored)

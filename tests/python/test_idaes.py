@@ -1,0 +1,130 @@
+"""Skipped where IDAES is not installed; scripts/test-wheel installs it."""
+
+import logging
+import unittest
+
+import pyomo.environ as pyo
+import qrcuda.idaes
+from qrcuda._by_file import QrcudaByFile
+from samples import circle
+
+try:
+    from idaes.core import FlowsheetBlock
+    from idaes.core.initialization import BlockTriangularizationInitializer
+    from idaes.core.solvers import get_solver
+    from idaes.models.properties.activity_coeff_models import BTX_activity_coeff_VLE as btx
+    from idaes.models.unit_models import Flash
+except ImportError:
+    raise unittest.SkipTest("IDAES is not installed") from None
+
+logging.getLogger("idaes.init").setLevel(logging.WARNING)
+
+
+def flash():
+    m = pyo.ConcreteModel()
+    m.fs = FlowsheetBlock(dynamic=False)
+    m.fs.properties = btx.BTXParameterBlock(
+        valid_phase=("Liq", "Vap"), activity_coeff_model="Ideal"
+    )
+    unit = m.fs.flash = Flash(property_package=m.fs.properties)
+    unit.inlet.flow_mol.fix(1)
+    unit.inlet.temperature.fix(368)
+    unit.inlet.pressure.fix(101325)
+    unit.inlet.mole_frac_comp.fix(0.5)
+    unit.heat_duty.fix(0)
+    unit.deltaP.fix(0)
+    return m
+
+
+class MockIpopt:
+    def __init__(self, options=None, **keywords):
+        self.options = dict(options or {})
+
+    def available(self, exception_flag):
+        return True
+
+    def solve(self, model, **keywords):
+        return self.options, keywords
+
+
+class IdaesTest(unittest.TestCase):
+    def setUp(self):
+        for name in ("ipopt", "ipopt_v2"):
+            self.addCleanup(pyo.SolverFactory.register(name), pyo.SolverFactory.get_class(name))
+            pyo.SolverFactory.register(name)(MockIpopt)
+
+    def assert_flashed(self, m):
+        self.assertAlmostEqual(pyo.value(m.fs.flash.vap_outlet.flow_mol[0]), 0.3961, 4)
+
+    def test_both_ways_to_initialise(self):
+        for initialise in (
+            lambda unit: unit.initialize(),
+            lambda unit: unit.default_initializer().initialize(unit),
+            lambda unit: BlockTriangularizationInitializer().initialize(unit),
+        ):
+            with qrcuda.idaes.use():
+                initialise((m := flash()).fs.flash)
+                pyo.assert_optimal_termination(get_solver().solve(m))
+            self.assert_flashed(m)
+
+    def test_by_name_in_process_and_through_files(self):
+        pyo.SolverFactory.register("by_file")(QrcudaByFile)
+        for name in ("qrcuda", "by_file"):
+            (m := flash()).fs.flash.initialize(solver=name)
+            solver = get_solver(name, writer_config={"linear_presolve": True})
+            pyo.assert_optimal_termination(solver.solve(m))
+            self.assert_flashed(m)
+
+    def test_the_users_own_under_specified_model_is_refused(self):
+        def initialize_flowsheet(block):
+            with qrcuda.idaes.use():
+                return get_solver().solve(block).report.status
+
+        m = flash()
+        state = m.fs.flash.control_volume.properties_in[0]
+        state.eq_total.deactivate()
+        for block in (m, m.fs, m.fs.flash, state, state.parent_component()):
+            self.assertEqual(initialize_flowsheet(block), "under_specified")
+
+    def test_a_unit_whose_specification_is_on_the_flowsheet(self):
+        m = flash()
+        unit = m.fs.flash
+        unit.heat_duty.unfix()
+        self.assertEqual(pyo.SolverFactory("qrcuda").solve(unit).report.status, "under_specified")
+        m.fs.design = pyo.Constraint(expr=unit.vap_outlet.flow_mol[0] == 0.6)
+        unit.initialize(solver="qrcuda")
+        pyo.assert_optimal_termination(get_solver("qrcuda").solve(m))
+        self.assertGreater(unit.heat_duty[0].value, 0)
+
+    def test_a_component_that_is_absent_passes_the_floor_of_its_package_alone(self):
+        m = flash()
+        state = m.fs.flash.control_volume.properties_in[0]
+        for block in (state, m.fs.flash):
+            block.trace = pyo.Var(initialize=0.1, bounds=(1e-20, 1))
+            block.absent = pyo.Constraint(expr=block.trace == 0)
+        m.fs.flash.absent.deactivate()
+        m.fs.flash.initialize(solver="qrcuda")
+        self.assertIn("floor of 1e-20", get_solver("qrcuda").solve(m).solver.message)
+        self.assertEqual(state.trace.value, 0)
+        m.fs.flash.absent.activate()
+        self.assertEqual(get_solver("qrcuda").solve(m).report.status, "infeasible")
+
+    def test_an_optimisation_goes_on_to_ipopt(self):
+        m = circle()
+        m.least = pyo.Objective(expr=m.x)
+        with qrcuda.idaes.use():
+            solver = get_solver(solver_options={"mu_init": 0.1})
+            self.assertTrue(solver.solve(m).report.converged)
+            m.radius.unfix()
+            with self.assertLogs("idaes.qrcuda", "INFO"):
+                options, keywords = solver.solve(m, tee=False)
+        self.assertEqual((options["mu_init"], options["max_iter"]), (0.1, 200))
+        self.assertEqual(keywords, {"tee": False})
+
+    def test_it_is_undone(self):
+        outer = qrcuda.idaes.use()
+        with qrcuda.idaes.use():
+            pass
+        self.assertNotIsInstance(get_solver(), MockIpopt)
+        outer.undo()
+        self.assertIsInstance(get_solver("ipopt_v2"), MockIpopt)
