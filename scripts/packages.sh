@@ -1,10 +1,11 @@
 # Sourced by the other scripts: installs whichever of the given Debian or Ubuntu packages are missing.
 
 build_packages=(g++ cmake ninja-build ccache python3 catch2 libcli11-dev libfmt-dev
-  nlohmann-json3-dev libsuitesparse-dev libopenblas-dev libxxhash-dev libamplsolver-dev libcunit1-dev)
-# The GUI, MPI, KINSOL, the Python module, the Debian package and the GPU bundle, with their tests' needs.
+  nlohmann-json3-dev libsuitesparse-dev libopenblas-dev libxxhash-dev libamplsolver-dev libcunit1-dev
+  python3-dev)
+# The GUI, MPI, KINSOL, the Debian package and the GPU bundle, with their tests' needs.
 optional_packages=(pkg-config libgtkmm-4.0-dev adwaita-icon-theme fonts-dejavu-core xvfb xauth
-  libopenmpi-dev openmpi-bin libsundials-dev python3-dev dpkg-dev file patchelf xz-utils)
+  libopenmpi-dev openmpi-bin libsundials-dev dpkg-dev file patchelf xz-utils)
 
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then

@@ -48,11 +48,19 @@ endif()
 # Skipped unless scripts/test has put Pyomo there.
 set(QRCUDA_PYOMO_PYTHON "${PROJECT_SOURCE_DIR}/build/python-tools/bin/python" CACHE FILEPATH
   "A Python that has Pyomo")
-add_test(NAME pyomo
-  COMMAND sh -c [["$0" -c "import pyomo" || exit 77; "$0" -B -m unittest discover -s "$1"]]
-  "${QRCUDA_PYOMO_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/pyomo")
-set_tests_properties(pyomo PROPERTIES
-  ENVIRONMENT "QRCUDA_BUILD=${PROJECT_BINARY_DIR}" SKIP_RETURN_CODE 77)
+function(pyomo_test name)
+  add_test(NAME ${name}
+    COMMAND sh -c [["$0" -c "import pyomo" || exit 77; "$0" -B -m unittest discover -s "$1"]]
+    "${QRCUDA_PYOMO_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT "QRCUDA_BUILD=${PROJECT_BINARY_DIR}" ENVIRONMENT_MODIFICATION "${ARGN}")
+endfunction()
+
+pyomo_test(pyomo)
+if(nanobind_FOUND)
+  pyomo_test(python "PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin"
+    "PYTHONPATH=set:${PROJECT_BINARY_DIR}/lib/python3/dist-packages")
+endif()
 
 add_library(functions MODULE nl/functions.c)
 target_include_directories(functions SYSTEM PRIVATE "${ASL_INCLUDE_DIR}")

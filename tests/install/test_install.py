@@ -42,6 +42,13 @@ class InstallTest(unittest.TestCase):
     def test_it_solves_the_column(self):
         self.check_column(self.prefix)
 
+    @unittest.skipUnless(any(BUILD.glob("lib/python3/*/qrcuda/_core.*.so")), "no Python module")
+    def test_python_finds_the_plugins(self):
+        script = "import qrcuda; print(qrcuda.open('moved/share/qrcuda/models/flash.a4c').solve())"
+        packages = str(self.prefix / "lib/python3/dist-packages")
+        python = re.search(r"_Python_EXECUTABLE:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())
+        self.assertIn("converged", self.call(python[1], "-Bc", script, PYTHONPATH=packages))
+
     def test_nothing_points_into_the_tree(self):
         for file in self.prefix.rglob("*"):
             for folder in (SOURCE, BUILD) if file.is_file() else ():

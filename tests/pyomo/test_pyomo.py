@@ -57,15 +57,18 @@ class PyomoTest(unittest.TestCase):
         m.least = pyo.Objective(expr=m.x)
         self.assertRaises(ValueError, solve, m, underspecified="hold")
 
-    def test_the_module_registers_the_solver(self):
+    def test_the_module_registers_the_solver_with_or_without_the_compiled_part(self):
         script = (
             "import qrcuda_pyomo, test_pyomo as t; m = t.circle();"
             "t.pyo.SolverFactory.get_class('qrcuda')().solve(m); print(round(m.y.value, 9))"
         )
         here = Path(__file__).resolve().parent
         environment = {**os.environ, "PYTHONPATH": f"{here}:{here.parents[1] / 'python'}"}
-        output = subprocess.check_output([sys.executable, "-Bc", script], env=environment)
-        self.assertEqual(output.strip(), b"4.0")
+        for prelude in ("", "import sys; sys.modules['qrcuda._core'] = None;"):
+            command = [sys.executable, "-Bc", prelude + script]
+            done = subprocess.run(command, env=environment, capture_output=True, text=True)
+            self.assertEqual(done.stdout.split()[-1:], ["4.0"], done.stderr)
+        self.assertIn("through files", done.stdout + done.stderr)
 
     def test_the_options_of_ipopt_are_mapped_or_noted(self):
         habits = {"tol": 1e-6, "bound_push": 1e-8, "nlp_scaling_method": "user-scaling"}
