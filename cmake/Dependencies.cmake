@@ -3,6 +3,9 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(OpenMP REQUIRED CXX)
 find_package(Threads REQUIRED)
+# The one that SuiteSparse uses too.
+set(BLA_VENDOR Generic CACHE STRING "Whose LAPACK to link")
+find_package(LAPACK REQUIRED)
 
 # SuiteSparse 5 has no CMake package.
 find_path(SUITESPARSE_INCLUDE_DIR klu.h PATH_SUFFIXES suitesparse REQUIRED)

@@ -37,7 +37,7 @@ Fit Linearization::move_to(std::span<const double> point) {
 }
 
 linear::Quality Linearization::solve(Index block, std::span<const double> right_side,
-                                     std::span<double> solution) {
+                                     std::span<double> solution, bool may_be_inexact) {
   linear::LinearSolver& solver = solver_of(block);
   for (size_t k = 0; k < square_entries_.size(); ++k)
     square_values_[k] = scales.jacobian[square_entries_[k]];
@@ -48,7 +48,8 @@ linear::Quality Linearization::solve(Index block, std::span<const double> right_
                : std::span(scales.jacobian).subspan(batch.row_start[batch.block_start[block]]),
        .right_side = stretch_of(batch, block, right_side),
        .row_scale = stretch_of(batch, block, std::span(scales.weight)),
-       .barely_changed = last_correction_[block] < linear::small_move},
+       .barely_changed = last_correction_[block] < linear::small_move,
+       .may_be_inexact = may_be_inexact},
       stretch_of(batch, block, solution));
 }
 
@@ -78,7 +79,7 @@ Direction Linearization::find_direction(Index block, const Fit& fit) {
   Direction result{fit};
   if (!fit.defined) return result;
   const std::span<double> own = stretch_of(batch, block, std::span(direction));
-  result.quality = solve(block, at.residual, direction);
+  result.quality = solve(block, at.residual, direction, true);
   for (double& entry : own) entry = -entry;
   if (result.quality == linear::Quality::Singular ||
       !measure_correction(batch, box, at.point, direction, block, result.fit.errors)) {

@@ -31,8 +31,8 @@ class Linearization {
   Fit move_to(std::span<const double> point);
 
   // Factors, and solves J solution = right_side; then the same with the last factors.
-  linear::Quality solve(Index block, std::span<const double> right_side,
-                        std::span<double> solution);
+  linear::Quality solve(Index block, std::span<const double> right_side, std::span<double> solution,
+                        bool may_be_inexact = false);
   void solve_again(Index block, std::span<const double> right_side, std::span<double> solution);
   linear::LinearSolver& solver_of(Index block);
 

@@ -22,15 +22,7 @@ class DenseLu : public Factorization {
       }
     }
     std::iota(order_.begin(), order_.end(), 0);
-    double smallest = infinity;
-    double largest = 0;
-    for (Index k = 0; k < size_; ++k) {
-      const double pivot = eliminate(k);
-      if (!(pivot > 0)) return false;
-      smallest = std::min(smallest, pivot);
-      largest = std::max(largest, pivot);
-    }
-    return smallest >= least_pivot_ratio * largest;
+    return has_sound_pivots(size_, [&](Index k) { return eliminate(k); });
   }
 
   void solve(std::span<const double> right_side, std::span<double> x) override {
@@ -46,7 +38,7 @@ class DenseLu : public Factorization {
  private:
   double* row(Index i) { return lu_.data() + size_t(i) * size_; }
 
-  // Returns the pivot's magnitude.
+  // Returns the pivot.
   double eliminate(Index k) {
     Index best = k;
     for (Index i = k + 1; i < size_; ++i) {
@@ -59,7 +51,7 @@ class DenseLu : public Factorization {
       const double factor = row(i)[k] /= row(k)[k];
       for (Index j = k + 1; j < size_; ++j) row(i)[j] -= factor * row(k)[j];
     }
-    return std::fabs(row(k)[k]);
+    return row(k)[k];
   }
 
   const Matrix& matrix_;

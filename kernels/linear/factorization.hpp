@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <random>
 #include <span>
@@ -17,7 +18,27 @@ struct Matrix {
   std::vector<double> values;
 
   Index row_count() const { return static_cast<Index>(row_start.size()) - 1; }
+  std::span<const Index> columns_of(Index row) const {
+    return {columns.data() + row_start[row], columns.data() + row_start[row + 1]};
+  }
+  double row_times(Index row, std::span<const double> x) const {
+    double sum = 0;
+    for (Index k = row_start[row]; k < row_start[row + 1]; ++k) sum += values[k] * x[columns[k]];
+    return sum;
+  }
 };
+
+// NaN wins.
+inline double largest_magnitude(std::span<const double> values) {
+  double largest = 0, sum = 0;
+#pragma omp simd reduction(max : largest) reduction(+ : sum)
+  for (size_t k = 0; k < values.size(); ++k) {  // NOLINT(modernize-loop-convert)
+    const double magnitude = std::fabs(values[k]);
+    largest = magnitude > largest ? magnitude : largest;
+    sum += magnitude;
+  }
+  return std::isnan(sum) ? sum : largest;
+}
 
 // The pattern of the diagonal block whose rows have these starts, and that begins at `first`.
 inline Matrix diagonal_block(std::span<const Index> row_start, std::span<const Index> columns,
@@ -58,7 +79,32 @@ class Factorization {
 // LU with a ratio of smallest to largest pivot below this is taken as singular.
 inline constexpr double least_pivot_ratio = 1e-15;
 
+// Asks for each pivot in turn, and stops at one that is 0.
+template <class Pivot>
+bool has_sound_pivots(Index size, const Pivot& pivot_of) {
+  double smallest = infinity, largest = 0;
+  for (Index k = 0; k < size; ++k) {
+    const double pivot = std::fabs(pivot_of(k));
+    if (!(pivot > 0)) return false;
+    smallest = std::min(smallest, pivot);
+    largest = std::max(largest, pivot);
+  }
+  return smallest >= least_pivot_ratio * largest;
+}
+
+// The rows before a lower triangular tail, such as that of the intermediates.
+Index core_size(const Matrix& matrix);
+bool is_dense(const Matrix& matrix);
+bool is_narrow_band(const Matrix& matrix);
+
+inline constexpr Index largest_dense = 24;
+
+// Whichever of the next ones suits the pattern.
+std::unique_ptr<Factorization> make_lu(const Matrix& matrix);
 std::unique_ptr<Factorization> make_dense_lu(const Matrix& matrix);
+std::unique_ptr<Factorization> make_band_lu(const Matrix& matrix);
+std::unique_ptr<Factorization> make_lapack_lu(const Matrix& matrix);
+std::unique_ptr<Factorization> make_klu_lu(const Matrix& matrix);
 // KLU, or UMFPACK where the factors would fill in heavily.
 std::unique_ptr<Factorization> make_sparse_lu(const Matrix& matrix);
 std::unique_ptr<Factorization> make_umfpack_lu(const Matrix& matrix);

@@ -78,6 +78,10 @@ class KluLu : public Factorization {
 
 }  // namespace
 
+std::unique_ptr<Factorization> make_klu_lu(const Matrix& matrix) {
+  return std::make_unique<KluLu>(matrix);
+}
+
 std::unique_ptr<Factorization> make_sparse_lu(const Matrix& matrix) {
   auto klu = std::make_unique<KluLu>(matrix);
   if (klu->fills_heavily()) return make_umfpack_lu(matrix);

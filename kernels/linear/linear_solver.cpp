@@ -5,22 +5,16 @@
 namespace qrcuda::linear {
 namespace {
 
-// NaN wins.
-double largest_magnitude(std::span<const double> values) {
-  double largest = 0;
-  double sum = 0;
-  for (const double value : values) {
-    largest = std::max(largest, std::fabs(value));
-    sum += value;
-  }
-  return std::isnan(sum) ? sum : largest;
-}
+// What an inexact solution may leave of the right side: far from a root, and near one.
+constexpr double rough_reduction = 1e-3, wanted_reduction = 1e-6;
 
 }  // namespace
 
 LinearSolver::LinearSolver(std::span<const Index> row_start, std::span<const Index> columns,
                            Index first, Method method)
-    : method_(method), matrix_(diagonal_block(row_start, columns, first)) {
+    : method_(method),
+      matrix_(diagonal_block(row_start, columns, first)),
+      may_iterate_(method == Method::Auto) {
   const size_t size = row_start.size() - 1;
   matrix_.values.resize(matrix_.columns.size());
   for (auto* vector : {&column_scale_, &right_side_, &solution_, &remainder_, &correction_}) {
@@ -29,7 +23,12 @@ LinearSolver::LinearSolver(std::span<const Index> row_start, std::span<const Ind
 }
 
 Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) {
-  if (problem.barely_changed && quality_ == Quality::Exact && current_->is_costly()) {
+  if (problem.may_be_inexact && may_iterate_ && !skips_lu_ && solves_iteratively(problem)) {
+    unscale(solution);
+    return quality_ = Quality::Exact;
+  }
+  if (problem.barely_changed && quality_ == Quality::Exact && current_ != nullptr &&
+      current_->is_costly()) {
     scale_values(problem.values);
     scale_right_side(problem.right_side);
     if ((has_old_factors_ = solves_with_old_factors())) {
@@ -47,13 +46,51 @@ Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) 
 
 void LinearSolver::solve_again(std::span<const double> right_side, std::span<double> solution) {
   scale_right_side(right_side);
-  has_old_factors_ ? void(solves_with_old_factors()) : current_->solve(right_side_, solution_);
+  if (current_ == nullptr) {
+    // If it stalls, the caller finds that the solution is none.
+    if (!krylov_ || !iterates_to(rough_reduction)) std::ranges::fill(solution_, not_a_number);
+  } else {
+    has_old_factors_ ? void(solves_with_old_factors()) : current_->solve(right_side_, solution_);
+  }
   unscale(solution);
 }
 
 void LinearSolver::count_factorizations(std::map<std::string, long>& counts) const {
   if (lu_count_ > 0) counts[std::string(lu_->name())] += lu_count_;
   if (qr_count_ > 0) counts[std::string(qr_->name())] += qr_count_;
+  if (krylov_count_ > 0) counts["multigrid"] += krylov_count_;
+  if (stall_count_ > 0) counts["multigrid, which stalled"] += stall_count_;
+}
+
+void LinearSolver::forget_counts() {
+  lu_count_ = qr_count_ = krylov_count_ = stall_count_ = 0;
+  may_iterate_ = may_iterate_ || has_iterated_;
+}
+
+// Multigrid needs the variables in their own units, in which neighbours are alike.
+bool LinearSolver::solves_iteratively(const Problem& problem) {
+  if (matrix_.row_count() < Krylov::least_rows || is_dense(matrix_)) return may_iterate_ = false;
+  current_ = nullptr;
+  row_scale_.assign(problem.row_scale.begin(), problem.row_scale.end());
+  std::ranges::fill(column_scale_, 1);
+  scale_values(problem.values);
+  scale_right_side(problem.right_side);
+  if (!krylov_) krylov_ = Krylov::make(matrix_, row_scale_);
+  if (!krylov_) return may_iterate_ = false;
+  if (!iterates_to(problem.barely_changed ? wanted_reduction : rough_reduction)) return false;
+  ++krylov_count_;
+  return has_iterated_ = true;
+}
+
+// The iteration's own account of its remainder drifts, so the true one decides.
+bool LinearSolver::iterates_to(double reduction) {
+  if (krylov_->solve(right_side_, solution_, reduction) &&
+      update_remainder() <= 2 * reduction * largest_magnitude(right_side_)) {
+    return true;
+  }
+  krylov_.reset();
+  ++stall_count_;
+  return may_iterate_ = false;
 }
 
 // Columns are brought to size 1, so that a variable's units cannot make it look dependent.
@@ -88,10 +125,7 @@ void LinearSolver::unscale(std::span<double> solution) const {
 Quality LinearSolver::factor_and_solve() {
   has_old_factors_ = false;
   if (method_ != Method::Qr && !skips_lu_) {
-    if (!lu_) {
-      lu_ =
-          matrix_.column_count <= largest_dense ? make_dense_lu(matrix_) : make_sparse_lu(matrix_);
-    }
+    if (!lu_) lu_ = make_lu(matrix_);
     current_ = lu_.get();
     ++lu_count_;
     if (lu_->refactor() && solves_with(*lu_)) return Quality::Exact;
@@ -120,7 +154,6 @@ bool LinearSolver::solves_with(Factorization& factors) {
 
 // Refinement against the new matrix, for as long as it gains a digit each time.
 bool LinearSolver::solves_with_old_factors() {
-  constexpr double wanted_reduction = 1e-6;
   const double start = largest_magnitude(right_side_);
   current_->solve(right_side_, solution_);
   for (double previous = start;; correct()) {

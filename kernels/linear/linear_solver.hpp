@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "kernels/linear/factorization.hpp"
+#include "kernels/linear/krylov.hpp"
 
 namespace qrcuda::linear {
 
@@ -11,7 +11,6 @@ enum class Method { Auto, Lu, Qr };
 
 enum class Quality { Exact, LeastSquares, Singular };
 
-inline constexpr Index largest_dense = 24;
 // Of a solution, relative to its own size and the right side's, once the matrix is scaled.
 inline constexpr double good_backward_error = 1e-13;
 inline constexpr double poor_backward_error = 1e-10;
@@ -33,6 +32,7 @@ class LinearSolver {
     std::span<const double> values, right_side;
     std::span<const double> row_scale;  // What to multiply the rows by.
     bool barely_changed = false;        // Since the last call.
+    bool may_be_inexact = false;        // As a Newton direction may.
   };
   // Singular, which only Method::Lu gives, leaves no solution.
   Quality solve(const Problem& problem, std::span<double> solution);
@@ -45,9 +45,12 @@ class LinearSolver {
   const Matrix& matrix() const { return matrix_; }
   // Adds those made so far, by method.
   void count_factorizations(std::map<std::string, long>& counts) const;
-  void forget_counts() { lu_count_ = qr_count_ = 0; }
+  // For a new solve, in which an iterative method that once served gets another chance.
+  void forget_counts();
 
  private:
+  bool solves_iteratively(const Problem& problem);
+  bool iterates_to(double reduction);
   void choose_scales(const Problem& problem);
   void scale_values(std::span<const double> values);
   void scale_right_side(std::span<const double> right_side);
@@ -63,7 +66,11 @@ class LinearSolver {
   std::vector<double> row_scale_, column_scale_;
   std::vector<double> right_side_, solution_, remainder_, correction_;
   std::unique_ptr<Factorization> lu_, qr_;
-  Factorization* current_ = nullptr;
+  Factorization* current_ = nullptr;  // Null after an iterative solve.
+  std::unique_ptr<Krylov> krylov_;
+  bool may_iterate_;
+  bool has_iterated_ = false;
+  long krylov_count_ = 0, stall_count_ = 0;
   Quality quality_ = Quality::Singular;
   bool skips_lu_ = false;
   bool has_old_factors_ = false;

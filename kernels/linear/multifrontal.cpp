@@ -12,6 +12,11 @@ Function* find_maker(const char* name) {
 
 }  // namespace
 
+std::unique_ptr<Factorization> make_lapack_lu(const Matrix& matrix) {
+  static auto* const make = find_maker<decltype(qrcuda_new_lapack_lu)>("qrcuda_new_lapack_lu");
+  return std::unique_ptr<Factorization>(make(&matrix));
+}
+
 std::unique_ptr<Factorization> make_umfpack_lu(const Matrix& matrix) {
   static auto* const make = find_maker<decltype(qrcuda_new_umfpack_lu)>("qrcuda_new_umfpack_lu");
   return std::unique_ptr<Factorization>(make(&matrix));
