@@ -87,7 +87,7 @@ void tune_process() {
   // Page faults are a quarter of a large run unless each phase reuses the last one's memory.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
-  mallopt(M_TOP_PAD, 4 << 20);
+  mallopt(M_TOP_PAD, heap_padding);
 #endif
 }
 

@@ -37,6 +37,8 @@ void print_message(std::string_view text);
 
 // Settings that suit a short-lived program, and that a library must not impose on its host.
 void tune_process();
+// How far beyond its needs a heap is then grown.
+inline constexpr int heap_padding = 32 << 20;
 
 // Ends the process without destructors. Freeing a large model takes time, and CUDA may still be
 // starting in the background, where nothing needs it any more.

@@ -1,6 +1,7 @@
 #include "codegen/program_builder.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace qrcuda::codegen {
@@ -68,16 +69,29 @@ Program ProgramBuilder::finish(std::vector<Value> outputs) const {
   return program;
 }
 
-size_t ProgramBuilder::Hash::operator()(const Instruction& instruction) const {
-  size_t hash = std::hash<double>{}(instruction.number) + size_t(instruction.op);
-  for (const Value input : instruction.inputs) hash = hash * 1'000'003 + input;
-  return hash;
+Value& ProgramBuilder::entry_for(const Instruction& instruction) {
+  // Adding 0 makes -0 and 0 alike, as they compare.
+  auto hash =
+      std::bit_cast<std::uint64_t>(instruction.number + 0.0) + std::uint64_t(instruction.op);
+  for (const Value input : instruction.inputs)
+    hash = (std::rotl(hash, 29) + input) * 0x9E3779B97F4A7C15;
+  for (size_t k = hash >> 32;; ++k) {
+    Value& entry = known_[k & (known_.size() - 1)];
+    if (entry < 0 || code_[entry] == instruction) return entry;
+  }
 }
 
 Value ProgramBuilder::intern(const Instruction& instruction) {
-  const auto [entry, is_new] = known_.try_emplace(instruction, static_cast<Value>(code_.size()));
-  if (is_new) code_.push_back(instruction);
-  return entry->second;
+  if (2 * code_.size() >= known_.size()) {
+    known_.assign(std::max<size_t>(256, 4 * known_.size()), -1);
+    for (Value value = 0; value < std::ssize(code_); ++value) entry_for(code_[value]) = value;
+  }
+  Value& entry = entry_for(instruction);
+  if (entry < 0) {
+    entry = static_cast<Value>(code_.size());
+    code_.push_back(instruction);
+  }
+  return entry;
 }
 
 Value ProgramBuilder::add_node(Node node, std::span<const Value> operands) {

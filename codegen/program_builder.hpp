@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <unordered_map>
 
 #include "codegen/program.hpp"
 
@@ -38,10 +37,7 @@ class ProgramBuilder {
   Program finish(std::vector<Value> outputs) const;
 
  private:
-  struct Hash {
-    size_t operator()(const Instruction& instruction) const;
-  };
-
+  Value& entry_for(const Instruction& instruction);
   Value intern(const Instruction& instruction);
   Value add_node(Node node, std::span<const Value> operands);
   std::optional<Value> simplify(Op op, Value a, Value b, Value c);
@@ -49,7 +45,7 @@ class ProgramBuilder {
   std::optional<Value> simplify_power(Value base, Value exponent);
 
   std::vector<Instruction> code_;
-  std::unordered_map<Instruction, Value, Hash> known_;
+  std::vector<Value> known_;  // An open hash table of the code; -1 where it is empty.
 };
 
 }  // namespace qrcuda::codegen

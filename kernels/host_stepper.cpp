@@ -10,7 +10,9 @@ HostStepper::HostStepper(const Batch& batch, const Box& box, Backend& backend,
                          const Stepping& stepping)
     : linear(batch, box, backend.make_evaluator(batch, box, stepping.candidates), stepping.method),
       candidates_(stepping.candidates),
-      threads_(threads_for(20 * size_t(batch.entry_count()), stepping.threads)) {}
+      threads_(threads_for(20 * size_t(batch.entry_count()), stepping.threads)) {
+  if (batch.block_count() == 1) linear.threads = stepping.threads;
+}
 
 void HostStepper::start(std::span<const double> point) {
   linear.evaluator->set_point(point);

@@ -49,7 +49,8 @@ linear::Quality Linearization::solve(Index block, std::span<const double> right_
        .right_side = stretch_of(batch, block, right_side),
        .row_scale = stretch_of(batch, block, std::span(scales.weight)),
        .barely_changed = last_correction_[block] < linear::small_move,
-       .may_be_inexact = may_be_inexact},
+       .may_be_inexact = may_be_inexact,
+       .threads = threads},
       stretch_of(batch, block, solution));
 }
 

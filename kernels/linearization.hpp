@@ -62,6 +62,7 @@ class Linearization {
   RowValues at;
   Scales scales;
   std::vector<double> direction;
+  int threads = 1;  // For the work within one block.
 
  private:
   linear::Method method_;

@@ -24,7 +24,11 @@ std::string read_file(const fs::path& path) {
   std::string content;
   std::error_code unknown_size;
   const auto size = fs::file_size(path, unknown_size);
-  if (!unknown_size) content.reserve(size);
+  if (!unknown_size) {
+    content.resize(size);
+    content.resize(std::fread(content.data(), 1, size, file.get()));
+  }
+  // A pipe has no size, and a file may have grown.
   std::array<char, 1 << 16> chunk;
   while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
     content.append(chunk.data(), count);

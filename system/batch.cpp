@@ -5,6 +5,20 @@
 #include <tuple>
 
 namespace qrcuda {
+namespace {
+
+// Where they are most of the numbers below `limit`, marking them is quicker than comparing them.
+void sort_distinct(std::vector<Index>& numbers, Index limit) {
+  if (std::ssize(numbers) < limit / 16) return std::sort(numbers.begin(), numbers.end());
+  Flags is_present(limit, 0);
+  for (const Index number : numbers) is_present[number] = 1;
+  numbers.clear();
+  for (Index number = 0; number < limit; ++number) {
+    if (is_present[number] != 0) numbers.push_back(number);
+  }
+}
+
+}  // namespace
 
 BatchPacker::BatchPacker(const System& system)
     : system_(system), local_(system.column_count(), -1) {}
@@ -40,8 +54,8 @@ void BatchPacker::add_block(Batch& batch, std::span<const Index> of_rows,
                             std::span<const Index> unknowns) {
   std::vector<Index> rows(of_rows.begin(), of_rows.end());
   std::vector<Index> variables(unknowns.begin(), unknowns.end());
-  std::ranges::sort(rows);
-  std::ranges::sort(variables);
+  sort_distinct(rows, system_.row_count());
+  sort_distinct(variables, system_.column_count());
   const auto own_rows = rows;
   const auto assigning = std::stable_partition(rows.begin(), rows.end(), [&](Index row) {
     return !system_.is_definition(row) ||
@@ -63,6 +77,10 @@ void BatchPacker::add_block(Batch& batch, std::span<const Index> of_rows,
 
 // Returns each row's stage.
 std::vector<Index> BatchPacker::add_pattern(Batch& batch) {
+  size_t most_entries = 0;
+  for (const Index row : batch.rows) most_entries += system_.variables_of(row).size();
+  batch.columns.reserve(most_entries);
+  batch.row_start.reserve(batch.rows.size() + 1);
   batch.row_start.push_back(0);
   for (const Index row : batch.rows) {
     for (const Index variable : system_.variables_of(row)) {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <string_view>
 
+#include "support/digest.hpp"
+#include "support/parallel.hpp"
 #include "system/limits.hpp"
 
 namespace qrcuda {
@@ -69,6 +70,12 @@ void merge_constants(Form& form) {
   form.constant_slots = static_cast<Index>(kept.size());
 }
 
+template <class T>
+void move_to_end(std::vector<T>& items, std::vector<T>& all) {
+  std::vector<T> taken = std::move(items);
+  all.empty() ? all.swap(taken) : void(all.insert(all.end(), taken.begin(), taken.end()));
+}
+
 }  // namespace
 
 bool needs_segments(std::span<const Node> nodes) {
@@ -79,8 +86,7 @@ bool needs_segments(std::span<const Node> nodes) {
 
 size_t hash_of(std::span<const Node> nodes) {
   static_assert(std::has_unique_object_representations_v<Node>);
-  return std::hash<std::string_view>{}(
-      {reinterpret_cast<const char*>(nodes.data()), nodes.size_bytes()});
+  return quick_hash(std::as_bytes(nodes));
 }
 
 SystemBuilder::SystemBuilder(Index variable_count) : slot_of_(variable_count, -1) {
@@ -142,7 +148,30 @@ Index SystemBuilder::define(const std::shared_ptr<Callback>& row, std::span<cons
   return slots_.front();
 }
 
-System SystemBuilder::finish() && {
+void SystemBuilder::append(SystemBuilder&& sequel) {
+  const Index first_intermediate = sequel.system_.variable_count;
+  const Index shift = next_intermediate() - first_intermediate;
+  std::vector<Row> firsts;  // By the sequel's form: where its instances go.
+  for (Form& form : sequel.system_.forms) {
+    const Index number = number_of_form(form.nodes, form.variable_slots, form.constant_slots);
+    Form& table = system_.forms[number];
+    firsts.push_back({number, table.instance_count()});
+    for (Index& variable : form.variables) variable += variable >= first_intermediate ? shift : 0;
+    move_to_end(form.rows, table.rows);
+    move_to_end(form.variables, table.variables);
+    move_to_end(form.constants, table.constants);
+  }
+  const auto moved = [&](Row row) {
+    return Row{firsts[row.form].form, firsts[row.form].instance + row.instance};
+  };
+  std::ranges::transform(sequel.system_.rows, std::back_inserter(system_.rows), moved);
+  std::ranges::transform(sequel.definitions_, std::back_inserter(definitions_), moved);
+  for (const auto& [equation, lower, upper] : sequel.system_.inequalities)
+    make_inequality(system_.equation_count + equation, lower, upper);
+  system_.equation_count += sequel.system_.equation_count;
+}
+
+System SystemBuilder::finish(int threads) && {
   system_.rows.insert(system_.rows.end(), definitions_.begin(), definitions_.end());
   for (Index row = 0; row < system_.row_count(); ++row) {
     system_.forms[system_.rows[row].form].rows[system_.rows[row].instance] = row;
@@ -150,13 +179,13 @@ System SystemBuilder::finish() && {
   std::ranges::sort(system_.inequalities, {}, &Inequality::equation);
   // A pattern may have left a form without instances.
   std::erase_if(system_.forms, [](const Form& form) { return form.rows.empty(); });
-  for (size_t f = 0; f < system_.forms.size(); ++f) {
+  parallel_for(system_.forms.size(), threads, [&](size_t f) {
     if (!system_.forms[f].callback) {
       merge_constants(system_.forms[f]);
       fill_in_limits(system_.forms[f]);
     }
     for (const Index row : system_.forms[f].rows) system_.rows[row].form = static_cast<Index>(f);
-  }
+  });
   return std::move(system_);
 }
 
@@ -203,15 +232,19 @@ Index SystemBuilder::find_form(const Expression& expression) {
     node.argument = slot;
   }
   for (const Index variable : slots_) slot_of_[variable] = -1;
+  return number_of_form(nodes_, static_cast<Index>(slots_.size()),
+                        static_cast<Index>(expression.constants().size()));
+}
 
-  const size_t hash = hash_of(nodes_);
+Index SystemBuilder::number_of_form(const std::vector<Node>& nodes, Index variable_slots,
+                                    Index constant_slots) {
+  const size_t hash = hash_of(nodes);
   for (auto [entry, end] = forms_by_hash_.equal_range(hash); entry != end; ++entry) {
-    if (system_.forms[entry->second].nodes == nodes_) return entry->second;
+    if (system_.forms[entry->second].nodes == nodes) return entry->second;
   }
   const auto form = static_cast<Index>(system_.forms.size());
-  system_.forms.push_back({.nodes = nodes_,
-                           .variable_slots = static_cast<Index>(slots_.size()),
-                           .constant_slots = static_cast<Index>(expression.constants().size())});
+  system_.forms.push_back(
+      {.nodes = nodes, .variable_slots = variable_slots, .constant_slots = constant_slots});
   forms_by_hash_.emplace(hash, form);
   return form;
 }

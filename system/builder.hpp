@@ -46,7 +46,12 @@ class SystemBuilder {
   Index define(const std::shared_ptr<Callback>& row, std::span<const Index> variables,
                const std::vector<double>& constants);
 
-  System finish() &&;
+  // An empty builder for equations that are to follow these, so that another thread can add them.
+  SystemBuilder sequel() const { return SystemBuilder(next_intermediate()); }
+  // As if its equations had been added here. It must have no callback rows.
+  void append(SystemBuilder&& sequel);
+
+  System finish(int threads = 1) &&;
 
  private:
   Index next_intermediate() const;
@@ -55,6 +60,7 @@ class SystemBuilder {
   Row add_row(const Expression& expression);
   Row add_instance(Index form, const std::vector<double>& constants);
   Index find_form(const Expression& expression);
+  Index number_of_form(const std::vector<Node>& nodes, Index variable_slots, Index constant_slots);
   Index define_whole(const Expression& value);
   Expression segmented(const Expression& expression);
   void segment_sum(Expression& expression, std::vector<size_t>& starts, Index terms);

@@ -12,7 +12,7 @@ constexpr double largest_whole_exponent = 32;
 
 }  // namespace
 
-void Expression::apply(Op op) {
+void Expression::apply_to_constant(Op op) {
   const int count = operand_count(op);
   if (ends_in_constants(count)) {
     std::array<double, 3> operands{};

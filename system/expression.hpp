@@ -24,13 +24,20 @@ class Expression {
     nodes_.clear();
     constants_.clear();
   }
+  void reserve(size_t nodes) {
+    nodes_.reserve(nodes);
+    constants_.reserve(nodes / 4);
+  }
   void variable(Index index) { nodes_.push_back({Op::Variable, index}); }
   void constant(double value) {
     nodes_.push_back({Op::Constant, static_cast<Index>(constants_.size())});
     constants_.push_back(value);
   }
   // Not for Sum or PowInt; a Pow whose exponent is a small whole number becomes PowInt.
-  void apply(Op op);
+  void apply(Op op) {
+    if (nodes_.back().op == Op::Constant) return apply_to_constant(op);
+    nodes_.push_back({op});
+  }
   void sum(Index operands);
   // Becomes a copy of an expression that was put aside; `constants` is where its own begin.
   void assign(std::span<const Node> nodes, const double* constants);
@@ -43,6 +50,7 @@ class Expression {
   const std::vector<double>& constants() const { return constants_; }
 
  private:
+  void apply_to_constant(Op op);
   bool ends_in_constants(int count) const;
   void drop_constants(int count);
 

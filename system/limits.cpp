@@ -76,6 +76,11 @@ void fill_in_limits(Form& form) {
   // Beyond this, the search would take a time that grows with the square of the length.
   constexpr Index most_variables = 200;
   if (form.variable_slots > most_variables) return;
+  const auto can_be_undefined = [](Node node) {
+    return node.op == Op::Div || node.op == Op::Pow || node.op == Op::Log || node.op == Op::Log10 ||
+           (node.op == Op::PowInt && node.argument < 0);
+  };
+  if (std::ranges::none_of(form.nodes, can_be_undefined)) return;
   std::vector<Node> nodes;
   std::vector<Operand> stack;
   for (const Node node : form.nodes) {

@@ -87,6 +87,9 @@ Incidence find_incidence(const System& system, const State& state) {
     incidence.unknowns.push_back(variable);
     if (!system.is_intermediate(variable)) ++incidence.free_variable_count;
   }
+  size_t most_entries = 0;
+  for (const Form& form : system.forms) most_entries += form.variables.size();
+  incidence.entries.reserve(most_entries);
   incidence.row_start.push_back(0);
   for (Index row = 0; row < system.row_count(); ++row) {
     if (solved[row] == 0) continue;

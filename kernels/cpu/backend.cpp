@@ -165,9 +165,12 @@ std::unique_ptr<Evaluator> CpuBackend::make_evaluator(const Batch& batch, const 
 std::unique_ptr<RowKernels> CpuBackend::make_kernels(
     const Batch& batch, const std::function<bool(const Group&)>& wanted) {
   auto kernels = std::make_unique<TileKernels>(batch, threads_);
+  std::vector<const Group*> groups;
   for (const Group& group : batch.groups) {
-    if (!wanted || wanted(group)) kernels->add(group, tapes_);
+    if (!wanted || wanted(group)) groups.push_back(&group);
   }
+  tapes_.prepare(groups, threads_);
+  for (const Group* group : groups) kernels->add(*group, tapes_);
   kernels->order_tiles();
   return kernels;
 }

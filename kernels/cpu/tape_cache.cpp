@@ -1,6 +1,7 @@
 #include "kernels/cpu/tape_cache.hpp"
 
 #include "kernels/cpu/callback_tape.hpp"
+#include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
 
 namespace qrcuda::cpu {
@@ -8,16 +9,37 @@ namespace qrcuda::cpu {
 using codegen::SharedConstants;
 using codegen::Tape;
 
+namespace {
+
+// So that the seconds are those of the clock.
+thread_local int sharing_threads = 1;
+
+}  // namespace
+
 template <class Map, class Make>
 const std::optional<Tape>& TapeCache::find(Map& tapes, const typename Map::key_type& key,
                                            Index form, const Make& make) {
-  const std::scoped_lock lock(mutex_);
-  const auto [entry, is_new] = tapes.try_emplace(key);
-  if (is_new) {
-    const ScopedTimer timer(seconds_);
-    entry->second = make(system_.forms[form]);
-  }
-  return entry->second;
+  std::unique_lock lock(mutex_);
+  if (const auto known = tapes.find(key); known != tapes.end()) return known->second;
+  lock.unlock();
+  const Stopwatch clock;
+  std::optional<Tape> tape = make(system_.forms[form]);
+  lock.lock();
+  seconds_ += clock.seconds() / sharing_threads;
+  return tapes.try_emplace(key, std::move(tape)).first->second;
+}
+
+void TapeCache::prepare(std::span<const Group* const> groups, int threads) {
+  constexpr size_t work_per_node = 300;
+  size_t nodes = 0;
+  for (const Group* group : groups) nodes += system_.forms[group->form].nodes.size();
+  threads = std::max(threads_for(work_per_node * nodes, threads), 1);
+  parallel_for(groups.size(), threads, [&](size_t k) {
+    sharing_threads = threads;
+    residual(groups[k]->form);
+    gradient(groups[k]->form, groups[k]->unknown_slots);
+    sharing_threads = 1;
+  });
 }
 
 const Tape& TapeCache::residual(Index form) {

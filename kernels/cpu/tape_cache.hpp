@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "codegen/tape.hpp"
+#include "system/batch.hpp"
 
 namespace qrcuda::cpu {
 
@@ -17,6 +18,8 @@ class TapeCache {
   const codegen::Tape& gradient(Index form, const Flags& wanted_slots);
   // Null if the form cannot be solved directly.
   const codegen::Tape* direct(Index form, Index slot);
+  // Makes the first two for many forms at once.
+  void prepare(std::span<const Group* const> groups, int threads);
 
   const System& system() const { return system_; }
   double seconds_compiling() const { return seconds_; }

@@ -10,6 +10,11 @@ struct Band {
   Index below = 0, above = 0;
 };
 
+// The commonest, for which the loops unroll.
+struct Tridiagonal {
+  static constexpr Index below = 1, above = 1;
+};
+
 Band band_of(const Matrix& matrix) {
   Band band;
   for (Index i = 0; i < matrix.row_count(); ++i) {
@@ -22,14 +27,15 @@ Band band_of(const Matrix& matrix) {
 }
 
 // For bands so narrow that a call to the BLAS for each row would cost more than the arithmetic.
+template <class Widths>
 class BandLu : public Factorization {
  public:
-  explicit BandLu(const Matrix& matrix)
+  BandLu(const Matrix& matrix, Widths band)
       : matrix_(matrix),
         size_(matrix.column_count),
-        band_(band_of(matrix)),
-        reach_(band_.below + band_.above),
-        lu_(size_t(size_) * (band_.below + reach_ + 1)),
+        band_(band),
+        lu_(size_t(size_ + band_.below) * (band_.below + reach() + 1)),
+        padded_(size_ + reach()),
         swapped_with_(size_) {}
 
   std::string_view name() const override { return "band LU"; }
@@ -45,45 +51,49 @@ class BandLu : public Factorization {
   }
 
   void solve(std::span<const double> right_side, std::span<double> x) override {
-    std::ranges::copy(right_side, x.begin());
+    // The band is padded, so that every row's loops have the same length.
+    std::ranges::copy(right_side, padded_.begin());
+    double* const y = padded_.data();
     for (Index k = 0; k < size_; ++k) {
-      std::swap(x[k], x[swapped_with_[k]]);
-      for (Index i = k + 1; i <= last(k, band_.below); ++i) x[i] -= row(i)[k] * x[k];
+      if (swapped_with_[k] != k) std::swap(y[k], y[swapped_with_[k]]);
+      const double known = y[k];
+      for (Index d = 1; d <= band_.below; ++d) y[k + d] -= row(k + d)[k] * known;
     }
+    std::fill(padded_.begin() + size_, padded_.end(), 0);
     for (Index i = size_ - 1; i >= 0; --i) {
-      double sum = x[i];
-      for (Index j = last(i, reach_); j > i; --j) sum -= row(i)[j] * x[j];
-      x[i] = sum * row(i)[i];
+      double sum = y[i];
+      for (Index d = reach(); d > 0; --d) sum -= row(i)[i + d] * y[i + d];
+      x[i] = y[i] = sum * row(i)[i];
     }
   }
 
  private:
+  // Of U, which swapping rows widens.
+  Index reach() const { return band_.below + band_.above; }
   // Indexed by column, within the band.
-  double* row(Index i) { return lu_.data() + size_t(i) * (band_.below + reach_) + band_.below; }
-  Index last(Index k, Index distance) const { return std::min(k + distance, size_ - 1); }
+  double* row(Index i) { return lu_.data() + size_t(i) * (band_.below + reach()) + band_.below; }
 
   // Leaves 1 over the pivot on the diagonal, and returns the pivot.
   double eliminate(Index k) {
-    const Index last_row = last(k, band_.below), end = last(k, reach_) + 1;
-    Index& best = swapped_with_[k] = k;
-    for (Index i = k + 1; i <= last_row; ++i) {
-      if (std::fabs(row(i)[k]) > std::fabs(row(best)[k])) best = i;
+    Index best = k;
+    for (Index d = 1; d <= band_.below; ++d) {
+      if (std::fabs(row(k + d)[k]) > std::fabs(row(best)[k])) best = k + d;
     }
-    if (best != k) std::swap_ranges(row(k) + k, row(k) + end, row(best) + k);
+    swapped_with_[k] = best;
+    if (best != k) std::swap_ranges(row(k) + k, row(k) + k + reach() + 1, row(best) + k);
     const double pivot = row(k)[k];
     const double inverse = row(k)[k] = 1 / pivot;
-    for (Index i = k + 1; i <= last_row; ++i) {
-      const double factor = row(i)[k] *= inverse;
-      for (Index j = k + 1; j < end; ++j) row(i)[j] -= factor * row(k)[j];
+    for (Index d = 1; d <= band_.below; ++d) {
+      const double factor = row(k + d)[k] *= inverse;
+      for (Index j = 1; j <= reach(); ++j) row(k + d)[k + j] -= factor * row(k)[k + j];
     }
     return pivot;
   }
 
   const Matrix& matrix_;
   Index size_;
-  Band band_;
-  Index reach_;  // Of U, which swapping rows widens.
-  std::vector<double> lu_;
+  Widths band_;
+  std::vector<double> lu_, padded_;
   std::vector<Index> swapped_with_;
 };
 
@@ -96,7 +106,10 @@ bool is_narrow_band(const Matrix& matrix) {
 }
 
 std::unique_ptr<Factorization> make_band_lu(const Matrix& matrix) {
-  return std::make_unique<BandLu>(matrix);
+  const Band band = band_of(matrix);
+  if (band.below <= 1 && band.above <= 1)
+    return std::make_unique<BandLu<Tridiagonal>>(matrix, Tridiagonal{});
+  return std::make_unique<BandLu<Band>>(matrix, band);
 }
 
 }  // namespace qrcuda::linear

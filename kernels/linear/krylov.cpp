@@ -1,8 +1,10 @@
 #include "kernels/linear/krylov.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
+#include "kernels/linear/stretches.hpp"
 #include "system/matching.hpp"
 #include "system/state.hpp"
 
@@ -38,18 +40,39 @@ std::vector<Index> dominant_diagonal(const Matrix& a) {
   return diagonal;
 }
 
-// Of the fronts of a breadth-first search, which is about the size of a separator.
-double mean_width(const Matrix& a, const std::vector<Index>& row_of) {
-  std::vector<Index> distance(a.row_count(), -1), queue{0};
-  distance[0] = 0;
-  for (size_t next = 0; next < queue.size(); ++next) {
-    for (const Index column : a.columns_of(queue[next])) {
-      if (distance[row_of[column]] >= 0) continue;
-      distance[row_of[column]] = distance[queue[next]] + 1;
-      queue.push_back(row_of[column]);
+// The rows in breadth-first order. A front of the search is about as wide as a separator.
+struct Search {
+  std::vector<Index> rows;
+  double mean_width;
+};
+
+Search search_from_first_row(const Matrix& a, const std::vector<Index>& row_of) {
+  std::vector<Index> distance(a.row_count(), -1), queue;
+  size_t next = 0;
+  Index fronts = 0;
+  // With entries that point one way, it may take more than one start to reach every row.
+  for (Index start = 0; start < a.row_count(); ++start) {
+    if (distance[start] >= 0) continue;
+    distance[start] = 0;
+    for (queue.push_back(start); next < queue.size(); ++next) {
+      for (const Index column : a.columns_of(queue[next])) {
+        if (distance[row_of[column]] >= 0) continue;
+        distance[row_of[column]] = distance[queue[next]] + 1;
+        queue.push_back(row_of[column]);
+      }
     }
+    fronts = std::max(fronts, distance[queue.back()] + 1);
   }
-  return double(queue.size()) / (distance[queue.back()] + 1);
+  return {std::move(queue), double(a.row_count()) / fronts};
+}
+
+// Between the numbers of neighbouring rows.
+double mean_distance(const Matrix& a, const std::vector<Index>& row_of) {
+  double sum = 0;
+  for (Index i = 0; i < a.row_count(); ++i) {
+    for (const Index column : a.columns_of(i)) sum += std::abs(row_of[column] - i);
+  }
+  return sum / double(a.columns.size());
 }
 
 // Of a sample of the rows, whose diagonals come first.
@@ -65,13 +88,6 @@ bool is_symmetric(const Matrix& a) {
   return true;
 }
 
-double dot(std::span<const double> a, std::span<const double> b) {
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (size_t k = 0; k < a.size(); ++k) sum += a[k] * b[k];
-  return sum;
-}
-
 }  // namespace
 
 std::unique_ptr<Krylov> Krylov::make(const Matrix& matrix, const std::vector<double>& row_scale) {
@@ -79,19 +95,29 @@ std::unique_ptr<Krylov> Krylov::make(const Matrix& matrix, const std::vector<dou
   constexpr double least_entries = 4.5, most_entries = 50, least_width = 30;
   const double entries = double(matrix.columns.size()) / matrix.row_count();
   if (entries < least_entries || entries > most_entries) return nullptr;
-  std::vector<Index> diagonal = dominant_diagonal(matrix);
-  if (diagonal.empty() || mean_width(matrix, invert(diagonal, matrix.row_count())) < least_width)
-    return nullptr;
-  return std::make_unique<Krylov>(matrix, row_scale, std::move(diagonal));
+  const std::vector<Index> diagonal = dominant_diagonal(matrix);
+  if (diagonal.empty()) return nullptr;
+  const std::vector<Index> row_of = invert(diagonal, matrix.row_count());
+  auto [rows, mean_width] = search_from_first_row(matrix, row_of);
+  if (mean_width < least_width) return nullptr;
+  // The model's own order is kinder to the caches, if it keeps neighbours together.
+  if (mean_distance(matrix, row_of) < 2 * mean_width) std::iota(rows.begin(), rows.end(), 0);
+  std::vector<Index> columns(rows.size());
+  std::ranges::transform(rows, columns.begin(), [&](Index row) { return diagonal[row]; });
+  return std::make_unique<Krylov>(matrix, row_scale, std::move(rows), std::move(columns));
 }
 
-Krylov::Krylov(const Matrix& matrix, const std::vector<double>& row_scale,
-               std::vector<Index> diagonal)
-    : matrix_(matrix), row_scale_(row_scale), diagonal_(std::move(diagonal)) {}
+Krylov::Krylov(const Matrix& matrix, const std::vector<double>& row_scale, std::vector<Index> rows,
+               std::vector<Index> columns)
+    : matrix_(matrix),
+      row_scale_(row_scale),
+      rows_(std::move(rows)),
+      columns_(std::move(columns)) {}
 
 // The multigrid of an earlier matrix serves for as long as it keeps its pace.
-bool Krylov::solve(std::span<const double> right_side, std::span<double> solution,
-                   double reduction) {
+bool Krylov::solve(std::span<const double> right_side, std::span<double> solution, double reduction,
+                   int threads) {
+  threads_ = threads;
   if (multigrid_) {
     const double pace = iterate(right_side, solution, reduction);
     if (pace > 2 * fresh_pace_) multigrid_.reset();
@@ -105,9 +131,9 @@ bool Krylov::solve(std::span<const double> right_side, std::span<double> solutio
 
 bool Krylov::build() {
   multigrid_ = Multigrid::make(with_diagonal_first());
-  for (auto* vector :
-       {&remainder_, &shadow_, &direction_, &step_, &image_, &other_image_, &permuted_})
-    vector->resize(diagonal_.size());
+  for (auto* vector : {&remainder_, &direction_, &step_, &image_, &other_image_,
+                       &ordered_remainder_, &ordered_step_})
+    vector->resize(rows_.size());
   return multigrid_ != nullptr;
 }
 
@@ -119,33 +145,47 @@ Matrix Krylov::with_diagonal_first() {
   a.columns.reserve(matrix_.columns.size());
   a.values.reserve(matrix_.columns.size());
   row_factor_.resize(size);
-  const std::vector<Index> row_of = invert(diagonal_, size);
+  const std::vector<Index> place_of = invert(columns_, size);
   for (Index j = 0; j < size; ++j) {
-    const Index i = row_of[j], first = a.row_start.back();
+    const Index i = rows_[j], first = a.row_start.back();
     for (Index k = matrix_.row_start[i]; k < matrix_.row_start[i + 1]; ++k) {
-      a.columns.push_back(matrix_.columns[k]);
+      a.columns.push_back(place_of[matrix_.columns[k]]);
       a.values.push_back(matrix_.values[k] / row_scale_[i]);
       if (a.columns.back() != j) continue;
       std::swap(a.columns.back(), a.columns[first]);
       std::swap(a.values.back(), a.values[first]);
     }
     a.row_start.push_back(static_cast<Index>(a.columns.size()));
-    row_factor_[i] = std::copysign(1, a.values[first]);
-    for (Index k = first; k < a.row_start.back(); ++k) a.values[k] *= row_factor_[i];
+    row_factor_[j] = std::copysign(1, a.values[first]);
+    for (Index k = first; k < a.row_start.back(); ++k) a.values[k] *= row_factor_[j];
   }
   if (is_symmetric(a)) return a;
   for (Index j = 0; j < size; ++j) {
     const double inverse = 1 / a.values[a.row_start[j]];
-    row_factor_[row_of[j]] *= inverse;
+    row_factor_[j] *= inverse;
     for (Index k = a.row_start[j]; k < a.row_start[j + 1]; ++k) a.values[k] *= inverse;
   }
   return a;
 }
 
 void Krylov::precondition(std::span<const double> remainder, std::span<double> correction) {
-  for (size_t i = 0; i < remainder.size(); ++i)
-    permuted_[diagonal_[i]] = remainder[i] * row_factor_[i] / row_scale_[i];
-  multigrid_->apply(permuted_, correction);
+  const Stretches stretches(matrix_.row_count(), threads_);
+  stretches.each_row([&](Index k) {
+    ordered_remainder_[k] = remainder[rows_[k]] * row_factor_[k] / row_scale_[rows_[k]];
+  });
+  multigrid_->apply(ordered_remainder_, ordered_step_, threads_);
+  stretches.each_row([&](Index k) { correction[columns_[k]] = ordered_step_[k]; });
+}
+
+double Krylov::dot(std::span<const double> a, std::span<const double> b) const {
+  const std::vector<double> sums =
+      Stretches(matrix_.row_count(), threads_).collect([&](Index first, Index last) {
+        double sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (Index k = first; k < last; ++k) sum += a[k] * b[k];
+        return sum;
+      });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 double Krylov::iterate(std::span<const double> right_side, std::span<double> solution,
@@ -157,40 +197,45 @@ double Krylov::iterate(std::span<const double> right_side, std::span<double> sol
   if (start == 0) return 1;
   // At a size of 1, so that the dot products stay in range.
   std::ranges::transform(right_side, remainder_.begin(), [&](double b) { return b / start; });
-  shadow_ = direction_ = remainder_;
+  direction_ = remainder_;
+  const Stretches stretches(matrix_.row_count(), threads_);
   double cycles = 0, least = 1, pace = 0;
   // Moves along the preconditioned vector, and returns how far. Sets the pace if that is the end.
   const auto move = [&](std::span<const double> along, std::vector<double>& image,
                         const auto& length_of) {
     precondition(along, step_);
-    for (Index i = 0; i < matrix_.row_count(); ++i) image[i] = matrix_.row_times(i, step_);
+    stretches.each_row([&](Index i) { image[i] = matrix_.row_times(i, step_); });
     const double length = length_of(image);
-    for (size_t i = 0; i < solution.size(); ++i) {
-      solution[i] += start * length * step_[i];
-      remainder_[i] -= length * image[i];
-    }
-    const double left = largest_magnitude(remainder_);
+    const double left = largest_magnitude(stretches.collect([&](Index first, Index last) {
+      for (Index i = first; i < last; ++i) {
+        solution[i] += start * length * step_[i];
+        remainder_[i] -= length * image[i];
+      }
+      return largest_magnitude(std::span(remainder_).subspan(first, last - first));
+    }));
     least = std::min(least, left);
     const bool is_slow = ++cycles > cycles_to_settle - most_cycles_per_digit * std::log10(least);
     if (left <= reduction) {
       pace = cycles / -std::log10(reduction);
+
     } else if (is_slow || !std::isfinite(left)) {
       pace = infinity;
     }
     return length;
   };
-  for (double rho = dot(shadow_, remainder_);;) {
+  for (double rho = dot(right_side, remainder_);;) {
     const double alpha =
-        move(direction_, image_, [&](const auto& image) { return rho / dot(shadow_, image); });
+        move(direction_, image_, [&](const auto& image) { return rho / dot(right_side, image); });
     if (pace > 0) return pace;
     const double omega = move(remainder_, other_image_, [&](const auto& image) {
       return dot(image, remainder_) / dot(image, image);
     });
     if (pace > 0) return pace;
-    const double previous = std::exchange(rho, dot(shadow_, remainder_));
+    const double previous = std::exchange(rho, dot(right_side, remainder_));
     const double beta = rho / previous * alpha / omega;
-    for (size_t i = 0; i < solution.size(); ++i)
+    stretches.each_row([&](Index i) {
       direction_[i] = remainder_[i] + beta * (direction_[i] - omega * image_[i]);
+    });
   }
 }
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "kernels/linear/stretches.hpp"
+
 namespace qrcuda::linear {
 namespace {
 
 // What an inexact solution may leave of the right side: far from a root, and near one.
-constexpr double rough_reduction = 1e-3, wanted_reduction = 1e-6;
+constexpr double rough_reduction = 1e-2, wanted_reduction = 1e-6;
 
 }  // namespace
 
@@ -23,6 +25,7 @@ LinearSolver::LinearSolver(std::span<const Index> row_start, std::span<const Ind
 }
 
 Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) {
+  threads_ = problem.threads;
   if (problem.may_be_inexact && may_iterate_ && !skips_lu_ && solves_iteratively(problem)) {
     unscale(solution);
     return quality_ = Quality::Exact;
@@ -84,7 +87,7 @@ bool LinearSolver::solves_iteratively(const Problem& problem) {
 
 // The iteration's own account of its remainder drifts, so the true one decides.
 bool LinearSolver::iterates_to(double reduction) {
-  if (krylov_->solve(right_side_, solution_, reduction) &&
+  if (krylov_->solve(right_side_, solution_, reduction, threads_) &&
       update_remainder() <= 2 * reduction * largest_magnitude(right_side_)) {
     return true;
   }
@@ -107,11 +110,11 @@ void LinearSolver::choose_scales(const Problem& problem) {
 }
 
 void LinearSolver::scale_values(std::span<const double> values) {
-  for (Index row = 0; row < matrix_.row_count(); ++row) {
+  Stretches(matrix_.row_count(), threads_).each_row([&](Index row) {
     for (Index k = matrix_.row_start[row]; k < matrix_.row_start[row + 1]; ++k) {
       matrix_.values[k] = values[k] * row_scale_[row] * column_scale_[matrix_.columns[k]];
     }
-  }
+  });
 }
 
 void LinearSolver::scale_right_side(std::span<const double> right_side) {
@@ -165,13 +168,13 @@ bool LinearSolver::solves_with_old_factors() {
 }
 
 double LinearSolver::update_remainder() {
-  for (Index row = 0; row < matrix_.row_count(); ++row) {
+  Stretches(matrix_.row_count(), threads_).each_row([&](Index row) {
     double remainder = right_side_[row];
     for (Index k = matrix_.row_start[row]; k < matrix_.row_start[row + 1]; ++k) {
       remainder -= matrix_.values[k] * solution_[matrix_.columns[k]];
     }
     remainder_[row] = remainder;
-  }
+  });
   return largest_magnitude(remainder_);
 }
 

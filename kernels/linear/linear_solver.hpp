@@ -33,6 +33,7 @@ class LinearSolver {
     std::span<const double> row_scale;  // What to multiply the rows by.
     bool barely_changed = false;        // Since the last call.
     bool may_be_inexact = false;        // As a Newton direction may.
+    int threads = 1;
   };
   // Singular, which only Method::Lu gives, leaves no solution.
   Quality solve(const Problem& problem, std::span<double> solution);
@@ -62,6 +63,7 @@ class LinearSolver {
   void correct();
 
   Method method_;
+  int threads_ = 1;
   Matrix matrix_;  // Scaled, as are the vectors.
   std::vector<double> row_scale_, column_scale_;
   std::vector<double> right_side_, solution_, remainder_, correction_;

@@ -1,7 +1,9 @@
 #include "kernels/linear/multigrid.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "kernels/linear/stretches.hpp"
 #include "system/buckets.hpp"
 #include "system/state.hpp"
 
@@ -33,6 +35,16 @@ class RowWriter {
       add(from.columns[k], multiple * from.values[k]);
   }
   void end_row() { matrix_.row_start.push_back(static_cast<Index>(matrix_.columns.size())); }
+  // In place of end_row, for a matrix that never holds more than one.
+  template <class Action>
+  void take_row(const Action& action) {
+    for (size_t k = 0; k < matrix_.columns.size(); ++k) {
+      action(matrix_.columns[k], matrix_.values[k]);
+      place_[matrix_.columns[k]] = -1;
+    }
+    matrix_.columns.clear();
+    matrix_.values.clear();
+  }
   Matrix finish() && { return std::move(matrix_); }
 
  private:
@@ -103,21 +115,22 @@ Matrix make_prolongation(const Matrix& a) {
   return std::move(p).finish();
 }
 
-// P' A P, with each row's diagonal first.
-Matrix galerkin_product(const Matrix& a, const Matrix& p) {
-  RowWriter writer(p.column_count, 3 * p.columns.size());
-  for (Index i = 0; i < a.row_count(); ++i) {
-    for (Index k = a.row_start[i]; k < a.row_start[i + 1]; ++k)
-      writer.add_row(p, a.columns[k], a.values[k]);
-    writer.end_row();
-  }
-  const Matrix ap = std::move(writer).finish();
-  const Transpose r = transpose(p.row_start, p.columns, p.column_count);
-  RowWriter coarse(p.column_count, p.columns.size());
-  for (Index i = 0; i < p.column_count; ++i) {
+Matrix transposed(const Matrix& a) {
+  Transpose pattern = transpose(a.row_start, a.columns, a.column_count);
+  Matrix result{a.row_count(), std::move(pattern.column_start), std::move(pattern.rows)};
+  result.values.reserve(a.values.size());
+  for (const Index k : pattern.source) result.values.push_back(a.values[k]);
+  return result;
+}
+
+// R A P, with each row's diagonal first.
+Matrix galerkin_product(const Matrix& r, const Matrix& a, const Matrix& p) {
+  RowWriter coarse(p.column_count, p.columns.size()), ra(a.column_count, 0);
+  for (Index i = 0; i < r.row_count(); ++i) {
+    for (Index k = r.row_start[i]; k < r.row_start[i + 1]; ++k)
+      ra.add_row(a, r.columns[k], r.values[k]);
     coarse.add(i, 0);
-    for (Index k = r.column_start[i]; k < r.column_start[i + 1]; ++k)
-      coarse.add_row(ap, r.rows[k], p.values[r.source[k]]);
+    ra.take_row([&](Index j, double value) { coarse.add_row(p, j, value); });
     coarse.end_row();
   }
   return std::move(coarse).finish();
@@ -125,21 +138,50 @@ Matrix galerkin_product(const Matrix& a, const Matrix& p) {
 
 }  // namespace
 
+Multigrid::ShortRows::ShortRows(const Matrix& matrix) : start(matrix.row_start) {
+  entries.reserve(matrix.columns.size());
+  for (size_t k = 0; k < matrix.columns.size(); ++k) add(matrix.columns[k], matrix.values[k]);
+}
+
+void Multigrid::Level::split(const Matrix& a) {
+  for (ShortRows* part : {&lower, &upper}) part->entries.reserve(a.columns.size() / 2);
+  for (ShortRows* part : {&lower, &upper, &outer}) part->start.reserve(a.row_start.size());
+  diagonal.reserve(a.row_count());
+  const Stretches stretches(a.row_count(), 1);
+  for (Index i = 0; i < a.row_count(); ++i) {
+    diagonal.push_back(a.values[a.row_start[i]]);
+    const auto [first, last] = stretches.around(i);
+    for (Index k = a.row_start[i] + 1; k < a.row_start[i + 1]; ++k) {
+      const Index j = a.columns[k];
+      (j < first || j >= last ? outer : j < i ? lower : upper).add(j, a.values[k] / diagonal[i]);
+    }
+    for (ShortRows* part : {&lower, &upper, &outer}) part->end_row();
+  }
+}
+
+// In an order that frees each matrix before the next takes its room.
+Matrix Multigrid::Level::coarsen(Matrix a) {
+  Matrix p = make_prolongation(a), r = transposed(p);
+  Matrix coarse = galerkin_product(r, a, p);
+  prolongation = ShortRows(std::exchange(p, {}));
+  restriction = ShortRows(std::exchange(r, {}));
+  split(std::exchange(a, {}));
+  remainder.resize(diagonal.size());
+  next_right_side.resize(coarse.row_count());
+  next_solution.resize(coarse.row_count());
+  return coarse;
+}
+
 std::unique_ptr<Multigrid> Multigrid::make(Matrix matrix) {
   auto made = std::make_unique<Multigrid>();
   while (matrix.row_count() > largest_coarsest) {
-    Level& level = made->levels_.emplace_back(Level{std::move(matrix)});
-    const Matrix& a = level.matrix;
-    for (Index i = 0; i < a.row_count(); ++i) {
-      if (!(a.values[a.row_start[i]] > 0)) return nullptr;
-      level.inverse_diagonal.push_back(1 / a.values[a.row_start[i]]);
+    for (Index i = 0; i < matrix.row_count(); ++i) {
+      if (!(matrix.values[matrix.row_start[i]] > 0)) return nullptr;
     }
-    level.prolongation = make_prolongation(a);
-    matrix = galerkin_product(a, level.prolongation);
-    if (matrix.row_count() > 0.7 * a.row_count() || matrix.columns.size() > 2 * a.columns.size())
+    const double rows = matrix.row_count(), entries = double(matrix.columns.size());
+    matrix = made->levels_.emplace_back().coarsen(std::move(matrix));
+    if (matrix.row_count() > 0.7 * rows || double(matrix.columns.size()) > 2 * entries)
       return nullptr;
-    level.next_right_side.resize(matrix.row_count());
-    level.next_solution.resize(matrix.row_count());
   }
   made->coarsest_ = std::move(matrix);
   if (made->coarsest_.row_count() == 0) return made;
@@ -147,28 +189,31 @@ std::unique_ptr<Multigrid> Multigrid::make(Matrix matrix) {
   return made->coarsest_lu_->factor() ? std::move(made) : nullptr;
 }
 
-// Gauss-Seidel forwards on the way down, and backwards on the way up.
-void Multigrid::cycle(size_t depth, std::span<const double> right_side, std::span<double> x) {
+// Gauss-Seidel within each stretch: forwards on the way down, and backwards on the way up.
+void Multigrid::cycle(size_t depth, std::span<const double> right_side, std::span<double> x,
+                      int threads) {
   if (depth == levels_.size()) {
     if (coarsest_lu_) coarsest_lu_->solve(right_side, x);
     return;
   }
-  Level& level = levels_[depth];
-  const Matrix &a = level.matrix, &p = level.prolongation;
-  const auto relax = [&](Index i) {
-    x[i] += (right_side[i] - a.row_times(i, x)) * level.inverse_diagonal[i];
-  };
-  std::ranges::fill(x, 0);
-  for (Index i = 0; i < a.row_count(); ++i) relax(i);
-  std::ranges::fill(level.next_right_side, 0);
-  for (Index i = 0; i < a.row_count(); ++i) {
-    const double remainder = right_side[i] - a.row_times(i, x);
-    for (Index k = p.row_start[i]; k < p.row_start[i + 1]; ++k)
-      level.next_right_side[p.columns[k]] += p.values[k] * remainder;
-  }
-  cycle(depth + 1, level.next_right_side, level.next_solution);
-  for (Index i = 0; i < a.row_count(); ++i) x[i] += p.row_times(i, level.next_solution);
-  for (Index i = a.row_count() - 1; i >= 0; --i) relax(i);
+  Level& l = levels_[depth];
+  const Stretches rows(static_cast<Index>(x.size()), threads);
+  rows.each_row([&](Index i) { x[i] = right_side[i] / l.diagonal[i] - l.lower.times(i, x); });
+  rows.each_row([&](Index i) {
+    l.remainder[i] = -l.diagonal[i] * (l.upper.times(i, x) + l.outer.times(i, x));
+  });
+  Stretches(static_cast<Index>(l.next_solution.size()), threads).each_row([&](Index i) {
+    l.next_right_side[i] = l.restriction.times(i, l.remainder);
+  });
+  cycle(depth + 1, l.next_right_side, l.next_solution, threads);
+  std::vector<double>& corrected = l.remainder;
+  rows.each_row([&](Index i) { corrected[i] = x[i] + l.prolongation.times(i, l.next_solution); });
+  rows.each([&](Index first, Index last) {
+    for (Index i = last - 1; i >= first; --i) {
+      x[i] = right_side[i] / l.diagonal[i] - l.lower.times(i, corrected) -
+             l.outer.times(i, corrected) - l.upper.times(i, x);
+    }
+  });
 }
 
 }  // namespace qrcuda::linear

@@ -12,19 +12,45 @@ class Multigrid {
   static std::unique_ptr<Multigrid> make(Matrix matrix);
 
   // One V-cycle from 0, which is an approximate solve.
-  void apply(std::span<const double> right_side, std::span<double> solution) {
-    cycle(0, right_side, solution);
+  void apply(std::span<const double> right_side, std::span<double> solution, int threads) {
+    cycle(0, right_side, solution, threads);
   }
 
  private:
-  struct Level {
-    Matrix matrix;
-    std::vector<double> inverse_diagonal;
-    Matrix prolongation;  // From the next level.
-    std::vector<double> next_right_side, next_solution;
+  // A cycle is bound by memory, and needs few digits.
+  struct ShortRows {
+    ShortRows() = default;
+    explicit ShortRows(const Matrix& matrix);
+    void add(Index column, double value) { entries.push_back({column, static_cast<float>(value)}); }
+    void end_row() { start.push_back(static_cast<Index>(entries.size())); }
+    double times(Index row, std::span<const double> x) const {
+      double sum = 0;
+      for (Index k = start[row]; k < start[row + 1]; ++k)
+        sum += entries[k].value * x[entries[k].column];
+      return sum;
+    }
+
+    struct Entry {
+      Index column;
+      float value;
+    };
+    std::vector<Index> start{0};
+    std::vector<Entry> entries;
   };
 
-  void cycle(size_t depth, std::span<const double> right_side, std::span<double> solution);
+  struct Level {
+    // Takes its matrix, and returns the next level's.
+    Matrix coarsen(Matrix a);
+    void split(const Matrix& a);
+
+    // The rows over their diagonals: within each one's stretch, and beyond it.
+    ShortRows lower, upper, outer;
+    std::vector<double> diagonal;
+    ShortRows prolongation, restriction;  // From the next level, and to it.
+    std::vector<double> remainder, next_right_side, next_solution;
+  };
+
+  void cycle(size_t depth, std::span<const double> right_side, std::span<double> x, int threads);
 
   std::vector<Level> levels_;
   Matrix coarsest_;

@@ -282,6 +282,7 @@ void Declarations::declare_in(Instance*& place, const Name& name, size_t part, M
   if (place == nullptr) place = instances_.make(Instance::Kind::Array);
   Instance& array = *place->self();
   const Value subscripts = evaluator_.try_subscripts(name[part].subscripts);
+  if (!subscripts.is_subscript()) instances_.reserve(array, subscripts.set().members.size());
   for (const Value subscript : subscripts.is_subscript() ? std::span(&subscripts, 1)
                                                          : std::span(subscripts.set().members)) {
     if (array.size > 0 && array.subscript_kind != subscript.kind) {

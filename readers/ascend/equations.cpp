@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "readers/ascend/body_walk.hpp"
 #include "readers/ascend/naming.hpp"
@@ -10,6 +11,10 @@
 
 namespace qrcuda::ascend {
 namespace {
+
+constexpr std::uint64_t relation_kinds = Statement::bit(Statement::Kind::Relation) |
+                                         Statement::bit(Statement::Kind::Condition) |
+                                         Statement::bit(Statement::Kind::Objective);
 
 // The relations of one signature. Instances are given by steps from the model: place 0 is the
 // model, and place k + 1 is a child of an earlier place.
@@ -71,9 +76,15 @@ class Compiler {
 
   Equations run() && {
     std::unordered_map<Index, Plan> plans;
+    std::unordered_map<Index, Index> counts;
+    for (const Instance* model : models_) ++counts[model->number];
     try {
       for (Instance* model : models_) {
         evaluator_.model = model;
+        if (counts[model->number] == 1) {
+          compile_alone();
+          continue;
+        }
         const auto [entry, is_new] = plans.try_emplace(model->number);
         if (is_new) entry->second = make_plan();
         apply(entry->second, *model);
@@ -101,6 +112,23 @@ class Compiler {
     return models;
   }
 
+  const std::string* fault_of(const ResidualWriter& writer) {
+    const std::string& fault = writer.dimension_fault();
+    return fault.empty() ? nullptr : evaluator_.library.pool.symbol(fault);
+  }
+
+  // A plan that served once would only cost time and memory, and such a model may be a whole mesh.
+  void compile_alone() {
+    const auto number_of = [](Instance& atom, const Evaluator::Path&) { return atom.number; };
+    for_each_statement(evaluator_, relation_kinds, [&](const Statement& statement) {
+      Instance* label = nullptr;
+      evaluator_.visit(statement.names[0], [&](Ref ref) { label = ref.instance; });
+      if (statement.kind == Statement::Kind::Objective) return result_.objectives.push_back(label);
+      const ResidualWriter writer(evaluator_, statement.expressions[0], number_of);
+      record(builder_.add_equation(writer.residual()), *label, statement, fault_of(writer));
+    });
+  }
+
   Plan make_plan() {
     Plan plan;
     std::unordered_map<std::uint64_t, Index> places;
@@ -114,10 +142,7 @@ class Compiler {
       }
       return place;
     };
-    constexpr std::uint64_t kinds = Statement::bit(Statement::Kind::Relation) |
-                                    Statement::bit(Statement::Kind::Condition) |
-                                    Statement::bit(Statement::Kind::Objective);
-    for_each_statement(evaluator_, kinds, [&](const Statement& statement) {
+    for_each_statement(evaluator_, relation_kinds, [&](const Statement& statement) {
       Plan::Relation relation{&statement};
       Evaluator::Path path;
       evaluator_.visit(
@@ -126,9 +151,7 @@ class Compiler {
       if (statement.kind != Statement::Kind::Objective) {
         const ResidualWriter writer(evaluator_, statement.expressions[0], place_of);
         relation.pattern = builder_.prepare(writer.residual());
-        if (!writer.dimension_fault().empty()) {
-          relation.dimension_fault = evaluator_.library.pool.symbol(writer.dimension_fault());
-        }
+        relation.dimension_fault = fault_of(writer);
       }
       plan.relations.push_back(std::move(relation));
     });
@@ -149,20 +172,24 @@ class Compiler {
         result_.objectives.push_back(&label);
         continue;
       }
-      if (label.number >= 0) {
-        throw Error(statement.position, "the loop gives this label to two equations");
-      }
-      label.number = builder_.add_equation(relation.pattern, numbers_);
-      result_.sources.push_back({&label, &statement, relation.dimension_fault});
-      const Operator op = statement.expressions[0].operands[1].joiner;
-      if (op == Operator::Unequal) {
-        throw Error(statement.position, "qrcuda cannot check a relation with <>");
-      }
-      if (op == Operator::Less || op == Operator::LessEqual) {
-        builder_.make_inequality(label.number, -infinity, 0);
-      }
-      if (op >= Operator::Greater) builder_.make_inequality(label.number, 0, infinity);
+      record(builder_.add_equation(relation.pattern, numbers_), label, statement,
+             relation.dimension_fault);
     }
+  }
+
+  void record(Index equation, Instance& label, const Statement& statement,
+              const std::string* dimension_fault) {
+    if (std::exchange(label.number, equation) >= 0) {
+      throw Error(statement.position, "the loop gives this label to two equations");
+    }
+    result_.sources.push_back({&label, &statement, dimension_fault});
+    const Operator op = statement.expressions[0].operands[1].joiner;
+    if (op == Operator::Unequal) {
+      throw Error(statement.position, "qrcuda cannot check a relation with <>");
+    }
+    if (op == Operator::Less || op == Operator::LessEqual)
+      builder_.make_inequality(equation, -infinity, 0);
+    if (op >= Operator::Greater) builder_.make_inequality(equation, 0, infinity);
   }
 
   Evaluator evaluator_;

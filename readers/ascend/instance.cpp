@@ -63,15 +63,18 @@ void Instances::retype(Instance& instance, const Type& type) {
   instance.type = &type;
 }
 
+void Instances::reserve(Instance& array, size_t capacity) {
+  if (capacity <= array.capacity) return;
+  array.capacity = capacity;
+  array.keys = grown(array.keys, array.size, capacity);
+  array.children = grown(array.children, array.size, capacity);
+}
+
 Instance*& Instances::element(Instance& array, Value subscript) {
   const size_t size = array.size;
   const size_t place = place_of(array, subscript);
   if (place < size && array.keys[place] == subscript.bits) return array.children[place];
-  if (size == array.capacity) {
-    array.capacity = std::max<size_t>(3, 2 * size);
-    array.keys = grown(array.keys, size, array.capacity);
-    array.children = grown(array.children, size, array.capacity);
-  }
+  if (size == array.capacity) reserve(array, std::max<size_t>(3, 2 * size));
   std::shift_right(array.keys + place, array.keys + size + 1, 1);
   std::shift_right(array.children + place, array.children + size + 1, 1);
   ++array.size;

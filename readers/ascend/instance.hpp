@@ -58,6 +58,7 @@ class Instances {
   void retype(Instance& instance, const Type& type);
   // The element's place in the array, made null if it is new.
   Instance*& element(Instance& array, Value subscript);
+  void reserve(Instance& array, size_t capacity);
 
   // A traversal calls begin_traversal(), and then visits what is_new() accepts.
   void begin_traversal() { ++traversal_; }

@@ -15,6 +15,7 @@ namespace {
 
 ResidualWriter::ResidualWriter(Evaluator& evaluator, const Expr& relation, Numbering numbering)
     : evaluator_(evaluator), units_(evaluator.library.pool.units), numbering_(numbering) {
+  residual_.reserve(64);
   const Dimension left = write(relation.operands[0]);
   combine(Operator::Minus, left, write(relation.operands[1]));
   residual_.apply(Op::Sub);

@@ -60,7 +60,8 @@ ExpressionReader::ExpressionReader(Scanner& scanner, const Header& header, Impor
       variable_count_(header.variables),
       intermediates_(header.defined_variables, -1) {}
 
-void ExpressionReader::read(Expression& expression) {
+// Large files are nearly all expressions, and calls would be a third of their time.
+[[gnu::flatten]] void ExpressionReader::read(Expression& expression) {
   do {
     if (!read_node(expression)) continue;
     while (!pending_.empty() && add_operand(expression)) pending_.pop_back();

@@ -3,83 +3,58 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
 
+#include "readers/nl/constraints.hpp"
 #include "readers/nl/expression_reader.hpp"
 #include "readers/nl/scanner.hpp"
 #include "support/file.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
-#include "system/builder.hpp"
 
 namespace qrcuda::nl {
 namespace {
 
-struct Range {
-  double lower = -infinity;
-  double upper = infinity;
-};
-
-struct Term {
-  Index variable;
-  double coefficient;
-};
-
-// Runs of items that the file gives per constraint, in any order.
-template <class T>
-struct Runs {
-  explicit Runs(Index constraints) : extent(constraints) {}
-  bool has(Index constraint) const { return extent[constraint].first != absent; }
-  void close(Index constraint, size_t first) { extent[constraint] = {first, items.size()}; }
-  std::span<const T> of(Index constraint) const {
-    const Extent& run = extent[constraint];
-    return has(constraint) ? std::span(items).subspan(run.first, run.last - run.first)
-                           : std::span<const T>{};
+// What the readers of a file's pieces fill in together.
+struct Contents {
+  Contents(Model& of, std::span<const size_t> piece_bytes)
+      : model(of), builder(of.header.variables), constraints(of.header.constraints, piece_bytes) {
+    model.state = State(model.header.variables, model.header.constraints);
+    model.objective_variables.clear();
   }
 
-  static constexpr size_t absent = SIZE_MAX;
-  struct Extent {
-    size_t first = absent, last = 0;
-  };
-  std::vector<T> items;
-  std::vector<Extent> extent;
+  Model& model;
+  SystemBuilder builder;
+  Constraints constraints;
+  std::vector<Range> ranges;
+  bool has_bounds = false;
+  std::atomic<std::int64_t> jacobian_entries = 0;
+  std::mutex mutex;  // For all segments but C and J.
 };
 
-// A row is its C segment, plus its J segment, less its right-hand side. Those come in any order,
-// so equations are put together at the end.
-class Reader {
+// Reads one piece of a file, which is whole segments.
+class SegmentReader {
  public:
-  Reader(Scanner& scanner, Model& model)
+  SegmentReader(Scanner& scanner, size_t piece, Contents& contents)
       : scanner_(scanner),
-        model_(model),
-        header_(model.header),
-        builder_(header_.variables),
-        imports_(scanner, builder_),
-        expressions_(scanner, header_, imports_),
-        nodes_(header_.constraints),
-        terms_(header_.constraints),
-        first_constant_(header_.constraints) {
-    model_.state = State(header_.variables, header_.constraints);
-    // Generous guesses, which spare the copies of growth; unused pages cost nothing.
-    nodes_.items.reserve(scanner.bytes_left() / 6);
-    constants_.reserve(scanner.bytes_left() / 16);
-  }
+        piece_(piece),
+        contents_(contents),
+        model_(contents.model),
+        header_(model_.header),
+        imports_(scanner, contents.builder),
+        expressions_(scanner, header_, imports_) {}
 
   void read() {
     while (const char letter = scanner_.letter()) read_segment(letter);
-    check_complete();
-    for (Index constraint = 0; constraint < header_.constraints; ++constraint) add_row(constraint);
-    model_.system = std::move(builder_).finish();
-    // The solver does this for its unknowns, but the .sol file has the other variables too.
-    State& state = model_.state;
-    for (Index v = 0; v < header_.variables; ++v) {
-      state.value[v] = std::min(std::max(state.value[v], state.lower[v]), state.upper[v]);
-    }
+    contents_.jacobian_entries += jacobian_entries_;
   }
 
  private:
   void read_segment(char letter) {
+    if (letter == 'C') return read_nonlinear_part();
+    if (letter == 'J') return read_linear_part();
+    const std::scoped_lock lock(contents_.mutex);
     switch (letter) {
-      case 'C': return read_nonlinear_part();
-      case 'J': return read_linear_part();
       case 'V': return read_defined_variable();
       case 'O': return read_objective();
       case 'G': return read_objective_gradient();
@@ -96,35 +71,32 @@ class Reader {
 
   void read_nonlinear_part() {
     const Index constraint = scanner_.index(header_.constraints, "constraint");
-    if (nodes_.has(constraint)) scanner_.fail("this constraint has two C segments");
+    const size_t place = scanner_.offset();
     scanner_.end_line();
     expression_.clear();
     expressions_.read(expression_);
-    const size_t first = nodes_.items.size();
-    nodes_.items.insert(nodes_.items.end(), expression_.nodes().begin(), expression_.nodes().end());
-    nodes_.close(constraint, first);
-    first_constant_[constraint] = constants_.size();
-    constants_.insert(constants_.end(), expression_.constants().begin(),
-                      expression_.constants().end());
+    if (!contents_.constraints.add_nonlinear_part(piece_, constraint, expression_))
+      throw InputError(scanner_.position(place), "this constraint has two C segments");
   }
 
   void read_linear_part() {
     const Index constraint = scanner_.index(header_.constraints, "constraint");
-    if (terms_.has(constraint)) scanner_.fail("this constraint has two J segments");
+    const size_t place = scanner_.offset();
     const Index count = scanner_.count("terms");
     scanner_.end_line();
-    const size_t first = terms_.items.size();
-    read_terms(count, terms_.items);
-    terms_.close(constraint, first);
+    read_terms(count);
+    if (!contents_.constraints.add_linear_part(piece_, constraint, terms_))
+      throw InputError(scanner_.position(place), "this constraint has two J segments");
     jacobian_entries_ += count;
   }
 
   // A zero coefficient only says that the variable is in the nonlinear part.
-  void read_terms(Index count, std::vector<Term>& terms) {
+  void read_terms(Index count) {
+    terms_.clear();
     for (Index k = 0; k < count; ++k) {
       const Term term{expressions_.read_variable(), scanner_.real()};
       scanner_.end_line();
-      if (term.coefficient != 0) terms.push_back(term);
+      if (term.coefficient != 0) terms_.push_back(term);
     }
   }
 
@@ -133,12 +105,11 @@ class Reader {
     const Index count = scanner_.count("terms");
     scanner_.integer();  // Where it is used.
     scanner_.end_line();
-    std::vector<Term> terms;
-    read_terms(count, terms);
+    read_terms(count);
     expression_.clear();
     expressions_.read(expression_);
-    add_terms(terms);
-    expressions_.define(number, builder_.define(expression_));
+    add_terms(terms_, expression_);
+    expressions_.define(number, contents_.builder.define(expression_));
   }
 
   void read_objective() {
@@ -156,9 +127,8 @@ class Reader {
     scanner_.index(header_.objectives, "objective");
     const Index count = scanner_.count("terms");
     scanner_.end_line();
-    std::vector<Term> terms;
-    read_terms(count, terms);
-    for (const Term& term : terms) model_.objective_variables.push_back(term.variable);
+    read_terms(count);
+    for (const Term& term : terms_) model_.objective_variables.push_back(term.variable);
   }
 
   void read_suffix() {
@@ -204,8 +174,8 @@ class Reader {
 
   void read_ranges() {
     scanner_.end_line();
-    ranges_.resize(header_.constraints);
-    for (Range& range : ranges_) range = read_range();
+    contents_.ranges.resize(header_.constraints);
+    for (Range& range : contents_.ranges) range = read_range();
   }
 
   void read_bounds() {
@@ -216,9 +186,8 @@ class Reader {
       state.lower[variable] = range.lower;
       state.upper[variable] = range.upper;
       state.fixed[variable] = range.lower == range.upper ? 1 : 0;
-      if (state.fixed[variable] != 0) state.value[variable] = range.lower;
     }
-    has_bounds_ = true;
+    contents_.has_bounds = true;
   }
 
   void read_start() {
@@ -229,7 +198,7 @@ class Reader {
       const double value = scanner_.real();
       if (std::isinf(value)) scanner_.fail("this start value is infinite");
       scanner_.end_line();
-      if (model_.state.fixed[variable] == 0) model_.state.value[variable] = value;
+      model_.state.value[variable] = value;
     }
   }
 
@@ -252,60 +221,63 @@ class Reader {
     }
   }
 
-  // A file cut between two segments would otherwise read as a different model.
-  void check_complete() const {
-    const auto require = [&](bool present, std::string_view what) {
-      if (!present) scanner_.fail(fmt::format("the file lacks {}; was it cut off?", what));
-    };
-    for (Index constraint = 0; constraint < header_.constraints; ++constraint) {
-      if (!nodes_.has(constraint)) require(false, fmt::format("segment C{}", constraint));
-    }
-    require(std::ssize(ranges_) == header_.constraints, "the right-hand sides (segment r)");
-    require(has_bounds_ || header_.variables == 0, "the bounds (segment b)");
-    require(jacobian_entries_ >= header_.jacobian_entries, "some linear parts (segments J)");
-  }
-
-  void add_terms(std::span<const Term> terms) {
-    if (terms.empty()) return;
-    const bool is_zero = expression_.nodes().size() == 1 && expression_.constants().size() == 1 &&
-                         expression_.constants()[0] == 0;
-    if (is_zero) expression_.clear();
-    for (const Term& term : terms) {
-      expression_.constant(term.coefficient);
-      expression_.variable(term.variable);
-      expression_.apply(Op::Mul);
-    }
-    expression_.sum(static_cast<Index>(terms.size()) + (is_zero ? 0 : 1));
-  }
-
-  void add_row(Index constraint) {
-    expression_.assign(nodes_.of(constraint), constants_.data() + first_constant_[constraint]);
-    add_terms(terms_.of(constraint));
-    const Range& range = ranges_[constraint];
-    if (range.lower == range.upper) {
-      expression_.constant(range.lower);
-      expression_.apply(Op::Sub);
-    } else {
-      builder_.make_inequality(constraint, range.lower, range.upper);
-    }
-    builder_.add_equation(expression_);
-  }
-
   Scanner& scanner_;
+  size_t piece_;
+  Contents& contents_;
   Model& model_;
   const Header& header_;
-  SystemBuilder builder_;
   Imports imports_;
   ExpressionReader expressions_;
   Expression expression_;
-  Runs<Node> nodes_;
-  Runs<Term> terms_;
-  std::vector<size_t> first_constant_;
-  std::vector<double> constants_;
-  std::vector<Range> ranges_;
-  bool has_bounds_ = false;
+  std::vector<Term> terms_;
   std::int64_t jacobian_entries_ = 0;
 };
+
+// A file cut between two segments would otherwise read as a different model.
+void check_complete(const Contents& contents, const Scanner& at_end) {
+  const Header& header = contents.model.header;
+  const auto require = [&](bool present, std::string_view what) {
+    if (!present) at_end.fail(fmt::format("the file lacks {}; was it cut off?", what));
+  };
+  const Index missing = contents.constraints.first_missing();
+  require(missing < 0, fmt::format("segment C{}", missing));
+  require(std::ssize(contents.ranges) == header.constraints, "the right-hand sides (segment r)");
+  require(contents.has_bounds || header.variables == 0, "the bounds (segment b)");
+  require(contents.jacobian_entries >= header.jacobian_entries, "some linear parts (segments J)");
+}
+
+void read_pieces(std::vector<Scanner> pieces, int threads, Model& model) {
+  std::vector<size_t> bytes(pieces.size());
+  std::ranges::transform(pieces, bytes.begin(), &Scanner::bytes_left);
+  Contents contents(model, bytes);
+  parallel_for(pieces.size(), threads, [&](size_t piece) {
+    Scanner own = pieces[piece];  // Or threads would share its line of the cache.
+    SegmentReader(own, piece, contents).read();
+    pieces[piece] = own;
+  });
+  check_complete(contents, pieces.back());
+  contents.constraints.add_to(contents.builder, contents.ranges, threads);
+  model.system = std::move(contents.builder).finish(threads);
+  // The solver does this for its unknowns, but the .sol file has the other variables too.
+  State& state = model.state;
+  for (Index v = 0; v < model.header.variables; ++v) {
+    state.value[v] = std::min(std::max(state.value[v], state.lower[v]), state.upper[v]);
+  }
+}
+
+void read_segments(const Scanner& scanner, int threads, Model& model) {
+  // Defined variables and calls are numbered as they come.
+  const bool can_split = model.header.defined_variables == 0 && model.header.functions == 0;
+  if (threads > 1 && can_split) {
+    // Of several faults, the one to report is the first, which reading in order then finds.
+    try {
+      return read_pieces(scanner.split(2 * threads), threads, model);
+    } catch (const InputError&) {
+    } catch (const Unsupported&) {
+    }
+  }
+  read_pieces({scanner}, threads, model);
+}
 
 void refuse_discrete(const Header& header) {
   const auto refuse = [](Index count, std::string_view noun) {
@@ -321,14 +293,17 @@ void refuse_discrete(const Header& header) {
 
 }  // namespace
 
-Model read(const std::filesystem::path& path) { return parse(path.string(), read_file(path)); }
+Model read(const std::filesystem::path& path) {
+  const std::string content = read_file(path);
+  return parse(path.string(), content, threads_for(content.size() / 8, default_thread_count()));
+}
 
-Model parse(const std::string& file, std::string_view content) {
+Model parse(const std::string& file, std::string_view content, int threads) {
   Scanner scanner(file, without_byte_order_mark(content));
   Model model{.header = read_header(scanner)};
   try {
     refuse_discrete(model.header);
-    Reader(scanner, model).read();
+    read_segments(scanner, threads, model);
   } catch (const Unsupported& unsupported) {
     return {.header = model.header, .unsupported = unsupported.reason};
   }

@@ -21,6 +21,7 @@ struct Model {
 
 // Both throw InputError for a malformed file.
 Model read(const std::filesystem::path& path);
-Model parse(const std::string& file, std::string_view content);
+// The result is the same for any number of threads.
+Model parse(const std::string& file, std::string_view content, int threads = 1);
 
 }  // namespace qrcuda::nl

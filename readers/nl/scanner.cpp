@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace qrcuda::nl {
 
@@ -26,12 +27,33 @@ Index Scanner::count(std::string_view what) {
   return value;
 }
 
-double Scanner::real() {
+std::vector<Scanner> Scanner::split(int count) const {
+  const auto begins_segment = [](char a, char b) { return a == '\n' && (b == 'C' || b == 'J'); };
+  const size_t share = bytes_left() / count;
+  std::vector<Scanner> pieces{*this};
+  while (!binary_ && pieces.back().bytes_left() > share) {
+    const char* cut = std::adjacent_find(pieces.back().next_ + share, end_, begins_segment);
+    if (cut == end_) break;
+    pieces.back().end_ = cut + 1;
+    pieces.push_back(*this);
+    pieces.back().next_ = cut + 1;
+  }
+  return pieces;
+}
+
+Index Scanner::any_integer() {
+  Index value = 0;
+  const auto [stop, error] = std::from_chars(next_, end_, value);
+  if (error != std::errc{}) fail_expected("a whole number");
+  next_ = stop;
+  return value;
+}
+
+double Scanner::any_real() {
   double value = 0;
   if (binary_) {
     value = raw<double>();
   } else {
-    skip_blanks();
     if (next_ != end_ && *next_ == '+') ++next_;
     const auto [stop, error] = std::from_chars(next_, end_, value);
     if (error == std::errc::result_out_of_range) fail("this number is out of range");

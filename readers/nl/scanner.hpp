@@ -1,9 +1,9 @@
 #pragma once
 
-#include <charconv>
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/error.hpp"
 #include "system/operator.hpp"
@@ -35,7 +35,19 @@ class Scanner {
   }
   // A count of items that are yet to be read, so one that the rest of the file can hold.
   Index count(std::string_view what);
-  double real();
+  double real() {
+    if (binary_) return any_real();
+    // Most are small whole numbers, which need none of the work of rounding.
+    skip_blanks();
+    const bool is_negative = next_ != end_ && *next_ == '-';
+    const char* digits = next_ + (is_negative ? 1 : 0);
+    Index whole = 0;
+    const char* stop = read_digits(digits, whole);
+    if (stop != nullptr && end_ - stop > 2 && stop[0] == '.' && stop[1] == '0') stop += 2;
+    if (stop == nullptr || static_cast<unsigned char>(*stop) > ' ') return any_real();
+    next_ = stop;
+    return is_negative ? -double(whole) : whole;
+  }
   std::string_view name();
   // Its length, a colon, and any bytes.
   std::string_view string();
@@ -50,6 +62,9 @@ class Scanner {
   }
   void skip_line();
 
+  // The rest of a text file, in about so many pieces that begin with C or J segments.
+  std::vector<Scanner> split(int count) const;
+
   size_t bytes_left() const { return end_ - next_; }
   size_t offset() const { return item_ - begin_; }
   SourcePosition position(size_t offset) const;
@@ -60,14 +75,24 @@ class Scanner {
     while (next_ != end_ && (*next_ == ' ' || *next_ == '\t' || *next_ == '\r')) ++next_;
     item_ = next_;
   }
+  // Returns where up to nine digits end, which is before the file does; else null.
+  const char* read_digits(const char* first, Index& value) const {
+    if (end_ - first < 10) return nullptr;
+    const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+    const char* stop = first;
+    for (; stop < first + 9 && is_digit(*stop); ++stop) value = 10 * value + (*stop - '0');
+    return stop == first || is_digit(*stop) ? nullptr : stop;
+  }
   Index text_integer() {
     skip_blanks();
     Index value = 0;
-    const auto [stop, error] = std::from_chars(next_, end_, value);
-    if (error != std::errc{}) fail_expected("a whole number");
+    const char* stop = read_digits(next_, value);
+    if (stop == nullptr) return any_integer();
     next_ = stop;
     return value;
   }
+  Index any_integer();
+  double any_real();
   template <class T>
   T raw() {
     T value;

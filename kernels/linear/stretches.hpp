@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "support/parallel.hpp"
+#include "system/operator.hpp"
+
+namespace qrcuda::linear {
+
+// Runs of rows that threads share. They depend on the size alone, and so do the results.
+class Stretches {
+ public:
+  Stretches(Index size, int threads)
+      : size_(size),
+        length_(std::clamp(size / 8 + 1, 4096, 65536)),
+        threads_(threads_for(10 * size_t(size), threads)) {}
+
+  // The first and last of the row's own.
+  std::pair<Index, Index> around(Index row) const {
+    const Index first = row / length_ * length_;
+    return {first, first + std::min(length_, size_ - first)};
+  }
+
+  // Calls body(first, last).
+  void each(FunctionRef<void(Index, Index)> body) const {
+    parallel_for(count(), threads_, [&](size_t k) {
+      const auto [first, last] = around(static_cast<Index>(k * length_));
+      body(first, last);
+    });
+  }
+
+  template <class Body>
+  void each_row(const Body& body) const {
+    const auto run = [&](Index first, Index last) {
+      for (Index i = first; i < last; ++i) body(i);
+    };
+    threads_ > 1 ? each(run) : run(0, size_);
+  }
+
+  // What body(first, last) returns, by stretch.
+  std::vector<double> collect(FunctionRef<double(Index, Index)> body) const {
+    std::vector<double> results(count());
+    each([&](Index first, Index last) { results[first / length_] = body(first, last); });
+    return results;
+  }
+
+ private:
+  size_t count() const { return (size_t(size_) + length_ - 1) / length_; }
+
+  Index size_, length_;
+  int threads_;
+};
+
+}  // namespace qrcuda::linear
