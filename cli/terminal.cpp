@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "support/error.hpp"
+#include "support/parallel.hpp"
 
 namespace qrcuda::cli {
 namespace {
@@ -88,6 +89,8 @@ void tune_process() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, heap_padding);
+  // What a thread frees in a heap of its own, the next phase cannot use.
+  mallopt(M_ARENA_MAX, std::max(default_thread_count() / 2, 1));
 #endif
 }
 

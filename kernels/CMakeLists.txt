@@ -14,15 +14,16 @@ set_property(SOURCE cpu/scenario_engine.cpp APPEND PROPERTY
   COMPILE_OPTIONS -fno-strict-aliasing -Wno-psabi)
 
 qrcuda_library(linear
-  SOURCES linear/band_lu.cpp linear/damped_qr.cpp linear/dense_lu.cpp linear/factorization.cpp
-          linear/klu_lu.cpp linear/krylov.cpp linear/linear_solver.cpp linear/multifrontal.cpp
-          linear/multigrid.cpp linear/solver_pool.cpp linear/strong_diagonal.cpp
+  SOURCES linear/abandonable.cpp linear/band_lu.cpp linear/damped_qr.cpp linear/dense_lu.cpp
+          linear/factorization.cpp linear/klu_lu.cpp linear/krylov.cpp linear/linear_solver.cpp
+          linear/multifrontal.cpp linear/multigrid.cpp linear/solver_pool.cpp
+          linear/strong_diagonal.cpp
   LINK qrcuda_system suitesparse::klu)
 
 qrcuda_library(scenarios SOURCES scenarios/elimination.cpp scenarios/engine.cpp LINK qrcuda_linear)
 
 qrcuda_module(multifrontal
-  SOURCES linear/lapack_lu.cpp linear/sparse_qr.cpp linear/umfpack_lu.cpp
+  SOURCES linear/dissection.cpp linear/lapack_lu.cpp linear/sparse_qr.cpp linear/umfpack_lu.cpp
   LINK qrcuda_linear suitesparse::umfpack suitesparse::spqr suitesparse::cholmod LAPACK::LAPACK)
 
 qrcuda_library(kernels

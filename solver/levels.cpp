@@ -44,6 +44,7 @@ class LevelSolver {
     if (work_.options.roots > 1 && failures_.empty() && violated_.empty()) list_roots();
     report_.seconds.evaluate += effort_.evaluate_seconds + report_.single_equations.seconds;
     report_.seconds.factor += effort_.factor_seconds;
+    report_.effort_spent = rescuer_.effort_spent();
     report_.factorizations = effort_.factorizations;
     report_.notes.insert(report_.notes.end(), effort_.notes.begin(), effort_.notes.end());
     for (const Failure& failure : failures_) {

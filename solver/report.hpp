@@ -98,6 +98,7 @@ struct Report {
 
   std::vector<HardBlock> hard_blocks;  // The first 100.
   Index hard_block_count = 0;
+  double effort_spent = 0;  // On rescues, in the units of Options::effort.
   // If several were asked for: those found, each by variable. The first is the solution.
   std::vector<std::vector<double>> roots;
   std::string picture;   // SVG, under Options::diagnose.

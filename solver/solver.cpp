@@ -11,6 +11,7 @@
 #include "solver/diagnosis/structure.hpp"
 #include "solver/redundancy.hpp"
 #include "solver/root_notes.hpp"
+#include "support/stop_scope.hpp"
 #include "support/text.hpp"
 
 namespace qrcuda {
@@ -123,6 +124,7 @@ class Run {
       Linearization linear(batch, box, cpu.make_evaluator(batch, box, 1));
       if (linear.move_to(work_.point_of(batch)).defined) numerics.examine(linear);
     }
+    if (work_.stop_reason()) return;  // A factorization may have been abandoned.
     add(numerics.findings(wording_));
     add(diagnosis::explain_dimensions(
         is_thorough ? incidence_.rows : schedule_.rows_of(failed_block_.value_or(0)), names_,
@@ -201,6 +203,8 @@ class Run {
   const Incidence& incidence_;
   const Schedule& schedule_;
   Workspace work_;
+  const StopScope::Test should_stop_ = [this] { return work_.stop_reason().has_value(); };
+  const StopScope scope_{&should_stop_};
   std::vector<Index> conditions_;  // Equations that have to hold without being solved.
   std::vector<std::vector<double>> roots_;
   std::optional<Index> failed_block_;

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "support/stop_scope.hpp"
 #include "support/stopwatch.hpp"
 
 namespace qrcuda {
@@ -53,9 +54,11 @@ void parallel_for(size_t count, int threads, FunctionRef<void(size_t)> body) {
   const size_t chunk = count / (size_t(threads) * 16) + 1;
   const Stopwatch clock;
   double last_arrival = 0;
+  const StopScope::Test* should_stop = StopScope::current();
 #pragma omp parallel num_threads(threads) reduction(max : last_arrival)
   {
     last_arrival = clock.seconds();
+    const StopScope scope(should_stop);
 #pragma omp for schedule(dynamic, chunk) nowait
     for (size_t k = 0; k < count; ++k) {
       try {

@@ -55,6 +55,16 @@ void launch(CUfunction kernel, size_t blocks, int vectors, int threads, CUstream
         "launch a kernel");
 }
 
+int Context::resident_threads() const {
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    check(cuDeviceGetAttribute(&value, which, device_), "query the device");
+    return value;
+  };
+  return attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
+         attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+}
+
 size_t free_memory() {
   size_t free = 0;
   size_t total = 0;

@@ -25,6 +25,8 @@ class Context {
   ~Context();
 
   CUcontext get() const { return context_; }
+  // How many threads the device holds at once.
+  int resident_threads() const;
 
  private:
   CUdevice device_ = 0;

@@ -12,10 +12,12 @@ using namespace scenarios;
 constexpr int team_threads = device_width * device_members;
 
 // Room is left for a second engine, and for the single solver.
-int fitting_scenarios(const Plan& plan, int most) {
+int fitting_scenarios(const Plan& plan, int most, const Context& context) {
   constexpr size_t most_tiles = 1024;  // For the height of the evaluation's grid.
   const size_t tile_bytes = sizeof(double) * device_width * plan.elimination.slot_count;
-  const size_t tiles = std::min({free_memory() / 3 / tile_bytes, most_tiles,
+  // Two engines then fill the card.
+  const size_t resident_tiles = std::max(context.resident_threads() / team_threads / 2, 1);
+  const size_t tiles = std::min({free_memory() / 3 / tile_bytes, most_tiles, resident_tiles,
                                  (size_t(most) + device_width - 1) / device_width});
   if (tiles == 0) throw Error("its memory cannot hold 32 scenarios");
   return static_cast<int>(tiles) * device_width;
@@ -32,7 +34,7 @@ class DeviceEngine : public Engine {
  public:
   DeviceEngine(const Plan& plan, int most, const Context& context, const Kernels& kernels,
                Launch launch)
-      : Engine(fitting_scenarios(plan, most), device_width, plan.batch.input_count),
+      : Engine(fitting_scenarios(plan, most, context), device_width, plan.batch.input_count),
         plan_(plan),
         context_(context),
         run_tiles_(find_kernel(kernels.scenario_library(), "run_tiles")),

@@ -114,6 +114,11 @@ std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix);
 // For a matrix known to be singular, where plain QR may take rounding errors for pivots. Directions
 // weaker than `damping` are left out of the solution, so what the equations leave open stays put.
 std::unique_ptr<Factorization> make_damped_qr(const Matrix& matrix, double damping);
+// One whose factor() fails soon after a stop is requested. The maker's caller owns what it makes.
+using MakeFactorization = Factorization* (*)(const Matrix*);
+std::unique_ptr<Factorization> make_abandonable(const Matrix& matrix, MakeFactorization make);
+// METIS's nested dissection of a pattern and its transpose. False if memory runs out.
+bool order_by_dissection(Index size, Index* column_start, Index* rows, Index* order);
 // A right side with a part along every direction: random signs, and sizes near 1.
 std::vector<double> noise(Index size, std::mt19937& random);
 // Random weights for the rows, with which they add up to 0; tiny if the rows are independent.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/linear/stretches.hpp"
+#include "support/stop_scope.hpp"
 #include "system/matching.hpp"
 #include "system/state.hpp"
 
@@ -123,7 +124,7 @@ bool Krylov::solve(std::span<const double> right_side, std::span<double> solutio
     if (pace > 2 * fresh_pace_) multigrid_.reset();
     if (pace < infinity) return true;
   }
-  if (!build()) return false;
+  if (stop_is_requested() || !build()) return false;
   fresh_pace_ = std::max(iterate(right_side, solution, reduction), 1.0);
   if (fresh_pace_ == infinity) multigrid_.reset();
   return fresh_pace_ < infinity;
@@ -218,7 +219,7 @@ double Krylov::iterate(std::span<const double> right_side, std::span<double> sol
     if (left <= reduction) {
       pace = cycles / -std::log10(reduction);
 
-    } else if (is_slow || !std::isfinite(left)) {
+    } else if (is_slow || !std::isfinite(left) || stop_is_requested()) {
       pace = infinity;
     }
     return length;

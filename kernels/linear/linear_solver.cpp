@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/linear/stretches.hpp"
+#include "support/stop_scope.hpp"
 
 namespace qrcuda::linear {
 namespace {
@@ -19,7 +20,7 @@ LinearSolver::LinearSolver(std::span<const Index> row_start, std::span<const Ind
       may_iterate_(method == Method::Auto) {
   const size_t size = row_start.size() - 1;
   matrix_.values.resize(matrix_.columns.size());
-  for (auto* vector : {&column_scale_, &right_side_, &solution_, &remainder_, &correction_}) {
+  for (auto* vector : {&column_scale_, &right_side_, &solution_, &remainder_}) {
     vector->resize(size);
   }
 }
@@ -38,6 +39,10 @@ Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) 
       unscale(solution);
       return quality_;
     }
+  }
+  if (matrix_.row_count() >= Krylov::least_rows && stop_is_requested()) {
+    current_ = nullptr;
+    return quality_ = Quality::Singular;
   }
   choose_scales(problem);
   scale_values(problem.values);
@@ -72,7 +77,8 @@ void LinearSolver::forget_counts() {
 
 // Multigrid needs the variables in their own units, in which neighbours are alike.
 bool LinearSolver::solves_iteratively(const Problem& problem) {
-  if (matrix_.row_count() < Krylov::least_rows || is_dense(matrix_)) return may_iterate_ = false;
+  if (!krylov_ && (matrix_.row_count() < Krylov::least_rows || is_dense(matrix_)))
+    return may_iterate_ = false;
   current_ = nullptr;
   row_scale_.assign(problem.row_scale.begin(), problem.row_scale.end());
   std::ranges::fill(column_scale_, 1);
@@ -91,6 +97,7 @@ bool LinearSolver::iterates_to(double reduction) {
       update_remainder() <= 2 * reduction * largest_magnitude(right_side_)) {
     return true;
   }
+  if (stop_is_requested()) return false;
   krylov_.reset();
   ++stall_count_;
   return may_iterate_ = false;
@@ -179,6 +186,7 @@ double LinearSolver::update_remainder() {
 }
 
 void LinearSolver::correct() {
+  correction_.resize(solution_.size());
   current_->solve(remainder_, correction_);
   std::ranges::transform(solution_, correction_, solution_.begin(), std::plus<>());
 }

@@ -35,7 +35,7 @@ class LinearSolver {
     bool may_be_inexact = false;        // As a Newton direction may.
     int threads = 1;
   };
-  // Singular, which only Method::Lu gives, leaves no solution.
+  // Singular, which only Method::Lu or a request to stop gives, leaves no solution.
   Quality solve(const Problem& problem, std::span<double> solution);
   // Another right side, with the matrix and factors of the last call.
   void solve_again(std::span<const double> right_side, std::span<double> solution);

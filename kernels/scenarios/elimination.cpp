@@ -49,7 +49,13 @@ Pattern with_strong_diagonal(const linear::Matrix& matrix, const std::vector<Ind
   return a;
 }
 
-std::optional<Pivots> choose_pivots(const linear::Matrix& matrix) {
+// KLU calls it for each block, and wants an estimate of the fill back, or 0 for a failure.
+Index dissect(Index size, Index* column_start, Index* rows, Index* order, klu_common* /*common*/) {
+  return linear::order_by_dissection(size, column_start, rows, order) ? 2 * column_start[size] + 1
+                                                                      : 0;
+}
+
+std::optional<Pivots> choose_pivots(const linear::Matrix& matrix, Ordering ordering) {
   const Index n = matrix.column_count;
   const std::vector<Index> diagonal = linear::strong_diagonal(matrix);
   Pattern a = with_strong_diagonal(matrix, diagonal);
@@ -59,10 +65,17 @@ std::optional<Pivots> choose_pivots(const linear::Matrix& matrix) {
   common.tol = 0.05;  // Stricter than for one solve, as these pivots must serve the neighbours too.
   const auto free_symbolic = [&](klu_symbolic* made) { klu_free_symbolic(&made, &common); };
   const auto free_numeric = [&](klu_numeric* made) { klu_free_numeric(&made, &common); };
-  const std::unique_ptr<klu_symbolic, decltype(free_symbolic)> symbolic(
+  std::unique_ptr<klu_symbolic, decltype(free_symbolic)> symbolic(
       klu_analyze(n, a.start.data(), a.rows.data(), &common), free_symbolic);
   if (!symbolic) throw std::bad_alloc();
   if (symbolic->est_flops > most_flops) throw std::length_error("its factors fill in heavily");
+  if (ordering == Ordering::LeastDepth) {
+    constexpr int user_ordering = 3;
+    common.ordering = user_ordering;
+    common.user_order = dissect;
+    symbolic.reset(klu_analyze(n, a.start.data(), a.rows.data(), &common));
+    if (!symbolic) throw std::bad_alloc();
+  }
   const std::unique_ptr<klu_numeric, decltype(free_numeric)> numeric(
       klu_factor(a.start.data(), a.rows.data(), a.values.data(), symbolic.get(), &common),
       free_numeric);
@@ -191,8 +204,9 @@ class Writer {
 }  // namespace
 
 std::optional<Elimination> plan_elimination(const linear::Matrix& matrix,
-                                            std::span<const int> entry_slots, const Slots& at) {
-  std::optional<Pivots> pivots = choose_pivots(matrix);
+                                            std::span<const int> entry_slots, const Slots& at,
+                                            Ordering ordering) {
+  std::optional<Pivots> pivots = choose_pivots(matrix, ordering);
   if (!pivots) return std::nullopt;
   return Writer(matrix, entry_slots, at, std::move(*pivots)).write();
 }

@@ -25,11 +25,16 @@ struct Elimination {
   int slot_count = 0;        // Including those that were in use before.
 };
 
+// One thread wants the fewest operations. A team waits after each depth, so it wants a tree of
+// them where a column would give a chain.
+enum class Ordering { LeastWork, LeastDepth };
+
 // Chooses pivots for a matrix whose rows and columns are scaled. Entry k lies in slot
 // `entry_slots[k]`; the solve goes from at.residual to at.correction. Empty if the matrix is
 // singular; throws std::length_error if its factors would cost too much to spell out.
 std::optional<Elimination> plan_elimination(const linear::Matrix& matrix,
-                                            std::span<const int> entry_slots, const Slots& at);
+                                            std::span<const int> entry_slots, const Slots& at,
+                                            Ordering ordering);
 
 // The same operations, grouped so that a team can share each depth.
 Operations by_depth(const Operations& operations, int slot_count);

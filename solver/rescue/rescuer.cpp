@@ -6,8 +6,8 @@ namespace qrcuda::rescue {
 namespace {
 
 // A few seconds of one core; but a very large system gets a few hundred iterations at least.
-double allowance_for(const Workspace& work, const Schedule& schedule) {
-  return work.options.effort * std::max(5e8, 1e4 * double(schedule.rows.size()));
+double unit_of_effort(const Schedule& schedule) {
+  return std::max(5e8, 1e4 * double(schedule.rows.size()));
 }
 
 bool differ(const Block& block, const Vector& a, const Vector& b) {
@@ -48,14 +48,25 @@ Rescuer::Rescuer(Workspace& work, const Schedule& schedule, BatchPacker& packer,
       packer_(packer),
       cpu_(cpu),
       judge_(judge),
-      allowance_(allowance_for(work, schedule)) {}
+      allowance_(work.options.effort * unit_of_effort(schedule)) {}
+
+bool Rescuer::may_try() const {
+  return allowance_ > 1e6 * std::min(work_.options.effort, 1.0) && !work_.stop_reason();
+}
+
+double Rescuer::effort_spent() const { return spent_ / unit_of_effort(schedule_); }
 
 std::optional<Root> Rescuer::solve(std::span<const Index> blocks, double share) {
   if (!may_try()) return std::nullopt;
   Block block = pack(blocks);
   std::optional<Root> root = run_chain(block, Aim::AnyRoot, start_of(block), share * allowance_,
                                        [](const Root&) { return true; });
-  root ? work_.store(block.batch, root->x) : charge(block.spent());
+  if (root) {
+    work_.store(block.batch, root->x);
+    spent_ += block.spent();
+  } else {
+    charge(block.spent());
+  }
   return root;
 }
 

@@ -32,8 +32,13 @@ class Rescuer {
   // The visitor must leave the block's inputs as they are.
   void visit_other_roots(Index block, FunctionRef<bool()> visit);
 
-  bool may_try() const { return allowance_ > 1e6 && !work_.stop_reason(); }
-  void charge(double effort) { allowance_ -= effort; }
+  bool may_try() const;
+  void charge(double effort) {
+    allowance_ -= effort;
+    spent_ += effort;
+  }
+  // In vain or not, in the units of the option.
+  double effort_spent() const;
 
  private:
   Block pack(std::span<const Index> blocks);
@@ -46,7 +51,7 @@ class Rescuer {
   BatchPacker& packer_;
   cpu::CpuBackend& cpu_;
   Judge& judge_;
-  double allowance_;
+  double allowance_, spent_ = 0;
 };
 
 }  // namespace qrcuda::rescue

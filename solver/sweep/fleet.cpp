@@ -68,7 +68,7 @@ void Fleet::use(scenarios::Elimination elimination) {
 }
 
 void Fleet::make_engines() {
-  constexpr std::int64_t most_on_gpu = 8192;
+  constexpr std::int64_t most_on_gpu = 1 << 20;  // An engine takes what fills its card.
   constexpr size_t most_cpu_bytes = size_t{4} << 30;
   if (device_) {
     const std::int64_t all = study_.request.scenario_count;

@@ -18,12 +18,14 @@ Sweeper::Sweeper(const System& system, const Names& names, Solver& solver, Reque
       linear_(study_.reach.batch, study_.box,
               cpu_.make_evaluator(study_.reach.batch, study_.box, 1), linear::Method::Lu),
       fleet_(study_, cpu_, notes_),
+      budget_(study_.request.options.effort),
       may_use_tiles_(study_.reach.batch.size() > 0) {
   std::vector<double> inputs;
   for (const Index input : study_.request.inputs)
     inputs.push_back(study_.request.state.value[input]);
   std::vector<double> start;
-  if (solve_from_nearest(inputs, start).status == Status::Converged) choose_pivots();
+  if (solve_from_nearest(inputs, budget_.whole(), start).status == Status::Converged)
+    choose_pivots();
 }
 
 void Sweeper::solve(const Scenarios& scenarios) {
@@ -35,6 +37,7 @@ void Sweeper::solve(const Scenarios& scenarios) {
     if (scenarios.statuses[first] == Status::Converged && is_due) choose_pivots();
   }
   if (first < scenarios.count()) solve_together(scenarios.part(first, scenarios.count() - first));
+  retry_given_up();
   note_kink();
 }
 
@@ -94,20 +97,68 @@ void Sweeper::solve_alone(const Scenarios& scenario) {
   scenario.statuses[0] = Status::Interrupted;
   if (study_.should_stop()) return;
   ++solved_alone_;
-  std::vector<double> start;
-  const Report report = solve_from_nearest(scenario.inputs, start);
-  scenario.statuses[0] = report.status;
-  report.status == Status::Converged ? study_.report(start, scenario)
-                                     : note_failure(scenario.inputs, report);
+  const Report report = search(scenario);
+  if (report.status != Status::Converged) note_failure(scenario.inputs, report);
 }
 
-Report Sweeper::solve_from_nearest(std::span<const double> inputs, std::vector<double>& start) {
+Report Sweeper::search(const Scenarios& scenario) {
+  std::vector<double> start;
+  double effort = budget_.first_try();
+  const auto attempt = [&] {
+    Report report = solve_from_nearest(scenario.inputs, effort, start);
+    if (depends_on_values(report.status)) budget_.note_failure(effort, report.effort_spent);
+    return report;
+  };
+  Report report = attempt();
+  // A failure that was not for want of effort, such as a root beyond a bound, spends next to none.
+  const auto was_cut_short = [&] {
+    return depends_on_values(report.status) && effort < budget_.whole() &&
+           report.effort_spent > effort / 4;
+  };
+  const bool gets_whole = was_cut_short() && budget_.is_due_for_whole();
+  if (gets_whole) {
+    effort = budget_.whole();
+    report = attempt();
+  }
+  scenario.statuses[0] = report.status;
+  if (report.status == Status::Converged) {
+    budget_.note_success(report.effort_spent, gets_whole);
+    study_.report(start, scenario);
+  } else if (was_cut_short()) {
+    given_up_.push_back({scenario, nearest_start(scenario.inputs), effort});
+  }
+  return report;
+}
+
+// Last to first, as a root that was found later may lead back to these, one after another.
+void Sweeper::retry_given_up() {
+  std::vector<GivenUp> earlier = std::exchange(given_up_, {});
+  bool has_any = false;
+  for (; !earlier.empty() && !study_.should_stop(); earlier.pop_back()) {
+    const auto& [scenario, start, effort] = earlier.back();
+    if (nearest_start(scenario.inputs) != start || budget_.first_try() > effort) search(scenario);
+    has_any = has_any || scenario.statuses[0] != Status::Converged;
+  }
+  given_up_.clear();
+  if (!has_any || std::exchange(has_noted_shortening_, true)) return;
+  notes_.emplace_back(
+      "After a whole search had been in vain, further scenarios were given up after a shorter one. "
+      "A higher effort lengthens it.");
+}
+
+Start Sweeper::nearest_start(std::span<const double> inputs) const {
+  return study_.starts.latest() ? study_.starts.nearest(inputs) : nullptr;
+}
+
+Report Sweeper::solve_from_nearest(std::span<const double> inputs, double effort,
+                                   std::vector<double>& start) {
   Request& request = study_.request;
   State state = request.state;
-  if (study_.starts.latest()) state.value = study_.values_at(*study_.starts.nearest(inputs));
+  if (const Start nearest = nearest_start(inputs)) state.value = study_.values_at(*nearest);
   for (size_t k = 0; k < inputs.size(); ++k) state.value[request.inputs[k]] = inputs[k];
   Options options = request.options;
   options.roots = 1;
+  options.effort = effort;
   options.backend = BackendChoice::Cpu;  // One scenario does not repay a second set of kernels.
   const Report report = solver_.solve(state, options, {request.monitor.should_stop});
   if (report.status != Status::Converged) return report;
@@ -127,7 +178,9 @@ void Sweeper::choose_pivots() {
   auto [matrix, slots] = linear_.equilibrated();
   for (int& slot : slots) slot += fleet_.slots().jacobian;
   try {
-    if (auto elimination = scenarios::plan_elimination(matrix, slots, fleet_.slots()))
+    using enum scenarios::Ordering;
+    if (auto elimination = scenarios::plan_elimination(matrix, slots, fleet_.slots(),
+                                                       is_on_gpu() ? LeastDepth : LeastWork))
       fleet_.use(std::move(*elimination));
   } catch (const std::length_error& error) {
     notes_.push_back(fmt::format("Each scenario is solved alone, as {}.", error.what()));

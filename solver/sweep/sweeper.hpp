@@ -3,6 +3,7 @@
 #include "kernels/linearization.hpp"
 #include "solver/solver.hpp"
 #include "solver/sweep/fleet.hpp"
+#include "solver/sweep/search_budget.hpp"
 
 namespace qrcuda::sweep {
 
@@ -26,8 +27,19 @@ class Sweeper {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
-  Report solve_from_nearest(std::span<const double> inputs, std::vector<double>& start);
+  // A scenario whose search was shortened, and what that had to work with.
+  struct GivenUp {
+    Scenarios scenario;
+    Start start;
+    double effort;
+  };
+
+  Start nearest_start(std::span<const double> inputs) const;
+  Report solve_from_nearest(std::span<const double> inputs, double effort,
+                            std::vector<double>& start);
+  Report search(const Scenarios& scenario);
   void solve_alone(const Scenarios& scenario);
+  void retry_given_up();
   void solve_together(const Scenarios& scenarios);
   void retry_hard_ones(const Scenarios& scenarios, std::vector<Ending>& endings);
   void choose_pivots();
@@ -42,6 +54,9 @@ class Sweeper {
   Linearization linear_;        // At the point that was last solved alone...
   bool is_linearized_ = false;  // ...if its Jacobian is defined.
   Fleet fleet_;
+  SearchBudget budget_;
+  std::vector<GivenUp> given_up_;  // Of the chunk at hand.
+  bool has_noted_shortening_ = false;
   bool has_solution_ = false;  // Of the blocks that no input reaches.
   bool may_use_tiles_ = true;
   bool has_noted_kink_ = false;

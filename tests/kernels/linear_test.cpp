@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 #include <random>
 
 #include "kernels/linear/solver_pool.hpp"
+#include "support/stop_scope.hpp"
 #include "tests/catch.hpp"
 
 namespace qrcuda::test {
@@ -58,6 +60,33 @@ Quality solve_counting(LinearSolver& solver, const Matrix& matrix, std::vector<d
                       solution);
 }
 
+template <class HasEntry>
+Matrix matrix_where(Index size, std::mt19937& random, const HasEntry& has_entry) {
+  Matrix matrix{size, {0}};
+  for (Index i = 0; i < size; ++i) {
+    for (Index j = 0; j < size; ++j) {
+      if (!has_entry(i, j)) continue;
+      matrix.columns.push_back(j);
+      matrix.values.push_back(std::uniform_real_distribution<>(-1, 1)(random));
+    }
+    matrix.row_start.push_back(static_cast<Index>(matrix.columns.size()));
+  }
+  return matrix;
+}
+
+// A random matrix may be badly conditioned, so it is the remainders that must be as small.
+void check_like_dense_lu(const Matrix& matrix, std::string_view name) {
+  const auto factors = make_lu(matrix);
+  REQUIRE(factors->name() == name);
+  const bool is_regular = factors->factor();
+  REQUIRE(is_regular == make_dense_lu(matrix)->factor());
+  if (!is_regular) return;
+  const std::vector<double> right_side = times(matrix, counting(matrix.column_count));
+  std::vector<double> solution(matrix.column_count);
+  factors->solve(right_side, solution);
+  check_equal(times(matrix, solution), right_side, 1e-9);
+}
+
 }  // namespace
 
 TEST_CASE("blocks of one pattern share a solver, whose old pivots do them no harm") {
@@ -77,7 +106,8 @@ TEST_CASE("blocks of one pattern share a solver, whose old pivots do them no har
 }
 
 TEST_CASE("every factorization finds a known solution") {
-  const auto make = GENERATE(&make_dense_lu, &make_sparse_lu, &make_umfpack_lu, &make_sparse_qr);
+  const auto make = GENERATE(&make_dense_lu, &make_band_lu, &make_lapack_lu, &make_sparse_lu,
+                             &make_umfpack_lu, &make_sparse_qr);
   const Index size = GENERATE(2, 7, 131);
   std::mt19937 random(size);
   const Matrix matrix = random_matrix(size, random);
@@ -86,6 +116,55 @@ TEST_CASE("every factorization finds a known solution") {
   std::vector<double> solution(size);
   factors->solve(times(matrix, counting(size)), solution);
   check_equal(solution, counting(size), 1e-11);
+}
+
+TEST_CASE("a narrow band is factored as one, with rows swapped where its diagonal is weak") {
+  std::mt19937 random(GENERATE(range(1, 20)));
+  const Index size = 30 + Index(random() % 50), below = 1 + Index(random() % 3),
+              above = 1 + Index(random() % 2);
+  const Matrix matrix = matrix_where(
+      size, random, [&](Index i, Index j) { return i - j <= below && j - i <= above; });
+  check_like_dense_lu(matrix, "band LU");
+}
+
+TEST_CASE("a dense block is factored by LAPACK, once its intermediates are eliminated") {
+  std::mt19937 random(GENERATE(range(1, 4)));
+  constexpr Index core = 160;
+  Matrix matrix = matrix_where(core + 50, random, [&](Index i, Index j) {
+    return i == j || ((i < core || j < i) && random() % 4 == 0);
+  });
+  for (Index i = core; i < matrix.row_count(); ++i) matrix.values[matrix.row_start[i + 1] - 1] = 3;
+  CHECK(core_size(matrix) <= core);
+  check_like_dense_lu(matrix, "LAPACK");
+}
+
+TEST_CASE("a long factorization is abandoned on request, and can be made later") {
+  static std::atomic<bool> is_running, may_end;
+  struct Slow : Factorization {
+    std::string_view name() const override { return "slow"; }
+    bool factor() override {
+      is_running = true;
+      may_end.wait(false);
+      return true;
+    }
+    void solve(std::span<const double> b, std::span<double> x) override { x[0] = b[0]; }
+  };
+  const Matrix matrix{1, {0, 30'000}, std::vector<Index>(30'000), std::vector<double>(30'000)};
+  const auto factors =
+      make_abandonable(matrix, [](const Matrix*) -> Factorization* { return new Slow; });
+  std::vector<double> one{1}, x{0};
+  {
+    const StopScope::Test once_running = [] { return is_running.load(); };
+    const StopScope scope(&once_running);
+    CHECK_FALSE(factors->factor());
+  }
+  factors->solve(one, x);
+  CHECK(std::isnan(x[0]));
+  may_end = true;
+  may_end.notify_all();
+  CHECK(factors->factor());
+  factors->solve(one, x);
+  CHECK(x[0] == 1);
 }
 
 TEST_CASE("a singular matrix goes to QR, unless LU is demanded") {

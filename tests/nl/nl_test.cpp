@@ -258,4 +258,60 @@ TEST_CASE("a .sol file has the protocol's layout, whatever the message") {
   CHECK(nl::format_sol(head, "a", {}, 500) == lines("a;;Options;5;1;3;0;3;0;2;0;0.5;objno 0 500;"));
 }
 
+TEST_CASE("threads read a file as one does, and report the same first fault") {
+  std::mt19937 random(GENERATE(range(1, 10)));
+  constexpr int n = 40;
+  std::vector<std::string> segments{"r;", "b;", "x1;3 0.25;"};
+  for (int i = 0; i < n; ++i) {
+    const size_t terms = random() % 3 == 0 ? 33 + random() % 40 : 3;  // Long sums are cut up.
+    std::string sum = fmt::format("C{};o54;{};", i, terms);
+    for (size_t k = 0; k < terms; ++k)
+      sum += fmt::format("o2;n{}.{};v{};", random() % 9, random() % 3, random() % n);
+    segments.push_back(sum);
+    segments.push_back(fmt::format("J{} 1;{} -{};", i, random() % n, random() % 3));
+    segments[0] += random() % 5 == 0 ? "2 1.5;" : "4 2;";
+    segments[1] += i == 3 ? "4 7;" : "3;";
+  }
+  std::ranges::shuffle(segments, random);
+  std::string text = fmt::format(
+      "g3 1 1 0; {0} {0} 0 0 0; 1 0; 0 0; 2 0 0; 0 0 0 1; 0 0 0 0 0; {0} 0; 0 0; 0 0 0 0 0;", n);
+  for (const std::string& segment : segments) text += segment;
+  text = lines(text);
+  const auto contents = [](const nl::Model& model) {
+    std::vector<double> all = model.state.value;
+    for (const Form& form : model.system.forms) {
+      for (const Node node : form.nodes)
+        all.insert(all.end(), {double(node.op), double(node.argument)});
+      for (const auto* indices : {&form.rows, &form.variables})
+        all.insert(all.end(), indices->begin(), indices->end());
+      all.insert(all.end(), form.constants.begin(), form.constants.end());
+    }
+    for (const Inequality& inequality : model.system.inequalities)
+      all.push_back(inequality.equation);
+    return all;
+  };
+  const auto outcome = [&](int threads) {
+    try {
+      return std::pair(contents(nl::parse("m.nl", text, threads)), std::string());
+    } catch (const InputError& error) {
+      return std::pair(std::vector<double>(), std::string(error.what()));
+    }
+  };
+  REQUIRE(outcome(1).first.at(3) == 7);
+  for (int damage = 0; damage < 4; ++damage) {
+    CHECK(outcome(3) == outcome(1));
+    text[100 + random() % (text.size() - 100)] = "CJ7\n"[damage];
+  }
+}
+
+TEST_CASE("a number reads the same by the short way and the long") {
+  for (const std::string number : {"0", "-0", "7", "-12", "3.0", "3.05", "2.0e3", "1e2", "4.", "+5",
+                                   "007", "999999999", "1234567890", "123456789012345678901.0"}) {
+    const double value =
+        nl::parse("m.nl", replaced(text_model(), "1 9.0", "1 " + number)).state.upper[1];
+    CHECK(value == std::stod(number));
+    CHECK(std::signbit(value) == number.starts_with('-'));
+  }
+}
+
 }  // namespace qrcuda::test

@@ -98,6 +98,7 @@ class EditTest(unittest.TestCase):
             for step in range(100):
                 for _ in range(editor.random.randint(1, 3)):
                     editor.edit()
+                editor.m.dual.clear()  # Pyomo cannot clone the constraints that were deleted.
                 twin = editor.m.clone()
                 status = kept.solve(editor.m).report.status
                 fresh = pyo.SolverFactory("qrcuda").solve(twin, options={"effort": 0})

@@ -25,11 +25,13 @@ TEST_CASE("planted roots are found by every method") {
   CHECK(report.factorizations.contains("SPQR") == (value == "qr"));
 }
 
-TEST_CASE("a mesh goes to UMFPACK, however its variables are numbered") {
+TEST_CASE("a mesh goes to multigrid, or for LU to UMFPACK, however its variables are numbered") {
   Problem problem = mesh(150);
-  const Report report = solve(problem);
+  const bool wants_lu = GENERATE(false, true);
+  const Report report =
+      solve(problem, {.linear = wants_lu ? linear::Method::Lu : linear::Method::Auto});
   CHECK(report.status == Status::Converged);
-  CHECK(report.factorizations.contains("UMFPACK"));
+  CHECK(report.factorizations.contains(wants_lu ? "UMFPACK" : "multigrid"));
 }
 
 TEST_CASE("single equations reach the root that the start leads to") {

@@ -52,7 +52,11 @@ TEST_CASE("replayed pivots solve random sparse systems, depth by depth") {
                             .count = entries + 2 * n + 2};
   std::vector<int> entry_slots(entries);
   std::iota(entry_slots.begin(), entry_slots.end(), 0);
-  const scenarios::Elimination plan = scenarios::plan_elimination(a, entry_slots, at).value();
+  const scenarios::Elimination plan =
+      scenarios::plan_elimination(
+          a, entry_slots, at,
+          GENERATE(scenarios::Ordering::LeastWork, scenarios::Ordering::LeastDepth))
+          .value();
   std::vector<double> slots = a.values;
   slots.resize(plan.slot_count, 0);
   slots[at.one] = 1;
@@ -64,6 +68,50 @@ TEST_CASE("replayed pivots solve random sparse systems, depth by depth") {
   replay(by_depth(plan.solve, plan.slot_count), slots);
   for (int column = 0; column < n; ++column)
     CHECK(slots[at.correction + column] == Approx(column).margin(1e-7));
+}
+
+TEST_CASE("a team eliminates a chain as a tree") {
+  constexpr int n = 500;
+  linear::Matrix a{n, {0}};
+  for (int row = 0; row < n; ++row) {
+    for (int column = std::max(row - 1, 0); column < std::min(row + 2, n); ++column) {
+      a.columns.push_back(column);
+      a.values.push_back(column == row ? 1 : -0.4);
+    }
+    a.row_start.push_back(static_cast<Index>(a.columns.size()));
+  }
+  std::vector<int> entry_slots(a.columns.size());
+  std::iota(entry_slots.begin(), entry_slots.end(), 0);
+  const scenarios::Slots at{
+      .residual = 3 * n, .correction = 4 * n, .zero = 5 * n, .one = 5 * n + 1, .count = 5 * n + 2};
+  const auto depths = [&](scenarios::Ordering ordering) {
+    const auto plan = scenarios::plan_elimination(a, entry_slots, at, ordering).value();
+    return by_depth(plan.factor, plan.slot_count).depth_start.size();
+  };
+  CHECK(8 * depths(scenarios::Ordering::LeastDepth) < depths(scenarios::Ordering::LeastWork));
+}
+
+TEST_CASE("after a search in vain, a sweep searches less but loses no root") {
+  // x1 has an S-shaped curve, which Newton cannot jump along, and x2 has no root for x0 near 0.
+  const Term coupled = 1e-3 * (x(2) - x(3));
+  const Problem problem({x(1) * x(1) * x(1) - 2 * x(1) + coupled - x(0),
+                         x(3) - x(2) * (1 + 1e-3 * x(1) * x(1)), x(2) * x(3) + 0.8 - x(0) * x(0)},
+                        {-3, -2, 3, 3});
+  std::vector<double> inputs;
+  for (int k = 0; k < 120; ++k) inputs.push_back(-3 + 0.05 * k);
+  if (GENERATE(false, true)) std::ranges::shuffle(inputs, std::mt19937(1));
+  State state = problem.state;
+  state.fixed[0] = 1;
+  std::vector<Status> statuses(inputs.size());
+  std::vector<double> outputs(inputs.size());
+  Solver solver(problem.system, problem);
+  sweep::Sweeper sweeper(problem.system, problem, solver, {state, {}, {}, {0}, {1}});
+  sweeper.solve({inputs, statuses, outputs});
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    INFO(inputs[k]);
+    CHECK((statuses[k] == Status::Converged) == (inputs[k] * inputs[k] > 0.8));
+  }
+  CHECK(sweeper.notes().back().find("a shorter one") != std::string::npos);
 }
 
 TEST_CASE("a sweep on the CPU agrees with single solves") {

@@ -162,6 +162,7 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
   return CUDA_SUCCESS;
 }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice /*device*/) {
+  if (which == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) return give(value, 2048);
   // With an old driver, the device is also newer than NVRTC.
   const bool is_zero =
       which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR && !fails("old driver");
