@@ -103,6 +103,9 @@ class Newton {
       if (!fit.defined) return stop(block, Status::EvaluationError);
       if (result_.iterations == 0) first_corrections_[block] = fit.errors.correction;
       const bool is_regular = quality == linear::Quality::Exact;
+      // Its factorization may have been abandoned.
+      if (const std::optional<Status> reason = is_regular ? std::nullopt : work_.stop_reason())
+        return stop(block, *reason);
       const auto advice = stopping_[block].advise(fit.errors, fit.norm, is_regular, options_);
       to_probe[block] = advice == StoppingRule::Advice::Probe ? 1 : 0;
       if (advice == StoppingRule::Advice::Stop || headway_[block].has_stalled())

@@ -30,7 +30,7 @@ const std::optional<Tape>& TapeCache::find(Map& tapes, const typename Map::key_t
 }
 
 void TapeCache::prepare(std::span<const Group* const> groups, int threads) {
-  constexpr size_t work_per_node = 300;
+  constexpr size_t work_per_node = 5;  // Much less than it is, as the threads may have to start.
   size_t nodes = 0;
   for (const Group* group : groups) nodes += system_.forms[group->form].nodes.size();
   threads = std::max(threads_for(work_per_node * nodes, threads), 1);

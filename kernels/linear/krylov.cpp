@@ -124,14 +124,19 @@ bool Krylov::solve(std::span<const double> right_side, std::span<double> solutio
     if (pace > 2 * fresh_pace_) multigrid_.reset();
     if (pace < infinity) return true;
   }
-  if (stop_is_requested() || !build()) return false;
-  fresh_pace_ = std::max(iterate(right_side, solution, reduction), 1.0);
-  if (fresh_pace_ == infinity) multigrid_.reset();
-  return fresh_pace_ < infinity;
+  while (!stop_is_requested()) {
+    fresh_pace_ = build() ? std::max(iterate(right_side, solution, reduction), 1.0) : infinity;
+    if (fresh_pace_ < infinity) return true;
+    using enum Multigrid::Prolongation;
+    if (is_symmetric_ || std::exchange(prolongation_, Plain) == Plain) break;
+  }
+  multigrid_.reset();
+  return false;
 }
 
 bool Krylov::build() {
-  multigrid_ = Multigrid::make(with_diagonal_first());
+  multigrid_.reset();
+  multigrid_ = Multigrid::make(with_diagonal_first(), prolongation_);
   for (auto* vector : {&remainder_, &direction_, &step_, &image_, &other_image_,
                        &ordered_remainder_, &ordered_step_})
     vector->resize(rows_.size());
@@ -160,7 +165,7 @@ Matrix Krylov::with_diagonal_first() {
     row_factor_[j] = std::copysign(1, a.values[first]);
     for (Index k = first; k < a.row_start.back(); ++k) a.values[k] *= row_factor_[j];
   }
-  if (is_symmetric(a)) return a;
+  if ((is_symmetric_ = is_symmetric(a))) return a;
   for (Index j = 0; j < size; ++j) {
     const double inverse = 1 / a.values[a.row_start[j]];
     row_factor_[j] *= inverse;
@@ -200,7 +205,7 @@ double Krylov::iterate(std::span<const double> right_side, std::span<double> sol
   std::ranges::transform(right_side, remainder_.begin(), [&](double b) { return b / start; });
   direction_ = remainder_;
   const Stretches stretches(matrix_.row_count(), threads_);
-  double cycles = 0, least = 1, pace = 0;
+  double cycles = 0, after_first = 0, least = 0, pace = 0;
   // Moves along the preconditioned vector, and returns how far. Sets the pace if that is the end.
   const auto move = [&](std::span<const double> along, std::vector<double>& image,
                         const auto& length_of) {
@@ -214,8 +219,12 @@ double Krylov::iterate(std::span<const double> right_side, std::span<double> sol
       }
       return largest_magnitude(std::span(remainder_).subspan(first, last - first));
     }));
+    // A smooth right side is small beside what the first cycle leaves, so progress counts from
+    // that.
+    if (cycles == 0) after_first = least = left;
     least = std::min(least, left);
-    const bool is_slow = ++cycles > cycles_to_settle - most_cycles_per_digit * std::log10(least);
+    const bool is_slow =
+        ++cycles > cycles_to_settle + most_cycles_per_digit * std::log10(after_first / least);
     if (left <= reduction) {
       pace = cycles / -std::log10(reduction);
 

@@ -33,6 +33,8 @@ class Krylov {
   std::vector<Index> rows_, columns_;
   std::vector<double> row_factor_;  // In that order: from the model's rows to the multigrid's.
   int threads_ = 1;
+  bool is_symmetric_ = false;
+  Multigrid::Prolongation prolongation_ = Multigrid::Prolongation::Smoothed;
   std::unique_ptr<Multigrid> multigrid_;
   double fresh_pace_ = 0;  // The cycles for each digit, when the multigrid was built.
   std::vector<double> remainder_, direction_, step_, image_, other_image_;

@@ -52,16 +52,23 @@ class RowWriter {
   std::vector<Index> place_;
 };
 
-// By entry: whether the row's error follows that neighbour's.
+// By entry: whether the row's error follows that neighbour's. It has to be large in both their
+// rows, or aggregates would straddle a jump in the coefficients.
 Flags strong_entries(const Matrix& a) {
   constexpr double least_share = 0.25;
+  std::vector<double> root_of_strongest(a.row_count());
+  for (Index i = 0; i < a.row_count(); ++i) {
+    double strongest = 0.02 * a.values[a.row_start[i]];
+    for (Index k = a.row_start[i] + 1; k < a.row_start[i + 1]; ++k)
+      strongest = std::max(strongest, -a.values[k]);
+    root_of_strongest[i] = std::sqrt(strongest);
+  }
   Flags is_strong(a.columns.size(), 0);
   for (Index i = 0; i < a.row_count(); ++i) {
-    const Index diagonal = a.row_start[i], end = a.row_start[i + 1];
-    double strongest = 0.02 * a.values[diagonal];
-    for (Index k = diagonal + 1; k < end; ++k) strongest = std::max(strongest, -a.values[k]);
-    for (Index k = diagonal + 1; k < end; ++k)
-      is_strong[k] = -a.values[k] >= least_share * strongest ? 1 : 0;
+    for (Index k = a.row_start[i] + 1; k < a.row_start[i + 1]; ++k) {
+      const double bar = least_share * root_of_strongest[i] * root_of_strongest[a.columns[k]];
+      is_strong[k] = -a.values[k] >= bar ? 1 : 0;
+    }
   }
   return is_strong;
 }
@@ -95,8 +102,7 @@ Aggregates aggregate(const Matrix& a, const Flags& is_strong) {
 }
 
 // Constant on each aggregate, and then smoothed by a damped Jacobi step along the strong entries.
-Matrix make_prolongation(const Matrix& a) {
-  constexpr double damping = 2.0 / 3;
+Matrix make_prolongation(const Matrix& a, double damping) {
   const Flags is_strong = strong_entries(a);
   const Aggregates aggregates = aggregate(a, is_strong);
   RowWriter p(aggregates.count, 4 * size_t(a.row_count()));
@@ -107,7 +113,7 @@ Matrix make_prolongation(const Matrix& a) {
     if (aggregates.of[i] >= 0) p.add(aggregates.of[i], 1 - damping);
     for (Index k = a.row_start[i]; k < a.row_start[i + 1]; ++k) {
       const Index theirs = aggregates.of[a.columns[k]];
-      if (is_strong[k] != 0 && theirs >= 0)
+      if (damping > 0 && is_strong[k] != 0 && theirs >= 0)
         p.add(theirs, -damping * a.values[k] / std::max(lumped, -strong));
     }
     p.end_row();
@@ -160,8 +166,8 @@ void Multigrid::Level::split(const Matrix& a) {
 }
 
 // In an order that frees each matrix before the next takes its room.
-Matrix Multigrid::Level::coarsen(Matrix a) {
-  Matrix p = make_prolongation(a), r = transposed(p);
+Matrix Multigrid::Level::coarsen(Matrix a, Prolongation kind) {
+  Matrix p = make_prolongation(a, kind == Prolongation::Smoothed ? 2.0 / 3 : 0), r = transposed(p);
   Matrix coarse = galerkin_product(r, a, p);
   prolongation = ShortRows(std::exchange(p, {}));
   restriction = ShortRows(std::exchange(r, {}));
@@ -172,14 +178,14 @@ Matrix Multigrid::Level::coarsen(Matrix a) {
   return coarse;
 }
 
-std::unique_ptr<Multigrid> Multigrid::make(Matrix matrix) {
+std::unique_ptr<Multigrid> Multigrid::make(Matrix matrix, Prolongation kind) {
   auto made = std::make_unique<Multigrid>();
   while (matrix.row_count() > largest_coarsest) {
     for (Index i = 0; i < matrix.row_count(); ++i) {
       if (!(matrix.values[matrix.row_start[i]] > 0)) return nullptr;
     }
     const double rows = matrix.row_count(), entries = double(matrix.columns.size());
-    matrix = made->levels_.emplace_back().coarsen(std::move(matrix));
+    matrix = made->levels_.emplace_back().coarsen(std::move(matrix), kind);
     if (matrix.row_count() > 0.7 * rows || double(matrix.columns.size()) > 2 * entries)
       return nullptr;
   }

@@ -8,8 +8,11 @@ namespace qrcuda::linear {
 // of diffusion: each row has a positive diagonal that about balances its negative neighbours.
 class Multigrid {
  public:
+  // Smoothing the prolongation suits diffusion. With strong convection it spoils the coarse rows.
+  enum class Prolongation { Smoothed, Plain };
+
   // Null if the matrix turns out not to be of that kind. Each row's diagonal must come first.
-  static std::unique_ptr<Multigrid> make(Matrix matrix);
+  static std::unique_ptr<Multigrid> make(Matrix matrix, Prolongation kind);
 
   // One V-cycle from 0, which is an approximate solve.
   void apply(std::span<const double> right_side, std::span<double> solution, int threads) {
@@ -40,7 +43,7 @@ class Multigrid {
 
   struct Level {
     // Takes its matrix, and returns the next level's.
-    Matrix coarsen(Matrix a);
+    Matrix coarsen(Matrix a, Prolongation kind);
     void split(const Matrix& a);
 
     // The rows over their diagonals: within each one's stretch, and beyond it.

@@ -27,7 +27,8 @@ class UmfpackLu : public Factorization {
     scratch_.resize(diagonal_.size());
     umfpack_dl_defaults(control_.data());
     control_[UMFPACK_SCALE] = UMFPACK_SCALE_NONE;
-    control_[UMFPACK_IRSTEP] = 0;  // The caller refines.
+    control_[UMFPACK_IRSTEP] = 0;                           // The caller refines.
+    control_[UMFPACK_ORDERING] = UMFPACK_ORDERING_CHOLMOD;  // Nested dissection where AMD fills.
   }
   UmfpackLu(const UmfpackLu&) = delete;
   UmfpackLu& operator=(const UmfpackLu&) = delete;

@@ -295,7 +295,7 @@ void refuse_discrete(const Header& header) {
 
 Model read(const std::filesystem::path& path) {
   const std::string content = read_file(path);
-  return parse(path.string(), content, threads_for(content.size() / 8, default_thread_count()));
+  return parse(path.string(), content, threads_for(content.size() / 32, default_thread_count()));
 }
 
 Model parse(const std::string& file, std::string_view content, int threads) {

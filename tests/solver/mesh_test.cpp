@@ -41,7 +41,8 @@ Problem make_plate(const Plate& plate) {
 }  // namespace
 
 TEST_CASE("multigrid finds the root that LU finds, and the same bits with any number of threads") {
-  const Plate plate = GENERATE(Plate{.side = 110}, Plate{.wind = 1}, Plate{.is_shuffled = true});
+  const Plate plate = GENERATE(Plate{.side = 110}, Plate{.wind = 1}, Plate{.side = 110, .wind = 20},
+                               Plate{.is_shuffled = true});
   Problem direct = make_plate(plate), alone = direct, shared = direct;
   REQUIRE(solve(direct, {.linear = linear::Method::Lu}).factorizations.count("multigrid") == 0);
   const Report report = solve(alone, {.threads = 1});
