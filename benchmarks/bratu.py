@@ -11,7 +11,7 @@ import pyomo.environ as pyo
 from qrcuda._by_file import QrcudaByFile
 from qrcuda.pyomo import LegacyQrcuda
 
-SOLVERS = {
+SOLVERS: dict[str, Any] = {
     "qrcuda": LegacyQrcuda,
     "by file": QrcudaByFile,
     "ipopt": lambda: pyo.SolverFactory("ipopt"),

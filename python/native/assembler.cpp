@@ -154,8 +154,8 @@ class Assembler {
     std::vector<Calls::Argument> arguments(call.operands);
     for (const Token& text : texts_) arguments[text.operands] = algebra_.texts[text.index];
     texts_.clear();
-    for (auto argument = arguments.rbegin(); argument != arguments.rend(); ++argument) {
-      if (auto* number = std::get_if<Expression>(&*argument)) *number = writer_.pop();
+    for (size_t k = arguments.size(); k-- > 0;) {
+      if (auto* number = std::get_if<Expression>(&arguments[k])) *number = writer_.pop();
     }
     const Calls::Function& function = algebra_.functions[call.index];
     if (const std::string fault = Calls::fault_of(*function, arguments); !fault.empty())

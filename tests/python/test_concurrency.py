@@ -10,9 +10,10 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 import pyomo.environ as pyo
+from samples import MODELS, circle
+
 import qrcuda
 import qrcuda.pyomo
-from samples import MODELS, circle
 
 
 def reboiler_duty(reflux):

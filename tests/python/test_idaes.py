@@ -4,9 +4,10 @@ import logging
 import unittest
 
 import pyomo.environ as pyo
+from samples import circle
+
 import qrcuda.idaes
 from qrcuda._by_file import QrcudaByFile
-from samples import circle
 
 try:
     from idaes.core import FlowsheetBlock

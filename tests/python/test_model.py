@@ -7,8 +7,9 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-import qrcuda
 from samples import MODELS
+
+import qrcuda
 
 TANK = """REQUIRE "atoms.a4l";
 MODEL tank;

@@ -8,9 +8,10 @@ from collections import Counter
 from unittest import mock
 
 import pyomo.environ as pyo
+from samples import circle, x_on_circle
+
 import qrcuda.pyomo
 from qrcuda.pyomo import _instance
-from samples import circle, x_on_circle
 
 SIZE = 8
 

@@ -12,11 +12,12 @@ from unittest import mock
 
 import numpy as np
 import pyomo.environ as pyo
-import qrcuda.pyomo
 from pyomo.common.tempfiles import TempfileManager
 from pyomo.contrib.solver.common import factory, results, util
 from pyomo.gdp import Disjunction
 from samples import FUNCTIONS, circle, names
+
+import qrcuda.pyomo
 
 Condition = pyo.TerminationCondition
 

@@ -2,9 +2,10 @@ import unittest
 
 import numpy as np
 import pyomo.environ as pyo
+from samples import circle, names, x_on_circle
+
 import qrcuda
 from qrcuda.pyomo import sweep
-from samples import circle, names, x_on_circle
 
 
 class SweepTest(unittest.TestCase):
