@@ -18,10 +18,9 @@ std::vector<double> rounded(const std::vector<Precise>& numbers) {
   return result;
 }
 
-Box with_own_scales(Box box) {
-  for (double& nominal : box.nominal) nominal *= 1e-100;
-  return box;
-}
+// Fractions of a variable's nominal, below which it is not its own scale.
+constexpr double usual_floor = 1e-100;
+constexpr double lowest_floor = 1e-280;  // Near where doubles end.
 
 // A trace under a high power gains only a bit or so in each step. Large blocks get fewer.
 int most_steps(const Batch& batch) {
@@ -47,7 +46,7 @@ Refinement::Refinement(const Batch& batch, const Box& box, Backend& backend,
                        std::span<const double> start, const std::function<bool()>& should_stop)
     : batch_(batch),
       box_(box),
-      own_scales_(with_own_scales(box)),
+      own_scales_(box),
       linear_(batch, own_scales_, backend.make_evaluator(batch, own_scales_, 1)),
       free_size_(static_cast<Index>(std::ranges::count(batch.assigned, 0))),
       has_callback_(rows_with_callbacks(batch)),
@@ -55,6 +54,11 @@ Refinement::Refinement(const Batch& batch, const Box& box, Backend& backend,
       point_(start_),
       residuals_(batch.size()) {
   for (const double value : start) best_.push_back({value});
+  if (follows_traces(should_stop)) {
+    check_callback_sizes();
+    return;
+  }
+  set_floor(usual_floor);
   iterate(should_stop);
   // LU may have taken a rounding error for a pivot, and leapt along a family of roots.
   if (least_error_ > 1e-15 && quality_ == linear::Quality::Exact) {
@@ -63,6 +67,67 @@ Refinement::Refinement(const Batch& batch, const Box& box, Backend& backend,
   }
   move_to(best_);
   check_callback_sizes();
+}
+
+void Refinement::set_floor(double floor) {
+  floor_ = floor;
+  for (size_t j = 0; j < box_.nominal.size(); ++j) own_scales_.nominal[j] = floor * box_.nominal[j];
+}
+
+// Up a long column a component may dwindle through hundreds of orders, of which Newton's method
+// leaves all but the first thirty as noise. Scaled by that noise, the Jacobian would seem singular.
+// So those below a floor share its scale, and each step finds the orders that let the floor sink.
+bool Refinement::follows_traces(const std::function<bool()>& should_stop) {
+  constexpr double first_floor = 1e-16, sinking = 1e-12, rounding = 1e-15;
+  constexpr int least_traces = 20, most_rough_steps = 28, most_precise_steps = 4;
+  Index traces = 0;
+  for (Index j = 0; j < free_size_; ++j)
+    traces += start_[j] != 0 && std::fabs(start_[j]) < 1e-20 * box_.nominal[j] ? 1 : 0;
+  if (traces < least_traces) return false;
+  Point next = best_;
+  const auto goes_on = [&](double error) {
+    return error < infinity && find_correction() && quality_ == linear::Quality::Exact &&
+           !(next = corrected()).empty() && !should_stop();
+  };
+  set_floor(first_floor);
+  for (int step = 0;; ++step) {
+    const double error = move_roughly(next);
+    if (step == most_rough_steps || !goes_on(error)) return false;
+    if (error <= 1e-10) break;
+    set_floor(std::max(floor_ * sinking, lowest_floor));
+  }
+  set_floor(lowest_floor);
+  for (int step = 0; step < most_precise_steps; ++step) {
+    const double error = move_to(next);
+    if (error <= rounding) least_error_ = error;
+    if (error <= rounding || !goes_on(error)) break;
+  }
+  return least_error_ <= rounding;
+}
+
+// As move_to, but in doubles, which is ten times quicker. Rows near underflow do not count.
+double Refinement::move_roughly(Point x) {
+  x_ = std::move(x);
+  point_ = rounded(x_);
+  if (!linear_.move_to(point_).defined) return infinity;
+  double worst = 0;
+  for (Index i = 0; i < free_size_; ++i) {
+    residuals_[i] = linear_.at.residual[i];
+    const double size = linear_.scales.size[i];
+    if (size > 1e20 * lowest_floor) worst = std::max(worst, relative_error(residuals_[i], size));
+  }
+  return worst;
+}
+
+// A trace that underflows has no digits to balance its rows with.
+double Refinement::size_of_underflow(Index row) const {
+  double size = 0;
+  for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k) {
+    const Index j = batch_.columns[k];
+    if (j < free_size_ && std::fabs(point_[j]) < own_scales_.nominal[j])
+      size += std::fabs(linear_.scales.jacobian[k]) * 1e6 * own_scales_.nominal[j];
+  }
+  return size;
 }
 
 double Refinement::move_to(Point x) {
@@ -74,6 +139,7 @@ double Refinement::move_to(Point x) {
   long double worst = is_defined ? 0 : infinity;
   for (Index i = 0; i < free_size_; ++i) {
     residuals_[i] = is_defined ? static_cast<double>(rows_[i].value) : not_a_number;
+    if (floor_ == lowest_floor) sizes_[i] += size_of_underflow(i);
     if (std::isnan(residuals_[i] + 0 * sizes_[i])) return infinity;
     if (rows_[i].value != 0) worst = std::max(worst, std::fabs(rows_[i].value) / sizes_[i]);
   }

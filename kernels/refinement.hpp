@@ -42,8 +42,12 @@ class Refinement {
  private:
   using Point = std::vector<reference::Precise>;
 
+  void set_floor(double floor);
+  bool follows_traces(const std::function<bool()>& should_stop);
+  double size_of_underflow(Index row) const;
   // Returns the worst residual relative to its row's size; infinite if any is undefined.
   double move_to(Point x);
+  double move_roughly(Point x);
   bool find_correction();
   Point corrected() const;
   void iterate(const std::function<bool()>& should_stop);
@@ -60,7 +64,7 @@ class Refinement {
   Flags has_callback_;
   std::vector<double> start_, point_, residuals_, sizes_;
   Point x_, rows_, best_;
-  double least_error_ = infinity;
+  double floor_ = 1, least_error_ = infinity;
   linear::Quality quality_ = linear::Quality::Singular;
   bool is_running_off_ = false;
 };

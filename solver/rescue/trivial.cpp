@@ -25,7 +25,8 @@ Triviality find_washout(Block& block, const Vector& start, const Vector& root) {
     zeroed[j] = 0;
   }
   if (vanished.empty()) return {};
-  constexpr size_t most_looks = 40;
+  // Each look is a slow pass over the block. In a large one, thousands vanish alike.
+  const size_t most_looks = std::clamp(1'000'000 / (block.batch.entry_count() + 1), 2, 40);
   const std::vector<reference::Precise> at_zero = rows_at(block, zeroed);
   Triviality found{.vanished_rows = Flags(block.size(), 0)};
   for (size_t k = 0; k < vanished.size(); k += 1 + vanished.size() / most_looks) {

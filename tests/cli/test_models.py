@@ -38,6 +38,15 @@ class ModelsTest(ProgramTest):
         )
         self.assertAlmostEqual(simple["values"]["V[7]"], 75 / 3.6, 9)
 
+    def test_a_trace_falls_by_the_same_factor_up_the_column_of_the_demo(self):
+        names = [f"at[{tray}].x['propanol']" for tray in (50, 250, 450)]
+        flags = [word for name in names for word in ("--print", name)]
+        report = self.report("solve", MODELS / "column.a4c", "--model", "column_2000", *flags)
+        top, middle, bottom = (report["values"][name] for name in names)
+        self.assertLess(top, 1e-150)
+        self.assertAlmostEqual(top / middle / (middle / bottom), 1, 6)
+        self.assertEqual(report["hard_blocks"], [])
+
     def test_values_are_shown_in_their_units_and_reported_in_si(self):
         arguments = ["solve", self.write("tank.a4c", TANK), "--set", "t=1.5{h}", "--print", "t"]
         self.assertIn("t = 1.5 h\n", self.qrcuda(*arguments, "--output", "all.csv")[0])

@@ -173,4 +173,17 @@ TEST_CASE("a flow so large that rounding hides a feed is no root, by whatever me
   }
 }
 
+TEST_CASE("a trace that dwindles until it underflows has its digits for as long as it can") {
+  constexpr Index n = 400;
+  std::vector<Term> equations;
+  for (Index k = 0; k < n; ++k)
+    equations.push_back((k == 0 ? Term(1) : x(k - 1)) - 10.1 * x(k) +
+                        (k + 1 == n ? Term(0) : x(k + 1)));
+  Problem problem(equations, std::vector<double>(n, 0.01));
+  std::vector<double> root(270);
+  for (size_t k = 0; k < root.size(); ++k) root[k] = std::pow(0.1, k + 1);
+  require_root(solve(problem, {.effort = 0}), problem, root);
+  CHECK(std::fabs(problem.state.value.back()) < 1e-280);
+}
+
 }  // namespace qrcuda::test
