@@ -179,10 +179,11 @@ Traced<Real> trace_row(const Batch& batch, const Group& group, Index instance,
 template Traced<double> trace_row(const Batch&, const Group&, Index,
                                   std::span<const Traced<double>>);
 
-std::vector<Precise> trace_rows(const Batch& batch, std::span<Precise> point) {
+std::vector<Precise> trace_rows(const Batch& batch, std::span<Precise> point, const Flags& wanted) {
   std::vector<Precise> rows(batch.size());
   for (const Group& group : batch.groups) {
     for (Index k = 0; k < group.count(); ++k) {
+      if (!group.assigns && !wanted.empty() && wanted[group.rows[k]] == 0) continue;
       Precise result = trace_row<long double>(batch, group, k, point);
       if (group.assigns) result.value = -result.value;
       (group.assigns ? point[group.rows[k]] : rows[group.rows[k]]) = result;

@@ -36,7 +36,9 @@ Traced<Real> trace_row(const Batch& batch, const Group& group, Index instance,
 using Precise = Traced<long double>;
 
 // All the rows; it assigns the point's intermediates.
-std::vector<Precise> trace_rows(const Batch& batch, std::span<Precise> point);
+// If `wanted` is not empty, the other equations are left at 0.
+std::vector<Precise> trace_rows(const Batch& batch, std::span<Precise> point,
+                                const Flags& wanted = {});
 
 bool may_have_kink(const Form& form);
 

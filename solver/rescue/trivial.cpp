@@ -8,10 +8,23 @@
 namespace qrcuda::rescue {
 namespace {
 
-std::vector<reference::Precise> rows_at(const Block& block, const Vector& x) {
+std::vector<reference::Precise> rows_at(const Block& block, const Vector& x,
+                                        const Flags& wanted = {}) {
   std::vector<reference::Precise> point;
+  point.reserve(x.size());
   for (const double value : x) point.push_back({value});
-  return trace_rows(block.batch, point);
+  return trace_rows(block.batch, point, wanted);
+}
+
+// The vanished rows that may depend on a variable.
+Flags rows_using(const Batch& batch, Index variable, const Flags& vanished) {
+  Flags rows(batch.size(), 0);
+  for (Index row = 0; row < batch.size(); ++row) {
+    for (Index k = batch.row_start[row]; vanished[row] != 0 && k < batch.row_start[row + 1]; ++k) {
+      if (batch.columns[k] == variable || batch.assigned[batch.columns[k]] != 0) rows[row] = 1;
+    }
+  }
+  return rows;
 }
 
 // A component that is not fed also has rows that vanish with it, but it never feeds itself: each of
@@ -25,18 +38,18 @@ Triviality find_washout(Block& block, const Vector& start, const Vector& root) {
     zeroed[j] = 0;
   }
   if (vanished.empty()) return {};
-  // Each look is a slow pass over the block. In a large one, thousands vanish alike.
-  const size_t most_looks = std::clamp(1'000'000 / (block.batch.entry_count() + 1), 2, 40);
+  constexpr size_t most_looks = 40;
   const std::vector<reference::Precise> at_zero = rows_at(block, zeroed);
   Triviality found{.vanished_rows = Flags(block.size(), 0)};
+  for (Index row = 0; row < block.free_size(); ++row)
+    found.vanished_rows[row] = at_zero[row].size == 0 ? 1 : 0;
   for (size_t k = 0; k < vanished.size(); k += 1 + vanished.size() / most_looks) {
     const Index j = vanished[k];
     zeroed[j] = 1e-9 * start[j];
-    const std::vector<reference::Precise> seeded = rows_at(block, zeroed);
+    const std::vector<reference::Precise> seeded =
+        rows_at(block, zeroed, rows_using(block.batch, j, found.vanished_rows));
     zeroed[j] = 0;
     for (Index row = 0; row < block.free_size(); ++row) {
-      if (at_zero[row].size != 0) continue;
-      found.vanished_rows[row] = 1;
       if (!(std::fabs(seeded[row].value) < 0.9999 * seeded[row].size)) continue;
       found.kind = Triviality::Kind::Washout;
       if (found.variables.empty() || found.variables.back() != j) found.variables.push_back(j);
