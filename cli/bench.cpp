@@ -23,6 +23,7 @@ std::vector<std::string> solve_command(const Arguments& arguments) {
   std::vector<std::string> words{"qrcuda", "solve", "--json", "--solver=" + arguments.solver};
   if (!arguments.model.empty()) words.push_back("--model=" + arguments.model);
   if (!arguments.steps.empty()) words.push_back("--steps=" + arguments.steps);
+  if (!arguments.load.empty()) words.push_back("--load=" + arguments.load);
   for (const std::string& phrase : arguments.assignments) words.push_back("--set=" + phrase);
   for (const std::string& phrase : arguments.options) words.push_back("--option=" + phrase);
   words.insert(words.end(), {"--", arguments.file});
@@ -115,7 +116,7 @@ int refuse(Run& run) {
 
 int show_benchmark(const Arguments& arguments, const std::string& json) {
   const BenchmarkResults results = present_benchmark(json);
-  if (!arguments.plot.empty()) write_file(arguments.plot, chart::to_svg(results.chart));
+  if (!arguments.plot.empty()) write_file(arguments.plot, chart::to_svg({results.chart}));
   print(arguments.json
             ? json + '\n'
             : fmt::format("{}\n{}\n\n{}", results.chart.title, results.headline, results.table));

@@ -12,17 +12,20 @@ inline constexpr int exit_not_solved = 1;
 inline constexpr int exit_bad_input = 2;
 
 struct Arguments {
-  std::string file, model, steps, output, plot;
+  std::string file, model, steps, output, plot, load, save;
   std::string solver = "QRCUDA";
   std::vector<std::string> assignments, prints, options;
   // Of a sweep.
   std::vector<std::string> ranges;
-  std::string cases;
+  std::string cases, units = "si";
   int staleness = 31;
   bool resumes = false, sensitivities = false, one_at_a_time = false;
 
   int repeats = 5;
-  bool json = false;
+  bool json = false, is_verbose = false;
+  // Of `qrcuda units`.
+  std::vector<std::string> preferred_units;
+  bool resets = false;
 };
 
 int solve(const Arguments& arguments);
@@ -35,6 +38,7 @@ int bench_comm(const Arguments& arguments);
 int bench_solve(const Arguments& arguments);
 // Prints a benchmark's JSON or its table, and writes its plot.
 int show_benchmark(const Arguments& arguments, const std::string& json);
+int prefer_units(const Arguments& arguments);
 int list_devices(const Arguments& arguments);
 int list_solvers(const Arguments& arguments);
 

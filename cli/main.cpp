@@ -7,7 +7,7 @@ namespace qrcuda::cli {
 namespace {
 
 void add_model_options(CLI::App& command, Arguments& arguments) {
-  command.add_option("FILE", arguments.file, "The model file")->required();
+  command.add_option("FILE", arguments.file, "The model file, or a saved case")->required();
   command.add_option("--model", arguments.model, "Which of the file's models")->type_name("NAME");
 }
 
@@ -37,6 +37,11 @@ void add_solve_options(CLI::App& command, Arguments& arguments) {
   add_model_options(command, arguments);
   command.add_option("--steps", arguments.steps, "Methods and statements to run, in order")
       ->type_name("\"a; b; SOLVE\"");
+  command.add_option("--load", arguments.load, "Load a saved case after on_load")
+      ->type_name("FILE.json");
+  command.add_option("--save", arguments.save, "Save the case after the steps")
+      ->type_name("FILE.json");
+  command.add_flag("--verbose", arguments.is_verbose, "Also show the structure and the times");
   add_repeatable(command, "--set", arguments.assignments, "NAME=VALUE",
                  "Assign just before the first solve");
   add_repeatable(command, "--print", arguments.prints, "NAME", "Show a variable; * is a wildcard");
@@ -58,6 +63,10 @@ class Commands {
         add(app, "devices", "List the CUDA devices, or why there are none", list_devices),
         arguments_);
     add(app, "solvers", "List the solvers and their options", list_solvers);
+    CLI::App& units =
+        add(app, "units", "Choose the units that values are shown in", prefer_units, false);
+    units.add_option("UNITS", arguments_.preferred_units, "Such as degC bar kmol/h");
+    units.add_flag("--reset", arguments_.resets, "First forget all earlier choices");
   }
 
   bool has_one() const { return bool(chosen_); }
@@ -84,6 +93,7 @@ class Commands {
     add_solve_options(solving, arguments_);
     solving.add_option("--output", arguments_.output, "Write all results, as .csv or .json")
         ->type_name("FILE");
+    add_plot(solving, "Plot the arrays that --print names against their subscripts");
     CLI::App& diagnosing = add(app, "diagnose", "Say what is wrong with a model", diagnose);
     add_solve_options(diagnosing, arguments_);
     add_plot(diagnosing, "Draw the block structure");
@@ -96,11 +106,13 @@ class Commands {
   void add_sweep(CLI::App& command) {
     add_solve_options(command, arguments_);
     add_repeatable(command, "--vary", arguments_.ranges, "NAME=FROM:TO:COUNT",
-                   "A grid's side; the last changes fastest");
+                   "A grid's side, or FROM:TO:COUNT:log, or A,B,C; the last changes fastest");
     command.add_option("--cases", arguments_.cases, "A scenario in each row")
         ->type_name("FILE.csv");
     command.add_option("--output", arguments_.output, "Write the results, as .csv or .json")
         ->type_name("FILE");
+    command.add_option("--units", arguments_.units, "SI, or those that the model shows")
+        ->check(CLI::IsMember({"si", "model"}));
     add_plot(command, "Plot the results against the last input");
     command.add_flag("--sensitivities", arguments_.sensitivities, "Also give d(output)/d(input)");
     command.add_flag("--resume", arguments_.resumes, "Complete the CSV file of an earlier run");

@@ -16,16 +16,26 @@ void check_target(const std::filesystem::path& target,
 struct Run {
   explicit Run(const Arguments& arguments);
 
-  void run_steps();
-  // Appends the model's warnings to the report's notes.
+  // Then saves the case, if that is asked for and `saves`.
+  void run_steps(bool saves = true);
+  // The model's, and what did not fit of a case.
+  std::vector<std::string> warnings();
+  // Appends those to the report's notes.
   void add_warnings();
 
   Stopwatch clock;
   Terminal terminal;
+  std::filesystem::path case_file, save_file;
+  std::string case_text;  // As it was read.
+  std::optional<SavedCase> saved;
   Session::Request request;
   Session session;
   Report report;
   OuterSeconds seconds;
+  bool is_verbose;
+
+ private:
+  void save();
 };
 
 }  // namespace qrcuda::cli

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/run.hpp"
+#include "session/chart/profile.hpp"
 #include "session/summary.hpp"
 #include "support/file.hpp"
 
@@ -29,22 +30,38 @@ void write_output(const fs::path& output, Model& model, Report& report, OuterSec
   }
 }
 
+void write_profile(const fs::path& plot, std::span<const NamedValue> values, Report& report) {
+  if (report.status == Status::Converged && !report.is_stale)
+    return write_file(plot, chart::to_svg(chart::profile_of(values)));
+  report.notes.push_back(plot.string() + " was not written, as there is no solution.");
+}
+
 std::string tables(const std::vector<NamedValue>& values, const Report& report) {
   std::string text;
   for (size_t k = 0; k < report.roots.size(); ++k)
-    text += fmt::format("\nRoot {}:\n{}", k + 1, value_table(at_root(values, report.roots[k])));
-  if (!text.empty()) return text;
-  return (report.status == Status::Converged ? "\n" : "\nLast point, not a solution:\n") +
-         value_table(values);
+    text += fmt::format("Root {}:\n{}\n", k + 1, value_table(at_root(values, report.roots[k])));
+  if (!text.empty() || values.empty()) return text;
+  if (report.status == Status::Converged && !report.is_stale) return value_table(values) + '\n';
+  return "\nLast point, not a solution:\n" + value_table(values);
 }
 
 std::string results_text(Model& model, const Report& report, const Arguments& arguments) {
   if (!arguments.prints.empty()) return tables(requested_values(model, arguments), report);
   if (report.status != Status::Converged || !arguments.output.empty()) return "";
-  if (model.system().variable_count > most_values_unasked) {
-    return "\nFor values, add --print NAME (* is a wildcard) or --output FILE.csv.\n";
-  }
-  return tables(model.values("*"), report);
+  if (model.system().variable_count <= most_values_unasked)
+    return tables(model.values("*"), report);
+  return arguments.save.empty()
+             ? "For values, add --print NAME (* is a wildcard) or --output FILE.csv.\n"
+             : "";
+}
+
+// The answer comes first. Without a solution, that is the news.
+std::string text_of(Run& run, const Arguments& arguments) {
+  const std::string results = results_text(run.session.model(), run.report, arguments);
+  const std::string counts =
+      (arguments.is_verbose ? summary : brief_summary)(run.report, run.seconds);
+  return run.report.status == Status::Converged && !run.report.is_stale ? results + counts
+                                                                        : counts + results;
 }
 
 std::string json_of(Run& run, const Arguments& arguments) {
@@ -61,13 +78,17 @@ std::string json_of(Run& run, const Arguments& arguments) {
 
 int solve(const Arguments& arguments) {
   check_target(arguments.output, {".csv", ".json"});
+  check_target(arguments.plot, {".svg"});
   Run run(arguments);
-  run.run_steps();
   Model& model = run.session.model();
+  // Names that make no profile are refused now, not after the solve.
+  if (!arguments.plot.empty()) chart::profile_of(requested_values(model, arguments));
+  run.run_steps();
+  if (!arguments.plot.empty())
+    write_profile(arguments.plot, requested_values(model, arguments), run.report);
   if (!arguments.output.empty()) write_output(arguments.output, model, run.report, run.seconds);
-  const std::string results = arguments.json ? "" : results_text(model, run.report, arguments);
   run.add_warnings();
-  print(arguments.json ? json_of(run, arguments) : summary(run.report, run.seconds) + results);
+  print(arguments.json ? json_of(run, arguments) : text_of(run, arguments));
   for (const std::string& message : messages(run.report)) print_message(message);
   end(run.report);
 }

@@ -19,17 +19,18 @@ namespace {
 
 using namespace sweep;
 
-// The texts that have made the model what it is.
-std::vector<std::string> steps_of(const Model& model, const Arguments& arguments) {
+std::string digest_of(Run& run, const Arguments& arguments) {
+  const Model& model = run.session.model();
   std::vector<std::string> steps{model.name(), arguments.steps};
   steps.insert(steps.end(), arguments.assignments.begin(), arguments.assignments.end());
-  return steps;
+  if (run.saved) steps.push_back(run.case_text);
+  return digest_of_model(model, steps);
 }
 
 // Ranks on different machines may find different files under one name.
-bool ranks_agree(const Identity& own, Communicator& ranks) {
-  for (const auto& [digest, what] : {std::pair(own.model_digest, "another model, or other steps"),
-                                     std::pair(own.cases_digest, "other cases or columns")}) {
+bool ranks_agree(const std::string& model, const std::string& cases, Communicator& ranks) {
+  for (const auto& [digest, what] : {std::pair(model, "another model, or other steps"),
+                                     std::pair(cases, "other cases or columns")}) {
     const std::vector<std::string> all = ranks.allgather(digest);
     const auto odd =
         std::ranges::find_if(all, [&](const std::string& one) { return one != all[0]; });
@@ -47,9 +48,13 @@ class Destination : public Sink {
  public:
   Destination(const Arguments& arguments, Run& run, const Cases& cases, const Columns& columns,
               Summary& summary)
-      : arguments_(arguments), terminal_(run.terminal), summary_(summary), plot_(cases, columns) {
+      : arguments_(arguments),
+        terminal_(run.terminal),
+        columns_(columns),
+        summary_(summary),
+        plot_(cases, columns) {
     if (arguments.output.ends_with(".csv")) {
-      open_csv(run.session.model(), cases, columns);
+      open_csv(digest_of(run, arguments), cases);
     } else if (!arguments.output.empty()) {
       json_file_.emplace(arguments.output);
     }
@@ -60,7 +65,8 @@ class Destination : public Sink {
   void add(const sweep::Row& row) override {
     plot_.add(row);
     if (csv_file_) return csv_file_->add(row);
-    waiting_ += is_json() ? json_row(row, std::exchange(is_first_, false)) : csv_row(row);
+    waiting_ += is_json() ? json_row(columns_, row, std::exchange(is_first_, false))
+                          : csv_row(columns_, row);
   }
 
   void flush() override {
@@ -82,31 +88,28 @@ class Destination : public Sink {
     terminal_.clear_line();
     if (json_file_) json_file_->commit();
     if (arguments_.json && !arguments_.output.empty()) print(opening_ + json_closing(summary_));
-    if (!arguments_.plot.empty()) write_file(arguments_.plot, chart::to_svg(plot_.chart()));
+    if (!arguments_.plot.empty()) write_file(arguments_.plot, chart::to_svg(plot_.figure()));
   }
 
  private:
   bool is_json() const { return json_file_ || arguments_.json; }
 
-  void open_csv(Model& model, const Cases& cases, const Columns& columns) {
-    std::vector<double> wanted(columns.inputs.size());
-    csv_file_.emplace(
-        arguments_.output, Identity(model, steps_of(model, arguments_), cases, columns), columns,
-        arguments_.resumes, [&](const sweep::Row& row) {
-          const bool is_due = summary_.finished < cases.count();
-          if (is_due) cases.fill(summary_.finished, wanted);
-          if (!is_due || !std::ranges::equal(row.inputs, wanted)) {
-            throw InputError({arguments_.output, static_cast<int>(summary_.finished + 2)},
-                             "cannot resume, as this row is not the scenario that belongs here");
-          }
+  void open_csv(const std::string& model_digest, const Cases& cases) {
+    const auto say = [](const std::string& note) { print_message("Note: " + note); };
+    csv_file_.emplace(arguments_.output, model_digest, cases, columns_);
+    if (!arguments_.resumes) return csv_file_->begin(say);
+    csv_file_->resume(
+        [&](const sweep::Row& row) {
           summary_.resumed = ++summary_.finished;
           summary_.converged += row.status == Status::Converged ? 1 : 0;
           plot_.add(row);
-        });
+        },
+        say);
   }
 
   const Arguments& arguments_;
   Terminal& terminal_;
+  const Columns& columns_;
   Summary& summary_;
   Plot plot_;
   std::optional<OutputFile> csv_file_;
@@ -165,13 +168,14 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
   Model& model = run.session.model();
   Cases cases;
   if (!arguments.cases.empty()) cases.add_table(model, arguments.cases, read_file(arguments.cases));
-  for (const std::string& range : arguments.ranges) cases.add_range(model, range);
-  const Columns columns{cases.inputs(), find_outputs(model, arguments.prints),
-                        arguments.sensitivities};
+  for (const std::string& range : arguments.ranges) cases.add_side(model, range);
+  const Columns columns = make_columns(
+      model, cases, {arguments.prints, arguments.sensitivities, arguments.units == "model"});
   if (columns.outputs.empty() && (!arguments.plot.empty() || arguments.sensitivities)) {
     throw InputError("name the results that you want with --print");
   }
-  if (ranks.size() > 1 && !ranks_agree({model, steps_of(model, arguments), cases, columns}, ranks))
+  if (ranks.size() > 1 &&
+      !ranks_agree(digest_of(run, arguments), digest_of_cases(cases, columns), ranks))
     return exit_bad_input;
   plugin::SweepOrders orders =
       make_orders(run.session.completed(run.request.orders), cases, columns);
@@ -181,7 +185,7 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
                       orders.orders.monitor.should_stop};
   const auto solver = run.session.begin_sweep(std::move(orders), arguments.one_at_a_time);
 
-  Summary summary{.notes = model.warnings()};
+  Summary summary{.notes = run.warnings()};
   summary.notes.insert(summary.notes.end(), cases.notes().begin(), cases.notes().end());
   std::optional<Destination> destination;
   if (ranks.rank() == 0) destination.emplace(arguments, run, cases, columns, summary);
@@ -206,7 +210,7 @@ int sweep_model(const Arguments& arguments) {
   std::unique_ptr<Communicator> ranks = join_launched_ranks();
   const std::unique_ptr<Run> run = opening.get();
   share_processors(ranks->local_size());
-  run->run_steps();
+  run->run_steps(ranks->rank() == 0);
   int status = exit_not_solved;
   if (ranks->allreduce_max(is_ready(*run) ? 0 : 1) == 0) {
     status = run_sweep(arguments, *run, *ranks);

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "support/file.hpp"
 #include "support/text.hpp"
 
 namespace qrcuda::gui {
@@ -14,7 +15,7 @@ class CairoCanvas : public chart::Canvas {
 
   void line(std::span<const chart::Point> points, int pen) override {
     choose(pen);
-    cairo_->set_line_width(pen < 0 ? 1 : 2);
+    cairo_->set_line_width(is_themed(pen) ? 1 : 2);
     cairo_->begin_new_path();
     for (const chart::Point point : points) cairo_->line_to(point.x, point.y);
     cairo_->stroke();
@@ -25,6 +26,16 @@ class CairoCanvas : public chart::Canvas {
     cairo_->begin_new_path();
     cairo_->arc(centre.x, centre.y, 3, 0, 2 * std::numbers::pi);
     cairo_->fill();
+  }
+
+  // Without smoothing, which would leave seams between neighbours.
+  void fill(std::span<const chart::Point> corners, unsigned colour) override {
+    set_colour(*cairo_, colour);
+    cairo_->set_antialias(Cairo::ANTIALIAS_NONE);
+    cairo_->begin_new_path();
+    for (const chart::Point point : corners) cairo_->line_to(point.x, point.y);
+    cairo_->fill();
+    cairo_->set_antialias(Cairo::ANTIALIAS_DEFAULT);
   }
 
   void text(chart::Point place, const std::string& words, Anchor anchor) override {
@@ -41,9 +52,11 @@ class CairoCanvas : public chart::Canvas {
   }
 
  private:
+  static bool is_themed(int pen) { return pen == chart::ink || pen == chart::grid; }
+
   void choose(int pen) {
-    pen >= 0 ? set_colour(*cairo_, chart::colour_of(pen))
-             : set_ink(*cairo_, widget_, pen == chart::ink ? 0.8 : 0.12);
+    !is_themed(pen) ? set_colour(*cairo_, chart::colour_of(pen))
+                    : set_ink(*cairo_, widget_, pen == chart::ink ? 0.8 : 0.12);
   }
 
   Gtk::Widget& widget_;
@@ -67,17 +80,27 @@ ChartView::ChartView(const std::string& name, std::string hint) : hint_(std::mov
   set_expand();
   set_draw_func([this](const Cairo::RefPtr<Cairo::Context>& cairo, int width, int height) {
     CairoCanvas canvas(*this, cairo);
-    if (std::ranges::any_of(chart_.series,
-                            [](const chart::Series& series) { return !series.points.empty(); })) {
-      return chart::draw(chart_, width, height, canvas);
-    }
+    if (!figure_.empty()) return chart::draw(figure_, width, height, canvas);
     canvas.text({width / 2.0, height / 2.0}, hint_, CairoCanvas::Anchor::Middle);
   });
 }
 
-void ChartView::set_chart(chart::Chart chart) {
-  chart_ = std::move(chart);
+void ChartView::set_figure(chart::Figure figure) {
+  figure_ = std::move(figure);
   queue_draw();
+}
+
+Gtk::Button& make_save_button(ChartView& view, Document& document, const std::string& suggestion) {
+  return make_button("save plot", "Save plot…", [&view, &document, suggestion] {
+    if (view.figure().empty()) return;
+    const auto write = [&document, figure = view.figure()](const std::filesystem::path& file) {
+      document.request(Document::saving, [=](Session&, const plugin::Orders&) {
+        write_file(file, chart::to_svg(figure));
+        return Document::Reply{};
+      });
+    };
+    choose_file(view, {"Save the plot", {".svg"}, document.file, suggestion}, write);
+  });
 }
 
 }  // namespace qrcuda::gui

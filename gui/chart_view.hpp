@@ -1,7 +1,8 @@
 #pragma once
 
+#include "gui/document.hpp"
 #include "gui/widgets.hpp"
-#include "session/chart.hpp"
+#include "session/chart/chart.hpp"
 
 namespace qrcuda::gui {
 
@@ -11,15 +12,18 @@ void set_ink(Cairo::Context& cairo, Gtk::Widget& widget, double opacity);
 
 class ChartView : public Gtk::DrawingArea {
  public:
-  // `hint` stands in for a chart without points.
+  // `hint` stands in for an empty figure.
   ChartView(const std::string& name, std::string hint);
 
-  void set_chart(chart::Chart chart);
-  const chart::Chart& chart() const { return chart_; }
+  void set_figure(chart::Figure figure);
+  const chart::Figure& figure() const { return figure_; }
 
  private:
   std::string hint_;
-  chart::Chart chart_;
+  chart::Figure figure_;
 };
+
+// Asks for a file, and writes the figure there.
+Gtk::Button& make_save_button(ChartView& view, Document& document, const std::string& suggestion);
 
 }  // namespace qrcuda::gui

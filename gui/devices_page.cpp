@@ -82,7 +82,7 @@ void DevicesPage::run_benchmark(const plugin::Settings& place) {
     const std::string json =
         session.solver().measure("saturation", session.model().state(), orders);
     return [this, results = present_benchmark(json)] {
-      chart_.set_chart(results.chart);
+      chart_.set_figure({results.chart});
       result_.set_text(results.headline);
     };
   });

@@ -3,29 +3,34 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <fstream>
 #include <utility>
 
-#include "session/export.hpp"
-#include "support/file.hpp"
+#include "gui/change_list.hpp"
+#include "session/preferred_units.hpp"
+#include "session/summary.hpp"
 #include "support/text.hpp"
 
 namespace qrcuda::gui {
 namespace {
 
-// ASCEND's errors quote their line already; those of an .nl file only give its number.
-std::string with_source_line(const std::string& message, const std::filesystem::path& file) {
-  const std::string prefix = file.string() + ':';
-  int number = 0;
-  if (message.starts_with(prefix) && message.find('\n') == std::string::npos) {
-    std::from_chars(message.data() + prefix.size(), message.data() + message.size(), number);
-  }
-  std::ifstream source(file);
-  std::string line;
-  for (int left = number; left > 0 && std::getline(source, line);) --left;
-  return line.empty() ? message
-                      : fmt::format("{}\n{:>6} | {}", message, number, line.substr(0, 200));
+void edit(Model& model, Index variable, Model::Field field, std::string_view text) {
+  using enum Model::Field;
+  if (field == Fixed) return model.set(variable, field, text == "1" ? 1 : 0);
+  if (field != Value && trimmed(text).empty())
+    return model.set(variable, field, field == Lower ? -infinity : infinity);
+  model.set(variable, field, read_quantity(model, variable, text, model.names().unit(variable)));
+  const std::string_view units = Quantity(text).units;
+  if (field == Value && !units.empty()) model.assign_units(variable, units);
+}
+
+std::string name_of_edit(const std::string& variable, Model::Field field, const std::string& text) {
+  using enum Model::Field;
+  if (field == Fixed) return (text == "1" ? "FIX " : "FREE ") + variable;
+  return fmt::format("{}{} := {}", variable,
+                     field == Value   ? ""
+                     : field == Lower ? ".lower_bound"
+                                      : ".upper_bound",
+                     trimmed(text).empty() ? "none" : trimmed(text));
 }
 
 }  // namespace
@@ -36,7 +41,7 @@ Document::Document() {
       solvers = found.plugins;
       for (const std::string& fault : found.faults) said.emit(as_utf8(fault), true);
       if (solvers.empty()) return said.emit("No solver plugin was found.", true);
-      if (std::exchange(opens_later_, false)) open(file, model_name_);
+      if (opening_later_) std::exchange(opening_later_, {})();
       choose_solver(0);
     };
   });
@@ -56,6 +61,7 @@ void Document::submit(const std::string& activity, std::function<Reply()> work) 
     worker_.post([this, reply = std::move(reply)] {
       if (reply) reply();
       activities_.pop_front();
+      if (activities_.empty()) edits_under_way_ = 0;
       busy_changed.emit();
     });
   });
@@ -63,11 +69,47 @@ void Document::submit(const std::string& activity, std::function<Reply()> work) 
 
 void Document::request(const std::string& activity,
                        std::function<Reply(Session&, const plugin::Orders&)> work) {
-  // Another model may be opened first, in which numbers mean other variables.
   if (!outline) return;
-  submit(activity, [this, work = std::move(work), given = orders()] {
-    return session_ ? work(*session_, given) : Reply{};
+  // Another model may be opened first, in which numbers mean other variables.
+  submit(activity, [this, work = std::move(work), given = orders(), meant = outline] {
+    return open_ && open_->outline == meant ? work(open_->session, given) : Reply{};
   });
+}
+
+void Document::change(const std::string& activity, const std::string& step,
+                      std::function<SharedReport(Session&, const plugin::Orders&)> work) {
+  request(activity,
+          [=, this, work = std::move(work)](Session& session, const plugin::Orders& given) {
+            SharedReport result;
+            std::string fault;
+            try {
+              result = work(session, given);
+            } catch (const InputError& error) {
+              fault = as_utf8(error.what());  // A method may have changed the model on its way.
+            }
+            const long before = open_->history->revision();
+            open_->history->record(step);
+            const bool is_news = fault.empty() || open_->history->revision() != before;
+            return [=, this, refresh = refreshed()] {
+              if (!outline) return;
+              const std::shared_ptr<const Snapshot> earlier = snapshot;
+              const bool is_new_report = result != report;
+              if (is_news) take_report(result);
+              logged.emit(step);
+              refresh();
+              if (step != "SOLVE") logged.emit(change_list(*outline, *earlier, *snapshot));
+              if (!fault.empty()) said.emit(fault, true);
+              if (!result || result->status == Status::NoSolve) return;
+              if (is_new_report) logged.emit(outcome_list(*result));
+              if (is_solved()) solved.emit();
+            };
+          });
+}
+
+bool Document::is_ready() const {
+  return outline && std::ranges::all_of(activities_, [](const std::string& one) {
+           return one == analysing || one == reading;
+         });
 }
 
 plugin::Orders Document::orders() {
@@ -77,60 +119,40 @@ plugin::Orders Document::orders() {
   made.monitor.on_progress = [this](const Progress& progress) {
     if (progress.iteration == 0) return;
     worker_.post([this, progress] {
-      if (history.size() == most_iterations)
-        history.erase(history.begin(), history.begin() + most_iterations / 2);
-      history.push_back(progress);
+      if (iterations.size() == most_iterations)
+        iterations.erase(iterations.begin(), iterations.begin() + most_iterations / 2);
+      iterations.push_back(progress);
       progressed.emit();
     });
   };
   return made;
 }
 
-void Document::open(const std::filesystem::path& path, const std::string& model_name) {
-  file = std::filesystem::path(path);
-  model_name_ = std::string(model_name);
-  opens_later_ = solvers.empty();
-  if (opens_later_) return;
-  outline = nullptr;
-  snapshot = nullptr;
-  report = nullptr;
-  load_error.clear();
-  history.clear();
-  can_restore = is_stale = false;
-  submit("Opening " + as_utf8(file.filename().string()),
-         [this, path = file, name = model_name_, plugin = *solver()] {
-           return load(path, name, plugin);
-         });
-  opened.emit();
-}
-
-void Document::reload() { open(file, model_name_); }
-
-Document::Reply Document::load(const std::filesystem::path& path, const std::string& model_name,
-                               const plugin::Plugin& plugin) {
-  session_.reset();
-  try {
-    auto model = open_model(path, model_name);
-    if (!model->unsupported().empty()) throw InputError(model->unsupported());
-    session_ = std::make_unique<Session>(std::move(model), plugin);
-  } catch (const InputError& error) {
-    return [this, message = as_utf8(with_source_line(error.what(), path))] {
-      outline = nullptr;
-      load_error = message;
-      opened.emit();
-    };
-  }
-  return [this, made = std::make_shared<const Outline>(session_->model()),
-          first = std::make_shared<const Snapshot>(session_->model()),
-          warnings = session_->model().warnings()] {
-    outline = made;
-    snapshot = first;
-    load_error.clear();
-    opened.emit();
+Document::Reply Document::refreshed() {
+  Model& model = open_->session.model();
+  std::vector<std::string> warnings = model.warnings();
+  std::erase_if(warnings,
+                [&](const auto& one) { return !open_->warnings_told.insert(one).second; });
+  const History& history = *open_->history;
+  return [this, warnings, meant = open_->outline, now = std::make_shared<const Snapshot>(model),
+          has_changed = open_->session.is_stale(), revision = history.revision(),
+          to_undo = history.step_to_undo(), to_redo = history.step_to_redo()] {
+    if (outline != meant) return;
+    snapshot = now;
+    is_stale = has_changed;
+    revision_ = revision;
+    step_to_undo = to_undo;
+    step_to_redo = to_redo;
     changed.emit();
     for (const std::string& warning : warnings) said.emit(as_utf8(warning), false);
-    if (std::ranges::count(outline->methods, "on_load") > 0) run("on_load");
   };
+}
+
+void Document::take_report(const SharedReport& result) {
+  if (result != report) root = 0;
+  report = result;
+  can_restore =
+      result && result->status >= Status::Stalled && result->status <= Status::Interrupted;
 }
 
 void Document::choose_solver(size_t number) {
@@ -138,7 +160,8 @@ void Document::choose_solver(size_t number) {
   hardware.reset();
   solver_changed.emit();
   submit("Testing the hardware", [this, plugin = solvers[number]] {
-    if (session_ && session_->plugin().file() != plugin.file()) session_->choose_plugin(plugin);
+    if (open_ && open_->session.plugin().file() != plugin.file())
+      open_->session.choose_plugin(plugin);
     return [this, found = plugin.test_hardware()] {
       hardware = found;
       solver_changed.emit();
@@ -146,82 +169,77 @@ void Document::choose_solver(size_t number) {
   });
 }
 
-void Document::run(const std::string& steps) {
-  history.clear();
-  progressed.emit();
-  request(steps == "SOLVE" ? "Solving" : "Running " + steps,
-          [this, steps](Session&, const plugin::Orders& given) { return run_steps(steps, given); });
-}
-
-// A method that throws may have changed the model on its way.
-Document::Reply Document::run_steps(const std::string& steps, const plugin::Orders& given) {
-  try {
-    return refreshed(
-        std::make_shared<const Report>(session_->run({.steps = steps, .orders = given})));
-  } catch (const InputError&) {
-    post(refreshed(nullptr));
-    throw;
-  }
-}
-
-Document::Reply Document::refreshed(const std::shared_ptr<const Report>& result) {
-  return [this, result, now = std::make_shared<const Snapshot>(session_->model()),
-          has_changed = session_->is_stale()] {
-    if (!outline) return;
-    snapshot = now;
-    is_stale = has_changed;
-    if (result != report) root = 0;
-    report = result;
-    can_restore =
-        result && result->status >= Status::Stalled && result->status <= Status::Interrupted;
-    changed.emit();
-  };
-}
-
-void Document::set(Index variable, Model::Field field, const std::string& text) {
-  request("Analysing", [=, this](Session& session, const plugin::Orders&) {
-    Model& model = session.model();
-    const bool is_bound = field == Model::Field::Lower || field == Model::Field::Upper;
-    const double none = field == Model::Field::Lower ? -infinity : infinity;
-    const double factor = field == Model::Field::Fixed ? 1 : model.value_of(variable).factor;
-    try {
-      model.set(
-          variable, field,
-          is_bound && trimmed(text).empty() ? none : read_quantity(model, variable, text, factor));
-    } catch (const InputError&) {
-      post([this] { changed.emit(); });  // Puts back what the user has toggled.
-      throw;
-    }
-    return refreshed(nullptr);
+void Document::prefer_units(const std::string& dimension, const std::string& units) {
+  request(saving, [=, this](Session& session, const plugin::Orders&) {
+    std::vector<std::string> chosen = read_preferred_units();
+    choose_units(chosen, dimension, units);
+    write_preferred_units(chosen);
+    session.model().prefer_units(chosen);
+    return refreshed();
   });
 }
 
+void Document::watch(const std::vector<std::string>& names, bool is_wanted) {
+  for (const std::string& name : names) {
+    if (!is_wanted) std::erase(watched, name);
+    if (is_wanted && std::ranges::count(watched, name) == 0) watched.push_back(name);
+  }
+  watched_changed.emit();
+}
+
+void Document::run(const std::string& steps) {
+  finish_edits.emit();
+  iterations.clear();
+  progressed.emit();
+  change(steps == "SOLVE" ? "Solving" : "Running " + steps, steps,
+         [steps](Session& session, const plugin::Orders& given) {
+           return std::make_shared<const Report>(session.run({.steps = steps, .orders = given}));
+         });
+}
+
+void Document::set(Index variable, Model::Field field, const std::string& text) {
+  if (!outline) return;
+  const std::string name = outline->variable_name(variable);
+  ++edits_under_way_;
+  change(analysing, name_of_edit(name, field, text),
+         [=, this](Session& session, const plugin::Orders&) {
+           try {
+             edit(session.model(), variable, field, text);
+           } catch (const InputError& error) {
+             post([this] { has_refused_edit = true; });
+             throw InputError(fmt::format("{} stays as it was: {}", name, error.what()));
+           }
+           post([this] { has_refused_edit = false; });
+           return nullptr;
+         });
+}
+
 void Document::restore() {
-  request("Restoring", [this](Session& session, const plugin::Orders&) {
+  change(analysing, "Restore earlier values", [](Session& session, const plugin::Orders&) {
     session.restore_start();
-    return refreshed(nullptr);
+    return nullptr;
   });
 }
 
 void Document::take_next_root() {
   if (!report || report->roots.empty()) return;
   root = (root + 1) % report->roots.size();
-  request("Changing the root",
-          [this, shown = report, next = root](Session& session, const plugin::Orders&) {
-            session.take_root(shown->roots[next]);
-            return refreshed(shown);
-          });
+  change(analysing, fmt::format("Root {}", root + 1),
+         [shown = report, next = root](Session& session, const plugin::Orders&) {
+           session.take_root(shown->roots[next]);
+           return shown;
+         });
 }
 
-void Document::export_values(const std::filesystem::path& path) {
-  const bool is_solved = report && report->status == Status::Converged && !is_stale;
-  request("Exporting", [=, this](Session& session, const plugin::Orders&) {
-    write_file(path, to_csv(session.model().values("*")));
-    return [=, this] {
-      said.emit(fmt::format("Wrote {}.{}", as_utf8(path.string()),
-                            is_solved ? "" : " These values are not a solution."),
-                false);
-    };
+void Document::undo() { step_through(&History::undo, "Undo"); }
+
+void Document::redo() { step_through(&History::redo, "Redo"); }
+
+void Document::step_through(void (History::*move)(), const std::string& name) {
+  finish_edits.emit();
+  change(analysing, name, [=, this](Session&, const plugin::Orders&) {
+    (*open_->history.*move)();
+    return nullptr;
   });
 }
 

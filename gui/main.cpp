@@ -29,7 +29,7 @@ int main(int argc, char** argv) {
   const int status = application->run();
   // A model that is still loading cannot be interrupted, but a file that is being saved must be
   // whole.
-  while (document.activity() == "Exporting" || document.activity() == "Saving") {
+  while (document.is_saving()) {
     Glib::MainContext::get_default()->iteration(true);
   }
   std::_Exit(status);

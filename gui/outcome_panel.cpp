@@ -39,7 +39,7 @@ OutcomePanel::OutcomePanel(Document& document)
   list_.set_spacing(2);
   list_.set_margin_end(12);
   chart_.set_hexpand(false);
-  chart_.set_size_request(420, 150);
+  chart_.set_size_request(380, 140);
   set_spacing(12);
   set_margin(8);
   append(make_column({&make_row({&verdict_, &restore_, &next_root_}), &scrolled(list_)}));
@@ -65,9 +65,41 @@ void OutcomePanel::update() {
   set_style(verdict_, "success",
             &shown == report && shown.status == Status::Converged && !document_.is_stale);
   set_style(verdict_, "warning", shown.status == Status::Converged && document_.is_stale);
+  for (const bool to_fix : {true, false}) offer_candidates(to_fix);
   for (const Finding& finding : shown.diagnosis) add_finding(finding);
   for (const std::string& note : shown.notes)
     list_.append(make_paragraph("Note: " + note, "dim-label"));
+}
+
+// The variables nearest the top of the model come first, as those are its specifications.
+void OutcomePanel::offer_candidates(bool to_fix) {
+  constexpr size_t most_buttons = 12;
+  const Snapshot& now = *document_.snapshot;
+  const Outline& outline = *document_.outline;
+  std::vector<Index> all;
+  for (Index v = 0; v < std::ssize(now.is_candidate); ++v) {
+    if (now.is_candidate[v] != 0 && (now.state.fixed[v] == 0) == to_fix) all.push_back(v);
+  }
+  if (all.empty()) return;
+  std::ranges::stable_sort(all, {}, [&](Index v) { return outline.depth_of(v); });
+  auto& buttons = *Gtk::make_managed<Gtk::FlowBox>();
+  buttons.set_selection_mode(Gtk::SelectionMode::NONE);
+  buttons.set_max_children_per_line(most_buttons + 1);
+  for (const Index v : std::span(all).first(std::min(all.size(), most_buttons))) {
+    const std::string words = (to_fix ? "Fix " : "Free ") + outline.variable_name(v);
+    Gtk::Button& button = make_button(
+        words, "", [=, this] { document_.set(v, Model::Field::Fixed, to_fix ? "1" : "0"); });
+    button.set_child(make_label(words));
+    button.set_tooltip_text(words + " = " + now.unit_of(v).spell(now.state.value[v], 6));
+    buttons.append(button);
+  }
+  if (all.size() > most_buttons) {
+    buttons.append(make_button("all candidates", fmt::format("All {}…", all.size()),
+                               [this] { document_.show_candidates.emit(-1); }));
+  }
+  buttons.add_css_class("candidates");
+  buttons.set_halign(Gtk::Align::START);
+  list_.append(buttons);
 }
 
 void OutcomePanel::add_finding(const Finding& finding) {
@@ -89,15 +121,17 @@ void OutcomePanel::add_finding(const Finding& finding) {
 
 // Each block, or batch of blocks, starts a new line.
 void OutcomePanel::plot() {
-  chart::Chart chart{
-      "", {"iterations, block after block"}, {"largest relative residual", true}, {{}}};
+  chart::Chart chart{"",
+                     {.label = "iterations, block after block", .is_whole = true},
+                     {"largest relative residual", true},
+                     {{}}};
   std::vector<chart::Point>& points = chart.series[0].points;
   double count = 0;
-  for (const Progress& progress : document_.history) {
+  for (const Progress& progress : document_.iterations) {
     if (progress.iteration == 1) points.push_back({not_a_number, not_a_number});
     points.push_back({++count, std::max(progress.residual, 1e-17)});
   }
-  chart_.set_chart(std::move(chart));
+  chart_.set_figure(points.empty() ? chart::Figure{} : chart::Figure{std::move(chart)});
 }
 
 }  // namespace qrcuda::gui

@@ -13,6 +13,7 @@ class OutcomePanel : public Gtk::Box {
  private:
   void update();
   void add_finding(const Finding& finding);
+  void offer_candidates(bool to_fix);
   void plot();
 
   Document& document_;

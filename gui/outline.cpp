@@ -91,6 +91,14 @@ void Outline::build_tree(const Names& names) {
   }
 }
 
+Index Outline::find_variable(const std::string& full_name) const {
+  const auto found = std::ranges::partition_point(in_order_, [&](int number) {
+    return strverscmp(nodes_[number].name.c_str(), full_name.c_str()) < 0;
+  });
+  return found != in_order_.end() && nodes_[*found].name == full_name ? nodes_[*found].variable
+                                                                      : -1;
+}
+
 std::vector<int> Outline::search(const std::string& text) const {
   return matching(text, in_order_,
                   [&](int number) -> const std::string& { return nodes_[number].name; });

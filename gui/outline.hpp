@@ -27,6 +27,10 @@ class Outline {
   const std::string& variable_name(Index variable) const { return nodes_[node_of_[variable]].name; }
   const std::string& equation_name(Index equation) const { return equation_names_[equation]; }
 
+  int depth_of(Index variable) const { return nodes_[node_of_[variable]].depth; }
+  // By the name that the tree shows; -1 if there is none.
+  Index find_variable(const std::string& full_name) const;
+
   // The nodes of the variables whose names have `text` in them, in any case; `*` is a wildcard.
   std::vector<int> search(const std::string& text) const;
   // The same, among `equations`.

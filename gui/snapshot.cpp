@@ -12,15 +12,21 @@
 namespace qrcuda::gui {
 namespace {
 
-Report analyse(const Model& model, const State& state) {
-  const Analysis analysis(model.system(), state);
-  Report report{.status = analysis.status, .block_list = analysis.list_blocks({})};
-  analysis.describe(report);
-  if (analysis.status == Status::Converged) return report;
-  report.diagnosis = diagnosis::explain_structure(
-      model.system(), state, analysis.incidence,
-      find_imbalance(analysis.incidence, analysis.matching), {model.system(), model.names()});
-  return report;
+void analyse(const Model& model, Snapshot& now) {
+  const System& system = model.system();
+  const Analysis analysis(system, now.state);
+  now.analysis = {.status = analysis.status, .block_list = analysis.list_blocks({})};
+  analysis.describe(now.analysis);
+  if (analysis.status == Status::Converged) return;
+  const Imbalance imbalance = find_imbalance(analysis.incidence, analysis.matching);
+  now.analysis.diagnosis = diagnosis::explain_structure(system, now.state, analysis.incidence,
+                                                        imbalance, {system, model.names()});
+  for (const Index v : imbalance.under_determined.variables) {
+    if (!system.is_intermediate(v)) now.is_candidate[v] = 1;
+  }
+  for (const Index v : part_behind(system, imbalance.over_determined.rows).variables) {
+    if (now.state.fixed[v] != 0 && model.is_solver_variable(v)) now.is_candidate[v] = 1;
+  }
 }
 
 }  // namespace
@@ -28,12 +34,13 @@ Report analyse(const Model& model, const State& state) {
 Snapshot::Snapshot(Model& model)
     : state(model.state()),
       worst_first(model.system().equation_count),
-      analysis(analyse(model, state)) {
+      is_candidate(model.system().variable_count, 0) {
+  analyse(model, *this);
   std::map<std::string, int> numbers;
   for (Index v = 0; v < model.system().variable_count; ++v) {
-    const NamedValue value = model.value_of(v);
-    const auto [entry, is_new] = numbers.try_emplace(value.units, static_cast<int>(units.size()));
-    if (is_new) units.push_back({as_utf8(value.units), value.factor});
+    Unit unit = model.names().unit(v);
+    const auto [entry, is_new] = numbers.try_emplace(unit.text, static_cast<int>(units.size()));
+    if (is_new) units.emplace_back(std::move(unit)).text = as_utf8(entry->first);
     unit_numbers.push_back(entry->second);
   }
   const Verifier verifier(model.system(), state, state.value);
@@ -46,7 +53,7 @@ Snapshot::Snapshot(Model& model)
 }
 
 std::string Snapshot::number_text(Index variable, double number) const {
-  return std::isinf(number) ? "" : fmt::format("{:.9g}", number / unit_of(variable).factor);
+  return std::isinf(number) ? "" : fmt::format("{:.9g}", unit_of(variable).from_si(number));
 }
 
 std::string Snapshot::freedom_text() const {

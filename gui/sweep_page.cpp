@@ -2,150 +2,182 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "support/file.hpp"
-#include "support/stopwatch.hpp"
 #include "support/text.hpp"
-#include "sweep/plot.hpp"
-#include "sweep/rounds.hpp"
-#include "sweep/setup.hpp"
 
 namespace qrcuda::gui {
-namespace {
 
-struct Wish {
-  std::string input, from, to, outputs;
-  int count;
-};
-
-using ShowChart = std::function<void(const chart::Chart&)>;
-
-struct Collector : sweep::Sink {
-  Collector(const sweep::Cases& cases, const sweep::Columns& columns, ShowChart show_chart)
-      : plot(cases, columns), csv(sweep::csv_header(columns)), show(std::move(show_chart)) {}
-
-  void add(const sweep::Row& row) override {
-    plot.add(row);
-    csv += sweep::csv_row(row);
-  }
-  void flush() override {
-    if (since_shown.seconds() < 0.1) return;
-    since_shown = {};
-    show(plot.chart());
-  }
-
-  sweep::Plot plot;
-  std::string csv;
-  ShowChart show;
-  Stopwatch since_shown;
-};
-
-// Names may have commas and spaces within their brackets.
-std::vector<std::string> split_names(std::string_view text) {
-  std::vector<std::string> names(1);
-  int depth = 0;
-  for (const char letter : text) {
-    depth += int(letter == '[') - int(letter == ']');
-    depth == 0 && (letter == ',' || letter == ' ') ? void(names.emplace_back())
-                                                   : names.back().push_back(letter);
-  }
-  std::erase(names, "");
-  return names;
+std::string SweepPage::Input::values() const {
+  if (trimmed(to.get_text().raw()).empty()) return from.get_text();
+  return fmt::format("{}:{}:{}{}", from.get_text().raw(), to.get_text().raw(),
+                     count.get_value_as_int(), is_logarithmic.get_active() ? ":log" : "");
 }
-
-// Returns the results as CSV.
-std::string run_wish(const Wish& wish, Session& session, const plugin::Orders& orders,
-                     const ShowChart& show, sweep::Summary& summary) {
-  Model& model = session.model();
-  if (trimmed(wish.input).empty()) throw InputError("Name the variable to vary.");
-  sweep::Cases cases;
-  cases.add_range(model, trimmed(wish.input), wish.from, wish.to, wish.count);
-  const sweep::Columns columns{cases.inputs(),
-                               sweep::find_outputs(model, split_names(wish.outputs))};
-  if (columns.outputs.empty()) throw InputError("Name the results to plot.");
-  const plugin::SweepOrders own = sweep::make_orders(session.completed(orders), cases, columns);
-  Collector collector(cases, columns, show);
-  sweep::run_rounds({cases, own.result_count(), 0, orders.monitor.should_stop},
-                    *session.begin_sweep(own, false), *sweep::make_single_process(), collector,
-                    summary);
-  show(collector.plot.chart());
-  return std::move(collector.csv);
-}
-
-}  // namespace
 
 SweepPage::SweepPage(Document& document)
-    : Gtk::Box(Gtk::Orientation::VERTICAL, 8),
+    : Gtk::Box(Gtk::Orientation::VERTICAL, 6),
       document_(document),
-      count_(Gtk::Adjustment::create(101, 2, 100'000)),
-      run_(&make_button("run sweep", "Sweep", [this] { start(); })),
-      save_(&make_button("save sweep", "Save CSV…", [this] {
-        choose_file(*this, "sweep.csv", [this](const std::filesystem::path& file) {
-          document_.request("Saving", [file, text = csv_](Session&, const plugin::Orders&) {
-            write_file(file, text);
-            return Document::Reply{};
-          });
-        });
-      })) {
-  for (const auto& [entry, name] : {std::pair{&input_, "sweep input"},
-                                    {&from_, "sweep from"},
-                                    {&to_, "sweep to"},
-                                    {&outputs_, "sweep outputs"}}) {
-    entry->set_name(name);
-    entry->set_hexpand(entry == &input_ || entry == &outputs_);
-    entry->set_max_width_chars(10);
-    entry->signal_activate().connect([this] { run_->activate(); });
-  }
-  input_.set_placeholder_text("a fixed variable");
-  outputs_.set_placeholder_text("names, separated by commas");
+      start_(make_button("run sweep", "Sweep", [this] { start(); })),
+      save_(make_button("save sweep", "Save rows…", [this] { save_rows(); })) {
+  auto& grid = *Gtk::make_managed<Gtk::Grid>();
+  grid.set_column_spacing(8);
+  grid.set_row_spacing(4);
+  for (const int number : {0, 1}) attach_input(grid, number);
+  outputs_.set_name("sweep outputs");
+  outputs_.set_placeholder_text("results, separated by commas");
+  outputs_.set_hexpand();
+  outputs_.signal_activate().connect([this] { start_.activate(); });
+  style_.set_name("sweep style");
+  set_choices(style_, {"Automatic", "Curves", "Contours"});
+  style_.property_selected().signal_changed().connect([this] {
+    if (run_) chart_.set_figure(run_->plot().figure(style()));
+  });
+  grid.attach(make_word("Plot"), 9, 0);
+  grid.attach(outputs_, 10, 0);
+  grid.attach(make_word("as"), 9, 1);
+  grid.attach(make_row({&style_, &spacer(), &start_}), 10, 1);
   result_.set_name("sweep result");
   result_.set_hexpand();
-  result_.set_valign(Gtk::Align::CENTER);
-  const auto word = [](const char* text) { return Gtk::make_managed<Gtk::Label>(text); };
+  auto& halves = *Gtk::make_managed<Gtk::Paned>();
+  halves.set_start_child(chart_);
+  halves.set_end_child(table_);
+  halves.set_resize_end_child(false);
+  halves.set_shrink_end_child(false);
+  table_.set_size_request(440);
+  table_.selected.connect([this](int row) { load_row(row); });
   set_margin(8);
-  append(make_row({word("Vary"), &input_, word("from"), &from_, word("to"), &to_, &units_,
-                   word("in"), &count_, word("points, and plot"), &outputs_, run_}));
-  append(chart_);
-  append(make_row({&result_, save_}));
+  append(grid);
+  append(halves);
+  append(make_row({&result_, &make_save_button(chart_, document, "sweep.svg"), &save_}));
   document.sweep_variable.connect([this](Index variable) { suggest(variable); });
   document.busy_changed.connect([this] {
-    run_->set_sensitive(!document_.is_busy() && document_.outline);
-    save_->set_sensitive(!document_.is_busy() && !csv_.empty());
+    start_.set_sensitive(document_.is_ready());
+    save_.set_sensitive(document_.is_ready() && run_);
   });
-  document.opened.connect([this] {
-    csv_.clear();
-    chart_.set_chart({});
-    result_.set_text("");
+  document.opened.connect([this] { show_run(nullptr); });
+  document.changed.connect([this] {
+    for (Input& input : inputs_) show_units(input);
   });
-  input_.signal_changed().connect([this] { units_.set_text(""); });
+}
+
+void SweepPage::attach_input(Gtk::Grid& grid, int number) {
+  Input& input = inputs_[number];
+  const std::string suffix = number == 0 ? "" : " 2";
+  for (const auto& [entry, name] : {std::pair{&input.name, "sweep input"},
+                                    {&input.from, "sweep from"},
+                                    {&input.to, "sweep to"}}) {
+    entry->set_name(name + suffix);
+    entry->set_width_chars(entry == &input.name ? 16 : 8);
+    entry->set_max_width_chars(entry->get_width_chars());
+    entry->signal_activate().connect([this] { start_.activate(); });
+  }
+  input.name.set_placeholder_text(number == 0 ? "a fixed variable" : "another, if any");
+  input.name.signal_changed().connect([this, &input] { show_units(input); });
+  input.from.set_tooltip_text("Or a list, such as 1, 2, 5, with no other end");
+  input.count.set_name("sweep count" + suffix);
+  input.count.set_value(number == 0 ? 101 : 5);
+  input.is_logarithmic.set_margin_end(16);
+  int column = 0;
+  for (Gtk::Widget* part : std::initializer_list<Gtk::Widget*>{
+           &make_word(number == 0 ? "Vary" : "and"), &input.name, &make_word("from"), &input.from,
+           &make_word("to"), &input.to, &input.units,
+           &make_row({&input.count, &make_word("points")}), &input.is_logarithmic}) {
+    grid.attach(*part, column++, number);
+  }
+}
+
+void SweepPage::show_units(Input& input) {
+  const Index v = document_.outline ? document_.outline->find_variable(input.name.get_text()) : -1;
+  input.units.set_text(v < 0 ? "" : document_.snapshot->unit_of(v).text);
 }
 
 void SweepPage::suggest(Index variable) {
   const Snapshot& now = *document_.snapshot;
-  const double value = now.state.value[variable];
-  input_.set_text(document_.outline->variable_name(variable));
-  from_.set_text(now.number_text(variable, 0.9 * value));
-  to_.set_text(now.number_text(variable, value == 0 ? 1 : 1.1 * value));
-  units_.set_text(now.unit_of(variable).text);
+  const double value = now.unit_of(variable).from_si(now.state.value[variable]);
+  const std::string& name = document_.outline->variable_name(variable);
+  const std::string first = inputs_[0].name.get_text();
+  Input& input = inputs_[first.empty() || first == name ? 0 : 1];
+  input.name.set_text(name);
+  input.from.set_text(fmt::format("{:.3g}", 0.9 * value));
+  input.to.set_text(fmt::format("{:.3g}", value == 0 ? 1 : 1.1 * value));
 }
 
 void SweepPage::start() {
-  const Wish wish{input_.get_text(), from_.get_text(), to_.get_text(), outputs_.get_text(),
-                  count_.get_value_as_int()};
+  document_.finish_edits.emit();
+  SweepRun::Wish wish{.outputs = split_names(outputs_.get_text().raw())};
+  // The first runs along the plots, so it has to change fastest.
+  for (Input* input : {&inputs_[1], &inputs_[0]}) {
+    input->count.update();
+    const std::string name(trimmed(input->name.get_text().raw()));
+    if (!name.empty()) wish.sides.emplace_back(name, input->values());
+  }
   document_.request("Sweeping", [this, wish](Session& session, const plugin::Orders& orders) {
-    sweep::Summary summary;
-    const auto show = [&](const chart::Chart& chart) {
-      document_.post([this, chart] { chart_.set_chart(chart); });
+    const auto show = [this](const sweep::Plot& plot) {
+      document_.post([this, plot] { chart_.set_figure(plot.figure(style())); });
     };
-    std::string csv = run_wish(wish, session, orders, show, summary);
-    return [this, summary, csv = std::move(csv)] {
-      csv_ = csv;
-      result_.set_text(as_utf8(
-          fmt::format("{} of {} converged in {}{}.{}", summary.converged,
-                      counted(summary.scenarios, "scenario"), duration(summary.sweep_seconds),
-                      summary.finished < summary.scenarios ? ", before the stop" : "",
-                      summary.notes.empty() ? "" : ' ' + summary.notes.front())));
+    return [this, run = std::make_shared<const SweepRun>(wish, session, orders, show)] {
+      show_run(run);
     };
   });
+}
+
+void SweepPage::show_run(std::shared_ptr<const SweepRun> run) {
+  table_.remove_columns();
+  run_ = document_.outline ? std::move(run) : nullptr;
+  chart_.set_figure(run_ ? run_->plot().figure(style()) : chart::Figure{});
+  result_.set_text("");
+  if (!run_) return;
+  const sweep::Summary& summary = run_->summary();
+  const std::string outcome =
+      fmt::format("{} of {} converged in {}{}.", summary.converged,
+                  counted(summary.scenarios, "scenario"), duration(summary.sweep_seconds),
+                  summary.finished < summary.scenarios ? ", before the stop" : "");
+  result_.set_text(outcome +
+                   (summary.notes.empty() ? " Click on a row to load it." : " The log has notes."));
+  document_.logged.emit("Sweep: " + outcome);
+  for (const std::string& note : summary.notes) document_.logged.emit("    " + note);
+  list_rows();
+}
+
+void SweepPage::list_rows() {
+  constexpr size_t most_outputs = 12;
+  const sweep::Columns& columns = run_->columns();
+  const auto add = [&](const NamedValue& column, std::span<const double> sweep::Row::*part,
+                       size_t k) {
+    const std::string title = as_utf8(column.unit.label(column.name));
+    table_.add_text(title, std::max(80, 16 + 8 * int(title.size())), true,
+                    [=, this, unit = column.unit](int row) {
+                      const double value = (run_->row(row).*part)[k];
+                      return std::isnan(value) ? "" : fmt::format("{:.6g}", unit.from_si(value));
+                    });
+  };
+  for (size_t k = 0; k < columns.inputs.size(); ++k) add(columns.inputs[k], &sweep::Row::inputs, k);
+  for (size_t k = 0; k < std::min(columns.outputs.size(), most_outputs); ++k)
+    add(columns.outputs[k], &sweep::Row::results, k);
+  table_.add_text("Status", 0, false,
+                  [this](int row) { return std::string(name_of(run_->row(row).status)); });
+  std::vector<int> rows(run_->summary().finished);
+  std::iota(rows.begin(), rows.end(), 0);
+  table_.set_rows(rows);
+}
+
+void SweepPage::load_row(int row) {
+  document_.iterations.clear();
+  document_.change("Solving", fmt::format("Scenario {}", row + 1),
+                   [run = run_, row](Session& session, const plugin::Orders& orders) {
+                     return std::make_shared<const Report>(run->load(row, session, orders));
+                   });
+}
+
+void SweepPage::save_rows() {
+  choose_file(*this, {"Save the rows", {".csv"}, document_.file, "sweep.csv"},
+              [this, run = run_](const std::filesystem::path& file) {
+                document_.request(Document::saving, [=](Session&, const plugin::Orders&) {
+                  write_file(file, run->csv());
+                  return Document::Reply{};
+                });
+              });
 }
 
 }  // namespace qrcuda::gui

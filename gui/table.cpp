@@ -109,6 +109,25 @@ void Table::add_text(const std::string& title, int width, bool is_number,
   });
 }
 
+void Table::remove_columns() {
+  set_rows({});
+  while (const auto last = view_.get_columns()->get_object(0))
+    view_.remove_column(std::dynamic_pointer_cast<Gtk::ColumnViewColumn>(last));
+  cells_.clear();
+}
+
+void Table::scroll_to_last_column() {
+  Glib::signal_idle().connect_once(sigc::track_obj(
+      [this] { get_hadjustment()->set_value(get_hadjustment()->get_upper()); }, *this));
+}
+
+Gtk::Widget* Table::cell_of(int row, const std::string& name) const {
+  for (const auto& [cell, bound] : cells_) {
+    if (bound.row == row && cell->get_name().raw() == name) return const_cast<Gtk::Widget*>(cell);
+  }
+  return nullptr;
+}
+
 const std::vector<int>& Table::rows() const { return rows_->numbers; }
 
 void Table::set_rows(const std::vector<int>& rows) {

@@ -20,12 +20,17 @@ class Table : public Gtk::ScrolledWindow {
   void add_text(const std::string& title, int width, bool is_number,
                 std::function<std::string(int row)> text);
 
+  void remove_columns();
+
   const std::vector<int>& rows() const;
   void set_rows(const std::vector<int>& rows);
   void replace(size_t position, size_t removed, const std::vector<int>& added);
   // Fills the cells again.
   void refresh();
   void select(size_t position);
+  // That with this name in the row, if it is in sight.
+  Gtk::Widget* cell_of(int row, const std::string& name) const;
+  void scroll_to_last_column();
   // The row that a cell shows, or -1.
   int row_of(const Gtk::Widget& cell) const;
 

@@ -2,26 +2,29 @@
 
 namespace qrcuda::gui {
 
-Toolbar::Toolbar(Document& document, Gtk::Window& window)
+namespace {
+
+// It does what the menu does, and is greyed out with it.
+Gtk::Button& make_action_button(const std::string& action, const std::string& label) {
+  Gtk::Button& button = make_button(action, label, [] {});
+  button.set_action_name("win." + action);
+  return button;
+}
+
+}  // namespace
+
+Toolbar::Toolbar(Document& document, FileCommands& files)
     : document_(document),
-      parameters_(document, window),
       run_(make_button("run method", "Run",
                        [this] { document_.run(method_names_.at(methods_.get_selected())); })),
-      solve_(make_button("solve", "Solve", [this] { document_.run("SOLVE"); })),
-      stop_(make_button("stop", "Stop", [this] { document_.stop(); })),
-      export_(make_button("export", "Export…", [this] {
-        choose_file(*this, "values.csv",
-                    [this](const auto& file) { document_.export_values(file); });
-      })) {
+      undo_(make_action_button("undo", "Undo")),
+      redo_(make_action_button("redo", "Redo")) {
   for (const auto& [list, name] :
        {std::pair{&models_, "Model"}, {&methods_, "Method"}, {&solvers_, "Solver"}}) {
     list->set_name(name);
     list->set_tooltip_text(name);
   }
-  models_.property_selected().signal_changed().connect([this] {
-    if (is_filling_ || document_.is_busy()) return;  // GTK tells of one choice twice.
-    document_.open(document_.file, model_names_.at(models_.get_selected()));
-  });
+  models_.property_selected().signal_changed().connect([this, &files] { choose_model(files); });
   solvers_.property_selected().signal_changed().connect([this] {
     if (is_filling_ || solvers_.get_selected() == document_.solver_number) return;
     document_.choose_solver(solvers_.get_selected());
@@ -32,17 +35,16 @@ Toolbar::Toolbar(Document& document, Gtk::Window& window)
   statement_.signal_activate().connect([this] {
     if (!statement_.get_text().empty()) document_.run(statement_.get_text());
   });
-  solve_.add_css_class("suggested-action");
-  solve_.set_tooltip_text("F5");
-  export_.set_tooltip_text("Save all values as CSV");
+  Gtk::Button& solve = make_action_button("solve", "Solve");
+  solve.add_css_class("suggested-action");
+  solve.set_tooltip_text("F5");
   const auto separator = [] {
     return Gtk::make_managed<Gtk::Separator>(Gtk::Orientation::VERTICAL);
   };
   set_margin(8);
-  append(make_row({&make_button("open", "Open…", [this] { ask_for_file(); }), &models_, &export_,
-                   separator(), &methods_, &run_, &statement_, separator(), &solvers_,
-                   &make_button("parameters", "Parameters…", [this] { parameters_.present(); }),
-                   &solve_, &stop_}));
+  append(make_row({&models_, &undo_, &redo_, separator(), &methods_, &run_, &statement_,
+                   separator(), &solvers_, &make_action_button("parameters", "Parameters…"), &solve,
+                   &make_action_button("stop", "Stop")}));
   document.opened.connect([this] { show_model(); });
   document.solver_changed.connect([this] { show_solvers(); });
   document.busy_changed.connect([this] { show_readiness(); });
@@ -50,8 +52,14 @@ Toolbar::Toolbar(Document& document, Gtk::Window& window)
   show_model();
 }
 
-void Toolbar::ask_for_file() {
-  choose_file(*this, "", [this](const std::filesystem::path& file) { document_.open(file, ""); });
+void Toolbar::choose_model(FileCommands& files) {
+  if (is_filling_ || document_.is_busy()) return;  // GTK tells of one choice twice.
+  const std::string name = model_names_.at(models_.get_selected());
+  if (document_.outline && name == document_.outline->name) return;
+  files.guard([this, name] { document_.open(document_.file, name); });
+  // Until the user has answered, the list shows the model that is open.
+  if (document_.outline)
+    Glib::signal_idle().connect_once(sigc::track_obj([this] { show_model(); }, *this));
 }
 
 void Toolbar::show_model() {
@@ -81,7 +89,7 @@ void Toolbar::list_models() {
 }
 
 void Toolbar::show_solvers() {
-  if (solvers_.get_model()) return;
+  if (solvers_.get_model()) return solvers_.set_selected(document_.solver_number);
   std::vector<std::string> names;
   for (const plugin::Plugin& plugin : document_.solvers) names.push_back(plugin.name());
   is_filling_ = true;
@@ -90,13 +98,11 @@ void Toolbar::show_solvers() {
 }
 
 void Toolbar::show_readiness() {
-  const bool is_ready = document_.outline && !document_.is_busy();
-  for (Gtk::Widget* widget : std::initializer_list<Gtk::Widget*>{&run_, &solve_, &export_}) {
-    widget->set_sensitive(is_ready);
-  }
+  run_.set_sensitive(document_.is_ready());
+  undo_.set_tooltip_text(document_.step_to_undo);
+  redo_.set_tooltip_text(document_.step_to_redo);
   models_.set_sensitive(!document_.is_busy());
   statement_.set_sensitive(document_.outline && !document_.outline->name.empty());
-  stop_.set_sensitive(document_.is_busy() && document_.outline);
 }
 
 }  // namespace qrcuda::gui

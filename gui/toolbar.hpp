@@ -1,17 +1,16 @@
 #pragma once
 
-#include "gui/parameter_dialog.hpp"
+#include "gui/file_commands.hpp"
 
 namespace qrcuda::gui {
 
 // Choosing a model and a solver, running methods, and solving.
 class Toolbar : public Gtk::Box {
  public:
-  Toolbar(Document& document, Gtk::Window& window);
-
-  void ask_for_file();
+  Toolbar(Document& document, FileCommands& files);
 
  private:
+  void choose_model(FileCommands& files);
   void show_model();
   void list_models();
   void show_solvers();
@@ -19,12 +18,11 @@ class Toolbar : public Gtk::Box {
 
   Document& document_;
   bool is_filling_ = false;
-  ParameterDialog parameters_;
   Gtk::DropDown models_, methods_, solvers_;
   Gtk::Entry statement_;
   std::filesystem::path listed_file_;
   std::vector<std::string> model_names_, method_names_;
-  Gtk::Button &run_, &solve_, &stop_, &export_;
+  Gtk::Button &run_, &undo_, &redo_;
 };
 
 }  // namespace qrcuda::gui

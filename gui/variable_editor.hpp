@@ -1,7 +1,6 @@
 #pragma once
 
-#include "gui/document.hpp"
-#include "gui/widgets.hpp"
+#include "gui/value_entry.hpp"
 
 namespace qrcuda::gui {
 
@@ -12,7 +11,6 @@ class VariableEditor : public Gtk::Box {
 
   // -1 for none.
   void edit(Index variable);
-  void focus_value() { entries_[0].grab_focus(); }
 
  private:
   void show_numbers();
@@ -24,10 +22,10 @@ class VariableEditor : public Gtk::Box {
   Gtk::Label& hint_ = make_paragraph("", "dim-label");
   Gtk::Box& form_ = make_column({});
   Gtk::Box& links_ = make_column({});
-  std::array<Gtk::Entry, 3> entries_;  // By Model::Field.
+  std::array<ValueEntry, 3> entries_;  // By Model::Field.
   std::array<Gtk::Label, 3> units_;
-  Gtk::CheckButton fixed_{"Fixed"};
-  Gtk::Button* sweep_;
+  Gtk::CheckButton fixed_{"Fixed"}, watched_{"In the results"};
+  Gtk::Button *sweep_, *profile_;
 };
 
 }  // namespace qrcuda::gui

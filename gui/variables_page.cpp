@@ -6,30 +6,41 @@ namespace qrcuda::gui {
 
 VariablesPage::VariablesPage(Document& document) : document_(document), editor_(document) {
   add_name_column();
-  add_number_columns();
+  add_number_column("Value", 150, Model::Field::Value);
+  table_.add_text("Units", 110, false, [this](int node) {
+    return variable_at(node) < 0 ? "" : document_.snapshot->unit_of(variable_at(node)).text;
+  });
+  add_number_column("Lower", 100, Model::Field::Lower);
+  add_number_column("Upper", 100, Model::Field::Upper);
   add_fixed_column();
   search_.set_name("variable search");
   search_.set_hexpand();
   search_.property_placeholder_text() = "Search names; * stands for any text";
   search_.signal_search_changed().connect([this] { list_rows(); });
-  only_fixed_.signal_toggled().connect([this] { list_rows(); });
+  filter_.set_name("variable filter");
+  set_choices(filter_, {"All", "Only fixed", "To fix or free"});
+  filter_.property_selected().signal_changed().connect([this] { list_rows(); });
   count_.add_css_class("dim-label");
   table_.selected.connect([this](int node) { editor_.edit(variable_at(node)); });
-  table_.activated.connect(
-      [this](int node) { variable_at(node) < 0 ? toggle(node) : editor_.focus_value(); });
+  table_.activated.connect([this](int node) { activate(node); });
   set_spacing(12);
   set_margin(8);
-  append(make_column({&make_row({&search_, &only_fixed_, &count_}), &table_}));
+  append(make_column({&make_row({&search_, &filter_, &count_}), &table_}));
   append(editor_);
 
   document.opened.connect([this] {
+    cell_editor_.end();
     table_.set_rows({});
     is_expanded_.assign(document_.outline ? document_.outline->node_count() : 0, 0);
     list_rows();
   });
-  document.changed.connect([this] { only_fixed_.get_active() ? list_rows() : table_.refresh(); });
+  document.changed.connect([this] { filter() != Filter::All ? list_rows() : table_.refresh(); });
+  document.show_candidates.connect([this](Index) {
+    search_.set_text("");
+    filter_.set_selected(guint(Filter::Candidates));
+  });
   document.show_variable.connect([this](Index variable) {
-    only_fixed_.set_active(false);
+    filter_.set_selected(guint(Filter::All));
     search_.set_text(document_.outline->variable_name(variable));
     list_rows();
     editor_.edit(variable);
@@ -59,21 +70,46 @@ void VariablesPage::add_name_column() {
   });
 }
 
-void VariablesPage::add_number_columns() {
-  const auto add = [this](const char* title, int width,
-                          std::vector<double> qrcuda::State::*numbers) {
-    table_.add_text(title, width, true, [this, numbers](int node) {
-      const Index v = variable_at(node);
-      return v < 0 ? ""
-                   : document_.snapshot->number_text(v, (document_.snapshot->state.*numbers)[v]);
+void VariablesPage::add_number_column(const char* title, int width, Model::Field field) {
+  const auto make = [=, this] {
+    Gtk::Label& label = make_label("", "numeric");
+    label.set_xalign(1);
+    label.set_hexpand();
+    Gtk::Box& cell = make_row({&label});
+    cell.set_name(std::string(title) + " cell");
+    const auto click = Gtk::GestureClick::create();
+    // Later, as the row first takes the focus for itself.
+    click->signal_released().connect([=, this, &cell](int, double, double) {
+      Glib::signal_idle().connect_once(
+          sigc::track_obj([=, this, &cell] { edit_cell(cell, field); }, cell));
     });
+    cell.add_controller(click);
+    return &cell;
   };
-  add("Value", 150, &qrcuda::State::value);
-  table_.add_text("Units", 110, false, [this](int node) {
-    return variable_at(node) < 0 ? "" : document_.snapshot->unit_of(variable_at(node)).text;
+  table_.add_column(title, width, make, [=, this](Gtk::Widget& cell, int node) {
+    if (cell_editor_.is_in(cell) && node != edited_node_) cell_editor_.end();
+    const Index v = variable_at(node);
+    const Snapshot& now = *document_.snapshot;
+    const std::vector<double>& numbers = field == Model::Field::Value   ? now.state.value
+                                         : field == Model::Field::Lower ? now.state.lower
+                                                                        : now.state.upper;
+    static_cast<Gtk::Label&>(*cell.get_first_child())
+        .set_text(v < 0 ? "" : now.number_text(v, numbers[v]));
   });
-  add("Lower", 100, &qrcuda::State::lower);
-  add("Upper", 100, &qrcuda::State::upper);
+}
+
+void VariablesPage::edit_cell(Gtk::Widget& cell, Model::Field field) {
+  const int node = table_.row_of(cell);
+  if (node < 0 || variable_at(node) < 0) return;
+  edited_node_ = node;
+  cell_editor_.begin(cell, [this, field, v = variable_at(node)](const std::string& text) {
+    document_.set(v, field, text);
+  });
+}
+
+void VariablesPage::activate(int node) {
+  if (variable_at(node) < 0) return toggle(node);
+  if (Gtk::Widget* cell = table_.cell_of(node, "Value cell")) edit_cell(*cell, Model::Field::Value);
 }
 
 void VariablesPage::add_fixed_column() {
@@ -101,10 +137,10 @@ void VariablesPage::list_rows() {
   std::vector<int> rows;
   if (is_flat()) {
     rows = document_.outline->search(search_.get_text());
-    if (only_fixed_.get_active()) {
-      std::erase_if(
-          rows, [&](int node) { return document_.snapshot->state.fixed[variable_at(node)] == 0; });
-    }
+    const Snapshot& now = *document_.snapshot;
+    const Flags& is_wanted = filter() == Filter::Fixed ? now.state.fixed : now.is_candidate;
+    if (filter() != Filter::All)
+      std::erase_if(rows, [&](int node) { return is_wanted[variable_at(node)] == 0; });
   } else {
     add_visible(0, rows);
   }

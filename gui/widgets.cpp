@@ -1,5 +1,7 @@
 #include "gui/widgets.hpp"
 
+#include <fmt/format.h>
+
 #include "support/text.hpp"
 
 namespace qrcuda::gui {
@@ -39,6 +41,12 @@ Gtk::Button& make_button(const std::string& name, const std::string& label,
   return button;
 }
 
+Gtk::Label& make_word(const std::string& text) {
+  Gtk::Label& label = make_label(text);
+  label.set_ellipsize(Pango::EllipsizeMode::NONE);
+  return label;
+}
+
 Gtk::Box& make_row(std::initializer_list<Gtk::Widget*> widgets) {
   return make_box(Gtk::Orientation::HORIZONTAL, widgets);
 }
@@ -61,6 +69,18 @@ Gtk::Widget& spacer() {
   return box;
 }
 
+std::vector<std::string> split_names(std::string_view text) {
+  std::vector<std::string> names(1);
+  int depth = 0;
+  for (const char letter : text) {
+    depth += int(letter == '[') - int(letter == ']');
+    depth == 0 && (letter == ',' || letter == ' ') ? void(names.emplace_back())
+                                                   : names.back().push_back(letter);
+  }
+  std::erase(names, "");
+  return names;
+}
+
 void clear(Gtk::Box& box) {
   while (Gtk::Widget* child = box.get_first_child()) box.remove(*child);
 }
@@ -74,27 +94,36 @@ void set_choices(Gtk::DropDown& list, const std::vector<std::string>& choices, s
   list.set_selected(chosen);
 }
 
-void choose_file(Gtk::Widget& parent, const std::string& suggestion,
+void choose_file(Gtk::Widget& parent, const FileQuestion& question,
                  std::function<void(const std::filesystem::path&)> on_choice) {
-  const bool opens = suggestion.empty();
+  namespace fs = std::filesystem;
+  const bool opens = question.suggestion.empty();
   auto dialog = Gtk::FileChooserNative::create(
-      opens ? "Open a model" : "Save as CSV", dynamic_cast<Gtk::Window&>(*parent.get_root()),
+      question.title, dynamic_cast<Gtk::Window&>(*parent.get_root()),
       opens ? Gtk::FileChooser::Action::OPEN : Gtk::FileChooser::Action::SAVE);
   const auto filter = Gtk::FileFilter::create();
-  filter->set_name(opens ? "ASCEND and AMPL models" : "CSV files");
-  for (const char* pattern : opens ? std::vector{"*.a4c", "*.a4l", "*.nl"} : std::vector{"*.csv"}) {
-    filter->add_pattern(pattern);
-  }
+  filter->set_name(fmt::to_string(fmt::join(question.extensions, " ")));
+  for (const std::string& extension : question.extensions) filter->add_suffix(extension.substr(1));
   dialog->add_filter(filter);
-  if (!opens) dialog->set_current_name(suggestion);
+  if (!question.near.empty())
+    dialog->set_current_folder(
+        Gio::File::create_for_path(fs::absolute(question.near).parent_path()));
+  if (!opens) dialog->set_current_name(as_utf8(question.suggestion));
   dialog->set_modal(true);
   dialog->show();
   // The handler keeps the dialog alive until it has answered.
-  dialog->signal_response().connect(
-      [dialog, on_choice = std::move(on_choice)](int response) mutable {
-        if (response == Gtk::ResponseType::ACCEPT) on_choice(dialog->get_file()->get_path());
-        Glib::signal_idle().connect_once([last = std::move(dialog)] {});
-      });
+  dialog->signal_response().connect([=, &parent,
+                                     on_choice = std::move(on_choice)](int response) mutable {
+    const auto chosen = response == Gtk::ResponseType::ACCEPT ? dialog->get_file() : nullptr;
+    Glib::signal_idle().connect_once([last = std::move(dialog)] {});
+    if (!chosen) return;
+    fs::path path = chosen->get_path();
+    if (opens || lower_case(path.extension()) == question.extensions[0]) return on_choice(path);
+    path += question.extensions[0];
+    if (!fs::exists(path)) return on_choice(path);
+    // The dialog has not asked about replacing this one.
+    choose_file(parent, {question.title, question.extensions, path, path.filename()}, on_choice);
+  });
 }
 
 }  // namespace qrcuda::gui

@@ -13,18 +13,29 @@ Gtk::Label& make_label(const std::string& text = "", const char* style = nullptr
 Gtk::Label& make_paragraph(const std::string& text = "", const char* style = nullptr);
 Gtk::Button& make_button(const std::string& name, const std::string& label,
                          const std::function<void()>& action);
+// One that never shrinks.
+Gtk::Label& make_word(const std::string& text = "");
 Gtk::Box& make_row(std::initializer_list<Gtk::Widget*> widgets);
 Gtk::Box& make_column(std::initializer_list<Gtk::Widget*> widgets);
 Gtk::ScrolledWindow& scrolled(Gtk::Widget& child);
 // Takes up the spare width in a row.
 Gtk::Widget& spacer();
 
+// At commas and blanks, but not those within brackets.
+std::vector<std::string> split_names(std::string_view text);
+
 void clear(Gtk::Box& box);
 void set_style(Gtk::Widget& widget, const char* style, bool is_wanted);
 void set_choices(Gtk::DropDown& list, const std::vector<std::string>& choices, size_t chosen = 0);
 
-// Asks for a file to open or, with a name to suggest, to save to.
-void choose_file(Gtk::Widget& parent, const std::string& suggestion,
+struct FileQuestion {
+  std::string title;
+  std::vector<std::string> extensions;  // A name to save to gets the first, if it lacks it.
+  std::filesystem::path near;           // A file in the folder to start in.
+  std::string suggestion;               // A name to save to; empty to open a file.
+};
+
+void choose_file(Gtk::Widget& parent, const FileQuestion& question,
                  std::function<void(const std::filesystem::path&)> on_choice);
 
 }  // namespace qrcuda::gui

@@ -13,6 +13,8 @@ constexpr const char* style_sheet = R"(
 .numeric { font-feature-settings: "tnum"; }
 .banner { background: alpha(#3584e4, 0.18); padding: 6px 8px; }
 .banner.alarm { background: alpha(#e01b24, 0.18); }
+button.cell, entry.cell { min-height: 0; min-width: 0; padding: 0 2px; margin: -1px -2px; }
+.candidates button { min-height: 0; padding: 2px 8px; }
 button.link { padding: 1px 2px; min-height: 0; }
 )";
 
@@ -20,11 +22,14 @@ button.link { padding: 1px 2px; min-height: 0; }
 
 Window::Window(Document& document)
     : document_(document),
-      toolbar_(document, *this),
+      toolbar_(document, files_),
       variables_(document),
       equations_(document),
       blocks_(document),
+      results_(document),
+      profile_(document),
       sweep_(document),
+      log_(document),
       devices_(document),
       outcome_(document) {
   const auto styles = Gtk::CssProvider::create();
@@ -32,11 +37,11 @@ Window::Window(Document& document)
   Gtk::StyleContext::add_provider_for_display(get_display(), styles,
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
   set_default_size(1280, 800);
-  Gtk::Box& content = make_column({&toolbar_, &make_banner(), &make_pages(),
+  Gtk::Box& content = make_column({&menu_bar_, &toolbar_, &make_banner(), &make_pages(),
                                    Gtk::make_managed<Gtk::Separator>(), &make_status_bar()});
   content.set_spacing(0);
   set_child(content);
-  add_shortcuts();
+  menu_bar_.list_pages();
   document.opened.connect([this] { show_file(); });
   document.busy_changed.connect([this] { show_activity(); });
   document.progressed.connect([this] { show_activity(); });
@@ -46,7 +51,8 @@ Window::Window(Document& document)
     if (!document_.snapshot) return;
     freedom_.set_text(document_.snapshot->freedom_text());
     set_style(freedom_, "error", document_.snapshot->analysis.status != Status::Converged);
-    if (banner_.has_css_class("alarm")) banner_.hide();
+    // A solve that follows a refused edit must not hide that it was refused.
+    if (banner_.has_css_class("alarm") && !document_.has_refused_edit) banner_.hide();
   });
   show_file();
   show_activity();
@@ -64,7 +70,10 @@ Gtk::Widget& Window::make_pages() {
   pages_.append_page(variables_, "Variables");
   pages_.append_page(equations_, "Equations");
   pages_.append_page(blocks_, "Blocks");
+  pages_.append_page(results_, "Results");
+  pages_.append_page(profile_, "Profile");
   pages_.append_page(sweep_, "Sweep");
+  pages_.append_page(log_, "Log");
   pages_.append_page(devices_, "Devices");
   const auto turn_to = [this](Gtk::Widget& page) {
     return [this, &page](Index) { pages_.set_current_page(pages_.page_num(page)); };
@@ -72,6 +81,8 @@ Gtk::Widget& Window::make_pages() {
   document_.show_variable.connect(turn_to(variables_));
   document_.show_equation.connect(turn_to(equations_));
   document_.sweep_variable.connect(turn_to(sweep_));
+  document_.profile_variable.connect(turn_to(profile_));
+  document_.show_candidates.connect(turn_to(variables_));
   auto& halves = *Gtk::make_managed<Gtk::Paned>(Gtk::Orientation::VERTICAL);
   halves.set_start_child(pages_);
   halves.set_end_child(outcome_);
@@ -79,7 +90,7 @@ Gtk::Widget& Window::make_pages() {
   halves.set_shrink_start_child(false);
   halves.set_shrink_end_child(false);
   halves.set_vexpand();
-  outcome_.set_size_request(-1, 220);
+  outcome_.set_size_request(-1, 170);
   return halves;
 }
 
@@ -105,39 +116,29 @@ Gtk::Widget& Window::make_status_bar() {
   return bar;
 }
 
-void Window::add_shortcuts() {
-  const auto shortcuts = Gtk::ShortcutController::create();
-  const auto add = [&](const char* keys, const std::function<void()>& action) {
-    shortcuts->add_shortcut(Gtk::Shortcut::create(
-        Gtk::ShortcutTrigger::parse_string(keys),
-        Gtk::CallbackAction::create([action](Gtk::Widget&, const Glib::VariantBase&) {
-          action();
-          return true;
-        })));
-  };
-  add("<Control>o", [this] { toolbar_.ask_for_file(); });
-  add("<Control>q", [this] { close(); });
-  add("Escape", [this] { document_.is_busy() ? document_.stop() : banner_.hide(); });
-  add("F5", [this] {
-    if (!document_.is_busy()) document_.run("SOLVE");
+bool Window::on_close_request() {
+  document_.finish_edits.emit();
+  if (may_close_ || !document_.is_modified()) return Gtk::Window::on_close_request();
+  files_.guard([this] {
+    may_close_ = true;
+    close();
   });
-  add_controller(shortcuts);
+  return true;
 }
 
 void Window::show_file() {
   const bool is_open = document_.outline != nullptr;
   const bool has_failed = !document_.load_error.empty();
   const std::string name = as_utf8(document_.file.filename().string());
-  set_title(name.empty() ? "qrcuda" : name + " – qrcuda");
   welcome_title_.set_text(has_failed     ? name + " cannot be opened"
                           : name.empty() ? "Open a model"
                                          : "Opening " + name + "…");
-  welcome_text_.set_text(name.empty()
-                             ? "qrcuda reads ASCEND models (.a4c, .a4l) and AMPL files (.nl)."
-                             : document_.load_error);
+  welcome_text_.set_text(name.empty() ? "The File menu opens ASCEND models (.a4c, .a4l), AMPL "
+                                        "files (.nl) and saved cases (.json)."
+                                      : document_.load_error);
   set_style(welcome_text_, "monospace", has_failed);
-  for (Gtk::Widget* part : std::initializer_list<Gtk::Widget*>{&variables_, &equations_, &blocks_,
-                                                               &sweep_, &outcome_}) {
+  for (Gtk::Widget* part : std::initializer_list<Gtk::Widget*>{
+           &variables_, &equations_, &blocks_, &results_, &profile_, &sweep_, &outcome_}) {
     part->set_visible(is_open);
   }
   welcome_.set_visible(!is_open);
@@ -147,11 +148,21 @@ void Window::show_file() {
   watch_files();
 }
 
+void Window::show_title() {
+  std::string name = document_.file.filename();
+  if (!document_.case_file.empty())
+    name = fmt::format("{} ({})", document_.case_file.filename().string(), name);
+  set_title(name.empty()
+                ? "qrcuda"
+                : fmt::format("{}{} – qrcuda", document_.is_modified() ? "• " : "", as_utf8(name)));
+}
+
 void Window::show_activity() {
+  show_title();
   activity_.set_text(document_.is_busy() ? as_utf8(document_.activity()) + "…" : "");
-  progress_.set_opacity(document_.is_busy() && !document_.history.empty() ? 1 : 0);
-  if (document_.history.empty()) return;
-  const Progress& now = document_.history.back();
+  progress_.set_opacity(document_.is_busy() && !document_.iterations.empty() ? 1 : 0);
+  if (document_.iterations.empty()) return;
+  const Progress& now = document_.iterations.back();
   progress_.set_fraction(double(now.equations_solved) / std::max(now.equations, 1));
 }
 
@@ -169,13 +180,13 @@ void Window::watch_files() {
   for (const auto& path :
        document_.outline ? document_.outline->files : std::vector{document_.file}) {
     monitors_.push_back(Gio::File::create_for_path(path)->monitor_file());
-    monitors_.back()->signal_changed().connect(
-        [this, path](const auto&, const auto&, Gio::FileMonitor::Event event) {
-          if (event != Gio::FileMonitor::Event::CHANGES_DONE_HINT) return;
-          announce(fmt::format("{} has changed on disk.{}", as_utf8(path.filename().string()),
-                               document_.outline ? " Reloading discards the values here." : ""),
-                   false, true);
-        });
+    monitors_.back()->signal_changed().connect([this, path](const auto&, const auto&,
+                                                            Gio::FileMonitor::Event event) {
+      if (event != Gio::FileMonitor::Event::CHANGES_DONE_HINT) return;
+      announce(fmt::format("{} has changed on disk.{}", as_utf8(path.filename().string()),
+                           document_.outline ? " Reloading keeps what you have changed here." : ""),
+               false, true);
+    });
   }
 }
 

@@ -3,7 +3,11 @@
 #include "gui/blocks_page.hpp"
 #include "gui/devices_page.hpp"
 #include "gui/equations_page.hpp"
+#include "gui/log_page.hpp"
+#include "gui/menu_bar.hpp"
 #include "gui/outcome_panel.hpp"
+#include "gui/profile_page.hpp"
+#include "gui/results_page.hpp"
 #include "gui/sweep_page.hpp"
 #include "gui/toolbar.hpp"
 #include "gui/variables_page.hpp"
@@ -19,21 +23,28 @@ class Window : public Gtk::Window {
   Gtk::Widget& make_pages();
   Gtk::Widget& make_banner();
   Gtk::Widget& make_status_bar();
-  void add_shortcuts();
+  bool on_close_request() override;
+  void show_title();
   void show_file();
   void show_activity();
   void announce(const std::string& message, bool is_error, bool offers_reload);
   void watch_files();
 
   Document& document_;
+  FileCommands files_{document_, *this};
+  bool may_close_ = false;
   Toolbar toolbar_;
   VariablesPage variables_;
   EquationsPage equations_;
   BlocksPage blocks_;
+  ResultsPage results_;
+  ProfilePage profile_;
   SweepPage sweep_;
+  LogPage log_;
   DevicesPage devices_;
   OutcomePanel outcome_;
   Gtk::Notebook pages_;
+  MenuBar menu_bar_{document_, *this, files_, pages_};
   Gtk::Box& welcome_ = make_column({});
   Gtk::Label& welcome_title_ = make_label("", "title-2");
   Gtk::Label& welcome_text_ = make_paragraph();

@@ -7,6 +7,7 @@
 
 #include "plugin/host/qrslv_options.hpp"
 #include "readers/ascend/simulation.hpp"
+#include "session/preferred_units.hpp"
 
 namespace qrcuda {
 namespace {
@@ -37,8 +38,7 @@ class QrslvHost : public ascend::MethodHost {
 };
 
 NamedValue named(ascend::Reading reading) {
-  return {std::move(reading.name), reading.value, std::move(reading.units), reading.factor,
-          reading.variable};
+  return {std::move(reading.name), reading.value, std::move(reading.unit), reading.variable};
 }
 
 class LogicalRegions : public Regions {
@@ -84,12 +84,8 @@ class AscendModel : public Model {
   Regions* regions() override { return simulation_.logic().is_empty() ? nullptr : &regions_; }
 
   std::vector<Finding> run(std::string_view steps, StepHost& host) override {
-    const std::string usual =
-        fmt::format("{} SOLVE; {}", simulation_.has_method("on_load") ? "on_load;" : "",
-                    simulation_.has_method("self_test") ? "self_test" : "");
     QrslvHost qrslv(host, notes_);
-    const std::optional<std::string> failure =
-        simulation_.run("--steps", steps.empty() ? usual : steps, &qrslv);
+    const std::optional<std::string> failure = simulation_.run("--steps", steps, &qrslv);
     if (!failure) return {};
     return {{"method_failed", *failure}};
   }
@@ -112,9 +108,26 @@ class AscendModel : public Model {
     return values;
   }
 
-  NamedValue value_of(Index variable) const override { return named(simulation_.read(variable)); }
-  double unit_factor(Index variable, std::string_view units) override {
-    return simulation_.unit_factor(variable, units);
+  Unit parse_unit(Index v, std::string_view units) override {
+    return display_.typed(simulation_.ref_of(v), units, [&] { return simulation_.variable(v); });
+  }
+  bool accepts_dimension(Index v, const std::string& units) override {
+    return simulation_.ref_of(v).value().dimension == ascend::any_dimension ||
+           simulation_.unit(v).dimension == units;
+  }
+  std::string assigned_units(Index v) override { return display_.assigned(simulation_.ref_of(v)); }
+  void assign_units(Index v, std::string_view units) override {
+    display_.assign(simulation_.ref_of(v), units, [&] { return simulation_.variable(v); });
+  }
+  void prefer_units(std::span<const std::string> units) override {
+    for (std::string& fault : display_.prefer(units)) notes_.insert(std::move(fault));
+  }
+  void prefer_kept_units() {
+    try {
+      prefer_units(read_preferred_units());
+    } catch (const InputError& error) {
+      notes_.insert(fmt::format("No units are preferred, because of {}", error.what()));
+    }
   }
 
   void set(Index variable, Field field, double number) override {
@@ -124,8 +137,21 @@ class AscendModel : public Model {
       case Field::Lower: return simulation_.set(variable, &Slots::lower, number);
       case Field::Upper: return simulation_.set(variable, &Slots::upper, number);
       case Field::Fixed: return simulation_.set(variable, &Slots::fixed, number);
+      case Field::Nominal: return simulation_.set(variable, &Slots::nominal, number);
     }
   }
+
+  bool is_solver_variable(Index v) const override { return simulation_.is_solver_variable(v); }
+  bool is_included(Index equation) const override { return simulation_.is_included(equation); }
+  void set_included(Index e, bool is_wanted) override { simulation_.include(e, is_wanted); }
+  std::vector<Switch> switches() override {
+    return simulation_.assignables().switches(simulation_.naming());
+  }
+  std::vector<std::string> set_switches(std::span<const Switch> switches) override {
+    return simulation_.assignables().set_switches(switches, simulation_.naming());
+  }
+  Image image() override { return simulation_.assignables().image(); }
+  void restore(const Image& image) override { simulation_.assignables().restore(image); }
 
   std::string unsupported() const override { return ""; }
   bool has_objective() const override { return simulation_.has_objective(); }
@@ -138,6 +164,7 @@ class AscendModel : public Model {
  private:
   ascend::Simulation simulation_;
   LogicalRegions regions_{simulation_};
+  ascend::DisplayUnits& display_ = simulation_.display_units();
   State state_;
   std::set<std::string> notes_;
 };
@@ -146,7 +173,9 @@ class AscendModel : public Model {
 
 std::unique_ptr<Model> open_ascend_model(const std::filesystem::path& file,
                                          const std::string& model_name) {
-  return std::make_unique<AscendModel>(file, model_name);
+  auto model = std::make_unique<AscendModel>(file, model_name);
+  model->prefer_kept_units();
+  return model;
 }
 
 }  // namespace qrcuda

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "session/chart.hpp"
+#include "session/chart/chart.hpp"
 
 // A benchmark's JSON, for people.
 namespace qrcuda {

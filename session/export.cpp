@@ -56,7 +56,7 @@ std::string csv_text(std::string_view raw) {
   const std::string text = as_utf8(raw);
   std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell.find_first_of(",;\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
+  return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : '"' + cell + '"';
 }
 
 std::vector<NamedValue> at_root(std::vector<NamedValue> values, std::span<const double> root) {
@@ -111,8 +111,8 @@ std::string to_json(const Report& report, std::span<const NamedValue> values,
 std::string to_csv(std::span<const NamedValue> values) {
   std::string text = "name,value,units\n";
   for (const NamedValue& value : values) {
-    text += fmt::format("{},{},{}\n", csv_text(value.name), value.value / value.factor,
-                        csv_text(value.units));
+    text += fmt::format("{},{},{}\n", csv_text(value.name), value.unit.from_si(value.value),
+                        csv_text(value.unit.text));
   }
   return text;
 }

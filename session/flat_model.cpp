@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "support/text.hpp"
 
 namespace qrcuda {
 
 std::vector<Finding> FlatModel::run(std::string_view steps, StepHost& host) {
-  if (!steps.empty() && trimmed(steps) != "SOLVE") {
+  if (trimmed(steps) != "SOLVE") {
     throw InputError("an .nl file has no methods, so its only step is SOLVE");
   }
   host.solve();
@@ -22,7 +24,7 @@ void FlatModel::assign(std::string_view name, std::string_view value) {
   for (const Index variable : find(name)) set(variable, Field::Value, *number);
 }
 
-double FlatModel::unit_factor(Index variable, std::string_view units) {
+Unit FlatModel::parse_unit(Index variable, std::string_view units) {
   throw InputError(
       fmt::format("an .nl file has no units, so {} cannot be given in {}; use plain numbers",
                   names().variable(variable), units));
@@ -37,6 +39,7 @@ void FlatModel::set(Index variable, Field field, double number) {
   switch (field) {
     case Field::Lower: state.lower[variable] = number; break;
     case Field::Upper: state.upper[variable] = number; break;
+    case Field::Nominal: state.nominal[variable] = number; break;
     case Field::Value:
       state.value[variable] = number;
       if (is_pinned) state.lower[variable] = state.upper[variable] = number;
@@ -49,11 +52,36 @@ void FlatModel::set(Index variable, Field field, double number) {
   }
 }
 
+std::vector<std::string> FlatModel::set_switches(std::span<const Switch> switches) {
+  std::vector<std::string> misfits;
+  for (const Switch& given : switches) misfits.push_back(given.name);
+  return misfits;
+}
+
+Model::Image FlatModel::image() {
+  Image words;
+  for (const auto* numbers : {&state_.value, &state_.lower, &state_.upper, &state_.nominal}) {
+    for (const double number : *numbers) words.push_back(std::bit_cast<std::uint64_t>(number));
+  }
+  for (const Flags* flags : {&state_.fixed, &state_.included})
+    words.insert(words.end(), flags->begin(), flags->end());
+  return words;
+}
+
+void FlatModel::restore(const Image& image) {
+  auto word = image.begin();
+  for (auto* numbers : {&state_.value, &state_.lower, &state_.upper, &state_.nominal}) {
+    for (double& number : *numbers) number = std::bit_cast<double>(*word++);
+  }
+  for (Flags* flags : {&state_.fixed, &state_.included}) {
+    for (std::uint8_t& flag : *flags) flag = std::uint8_t(*word++);
+  }
+}
+
 std::vector<NamedValue> FlatModel::values(std::string_view pattern) {
   std::vector<NamedValue> values;
   for (const Index variable : find(pattern)) {
-    values.push_back(value_of(variable));
-    values.back().name = names().variable(variable);
+    values.push_back({names().variable(variable), state_.value[variable], {}, variable});
   }
   return values;
 }

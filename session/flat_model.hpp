@@ -12,11 +12,13 @@ class FlatModel : public Model {
   std::vector<Finding> run(std::string_view steps, StepHost& host) override;
   void assign(std::string_view name, std::string_view value) override;
   std::vector<NamedValue> values(std::string_view pattern) override;
-  NamedValue value_of(Index variable) const override {
-    return {.value = state_.value[variable], .variable = variable};
-  }
-  double unit_factor(Index variable, std::string_view units) override;
+  Unit parse_unit(Index variable, std::string_view units) override;
   void set(Index variable, Field field, double number) override;
+  bool is_included(Index equation) const override { return state_.included[equation] != 0; }
+  void set_included(Index e, bool is_wanted) override { state_.included[e] = is_wanted ? 1 : 0; }
+  std::vector<std::string> set_switches(std::span<const Switch> switches) override;
+  Image image() override;
+  void restore(const Image& image) override;
   bool has_objective() const override { return !objective_variables_.empty(); }
   std::vector<Index> objective_variables() const override { return objective_variables_; }
 

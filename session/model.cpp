@@ -6,17 +6,30 @@
 
 namespace qrcuda {
 
-double read_quantity(Model& model, Index variable, std::string_view text, double bare_factor) {
+Quantity::Quantity(std::string_view text) {
   text = trimmed(text);
-  const size_t end = std::min(text.find_first_of(" {"), text.size());
-  const std::optional<double> number = parse_number(text.substr(0, end));
-  std::string_view units = trimmed(text.substr(end));
-  if (units.starts_with('{') && units.ends_with('}')) units = units.substr(1, units.size() - 2);
-  const double value =
-      number.value_or(not_a_number) *
-      (units.empty() || !number ? bare_factor : model.unit_factor(variable, units));
+  size_t end = text.find_first_not_of("0123456789+-.,");
+  const bool has_exponent = end < text.size() && (text[end] == 'e' || text[end] == 'E') &&
+                            text.find_first_of("0123456789+-", end) == end + 1;
+  if (has_exponent) end = text.find_first_not_of("0123456789+-", end + 1);
+  number = text.substr(0, end);
+  units = trimmed(text.substr(number.size()));
+  if (number.empty() || parse_number(units)) {  // As in "1 000".
+    number = text;
+    units = {};
+  }
+  if (units.starts_with('{') && units.ends_with('}'))
+    units = trimmed(units.substr(1, units.size() - 2));
+}
+
+double read_quantity(Model& model, Index variable, std::string_view text, const Unit& bare) {
+  const auto [digits, units] = Quantity(text);
+  const std::optional<double> number = parse_number(digits);
+  const double value = (units.empty() || !number ? bare : model.parse_unit(variable, units))
+                           .to_si(number.value_or(not_a_number));
   if (std::isfinite(value)) return value;
-  throw InputError(fmt::format("expected a number such as 1.5 or 350{{K}}, found {:?}", text));
+  throw InputError(
+      fmt::format("expected a number such as 1.5 or 350{{K}}, found {:?}", trimmed(text)));
 }
 
 }  // namespace qrcuda

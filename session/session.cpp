@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <regex>
+
 #include "session/ascend_model.hpp"
 #include "session/nl_model.hpp"
 #include "solver/diagnosis/wording.hpp"
@@ -70,7 +72,10 @@ Report Session::run(const Request& request) {
   if (const std::string reason = model_->unsupported(); !reason.empty()) {
     return {.status = Status::Unsupported, .diagnosis = {{"unsupported", reason}}};
   }
-  const std::vector<Finding> failures = model_->run(request.steps, *this);
+  const std::string steps = request.steps.empty() ? usual_steps() : request.steps;
+  awaits_case_ = request.saved != nullptr;
+  const std::vector<Finding> failures =
+      awaits_case_ ? run_with_case(steps) : model_->run(steps, *this);
   if (!failures.empty()) {
     report_.status = Status::MethodFailed;
     report_.diagnosis.insert(report_.diagnosis.begin(), failures.begin(), failures.end());
@@ -81,6 +86,50 @@ Report Session::run(const Request& request) {
   }
   report_.is_stale = is_stale();
   return report_;
+}
+
+std::string Session::usual_steps() const {
+  // A self-test is of the model as its file has it.
+  const bool tests = model_->has_method("self_test") && request_->assignments.empty() &&
+                     request_->saved == nullptr;
+  return fmt::format("{}SOLVE{}", model_->has_method("on_load") ? "on_load; " : "",
+                     tests ? "; self_test" : "");
+}
+
+// on_load comes first even if the steps lack it, for the parts of the model that the case lacks.
+std::vector<Finding> Session::run_with_case(const std::string& steps) {
+  const std::regex on_load(R"((^|;)\s*(RUN\s+)?on_load\s*(;|$))");
+  size_t end = 0;
+  if (std::smatch found; std::regex_search(steps, found, on_load))
+    end = found.position() + found.length();
+  if (end > 0 || model_->has_method("on_load")) {
+    std::vector<Finding> failures = model_->run(end > 0 ? steps.substr(0, end) : "on_load", *this);
+    if (!failures.empty() || report_.status == Status::Interrupted) return failures;
+  }
+  fit_ = load(*request_->saved);
+  awaits_case_ = false;
+  solves_ = 0;
+  report_ = {.seconds = report_.seconds};
+  if (trimmed(steps.substr(end)).empty()) return {};
+  // The blanks keep the columns in messages right.
+  return model_->run(std::string(end, ' ') + steps.substr(end), *this);
+}
+
+SavedCase Session::capture(const plugin::Settings& settings) {
+  SavedCase saved = capture_case(*model_);
+  saved.solver = plugin_.name();
+  saved.options = model_settings_;
+  for (const auto& [key, value] : settings) saved.options[key] = value;
+  saved.watched = watched_;
+  return saved;
+}
+
+CaseFit Session::load(const SavedCase& saved) {
+  CaseFit fit = apply_case(*model_, saved);
+  for (const auto& [key, value] : usable_options(saved, plugin_, fit)) model_settings_[key] = value;
+  watched_ = saved.watched;
+  solved_.reset();
+  return fit;
 }
 
 bool Session::is_stale() {
@@ -116,7 +165,7 @@ void Session::assign() {
 }
 
 bool Session::solve() {
-  if (solves_++ == 0) assign();
+  if (solves_++ == 0 && !awaits_case_) assign();
   if (std::optional<Finding> spare = find_spare_decisions()) {
     report_ = {.status = Status::Unsupported, .diagnosis = {std::move(*spare)}};
     return false;
@@ -137,6 +186,11 @@ bool Session::solve() {
   report_.seconds = seconds;
   if (regions != nullptr) solved_ = model_->state();
   if (model_->has_objective()) explain_objective();
+  // The case is about to replace these values.
+  if (awaits_case_ && depends_on_values(report_.status)) {
+    restore_start();
+    return true;
+  }
   return report_.status == Status::Converged;
 }
 

@@ -6,7 +6,7 @@
 
 #include "plugin/host/solver.hpp"
 #include "plugin/host/sweep.hpp"
-#include "session/model.hpp"
+#include "session/saved_case.hpp"
 
 namespace qrcuda {
 
@@ -18,9 +18,10 @@ class Session : private StepHost {
  public:
   using Pairs = plugin::Settings;
   struct Request {
-    std::string steps;
-    Pairs assignments;      // Made just before the first solve.
-    plugin::Orders orders;  // Its settings overrule the model's own.
+    std::string steps;                 // Empty for the usual ones.
+    Pairs assignments;                 // Made just before the first solve.
+    plugin::Orders orders;             // Its settings overrule the model's own.
+    const SavedCase* saved = nullptr;  // Loaded after on_load.
   };
 
   Session(std::unique_ptr<Model> model, plugin::Plugin plugin)
@@ -32,6 +33,12 @@ class Session : private StepHost {
 
   // The report is the last solve's, with the times of all.
   Report run(const Request& request);
+
+  // With the options that the model's methods, a loaded case and then `settings` have set.
+  SavedCase capture(const plugin::Settings& settings = {});
+  CaseFit load(const SavedCase& saved);
+  // Of the last run's case.
+  const CaseFit& fit() const { return fit_; }
 
   // Whether a value, bound or flag has changed since the last solve; false before the first.
   bool is_stale();
@@ -54,6 +61,8 @@ class Session : private StepHost {
  private:
   bool solve() override;
   void set_option(std::string_view key, std::string_view value) override;
+  std::string usual_steps() const;
+  std::vector<Finding> run_with_case(const std::string& steps);
   void assign();
   Report solve_scenario(State& scenario, std::span<const Index> inputs,
                         const plugin::Orders& orders);
@@ -67,6 +76,9 @@ class Session : private StepHost {
   std::map<std::string, std::string> model_settings_;
   const Request* request_ = nullptr;
   int solves_ = 0;
+  bool awaits_case_ = false;
+  CaseFit fit_;
+  std::vector<std::string> watched_;
   std::vector<double> last_start_;
   std::optional<State> solved_;  // As the last solve left it.
   Report report_;

@@ -69,6 +69,14 @@ std::string headline(const Report& report) {
                      counted(report.iterations, "Newton iteration"), report.residual);
 }
 
+std::string brief_summary(const Report& report, OuterSeconds seconds) {
+  if (report.status != Status::Converged || report.is_stale) return headline(report) + '\n';
+  const Index rescued = report.hard_block_count;
+  return fmt::format("{}{}, {}{}\n", headline(report),
+                     rescued > 0 ? fmt::format(", {} rescued", counted(rescued, "block")) : "",
+                     duration(seconds.total), report.gpu_blocks.blocks > 0 ? " with the GPU" : "");
+}
+
 std::string summary(const Report& report, OuterSeconds seconds) {
   std::string text = headline(report) + '\n';
   if (report.equations == 0) return text;
@@ -126,8 +134,8 @@ std::string value_table(std::span<const NamedValue> values) {
   for (const NamedValue& value : values) width = std::max(width, value.name.size());
   std::string text;
   for (const NamedValue& value : values) {
-    text += fmt::format("{:<{}} = {:.10g}{}{}\n", value.name, std::min(width, widest_aligned),
-                        value.value / value.factor, value.units.empty() ? "" : " ", value.units);
+    text += fmt::format("{:<{}} = {}\n", value.name, std::min(width, widest_aligned),
+                        value.unit.spell(value.value, 10));
   }
   return text;
 }

@@ -11,6 +11,9 @@ namespace qrcuda {
 // "converged: 41 equations in 3 iterations, largest residual 2e-16"; for a failure, just its name.
 std::string headline(const Report& report);
 
+// The headline with the time, as a line.
+std::string brief_summary(const Report& report, OuterSeconds seconds);
+// With the structure, and what ran where for how long.
 std::string summary(const Report& report, OuterSeconds seconds);
 
 // The diagnosis and the notes, a line each.

@@ -6,11 +6,14 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <numeric>
 #include <stdexcept>
 #include <vector>
+
+#include "support/error.hpp"
 
 namespace qrcuda {
 namespace {
@@ -67,6 +70,14 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
+double rounded(double value, int digits, double scale) {
+  if (value == 0 || !std::isfinite(value)) return value;
+  const auto order = [](double x) { return int(std::floor(std::log10(std::fabs(x)))); };
+  if (std::fabs(scale) > std::fabs(value)) digits -= order(scale) - order(value);
+  if (digits < 1) return 0;
+  return parse_number(fmt::format("{:.{}g}", value, digits)).value_or(value);
+}
+
 // Not fnmatch: brackets are part of variable names.
 bool matches_wildcard(std::string_view pattern, std::string_view text) {
   size_t star = pattern.find('*');
@@ -119,6 +130,14 @@ std::string as_utf8(std::string_view text) {
     return std::string(text);
   const std::optional<std::string> same = to_utf8(text, "UTF-8");
   return same ? *same : to_utf8(text, "LATIN1").value();
+}
+
+std::string decoded(const std::string& file, std::string_view bytes) {
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF"))
+    return as_utf8(without_byte_order_mark(bytes));
+  const std::optional<std::string> text = to_utf8(bytes, "UTF-16");
+  if (!text) throw InputError({file}, "this begins as UTF-16, but is not; was it cut off?");
+  return *text;
 }
 
 std::string duration(double seconds) {

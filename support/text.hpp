@@ -9,6 +9,10 @@
 
 namespace qrcuda {
 
+// A file's bytes as editors and spreadsheets save them, in UTF-8, UTF-16 or Latin-1, as UTF-8.
+// Throws InputError.
+std::string decoded(const std::string& file, std::string_view bytes);
+
 std::string_view without_byte_order_mark(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
@@ -20,6 +24,9 @@ std::string lower_case(std::string text);
 
 // The number that the whole of `text` spells, in any locale.
 std::optional<double> parse_number(std::string_view text);
+
+// To so many decimal digits of itself, or of `scale` if that is larger.
+double rounded(double value, int digits, double scale = 0);
 
 // Whether `text` matches `pattern`, in which `*` stands for any run of characters.
 bool matches_wildcard(std::string_view pattern, std::string_view text);

@@ -1,5 +1,6 @@
 qrcuda_library(sweep
-  SOURCES cases.cpp communicator.cpp csv.cpp output_file.cpp plot.cpp results.cpp rounds.cpp setup.cpp
+  SOURCES case_table.cpp cases.cpp communicator.cpp csv.cpp headings.cpp output_file.cpp plot.cpp
+          results.cpp rounds.cpp setup.cpp side.cpp
   LINK qrcuda_session Threads::Threads)
 target_compile_definitions(qrcuda_sweep PRIVATE QRCUDA_HAS_MPI=$<BOOL:${MPI_C_FOUND}>)
 

@@ -11,16 +11,11 @@
 namespace qrcuda::sweep {
 namespace {
 
-std::string decoded(const std::string& file, std::string_view content) {
+std::string text_in(const std::string& file, std::string_view content) {
   if (content.starts_with("PK\3\4") || content.starts_with("\xD0\xCF\x11\xE0")) {
     throw InputError({file}, "this is a spreadsheet's own format; save it as CSV");
   }
-  if (!content.starts_with("\xFF\xFE") && !content.starts_with("\xFE\xFF")) {
-    return as_utf8(without_byte_order_mark(content));
-  }
-  const std::optional<std::string> text = to_utf8(content, "UTF-16");
-  if (!text) throw InputError({file}, "this begins as UTF-16, but is not; was it cut off?");
-  return *text;
+  return decoded(file, content);
 }
 
 std::string with_plain_line_ends(std::string_view text) {
@@ -43,21 +38,64 @@ std::string in_ascii(std::string text) {
 
 }  // namespace
 
-CsvReader::CsvReader(std::string file, std::string_view content)
-    : file_(std::move(file)),
-      text_(in_ascii(with_plain_line_ends(decoded(file_, content)))),
-      separator_(find_separator()) {}
+bool is_number(std::string_view text) {
+  std::string plain(trimmed(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0))));
+  std::ranges::replace(plain, ',', '.');
+  return std::isfinite(parse_number(plain).value_or(HUGE_VAL));
+}
 
-// By the first line with anything on it, where a name's subscripts may have commas of their own.
-char CsvReader::find_separator() {
-  if (text_.starts_with("sep=") && text_.size() > 5 && text_[5] == '\n') {
-    next_ = 5;
-    return text_[4];
+CsvReader::CsvReader(std::string file, std::string_view content)
+    : file_(std::move(file)), text_(in_ascii(with_plain_line_ends(text_in(file_, content)))) {
+  is_separator_stated_ = text_.starts_with("sep=") && text_.size() > 5 && text_[5] == '\n';
+  if (is_separator_stated_) go_to({6, 2, text_[4]});
+}
+
+void CsvReader::go_to(Place place) {
+  line_start_ = next_ = place.next;
+  line_ = place.line;
+  separator_ = place.separator;
+}
+
+void CsvReader::pass_line() {
+  go_to({std::min(text_.find('\n', next_), text_.size() - 1) + 1, line_ + 1, separator_});
+}
+
+bool CsvReader::at_end() {
+  while (next_ < text_.size()) {
+    const size_t first = text_.find_first_not_of(" \t,;", next_);
+    if (first != std::string::npos && text_[first] != '\n') return false;
+    pass_line();
   }
+  return true;
+}
+
+bool CsvReader::at_comment() {
+  return !at_end() && text_[std::min(text_.find_first_not_of(" \"", next_), text_.size())] == '#';
+}
+
+std::vector<CsvReader::Cell> CsvReader::next_heading() {
+  const bool is_comment = at_comment();
+  if (!is_separator_stated_) separator_ = find_separator();
+  const Place start = place();
+  try {
+    std::vector<Cell> cells = next_row();
+    if (is_comment && !cells.empty() && cells[0].text.starts_with('#'))
+      cells[0].text = std::string(trimmed(cells[0].text.substr(1)));
+    if (!is_comment || line_ == start.line + 1) return cells;
+  } catch (const InputError&) {
+    if (!is_comment) throw;
+  }
+  go_to(start);
+  pass_line();
+  return {};
+}
+
+// By the next line, where a name's subscripts may have commas of their own.
+char CsvReader::find_separator() const {
   std::string found;
   bool is_quoted = false;
   int depth = 0;
-  for (size_t k = text_.find_first_not_of(" \n"); k < text_.size() && text_[k] != '\n'; ++k) {
+  for (size_t k = next_; k < text_.size() && text_[k] != '\n'; ++k) {
     if (text_[k] == '"') is_quoted = !is_quoted;
     depth += int(text_[k] == '[') - int(text_[k] == ']');
     if (!is_quoted && depth == 0) found += text_[k];
@@ -72,8 +110,7 @@ std::vector<CsvReader::Cell> CsvReader::next_row() {
   std::vector<Cell> cells;
   while (cells.empty() && next_ < text_.size()) {
     for (cells.push_back(read_cell()); !at_line_end(); cells.push_back(read_cell())) ++next_;
-    line_start_ = next_ = std::min(next_ + 1, text_.size());
-    ++line_;
+    pass_line();
     while (!cells.empty() && cells.back().text.empty()) cells.pop_back();
   }
   return cells;

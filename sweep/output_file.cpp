@@ -20,44 +20,86 @@ using Json = nlohmann::ordered_json;
 
 constexpr int record_version = 1;
 
-std::optional<Status> status_named(std::string_view name) {
-  for (int number = 0; number < int(Status::Interrupted); ++number) {
-    if (name_of(Status(number)) == name) return Status(number);
+// Empty if it is damaged.
+Json read_record(const fs::path& path) {
+  Json record = Json::parse(read_file(path), nullptr, false);
+  return record.is_object() && record["format"] == "qrcuda sweep" ? record : Json();
+}
+
+std::int64_t count_rows(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  return std::count(std::istreambuf_iterator<char>(file), {}, '\n') - 1;
+}
+
+fs::path free_backup_name(const fs::path& path) {
+  for (int number = 1;; ++number) {
+    fs::path name = path;
+    name.replace_extension(number == 1 ? ".partial.csv" : fmt::format(".partial{}.csv", number));
+    if (!fs::exists(name)) return name;
   }
-  return std::nullopt;
 }
 
 }  // namespace
 
 // From the texts, and not from the system made of them, which a later version may make otherwise.
-Identity::Identity(const Model& model, std::span<const std::string> steps, const Cases& cases,
-                   const Columns& columns)
-    : cases_digest(digest(csv_header(columns) + cases.identity())) {
-  for (const fs::path& file : model.files()) model_digest += digest(read_file(file));
-  for (const std::string& text : steps) model_digest += digest(text);
-  model_digest = digest(model_digest);
+std::string digest_of_model(const Model& model, std::span<const std::string> steps) {
+  std::string all;
+  for (const fs::path& file : model.files()) all += digest(read_file(file));
+  for (const std::string& text : steps) all += digest(text);
+  return digest(all);
 }
 
-OutputFile::OutputFile(fs::path path, const Identity& identity, const Columns& columns,
-                       bool resumes, FunctionRef<void(const Row&)> found)
-    : path_(std::move(path)), record_(path_.string() + ".sweep") {
+std::string digest_of_cases(const Cases& cases, const Columns& columns) {
+  return digest(csv_header(columns) + cases.identity() +
+                (columns.labels.empty() ? "" : cases.identity_of_labels()));
+}
+
+OutputFile::OutputFile(fs::path path, std::string model_digest, const Cases& cases, Columns columns)
+    : path_(std::move(path)),
+      record_(path_.string() + ".sweep"),
+      model_digest_(std::move(model_digest)),
+      cases_(cases),
+      columns_(std::move(columns)) {
   if (fs::is_regular_file(path_)) lock();
-  if (resumes && fs::exists(path_)) {
-    check_owner(identity);
-    size_ = read_rows(columns, found);
-  } else {
-    // In this order, no kill leaves the new record beside old rows.
-    const std::string header = csv_header(columns);
-    write_file(path_, header);
-    size_ = header.size();
-    const Json record{{"format", "qrcuda sweep"},
-                      {"version", record_version},
-                      {"model", identity.model_digest},
-                      {"cases", identity.cases_digest}};
-    write_file(record_, record.dump(2) + '\n');
-  }
+}
+
+void OutputFile::begin(Say say) {
+  keep_unfinished(say);
+  // In this order, no kill leaves the new record beside old rows.
+  const std::string header = csv_header(columns_);
+  write_file(path_, header);
+  size_ = header.size();
+  const Json record{{"format", "qrcuda sweep"},
+                    {"version", record_version},
+                    {"model", model_digest_},
+                    {"cases", digest_of_cases(cases_, columns_)},
+                    {"scenarios", cases_.count()}};
+  write_file(record_, record.dump(2) + '\n');
+  lock();
+}
+
+void OutputFile::resume(FunctionRef<void(const Row&)> found, Say say) {
+  if (!fs::exists(path_)) return begin(say);
+  check_owner(say);
+  size_ = read_rows(found);
   lock();
   if (fs::is_regular_file(path_)) fs::resize_file(path_, size_);
+}
+
+void OutputFile::keep_unfinished(Say say) const {
+  if (!fs::is_regular_file(path_) || !fs::is_regular_file(record_)) return;
+  Json record = read_record(record_);
+  const std::int64_t rows = record.is_null() ? 0 : count_rows(path_);
+  // The first release did not record the count.
+  if (record["cases"] == digest_of_cases(cases_, columns_)) record["scenarios"] = cases_.count();
+  const bool is_counted = record["scenarios"].is_number();
+  if (rows <= 0 || (is_counted && record["scenarios"] <= rows)) return;
+  const fs::path backup = free_backup_name(path_);
+  say(fmt::format("{} has {} of a sweep that {}. It is kept as {}, which --resume can complete.",
+                  path_.string(), counted(rows, "row"),
+                  is_counted ? "is unfinished" : "may be unfinished", backup.string()));
+  fs::copy_file(record_, backup.string() + ".sweep", fs::copy_options::overwrite_existing);
+  fs::rename(path_, backup);
 }
 
 void OutputFile::lock() {
@@ -85,43 +127,55 @@ void OutputFile::flush() {
   waiting_.clear();
 }
 
-void OutputFile::check_owner(const Identity& identity) const {
+void OutputFile::check_owner(Say say) {
   const auto refuse = [&](std::string_view reason) {
     throw InputError({path_.string()}, fmt::format("cannot resume, as {}", reason));
   };
   if (!fs::exists(record_)) refuse(fmt::format("{} is missing", record_.filename().string()));
-  Json record = Json::parse(read_file(record_), nullptr, false);
-  if (!record.is_object() || record["format"] != "qrcuda sweep")
-    refuse("its .sweep file is damaged");
+  Json record = read_record(record_);
+  if (record.is_null()) refuse("its .sweep file is damaged");
   if (record["version"] != record_version) refuse("a later version of qrcuda wrote it");
-  if (record["model"] != identity.model_digest)
+  if (record["model"] != model_digest_)
     refuse("it is of another model, or of other steps or assignments");
-  if (record["cases"] != identity.cases_digest) refuse("it has other cases or columns");
+  if (record["cases"] == digest_of_cases(cases_, columns_)) return;
+  columns_.labels.clear();  // The first release left them out.
+  if (record["cases"] != digest_of_cases(cases_, columns_))
+    refuse("it has other cases, columns or units");
+  say(fmt::format("{} was begun without the labels, and is completed so.", path_.string()));
 }
 
 // Returns the length of the whole lines.
-size_t OutputFile::read_rows(const Columns& columns, FunctionRef<void(const Row&)> found) const {
+size_t OutputFile::read_rows(FunctionRef<void(const Row&)> found) const {
   std::ifstream file(path_, std::ios::binary);
-  const std::string header = csv_header(columns);
+  const std::string header = csv_header(columns_);
   std::string line(header.size(), '\0');
   file.read(line.data(), std::ssize(line));
-  int number = 1;
-  const auto refuse = [&] {
-    throw InputError({path_.string(), number},
-                     "cannot resume, as this line is not as the sweep wrote it");
+  std::int64_t scenario = -1;
+  const auto refuse = [&](std::string_view fault) {
+    throw InputError({path_.string(), static_cast<int>(scenario + 2)},
+                     fmt::format("cannot resume, as this line is not {}", fault));
   };
-  if (line != header) refuse();
+  if (line != header) refuse("as the sweep wrote it");
   size_t size = header.size();
-  const size_t inputs = columns.inputs.size();
-  std::vector<double> numbers(inputs + 1 + columns.result_names().size());
-  for (++number; std::getline(file, line) && !file.eof(); ++number, size += line.size() + 1) {
+  const size_t width = columns_.inputs.size(), numbers = columns_.units.size();
+  std::vector<double> inputs(width), results(numbers - width);
+  for (++scenario; std::getline(file, line) && !file.eof(); ++scenario, size += line.size() + 1) {
     const std::vector<std::string_view> cells = split(line, ',');
-    const std::optional<Status> status =
-        cells.size() == numbers.size() ? status_named(cells[inputs]) : std::nullopt;
-    if (!status) refuse();
-    for (size_t k = 0; k < cells.size(); ++k)
-      numbers[k] = parse_number(cells[k]).value_or(not_a_number);
-    found({std::span(numbers).first(inputs), *status, std::span(numbers).subspan(inputs + 1)});
+    const bool is_whole = columns_.labels.empty() ? cells.size() == numbers + 1
+                                                  : cells.size() > numbers + columns_.labels.size();
+    const std::optional<Status> status = is_whole ? status_named(cells[width]) : std::nullopt;
+    if (!status) refuse("as the sweep wrote it");
+    if (scenario < cases_.count()) cases_.fill(scenario, inputs);
+    for (size_t k = 0; k < width; ++k) {
+      if (scenario == cases_.count() ||
+          parse_number(cells[k]) != columns_.units[k].from_si(inputs[k]))
+        refuse("the scenario that belongs here");
+    }
+    for (size_t k = width; k < numbers; ++k) {
+      results[k - width] =
+          columns_.units[k].to_si(parse_number(cells[k + 1]).value_or(not_a_number));
+    }
+    found({inputs, *status, results, cases_.labels_of(scenario)});
   }
   return size;
 }

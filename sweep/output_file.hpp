@@ -9,32 +9,39 @@
 
 namespace qrcuda::sweep {
 
-// Digests of what a sweep's results depend on.
-struct Identity {
-  // `steps` are the texts that made the model what it is, such as its name, steps and assignments.
-  Identity(const Model& model, std::span<const std::string> steps, const Cases& cases,
-           const Columns& columns);
+// Digests of what a sweep's results depend on. `steps` are the texts that made the model what it
+// is, such as its name, steps and assignments.
+std::string digest_of_model(const Model& model, std::span<const std::string> steps);
+std::string digest_of_cases(const Cases& cases, const Columns& columns);
 
-  std::string model_digest, cases_digest;
-};
-
-// A sweep's CSV file, which grows by whole chunks. FILE.sweep beside it says whose it is, so that
+// A sweep's CSV file, which grows by whole rows. FILE.sweep beside it says whose it is, so that
 // it can be completed later. Throws InputError.
 class OutputFile : public Sink {
  public:
-  // To resume, it shows `found` each row that the file has already, and drops an unfinished one.
-  OutputFile(std::filesystem::path path, const Identity& identity, const Columns& columns,
-             bool resumes, FunctionRef<void(const Row&)> found);
+  using Say = FunctionRef<void(const std::string&)>;
 
-  void add(const Row& row) override { waiting_ += csv_row(row); }
+  // The cases must outlive it. One of the next two calls comes first.
+  OutputFile(std::filesystem::path path, std::string model_digest, const Cases& cases,
+             Columns columns);
+
+  // An unfinished sweep that is in the way is moved aside, after `say` has been told.
+  void begin(Say say);
+  // Shows `found` each row that the file has already, and drops an unfinished one.
+  void resume(FunctionRef<void(const Row&)> found, Say say);
+
+  void add(const Row& row) override { waiting_ += csv_row(columns_, row); }
   void flush() override;
 
  private:
   void lock();
-  void check_owner(const Identity& identity) const;
-  size_t read_rows(const Columns& columns, FunctionRef<void(const Row&)> found) const;
+  void keep_unfinished(Say say) const;
+  void check_owner(Say say);
+  size_t read_rows(FunctionRef<void(const Row&)> found) const;
 
   std::filesystem::path path_, record_;
+  std::string model_digest_;
+  const Cases& cases_;
+  Columns columns_;
   File file_;
   size_t size_ = 0;
   std::string waiting_;

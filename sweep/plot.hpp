@@ -1,24 +1,46 @@
 #pragma once
 
-#include "session/chart.hpp"
+#include "session/chart/chart.hpp"
 #include "sweep/cases.hpp"
 #include "sweep/results.hpp"
 
 namespace qrcuda::sweep {
 
-// The first outputs against the last input, in their own units. It keeps a bounded sample.
+// The outputs against the last input, in the units that they are shown in. It keeps a bounded
+// sample.
 class Plot : public Sink {
  public:
+  // For two inputs. Left to itself, it draws curves if they are few enough to tell apart.
+  enum class Style { Automatic, Curves, Contours };
+
   Plot(const Cases& cases, const Columns& columns);
 
   void add(const Row& row) override;
-  const chart::Chart& chart() const { return chart_; }
+  chart::Figure figure(Style style = Style::Automatic) const;
 
  private:
-  std::vector<double> factors_;  // The input's, and then each series'.
-  std::int64_t run_length_, point_stride_, run_stride_;
-  std::int64_t next_ = 0;
-  chart::Chart chart_;
+  // Scenarios that differ only in the last input; or all those of a table without a grid.
+  struct Run {
+    std::string name;
+    double first_input;
+    std::vector<double> x;
+    std::vector<std::vector<double>> outputs;  // In SI base units.
+  };
+
+  std::string name_of_run(const Row& row) const;
+  void add_failure(const Row& row);
+  chart::Series curve(const Run& run, size_t output, const Unit& unit, std::string name) const;
+  chart::Figure by_dimension() const;
+  chart::Chart family(size_t output) const;
+  chart::Chart contours(size_t output) const;
+
+  std::vector<NamedValue> inputs_, outputs_;
+  chart::Axis x_, y_;
+  bool has_grid_;
+  std::int64_t run_length_, run_count_, next_ = 0;
+  std::vector<Run> runs_;
+  std::vector<chart::Point> failures_;  // By the last input and the first.
+  std::int64_t failure_count_ = 0, failure_stride_ = 1;
 };
 
 }  // namespace qrcuda::sweep

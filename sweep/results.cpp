@@ -15,22 +15,44 @@ std::string text_of(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-void append(std::string& text, std::span<const double> numbers, std::string_view before,
-            std::string_view after, std::string_view missing) {
-  for (const double number : numbers) {
-    text += before;
-    std::isfinite(number) ? void(fmt::format_to(std::back_inserter(text), "{}", number))
-                          : void(text += missing);
-    text += after;
-  }
+// The numbers and the status, with commas between.
+std::string numbers_of(const Columns& columns, const Row& row, std::string_view quote,
+                       std::string_view missing) {
+  std::string text;
+  auto unit = columns.units.begin();
+  const auto append = [&](double value) {
+    const double number = (unit++)->from_si(value);
+    std::isfinite(number) ? void(fmt::format_to(std::back_inserter(text), "{},", number))
+                          : void(text.append(missing).push_back(','));
+  };
+  std::ranges::for_each(row.inputs, append);
+  text.append(quote).append(name_of(row.status)).append(quote).push_back(',');
+  std::ranges::for_each(row.results, append);
+  text.pop_back();
+  return text;
 }
 
 std::vector<std::string> all_names(const Columns& columns) {
   std::vector<std::string> names;
-  for (const NamedValue& input : columns.inputs) names.push_back(input.name);
+  auto unit = columns.units.begin();
+  for (const NamedValue& input : columns.inputs) names.push_back((unit++)->label(input.name));
   names.emplace_back("status");
-  for (std::string& name : columns.result_names()) names.push_back(std::move(name));
+  for (const std::string& name : columns.result_names()) names.push_back((unit++)->label(name));
+  names.insert(names.end(), columns.labels.begin(), columns.labels.end());
   return names;
+}
+
+// A row has to stay one line, as resuming counts those.
+std::string one_line(std::string text) {
+  std::ranges::replace(text, '\n', ' ');
+  return csv_text(text);
+}
+
+Unit unit_of_slope(const Unit& output, const Unit& input) {
+  const bool is_compound = input.text.find_first_of("*/") != std::string::npos;
+  const std::string below = is_compound ? '(' + input.text + ')' : input.text;
+  return {below.empty() ? output.text : (output.text.empty() ? "1" : output.text) + '/' + below,
+          output.factor / input.factor};
 }
 
 }  // namespace
@@ -46,6 +68,25 @@ std::vector<std::string> Columns::result_names() const {
   return names;
 }
 
+void Columns::choose_units(bool are_the_models) {
+  units.clear();
+  for (const auto* values : {&inputs, &outputs}) {
+    for (const NamedValue& value : *values) units.push_back(value.unit);
+  }
+  for (size_t k = 0; has_sensitivities && k < outputs.size(); ++k) {
+    for (const NamedValue& input : inputs)
+      units.push_back(unit_of_slope(outputs[k].unit, input.unit));
+  }
+  if (!are_the_models) std::ranges::fill(units, Unit{});
+}
+
+std::optional<Status> status_named(std::string_view name) {
+  for (int number = 0; number < int(Status::Interrupted); ++number) {
+    if (name_of(Status(number)) == name) return Status(number);
+  }
+  return std::nullopt;
+}
+
 std::string_view Summary::status() const {
   if (finished < scenarios) return "interrupted";
   return converged == scenarios ? "converged" : converged > 0 ? "partly_converged" : "failed";
@@ -53,15 +94,14 @@ std::string_view Summary::status() const {
 
 std::string csv_header(const Columns& columns) {
   std::vector<std::string> names = all_names(columns);
-  for (std::string& name : names) name = csv_text(name);
+  for (std::string& name : names) name = one_line(name);
   return fmt::format("{}\n", fmt::join(names, ","));
 }
 
-std::string csv_row(const Row& row) {
-  std::string text;
-  append(text, row.inputs, "", ",", "");
-  text += name_of(row.status);
-  append(text, row.results, ",", "", "");
+std::string csv_row(const Columns& columns, const Row& row) {
+  std::string text = numbers_of(columns, row, "", "");
+  for (const std::string& label : row.labels.first(columns.labels.size()))
+    text += ',' + one_line(label);
   return text + '\n';
 }
 
@@ -69,11 +109,9 @@ std::string json_opening(const Columns& columns) {
   return fmt::format("{{\"columns\":{},\n\"rows\":[", text_of(all_names(columns)));
 }
 
-std::string json_row(const Row& row, bool is_first) {
-  std::string text = is_first ? "\n[" : ",\n[";
-  append(text, row.inputs, "", ",", "null");
-  text += fmt::format("\"{}\"", name_of(row.status));
-  append(text, row.results, ",", "", "null");
+std::string json_row(const Columns& columns, const Row& row, bool is_first) {
+  std::string text = (is_first ? "\n[" : ",\n[") + numbers_of(columns, row, "\"", "null");
+  for (const std::string& label : row.labels) text += ',' + text_of(label);
   return text + ']';
 }
 

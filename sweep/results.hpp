@@ -7,9 +7,14 @@ namespace qrcuda::sweep {
 struct Columns {
   std::vector<NamedValue> inputs, outputs;
   bool has_sensitivities = false;
+  std::vector<std::string> labels;
+  // Those that files have, for each input and then each result.
+  std::vector<Unit> units;
 
   // The outputs, and then each one's derivative for each input.
   std::vector<std::string> result_names() const;
+  // Sets `units` to those that the model shows, or to bare SI.
+  void choose_units(bool are_the_models);
 };
 
 // One scenario, in SI base units. Without a solution, its results are NaN.
@@ -17,6 +22,7 @@ struct Row {
   std::span<const double> inputs;
   Status status;
   std::span<const double> results;
+  std::span<const std::string> labels;
 };
 
 // Takes rows in scenario order.
@@ -42,13 +48,16 @@ struct Summary {
   std::string_view status() const;
 };
 
+// Of those that a finished scenario may have.
+std::optional<Status> status_named(std::string_view name);
+
 // Each is a line.
 std::string csv_header(const Columns& columns);
-std::string csv_row(const Row& row);
+std::string csv_row(const Columns& columns, const Row& row);
 
 // Together they are one JSON object, with any number of rows.
 std::string json_opening(const Columns& columns);
-std::string json_row(const Row& row, bool is_first);
+std::string json_row(const Columns& columns, const Row& row, bool is_first);
 std::string json_closing(const Summary& summary);
 
 }  // namespace qrcuda::sweep

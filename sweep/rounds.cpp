@@ -94,20 +94,23 @@ class Rank {
   // A ticket beyond this round's chunks is kept for the next.
   Packet work(std::int64_t limit) {
     Packet chunks;
-    for (std::int64_t done = 0; done < most_per_round_ && !should_stop(); ++done) {
+    bool is_cut_short = false;
+    for (std::int64_t done = 0; done < most_per_round_ && !is_cut_short && !should_stop(); ++done) {
       if (!ticket_) ticket_ = ranks_.take_ticket();
       if (*ticket_ >= limit) break;
       const std::vector<double> inputs = inputs_of(*ticket_);
       const size_t count = inputs.size() / rounds_.cases.inputs().size();
       Chunk chunk{std::vector<Status>(count), std::vector<double>(count * rounds_.result_count)};
       solver_.solve(inputs, chunk.statuses, chunk.results);
-      if (std::ranges::count(chunk.statuses, Status::Interrupted) > 0) break;
+      chunk.statuses.erase(std::ranges::find(chunk.statuses, Status::Interrupted),
+                           chunk.statuses.end());
       chunks.put(*std::exchange(ticket_, std::nullopt));
       chunks.put<Status>(chunk.statuses);
       chunks.put<double>(chunk.results);
+      is_cut_short = chunk.statuses.size() < count;
     }
     Packet packet;
-    packet.put(should_stop() ? 1 : 0);
+    packet.put(is_cut_short || should_stop() ? 1 : 0);
     packet.put(ranks_.size() > 1 && !chunks.bytes.empty() ? solver_.latest_start()
                                                           : std::span<const double>{});
     packet.bytes += chunks.bytes;
@@ -127,19 +130,21 @@ class Rank {
     return is_stopped;
   }
 
+  // Of a chunk that was cut short, the rows up to the first unfinished one are the last.
   void deliver() {
     const size_t input_count = rounds_.cases.inputs().size();
     for (; waiting_.contains(next_chunk_); waiting_.erase(next_chunk_++)) {
       const Chunk& chunk = waiting_[next_chunk_];
       const std::vector<double> inputs = inputs_of(next_chunk_);
       for (size_t k = 0; k < chunk.statuses.size(); ++k) {
-        sink_.add(
-            {std::span(inputs).subspan(k * input_count, input_count), chunk.statuses[k],
-             std::span(chunk.results).subspan(k * rounds_.result_count, rounds_.result_count)});
+        sink_.add({std::span(inputs).subspan(k * input_count, input_count), chunk.statuses[k],
+                   std::span(chunk.results).subspan(k * rounds_.result_count, rounds_.result_count),
+                   rounds_.cases.labels_of(summary_.finished + std::int64_t(k))});
       }
       summary_.finished += std::ssize(chunk.statuses);
       summary_.converged += std::ranges::count(chunk.statuses, Status::Converged);
       sink_.flush();
+      if (chunk.statuses.size() * input_count < inputs.size()) return;
     }
   }
 

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 namespace qrcuda::sweep {
+namespace {
 
 std::vector<NamedValue> find_outputs(Model& model, std::span<const std::string> patterns) {
   std::vector<NamedValue> outputs;
@@ -27,6 +28,15 @@ std::vector<NamedValue> find_outputs(Model& model, std::span<const std::string> 
     }
   }
   return outputs;
+}
+
+}  // namespace
+
+Columns make_columns(Model& model, const Cases& cases, const ColumnChoice& choice) {
+  Columns columns{cases.inputs(), find_outputs(model, choice.patterns), choice.has_sensitivities,
+                  cases.label_names()};
+  columns.choose_units(choice.has_model_units);
+  return columns;
 }
 
 plugin::SweepOrders make_orders(plugin::Orders orders, const Cases& cases, const Columns& columns) {

@@ -6,8 +6,13 @@
 
 namespace qrcuda::sweep {
 
-// The variables that the patterns name, each once. Without any, all the unknowns of a small model.
-std::vector<NamedValue> find_outputs(Model& model, std::span<const std::string> patterns);
+struct ColumnChoice {
+  // Each variable that they name is one output. Without any, the unknowns of a small model are.
+  std::span<const std::string> patterns;
+  bool has_sensitivities = false, has_model_units = false;
+};
+
+Columns make_columns(Model& model, const Cases& cases, const ColumnChoice& choice);
 
 plugin::SweepOrders make_orders(plugin::Orders orders, const Cases& cases, const Columns& columns);
 

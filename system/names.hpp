@@ -5,6 +5,7 @@
 
 #include "support/error.hpp"
 #include "system/operator.hpp"
+#include "system/unit.hpp"
 
 namespace qrcuda {
 
@@ -15,6 +16,8 @@ class Names {
   virtual ~Names() = default;
   virtual std::string variable(Index variable) const = 0;
   virtual std::string equation(Index equation) const = 0;
+  // What a variable's numbers are shown in.
+  virtual Unit unit(Index /*variable*/) const { return {}; }
   virtual std::optional<SourcePosition> position(Index /*equation*/) const { return std::nullopt; }
   // Why the dimensions of an equation's terms disagree; empty if they do not.
   virtual std::string dimension_fault(Index /*equation*/) const { return ""; }

@@ -86,7 +86,8 @@ Solver::Solver(Plugin plugin, const System& system, const Names& names)
       .forms = forms.data(),
       .inequalities = reinterpret_cast<const qrcuda_inequality*>(system.inequalities.data()),
       .describe = describe,
-      .user = this};
+      .user = this,
+      .units_of = units_of};
   checked([&](auto* why) { return table().open(&record, &handle_, why); });
 }
 
@@ -124,6 +125,14 @@ std::string Solver::measure(const std::string& benchmark, State& state, const Or
     return table().measure(handle_, request.get(), benchmark.c_str(), &json, why);
   });
   return text_of(json);
+}
+
+qrcuda_units Solver::units_of(void* user, int32_t variable) {
+  Solver& self = *static_cast<Solver*>(user);
+  Unit unit;
+  guarded(nullptr, [&] { unit = self.names_.unit(variable); });
+  self.description_ = std::move(unit.text);
+  return {self.description_.c_str(), unit.factor, unit.offset};
 }
 
 const char* Solver::describe(void* user, int32_t what, int32_t index) {

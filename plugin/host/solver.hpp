@@ -60,6 +60,7 @@ class Solver {
 
  private:
   static const char* describe(void* user, int32_t what, int32_t index);
+  static qrcuda_units units_of(void* user, int32_t variable);
 
   Plugin plugin_;
   const Names& names_;

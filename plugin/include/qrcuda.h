@@ -88,6 +88,12 @@ typedef struct qrcuda_inequality {
 /* What `describe` is asked for: names, "file:line:column", or why an equation's units disagree. */
 enum { QRCUDA_VARIABLE_NAME, QRCUDA_EQUATION_NAME, QRCUDA_EQUATION_PLACE, QRCUDA_EQUATION_UNITS };
 
+/* Messages show a variable's value as `value / factor - offset`, followed by the text. */
+typedef struct qrcuda_units {
+  const char* text;
+  double factor, offset;
+} qrcuda_units;
+
 /* Each row is in exactly one form. The equations are the first rows. Row `equation_count + k`
  * defines the intermediate `variable_count + k`, a shared subexpression: it has that variable in
  * slot 0 alone, reads `slot 0 - value`, and uses only earlier intermediates. */
@@ -99,6 +105,11 @@ typedef struct qrcuda_system {
   /* Optional, and kept until the solver is closed. Its text, or null, lasts until its next call. */
   const char* (*describe)(void* user, int32_t what, int32_t index);
   void* user;
+
+  /* The first release ends here, so check `size` for the members below. */
+
+  /* Optional, and kept and called like `describe`. */
+  qrcuda_units (*units_of)(void* user, int32_t variable);
 } qrcuda_system;
 
 /* ---- Parameters ---------------------------------------------------------------------------- */

@@ -138,7 +138,7 @@ class Rebuilder {
 }  // namespace
 
 System import_system(const qrcuda_system* system) {
-  const qrcuda_system& theirs = sized(system, "the system");
+  const qrcuda_system& theirs = sized(system, "the system", offsetof(qrcuda_system, units_of));
   System copy{theirs.variable_count, theirs.equation_count};
   const auto turn = std::make_shared<std::mutex>();
   for (const qrcuda_form* form : records_of(theirs.forms, theirs.form_count, "`forms`")) {
@@ -151,6 +151,18 @@ System import_system(const qrcuda_system* system) {
   const bool is_regular = check_and_index(copy, theirs.intermediate_count);
   if (is_regular && !has_repeated_forms(copy)) return copy;
   return Rebuilder(copy).run();
+}
+
+HostNames::HostNames(const qrcuda_system& system)
+    : describe_(system.describe),
+      units_of_(system.size > offsetof(qrcuda_system, units_of) ? system.units_of : nullptr),
+      user_(system.user) {}
+
+Unit HostNames::unit(Index variable) const {
+  if (units_of_ == nullptr) return {};
+  const std::scoped_lock lock(mutex_);
+  const qrcuda_units units = units_of_(user_, variable);
+  return units.factor > 0 ? Unit{text_of(units.text), units.factor, units.offset} : Unit{};
 }
 
 std::string HostNames::ask(int32_t what, Index index) const {

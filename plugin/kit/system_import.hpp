@@ -15,9 +15,9 @@ System import_system(const qrcuda_system* system);
 // Names from the host, or x[0] and equation[0] where it has none.
 class HostNames : public Names {
  public:
-  explicit HostNames(const qrcuda_system& system)
-      : describe_(system.describe), user_(system.user) {}
+  explicit HostNames(const qrcuda_system& system);
 
+  Unit unit(Index variable) const override;
   std::string variable(Index variable) const override;
   std::string equation(Index equation) const override;
   std::optional<SourcePosition> position(Index equation) const override;
@@ -27,6 +27,7 @@ class HostNames : public Names {
   std::string ask(int32_t what, Index index) const;
 
   decltype(qrcuda_system::describe) describe_;
+  decltype(qrcuda_system::units_of) units_of_;
   void* user_;
   mutable std::mutex mutex_;
 };

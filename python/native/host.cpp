@@ -9,26 +9,19 @@
 namespace qrcuda::python {
 namespace {
 
-// Puts a model's values and region back when it ends.
+// Puts a model back as it was when it ends.
 class Undo {
  public:
-  explicit Undo(Model& model) : model_(model), values_(model.state().value) {
-    if (model.regions() != nullptr) region_ = model.regions()->region();
-  }
+  explicit Undo(Model& model) : model_(model), image_(model.image()) {}
   Undo(const Undo&) = delete;
   Undo& operator=(const Undo&) = delete;
   ~Undo() { now(); }
 
-  void now() {
-    if (model_.regions() != nullptr) model_.regions()->set_region(region_);
-    model_.state().value = values_;
-    model_.commit();
-  }
+  void now() { model_.restore(image_); }
 
  private:
   Model& model_;
-  std::vector<double> values_;
-  Flags region_;
+  Model::Image image_;
 };
 
 }  // namespace

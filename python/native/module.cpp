@@ -15,6 +15,7 @@
 #include "python/native/pyomo_model.hpp"
 #include "python/native/pyomo_reader.hpp"
 #include "python/native/worker.hpp"
+#include "session/case_file.hpp"
 #include "session/summary.hpp"
 #include "support/text.hpp"
 
@@ -65,7 +66,8 @@ nb::dict record_of(const Outcome& outcome) {
 nb::list rows_of(const std::vector<NamedValue>& values) {
   nb::list rows;
   for (const NamedValue& v : values)
-    rows.append(nb::make_tuple(text(v.name), v.value, text(v.units), v.factor, v.variable));
+    rows.append(
+        nb::make_tuple(text(v.name), v.value, text(v.unit.text), v.unit.dimension, v.variable));
   return rows;
 }
 
@@ -121,8 +123,20 @@ void bind_named_values(nb::class_<Host>& host) {
                         std::string_view value) { h.model().assign(name, value); })
       .def("quantity", [](Host& h, Index v,
                           std::string_view words) { return read_quantity(h.model(), v, words); })
-      .def("unit_factor",
-           [](Host& h, Index v, std::string_view units) { return h.model().unit_factor(v, units); })
+      .def("in_units",
+           [](Host& h, Index v, double value, std::string_view units) {
+             return h.model().parse_unit(v, units).from_si(value);
+           })
+      .def("save",
+           [](Host& h, const std::filesystem::path& file, const plugin::Settings& settings) {
+             for (const auto& [key, value] : settings)
+               h.session().plugin().check_setting(key, value);
+             write_case(file, h.session().capture(settings));
+           })
+      .def("load",
+           [](Host& h, const std::filesystem::path& file) {
+             return h.session().load(read_case(file)).notes(SIZE_MAX);
+           })
       .def("bounds",
            [](Host& h, Index v) {
              const State& state = h.model().state();

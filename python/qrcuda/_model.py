@@ -26,7 +26,7 @@ class Reading(NamedTuple):
     name: str
     value: float
     units: str
-    factor: float
+    si_units: str
     variable: int  # -1 for a number that is no real variable.
 
 
@@ -134,8 +134,8 @@ class Model:
         from qrcuda._assignment import literal_of
 
         is_known = not isinstance(not_a_variable, UnknownName)
-        if is_known and not isinstance(value, str) and (now := self._read(name)[0]).units:
-            value = f"{value / now.factor} {now.units}"
+        if is_known and not isinstance(value, str) and (units := self._read(name)[0].si_units):
+            value = f"{value} {units}"
         try:
             self._host.assign(name, literal_of(name, value))
         except InputError as error:
@@ -155,7 +155,7 @@ class Model:
 
     def value(self, name: str, units: str) -> float:
         """The value in other units than SI, such as "bar"."""
-        return self[name] / self._host.unit_factor(self._variable(name), units)
+        return self._host.in_units(self._variable(name), self[name], units)
 
     def units(self, name: str) -> str:
         """The units that the model shows the variable in."""
@@ -206,6 +206,14 @@ class Model:
         report = self.run("SOLVE", **options)
         assert report is not None
         return report
+
+    def save(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Writes the case as a .json file, with these options of the solver."""
+        self._host.save(os.fspath(path), settings_of(options))
+
+    def load(self, path: str | os.PathLike[str]) -> list[str]:
+        """Applies what fits of a saved case, and returns notes on what does not."""
+        return self._host.load(os.fspath(path))
 
     def restore_start(self) -> None:
         """Puts the free variables back where the last solve began."""

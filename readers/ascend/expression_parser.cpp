@@ -7,6 +7,7 @@
 #include <map>
 
 #include "support/text.hpp"
+#include "system/unit.hpp"
 
 namespace qrcuda::ascend {
 namespace {
@@ -71,6 +72,26 @@ bool is_binding(const Expr& expr) {
 }  // namespace
 
 Expr ExpressionParser::expression() { return chain(0); }
+
+// assigned_value = ('+' | '-')? (integer | real) offset_scale | expression
+Expr ExpressionParser::assigned_value() {
+  const size_t at = tokens_.at("-") || tokens_.at("+") ? 1 : 0;
+  const Token &digits = tokens_.peek(at), &braced = tokens_.peek(at + 1);
+  const bool is_alone = (digits.kind == Token::Kind::Integer || digits.kind == Token::Kind::Real) &&
+                        braced.kind == Token::Kind::Braced &&
+                        (tokens_.at(";", at + 2) || tokens_.peek(at + 2).kind == Token::Kind::End);
+  const OffsetScale* scale = is_alone ? pool_.units.offset_scale(braced.text) : nullptr;
+  const std::optional<double> real = scale != nullptr ? parse_number(digits.text) : std::nullopt;
+  if (!real) return expression();
+  Expr result{.position = tokens_.position()};
+  const UnitNumber unit = pool_.units.parse_any(braced.text, result.position);
+  const Unit conversion{"", scale->factor, scale->offset};
+  result.value = Value::of_real(conversion.to_si(tokens_.at("-") ? -*real : *real),
+                                pool_.units[unit].dimension);
+  result.value.unit = unit;
+  for (size_t k = 0; k < at + 2; ++k) tokens_.take();
+  return result;
+}
 
 // name = identifier ('.' identifier | '[' items ']')* note?
 Name ExpressionParser::name() {

@@ -15,6 +15,8 @@ class ExpressionParser {
   ExpressionParser(Tokens& tokens, Pool& pool) : tokens_(tokens), pool_(pool) {}
 
   Expr expression();
+  // An expression, or a lone number on an offset scale.
+  Expr assigned_value();
   Name name();
   std::vector<Name> names();
   Symbol identifier(std::string_view what);

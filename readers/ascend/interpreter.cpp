@@ -81,7 +81,7 @@ Interpreter::Flow Interpreter::execute_all(const Statements& statements) {
 Interpreter::Flow Interpreter::execute(const Statement& statement) {
   switch (statement.kind) {
     case Statement::Kind::Assign:
-      assign(statement.names[0], evaluator_.value(statement.expressions[0]), statement.position);
+      assign(statement.names[0], evaluator_.value(statement.expressions[0]), statement);
       break;
     case Statement::Kind::Fix:
     case Statement::Kind::Free: set_fixed(statement); break;
@@ -254,7 +254,14 @@ Interpreter::Flow Interpreter::ask_host(const Statement& statement) {
   return Flow::Next;
 }
 
-void Interpreter::assign(const Name& name, Value value, Position position) {
+void Interpreter::assign(const Name& name, Value value, const Statement& statement) {
+  const Position position = statement.position;
+  // A value that is copied from another variable does not bring an offset scale along.
+  if (library_.pool.units[value.unit].scale != nullptr &&
+      statement.expressions[0].kind != Expr::Kind::Literal) {
+    value.unit = 0;
+  }
+  const OffsetScale* scale = library_.pool.units[value.unit].scale;
   for_each_target(name, [&](Ref ref) {
     const Instance& target = *ref.instance;
     if (target.kind != Instance::Kind::Atom && ref.slot == 0) {
@@ -264,8 +271,15 @@ void Interpreter::assign(const Name& name, Value value, Position position) {
                                  : target.kind == Instance::Kind::Array ? " needs a subscript"
                                                                         : " is not a variable"));
     }
-    ref.value() =
+    const Value result =
         converted(library_.pool, value, target.type->slot_kinds[ref.slot], ref.value(), position);
+    if (scale != nullptr) {
+      std::string own = spell(name);
+      if (ref.slot != 0) own.resize(std::min(own.rfind('.'), own.size()));
+      if (may_be_difference(*target.type, own))
+        throw Error(position, refusal_of_difference(own, *scale));
+    }
+    ref.value() = result;
   });
 }
 
@@ -283,7 +297,7 @@ void Interpreter::set_fixed(const Statement& statement) {
                       spell(name) + " is not a solver_var, so FIX and FREE leave it alone");
       }
     });
-    if (value.is_defined()) assign(name, value, statement.position);
+    if (value.is_defined()) assign(name, value, statement);
   }
 }
 

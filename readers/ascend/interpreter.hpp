@@ -44,7 +44,7 @@ class Interpreter {
   Flow external(const Statement& statement);
   Flow default_parts(Instance& parent, Position position);
   Flow ask_host(const Statement& statement);
-  void assign(const Name& name, Value value, Position position);
+  void assign(const Name& name, Value value, const Statement& statement);
   void set_fixed(const Statement& statement);
   void check(const Statement& statement);
   void for_each_target(const Name& name, FunctionRef<void(Ref)> action);

@@ -26,6 +26,12 @@ class Loader {
     return parse(library_.add_source(file.string(), std::move(text)));
   }
 
+  bool read_builtin(const std::string& name) {
+    const std::optional<std::string_view> text = builtin_file(name);
+    if (text) parse(library_.add_source("<built-in>/" + name, std::string(*text)));
+    return text.has_value();
+  }
+
  private:
   const SourceFile& parse(const SourceFile& source) {
     Tokens tokens(source);
@@ -70,9 +76,8 @@ class Loader {
         throw Error(error.position(), fmt::format("{} (required at {})", error.reason(),
                                                   to_string(position.resolved())));
       }
-    } else if (const std::optional<std::string_view> text = builtin_file(name)) {
-      parse(library_.add_source("<built-in>/" + name, std::string(*text)));
-    } else if (std::ranges::count(files_, fs::path(name), &fs::path::filename) == 0) {
+    } else if (!read_builtin(name) &&
+               std::ranges::count(files_, fs::path(name), &fs::path::filename) == 0) {
       throw Error(position,
                   fmt::format("cannot find {} beside this file, in the working folder, in "
                               "ASCENDLIBRARY or in the built-in library",
@@ -207,5 +212,7 @@ class Loader {
 const SourceFile& load(Library& library, const fs::path& file) {
   return Loader(library).read(file);
 }
+
+void load_builtin(Library& library, const std::string& name) { Loader(library).read_builtin(name); }
 
 }  // namespace qrcuda::ascend

@@ -10,4 +10,7 @@ namespace qrcuda::ascend {
 // a model may do without are warnings; the rest throws InputError.
 const SourceFile& load(Library& library, const std::filesystem::path& file);
 
+// A file of the built-in library, whatever else has its name.
+void load_builtin(Library& library, const std::string& name);
+
 }  // namespace qrcuda::ascend

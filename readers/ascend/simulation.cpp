@@ -49,10 +49,13 @@ const Type& choose_model(Library& library, const fs::path& file, const std::stri
 // A real without a value counts as 0.
 double number_of(Value value) { return value.is_number() ? value.number() : 0; }
 
-// The library writes 1e20 for "none".
+// As the library writes it.
+constexpr double no_bound = 1e20;
+
 double bound_of(Value value, double none) {
-  return value.is_number() && !(value.number() / std::copysign(1e20, none) >= 1) ? value.number()
-                                                                                 : none;
+  return value.is_number() && !(value.number() / std::copysign(no_bound, none) >= 1)
+             ? value.number()
+             : none;
 }
 
 // Straight from its form: a method may ask before there is a solver.
@@ -196,24 +199,19 @@ std::vector<Reading> Simulation::read_name(std::string_view pattern) {
   return readings;
 }
 
-Reading Simulation::read(Index variable) const {
-  return reading_of("", {equations_.variables[variable]});
+Unit Simulation::unit(Index v) const {
+  return display_units_.shown(ref_of(v), [&] { return variable(v); });
 }
 
-double Simulation::unit_factor(Index variable, std::string_view units) {
-  Units& table = library_.pool.units;
-  const SourceFile text{"", std::string(units)};
-  Units::Unit unit;
-  try {
-    unit = table[table.parse(text.text, {&text})];
-  } catch (const Error& error) {
-    throw InputError(error.reason());
-  }
-  const Dimension wanted = equations_.variables[variable]->values[0].dimension;
-  if (Units::agree(unit.dimension, wanted)) return unit.factor;
-  throw InputError(fmt::format("{} is {}{}, so it cannot be given in {}", this->variable(variable),
-                               wanted == dimensionless ? "dimensionless" : "measured in ",
-                               table.spell(wanted), units));
+void Simulation::include(Index equation, bool is_wanted) {
+  Instance& relation = *equations_.sources[equation].relation;
+  const int slot = relation.type->slot_of(included_);
+  if (slot >= 0) relation.values[slot] = Value::of_boolean(is_wanted);
+}
+
+Assignables& Simulation::assignables() {
+  if (!assignables_) assignables_.emplace(library_.pool, instances_, root_);
+  return *assignables_;
 }
 
 void Simulation::set(Index variable, int Type::SolverSlots::*attribute, double number) {
@@ -225,6 +223,7 @@ void Simulation::set(Index variable, int Type::SolverSlots::*attribute, double n
   if (attribute == &Type::SolverSlots::fixed) {
     value = Value::of_boolean(number != 0);
   } else {
+    if (attribute != nullptr && std::isinf(number)) number = std::copysign(no_bound, number);
     value.kind = Value::Kind::Real;
     value.bits = Value::of_real(number).bits;
   }
@@ -284,18 +283,12 @@ bool Simulation::is_satisfied(const Instance& relation, double tolerance) const 
   }
 }
 
-// In the units that it was last given in, or else its type's.
 Reading Simulation::reading_of(std::string name, Ref ref) const {
   const Value value = ref.value();
-  const Units::Unit& unit = library_.pool.units[value.unit];
-  const double number = value.is_defined() ? value.number() : not_a_number;
-  const Index variable =
-      ref.instance->kind == Instance::Kind::Atom && ref.slot == 0 ? ref.instance->number : -1;
-  if (value.dimension != dimensionless && value.dimension != any_dimension &&
-      unit.dimension == value.dimension) {
-    return {std::move(name), number, unit.text, unit.factor, variable};
-  }
-  return {std::move(name), number, library_.pool.units.spell(value.dimension), 1, variable};
+  const bool is_variable = ref.instance->kind == Instance::Kind::Atom && ref.slot == 0;
+  return {std::move(name), value.is_defined() ? value.number() : not_a_number,
+          display_units_.shown(ref, [&] { return naming().of(*ref.instance); }),
+          is_variable ? ref.instance->number : -1};
 }
 
 }  // namespace qrcuda::ascend

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <memory>
 
+#include "readers/ascend/assignables.hpp"
+#include "readers/ascend/display_units.hpp"
 #include "readers/ascend/equations.hpp"
 #include "readers/ascend/interpreter.hpp"
 #include "readers/ascend/logic.hpp"
@@ -17,8 +19,7 @@ namespace qrcuda::ascend {
 struct Reading {
   std::string name;
   double value;  // In SI base units.
-  std::string units;
-  double factor;
+  Unit unit;
   Index variable = -1;
 };
 
@@ -55,12 +56,22 @@ class Simulation : public Names {
                                  MethodHost* host);
   // Empty if a pattern with `*` matches nothing.
   std::vector<Reading> read(std::string_view pattern);
-  // Without its name.
-  Reading read(Index variable) const;
-  double unit_factor(Index variable, std::string_view units);
+  DisplayUnits& display_units() { return display_units_; }
+  Ref ref_of(Index variable) const { return {equations_.variables[variable]}; }
+  bool is_solver_variable(Index v) const {
+    return ref_of(v).instance->type->solver_slots.has_value();
+  }
   // An attribute, or with null the value.
   void set(Index variable, int Type::SolverSlots::*attribute, double number);
+  // Whether or not a WHEN has made it active.
+  bool is_included(Index equation) const {
+    return is_included(*equations_.sources[equation].relation);
+  }
+  void include(Index equation, bool is_wanted);
+  Assignables& assignables();
+  const Naming& naming() const;
 
+  Unit unit(Index variable) const override;
   std::string variable(Index variable) const override;
   std::string equation(Index equation) const override;
   std::optional<SourcePosition> position(Index equation) const override;
@@ -69,7 +80,6 @@ class Simulation : public Names {
 
  private:
   std::vector<Reading> read_name(std::string_view pattern);
-  const Naming& naming() const;
   bool is_included(const Instance& relation) const;
   bool is_satisfied(const Instance& relation, double tolerance) const;
   Reading reading_of(std::string name, Ref ref) const;
@@ -82,6 +92,8 @@ class Simulation : public Names {
   Logic logic_;
   Interpreter interpreter_;
   Symbol included_;
+  DisplayUnits display_units_{library_.pool.units};
+  std::optional<Assignables> assignables_;
   mutable std::unique_ptr<Naming> naming_;
 };
 

@@ -126,7 +126,7 @@ bool StatementParser::command(Context context, Statement& result) {
   if (is("FIX", Kind::Fix) || is("FREE", Kind::Free) || is("USE", Kind::Use)) {
     result.names = expressions_.names();
     if (result.kind == Kind::Fix && tokens_.accept(":=")) {
-      result.expressions.push_back(expressions_.expression());
+      result.expressions.push_back(expressions_.assigned_value());
     }
   } else if (is("RUN", Kind::Run)) {
     run(result);
@@ -171,7 +171,8 @@ void StatementParser::declaration(Context context, Statement& result) {
   if (tokens_.accept(":")) return labelled(context, result);
   if (tokens_.at(":=") || tokens_.at(":==")) {
     result.kind = tokens_.take().text == ":=" ? Kind::Assign : Kind::SetConstant;
-    result.expressions.push_back(expressions_.expression());
+    result.expressions.push_back(result.kind == Kind::Assign ? expressions_.assigned_value()
+                                                             : expressions_.expression());
     return;
   }
   if (tokens_.accept(",")) {

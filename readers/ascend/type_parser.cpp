@@ -206,6 +206,10 @@ class TypeParser {
 
   void set_default(int slot, const Expr& expression) {
     Value value = Evaluator(library_).value(expression);
+    if (const OffsetScale* scale = library_.pool.units[value.unit].scale) {
+      throw Error(expression.position,
+                  fmt::format("a type's own values are absolute; write {}", scale->step));
+    }
     // The value of an atom has the atom's dimension, whether or not it is written with units.
     if (slot == 0 && type_.slot_kinds[0] == Value::Kind::Real && value.is_number() &&
         value.unit == 0 && type_.defaults[0].dimension != any_dimension) {

@@ -72,6 +72,7 @@ class Units::Reader {
       if (!accept(')')) fail("expected ')' in units");
       return inner;
     }
+    if (rest_.starts_with("°")) refuse_offset(find_offset_scale(rest_.substr(0, 3)));
     if (!rest_.empty() && std::isalpha(static_cast<unsigned char>(rest_[0])) != 0) return name();
     accept('+');
     Unit number;
@@ -88,11 +89,18 @@ class Units::Reader {
     const std::string_view word(rest_.begin(), end);
     rest_.remove_prefix(word.size());
     if (const auto found = names_.find(word); found != names_.end()) return found->second;
-    std::vector<std::string> known;
+    refuse_offset(find_offset_scale(word));
+    std::vector<std::string> known{"degC", "degF", "barg", "psig"};
     for (const auto& entry : names_) known.push_back(entry.first);
-    fail(fmt::format("there is no unit {}{}", word,
-                     word == "degC" || word == "degF" ? "; units have no offsets, so write K or R"
-                                                      : suggestion(word, known)));
+    fail(fmt::format("there is no unit {}{}", word, suggestion(word, known)));
+  }
+
+  void refuse_offset(const OffsetScale* scale) const {
+    if (scale == nullptr) return;
+    fail(fmt::format(
+        "{} does not start at the absolute zero, and here a difference could be meant; write {}, "
+        "or give a variable just this one value with :=",
+        scale->name, scale->step));
   }
 
   Units& units_;
@@ -114,12 +122,29 @@ Units::Units() : dimensions_(2), dimension_numbers_{{{}, dimensionless}}, units_
 
 UnitNumber Units::parse(std::string_view text, Position position) {
   text = trimmed(text);
-  if (const auto found = unit_numbers_.find(text); found != unit_numbers_.end()) {
+  const auto found = unit_numbers_.find(text);
+  if (found != unit_numbers_.end() && units_[found->second].scale == nullptr) return found->second;
+  return add(Reader(*this, named_, text, position).read(), text, position);
+}
+
+UnitNumber Units::parse_any(std::string_view text, Position position) {
+  const OffsetScale* scale = offset_scale(text);
+  if (scale == nullptr) return parse(text, position);
+  if (const auto found = unit_numbers_.find(scale->name); found != unit_numbers_.end())
     return found->second;
-  }
+  const Dimension dimension = units_[parse(scale->dimension, position)].dimension;
+  return add({"", scale->factor, dimension, scale}, scale->name, position);
+}
+
+const OffsetScale* Units::offset_scale(std::string_view text) const {
+  const OffsetScale* scale = find_offset_scale(trimmed(text));
+  return scale == nullptr || named_.contains(scale->name) ? nullptr : scale;
+}
+
+UnitNumber Units::add(Unit unit, std::string_view text, Position position) {
   if (units_.size() > UINT16_MAX) throw Error(position, "there are too many different units");
-  units_.push_back(Reader(*this, named_, text, position).read());
-  units_.back().text = text;
+  unit.text = text;
+  units_.push_back(std::move(unit));
   return unit_numbers_[std::string(text)] = static_cast<UnitNumber>(units_.size() - 1);
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "readers/ascend/offset_scales.hpp"
 #include "readers/ascend/source.hpp"
 
 namespace qrcuda::ascend {
@@ -25,12 +26,17 @@ class Units {
     std::string text;
     double factor = 1;
     Dimension dimension = dimensionless;
+    const OffsetScale* scale = nullptr;
   };
 
   Units();
 
   // `text` is what stands between braces, such as "kg/m^3". Throws Error.
   UnitNumber parse(std::string_view text, Position position);
+  // The same, or an offset scale.
+  UnitNumber parse_any(std::string_view text, Position position);
+  // Null also if the library has a unit of its own by that name.
+  const OffsetScale* offset_scale(std::string_view text) const;
   const Unit& operator[](UnitNumber number) const { return units_[number]; }
   // False if the name means something else already.
   bool define(const std::string& name, UnitNumber meaning);
@@ -53,6 +59,7 @@ class Units {
   using Table = std::map<std::string, Unit, std::less<>>;
   class Reader;
 
+  UnitNumber add(Unit unit, std::string_view text, Position position);
   Dimension intern(const Exponents& exponents);
 
   std::vector<Exponents> dimensions_;

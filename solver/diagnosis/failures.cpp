@@ -110,9 +110,9 @@ class FailureWriter {
     const Index v = schedule_.variables_of(failure.block).front();
     const double root = failure.root_out_of_bounds.value_or(0);
     const bool is_low = root < work_.box.lower[v];
-    return fmt::format("{} is forced to {:.6g}, {} bound of {:.6g}, by {}.", wording_.variable(v),
-                       root, is_low ? "below its lower" : "above its upper",
-                       is_low ? work_.box.lower[v] : work_.box.upper[v],
+    return fmt::format("{} is forced to {}, {} bound of {}, by {}.", wording_.variable(v),
+                       wording_.quantity(v, root), is_low ? "below its lower" : "above its upper",
+                       wording_.quantity(v, is_low ? work_.box.lower[v] : work_.box.upper[v]),
                        wording_.equation(schedule_.rows_of(failure.block).front()));
   }
 
@@ -138,7 +138,8 @@ class FailureWriter {
     if (inputs.empty()) return;
     std::vector<std::string> phrases;
     for (const Index v : std::span(inputs).first(std::min(inputs.size(), names_shown))) {
-      phrases.push_back(fmt::format("{} = {:.6g}", wording_.variable(v), work_.values[v]));
+      phrases.push_back(
+          fmt::format("{} = {}", wording_.variable(v), wording_.quantity(v, work_.values[v])));
     }
     findings.push_back(wording_.finding(
         "inputs", fmt::format("It was given {}.", listed(phrases, inputs.size())), {}, inputs));
@@ -156,9 +157,9 @@ class FailureWriter {
       if (!is_low && !is_at(work_.box.upper[v])) continue;
       held.push_back(v);
       if (phrases.size() == names_shown) continue;
-      phrases.push_back(fmt::format("{} ({} {:.6g})", wording_.variable(v),
-                                    is_low ? "lower" : "upper",
-                                    is_low ? work_.box.lower[v] : work_.box.upper[v]));
+      phrases.push_back(
+          fmt::format("{} ({} {})", wording_.variable(v), is_low ? "lower" : "upper",
+                      wording_.quantity(v, is_low ? work_.box.lower[v] : work_.box.upper[v])));
     }
     if (held.empty()) return;
     findings.push_back(wording_.finding(

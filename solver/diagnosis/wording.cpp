@@ -40,6 +40,10 @@ std::string Wording::variable(Index variable) const {
   return "a subexpression of " + names_.equation(owner(system_.definition_of(variable)));
 }
 
+std::string Wording::quantity(Index variable, double value) const {
+  return (system_.is_intermediate(variable) ? Unit{} : names_.unit(variable)).spell(value, 6);
+}
+
 std::string Wording::equation(Index row) const {
   const std::string name = names_.equation(owner(row));
   std::optional<SourcePosition> position = names_.position(owner(row));

@@ -23,6 +23,8 @@ class Wording {
   Wording(const System& system, const Names& names) : system_(system), names_(names) {}
 
   std::string variable(Index variable) const;
+  // A value or bound of the variable, with its units.
+  std::string quantity(Index variable, double value) const;
   // With its place in the source, where that is known.
   std::string equation(Index row) const;
   Index owner(Index row) const;

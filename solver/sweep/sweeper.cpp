@@ -216,8 +216,9 @@ void Sweeper::note_failure(std::span<const double> inputs, const Report& report)
   if (report.status == Status::Interrupted || ++failures_ > most_explained) return;
   std::vector<std::string> phrases;
   for (size_t k = 0; k < inputs.size(); ++k) {
+    const Index v = study_.request.inputs[k];
     phrases.push_back(
-        fmt::format("{} = {:.10g}", names_.variable(study_.request.inputs[k]), inputs[k]));
+        fmt::format("{} = {}", names_.variable(v), names_.unit(v).spell(inputs[k], 10)));
   }
   std::string note = fmt::format("With {}:", fmt::join(phrases, ", "));
   for (const Finding& finding :

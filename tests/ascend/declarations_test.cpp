@@ -157,8 +157,8 @@ TEST_CASE("atoms, constants, units and notes can be defined") {
     (* comments (* nest *) and 'quotes mean nothing *))" +
       model("r \"a note\", s IS_A run; c IS_A lap; NOTES 'x' r {text}; END NOTES; s = 2 * c;"));
   const NamedValue s = script.values("s").at(0);
-  CHECK(s.units == "furlong");
-  CHECK(s.value / s.factor == Approx(4));
+  CHECK(s.unit.text == "furlong");
+  CHECK(s.unit.from_si(s.value) == Approx(4));
   CHECK(script["r.tag"] == 7);
   CHECK(script["r.lower_bound"] == 0);
 }

@@ -1,5 +1,6 @@
 """Runs the built program on small .nl files in a scratch folder."""
 
+import csv
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from xml.etree import ElementTree
 
 BUILD = Path(os.environ["QRCUDA_BUILD"])
 QRCUDA = BUILD / "bin" / "qrcuda"
@@ -38,7 +40,11 @@ def ring(size, term):
 class ProgramTest(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" é")))
-        self.environment = {**os.environ, "QRCUDA_CACHE_DIR": str(self.folder / "cache")}
+        self.environment = {
+            **os.environ,
+            "QRCUDA_CACHE_DIR": str(self.folder / "cache"),
+            "XDG_CONFIG_HOME": str(self.folder / "config"),
+        }
         for suffix in ("nl", "row", "col"):
             shutil.copy(MODELS / "nl" / f"flash.{suffix}", self.folder)
 
@@ -64,6 +70,15 @@ class ProgramTest(unittest.TestCase):
         output, errors = process.communicate(timeout=120)
         self.assertEqual(process.returncode, status, output + errors)
         return output, errors
+
+    def table(self, *arguments, status=0):
+        return list(csv.reader(self.qrcuda(*arguments, status=status)[0].splitlines(True)))
+
+    def saved(self, name):
+        return list(csv.reader(self.read(name).splitlines(True)))
+
+    def words_in_plot(self, name):
+        return [text.text for text in ElementTree.fromstring(self.read(name)).findall(".//{*}text")]
 
     def report(self, *arguments, status=0):
         return json.loads(self.qrcuda(*arguments, "--json", status=status)[0])

@@ -23,10 +23,12 @@ class SolveTest(ProgramTest):
         self.assertAlmostEqual(values["y[benzene]"], 0.8 * volatility / (1 + volatility), 12)
         self.assertAlmostEqual(sum(values.values()) - values["T"], 1, 12)
 
-    def test_text_shows_the_summary_and_a_small_model_s_values(self):
-        output, errors = self.qrcuda("solve", "flash.nl", "--linear", "qr")
-        self.assertRegex(output, r"(?s)^converged: 7 equations.*by SPQR.*\nT += 378\.2029")
+    def test_text_shows_the_answer_first_and_then_one_line(self):
+        output, errors = self.qrcuda("solve", "flash.nl", "--print", "T")
+        self.assertRegex(output, r"^T = 378\.2029\d*\n\nconverged: 7 equations.*\n$")
         self.assertEqual(errors, "")
+        output = self.qrcuda("solve", "flash.nl", "--linear", "qr", "--verbose")[0]
+        self.assertRegex(output, r"(?sm)^T += 378\.2029.*^converged: 7 equations.*by SPQR")
 
     def test_set_changes_a_specification(self):
         values = self.report("solve", "flash.nl", "--set", "P = 2", "--print", "*")["values"]

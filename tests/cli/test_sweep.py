@@ -1,4 +1,3 @@
-import csv
 import json
 import os
 import shutil
@@ -6,7 +5,6 @@ import signal
 import subprocess
 import time
 import unittest
-from xml.etree import ElementTree
 
 from program import BUILD, MODELS, QRCUDA, ProgramTest, nl_text
 
@@ -16,17 +14,11 @@ HAS_MPI = (BUILD / "lib/qrcuda/libqrcuda_mpi.so").exists() and shutil.which("mpi
 
 
 class SweepTest(ProgramTest):
-    def table(self, *arguments, status=0):
-        return list(csv.reader(self.qrcuda(*arguments, status=status)[0].splitlines()))
-
     def assert_same_results(self, ours, theirs):
         self.assertEqual([row[:2] for row in ours], [row[:2] for row in theirs])
         for row, other in zip(ours[1:], theirs[1:], strict=True):
             for got, wanted in zip(row[2:], other[2:], strict=True):
                 self.assertAlmostEqual(float(got) / float(wanted), 1, delta=1e-7)
-
-    def saved(self, name):
-        return list(csv.reader(self.read(name).splitlines()))
 
 
 class GridTest(SweepTest):
@@ -63,8 +55,35 @@ class GridTest(SweepTest):
         files = ["--output", "r.json", "--plot", "r.svg", "--print", "<T*"]
         self.qrcuda("sweep", "flash.nl", "--vary", "P=1:2:5", *files)
         self.assertEqual(len(json.loads(self.read("r.json"))["rows"]), 5)
-        picture = ElementTree.fromstring(self.read("r.svg"))
-        self.assertIn("<T&>", [text.text for text in picture.findall("{*}text")])
+        self.assertIn("<T&>", self.words_in_plot("r.svg"))
+
+    def test_lists_and_logarithmic_ranges(self):
+        for side, wanted in {
+            "P=2{bar},1 atm,0.5 barg": [2e5, 101325, 151325],
+            "P=0.01{bar}:1{bar}:3:log": [1e3, 1e4, 1e5],
+            "P=3e5": [3e5],
+        }.items():
+            self.assertEqual(
+                [float(row[0]) for row in self.table(*FLASH, "--vary", side)[1:]], wanted
+            )
+
+    def test_a_plot_has_a_panel_for_each_dimension(self):
+        more = ["--print", "x[*", "--print", "liquid", "--plot", "r.svg"]
+        self.qrcuda(*FLASH, "--vary", "P=1{bar}:2{bar}:5", *more)
+        words = self.words_in_plot("r.svg")
+        self.assertEqual(words.count("P [bar]"), 3)
+        self.assertLessEqual({"T [K]", "liquid [kmol/h]", "x['toluene']"}, {*words})
+
+    def test_two_inputs_give_a_few_curves_or_else_contours(self):
+        grid = ["--vary", "vapour=10{kmol/h}:90{kmol/h}:9", "--plot", "r.svg"]
+        self.qrcuda(*FLASH, "--vary", "P=1{bar},2{bar}", *grid)
+        self.assertLessEqual({"P = 1 bar", "P = 2 bar"}, {*self.words_in_plot("r.svg")})
+        self.qrcuda(*FLASH, "--vary", "P=1{bar}:2{bar}:20", *grid)
+        self.assertLessEqual({"P [bar]", "vapour [kmol/h]"}, {*self.words_in_plot("r.svg")})
+
+    def test_failed_scenarios_are_marked_in_the_plot(self):
+        self.qrcuda(*FLASH, "--vary", "vapour=10:40:4", "--plot", "r.svg", status=1)
+        self.assertIn("not solved", " ".join(self.words_in_plot("r.svg")))
 
     def test_slips_are_refused_before_anything_is_written(self):
         slips = {
@@ -73,6 +92,8 @@ class GridTest(SweepTest):
             "P=1:2{bar}:3": "both ends",
             "P=1:2": "NAME=FROM:TO:COUNT",
             "P=1:2:0": "the count",
+            "P=0:2:3:log": "cannot reach or cross zero",
+            "P=1,2{bar}": "for every value",
             "P=1:nan:2": "expected a number",
             "Q=1:2:3": "Q",
         }
@@ -80,59 +101,6 @@ class GridTest(SweepTest):
             errors = self.qrcuda(*FLASH, "--vary", phrase, "--output", "r.csv", status=2)[1]
             self.assertIn(words, errors)
         self.assertFalse((self.folder / "r.csv").exists())
-
-
-class CasesTest(SweepTest):
-    def setUp(self):
-        super().setUp()
-        drum = "MODEL drum REFINES flash; share ALIASES z['benzene']; END drum;"
-        self.write("drum.a4c", (MODELS / "flash.a4c").read_text() + drum)
-        self.drum = ["sweep", "drum.a4c", "--print", "T"]
-
-    def test_files_as_spreadsheets_save_them(self):
-        clean = "P,share\n150000,0.25\n200000,0.5\n"
-        wanted = self.table(*self.drum, "--cases", self.write("c.csv", clean))
-        self.assertEqual([row[2] for row in wanted[1:]], ["converged"] * 2)
-        for saved in (
-            "\ufeffP [bar];share\r\n1,5;0,25\r\n;\r\n\r\n2;0,5",
-            '"P (kPa)", share [-],,\r150, 25%,,\r"200",0.5,,\r',
-            "P {bar}\tshare (%)\n1.5\t25\n2\t50%\n".encode("utf-16"),
-            ",Case,P,share,Remarks\n,run 1,150000,0.25,\n,run 2,2e5,0.5,as built\n",
-            "sep=;\n\nP;share;\n1,5E+05;,25;\n2e5;0,5;\n",
-            'P [bar],share\n"1,5","0,25"\n2,"0,5"\n',
-        ):
-            self.assertEqual(self.table(*self.drum, "--cases", self.write("c.csv", saved)), wanted)
-
-    def test_a_mark_that_may_separate_thousands_is_noted(self):
-        for saved, is_doubtful in {
-            "P [kPa]\n150\n120.000\n": True,
-            "P [kPa]\tRemark\n120,000\tx\n": True,
-            "P [kPa];share\n120.000;0.5\n": False,
-            "P [kPa],Remark\n120.000,x\n": False,
-        }.items():
-            report = self.report(*self.drum, "--cases", self.write("c.csv", saved))
-            self.assertEqual(report["rows"][-1][0], 120_000)
-            self.assertEqual("separates thousands" in " ".join(report["notes"]), is_doubtful)
-
-    def test_faults_have_their_place(self):
-        for saved, words in {
-            "P\n1e5\nabc\n": "c.csv:3:1: expected a number",
-            "P,share\n1e5\n": "c.csv:2:1: this row has 1 value",
-            "P,share\n1,5,0,5\n": "decimal commas",
-            "P;share\n;0,5\n": "c.csv:2:1: this cell is empty",
-            "P;share\n100.000;0,5\n": "separators of thousands",
-            'P,share\n"100,000",0.5\n': "separators of thousands",
-            "P [K]\n1\n": "c.csv:1:1: P is measured in",
-            "P;P\n1;2\n": "varied twice",
-            "P;shar\n1;2\n": "c.csv:1:3: shar: drum has no part shar; did you mean share?",
-            "1e5\n2e5\n": "expected the name",
-            "P\n": "no cases",
-            "Trials,\nP,share\n1,1\n": "no title above it",
-            '"P\n1\n': "never closed",
-            "PK\3\4": "save it as CSV",
-        }.items():
-            errors = self.qrcuda(*self.drum, "--cases", self.write("c.csv", saved), status=2)[1]
-            self.assertIn(words, errors)
 
 
 class ResumeTest(SweepTest):
@@ -155,6 +123,26 @@ class ResumeTest(SweepTest):
             self.assertTrue(target.read_text().startswith(before))
             self.assert_same_results(self.saved(target.name), self.saved("whole.csv"))
             self.assertEqual(self.report(*grid, target, "--resume")["resumed"], 3000)
+
+    def test_a_new_run_keeps_an_unfinished_one(self):
+        first = [*FLASH, "--vary", "P=1e5:2e5:9", "--output"]
+        second = [*FLASH, "--vary", "P=3e5:4e5:2", "--output", "r.csv"]
+        self.qrcuda(*first, "r.csv")
+        whole = self.saved("r.csv")
+        self.write("r.csv", "".join(self.read("r.csv").splitlines(True)[:4]))
+        self.assertIn("kept as r.partial.csv", self.qrcuda(*second)[1])
+        self.assertEqual(self.report(*first, "r.partial.csv", "--resume")["resumed"], 3)
+        self.assert_same_results(self.saved("r.partial.csv"), whole)
+        self.assertNotIn("kept", self.qrcuda(*second)[1])
+
+    def test_labels_and_units_are_resumed(self):
+        self.write("c.csv", 'case,P [barg]\n"a, b",0.1\n"two\nlines",0.7\nc,1\n')
+        sweep = [*FLASH, "--cases", "c.csv", "--units", "model", "--output", "r.csv"]
+        self.qrcuda(*sweep)
+        whole = self.saved("r.csv")
+        self.write("r.csv", self.read("r.csv")[:-5])
+        self.assertEqual(self.report(*sweep, "--resume")["resumed"], 2)
+        self.assertEqual([row[::3] for row in self.saved("r.csv")], [row[::3] for row in whole])
 
     def test_another_sweeps_output_is_left_alone(self):
         mine = ["sweep", "flash.nl", "--print", "T", "--output", "r.csv", "--resume", "--vary"]
@@ -189,6 +177,23 @@ class ResumeTest(SweepTest):
         self.write("r.csv.sweep", json.dumps(record))
         self.qrcuda("sweep", "m.nl", "--vary", "_svar[2]=1:3:3", "--output", "r.csv", "--resume")
         self.assertEqual([row[2] for row in self.saved("r.csv")], ["_svar[1]", "1", "2", "3"])
+
+    def test_a_file_begun_without_its_labels_is_completed_so(self):
+        """As the first release wrote them."""
+        self.write("m.nl", nl_text(["o1 v0 v1"], [0, 1], ["3", "4 1"]))
+        self.write("c.csv", "Remark,_svar[2]\nlow,1\nhigh,2\n")
+        self.write("r.csv", "_svar[2],status,_svar[1]\n1,converged,1\n")
+        record = {
+            "format": "qrcuda sweep",
+            "version": 1,
+            "model": "209ac0b01e9b224120594fb540245c9d",
+            "cases": "bd0b7f015aa4a3a490ead8e220c92d6c",
+        }
+        self.write("r.csv.sweep", json.dumps(record))
+        self.qrcuda("sweep", "m.nl", "--cases", "c.csv", "--output", "r.csv", "--resume")
+        self.assertEqual(
+            self.saved("r.csv")[1:], [["1", "converged", "1"], ["2", "converged", "2"]]
+        )
 
 
 @unittest.skipUnless(HAS_MPI, "built without MPI")

@@ -41,6 +41,7 @@ void Driver::wait_until(const std::function<bool()>& is_done) {
 // Until the work is done, and two frames have shown it.
 void Driver::wait() {
   wait_until([&] { return !document.is_busy(); });
+  if (!window.get_mapped()) return;
   int frames = 0;
   window.add_tick_callback([&](const auto&) { return ++frames < 3; });
   wait_until([&] { return frames == 3 && !document.is_busy(); });
@@ -125,6 +126,38 @@ void Driver::turn_to(const std::string& page) {
 void Driver::select_variable(const std::string& name) {
   turn_to("Variables");
   type("variable search", name);
+}
+
+std::string Driver::value_of(const std::string& name) {
+  select_variable(name);
+  return find<Gtk::Entry>("Value").get_text();
+}
+
+void Driver::choose_in_menu(const std::string& action) {
+  const Stopwatch clock;
+  REQUIRE(window.activate_action("win." + action));
+  if (action != "save") longest_pause = std::max(longest_pause, clock.seconds());
+  wait();
+}
+
+void Driver::choose_file(const std::filesystem::path& file) {
+  Gtk::Window* dialog = nullptr;
+  wait_until([&] {
+    for (Gtk::Window* top : Gtk::Window::list_toplevels()) {
+      if (GTK_IS_FILE_CHOOSER(top->gobj()) && top->get_mapped()) dialog = top;
+    }
+    return dialog != nullptr;
+  });
+  GtkFileChooser* chooser = GTK_FILE_CHOOSER(dialog->gobj());
+  const auto wanted = Gio::File::create_for_path(file);
+  gtk_file_chooser_set_current_folder(chooser, wanted->get_parent()->gobj(), nullptr);
+  gtk_file_chooser_set_current_name(chooser, file.filename().c_str());
+  wait_until([&] {
+    const Glib::RefPtr<Gio::File> named = Glib::wrap(gtk_file_chooser_get_file(chooser));
+    return named && named->equal(wanted);
+  });
+  gtk_dialog_response(GTK_DIALOG(dialog->gobj()), GTK_RESPONSE_ACCEPT);
+  wait_until([&] { return std::filesystem::exists(file) && !document.is_busy(); });
 }
 
 }  // namespace qrcuda::test

@@ -5,6 +5,8 @@
 
 namespace qrcuda::test {
 
+inline const std::filesystem::path models = QRCUDA_MODELS;
+
 // Starts GTK, once.
 struct Toolkit {
   Toolkit();
@@ -37,6 +39,11 @@ class Driver : Toolkit {
   void choose(const std::string& list, const std::string& choice);
   void turn_to(const std::string& page);
   void select_variable(const std::string& name);
+  // As the Variables page shows it.
+  std::string value_of(const std::string& name);
+  void choose_in_menu(const std::string& action);
+  // Answers the dialog that asks for one.
+  void choose_file(const std::filesystem::path& file);
 
   gui::Document document;
   gui::Window window{document};

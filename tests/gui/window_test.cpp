@@ -11,8 +11,6 @@
 namespace qrcuda::test {
 namespace {
 
-const std::filesystem::path models = QRCUDA_MODELS;
-
 const std::string tank = R"(REQUIRE "atoms.a4l";
 MODEL part; level IS_A distance; END part;
 MODEL tank;
@@ -25,11 +23,6 @@ METHODS
     METHOD deepen; depth := 5 {m}; END deepen;
 END tank;
 )";
-
-std::string value_shown(Driver& user, const std::string& name) {
-  user.select_variable(name);
-  return user.find<Gtk::Entry>("Value").get_text();
-}
 
 }  // namespace
 
@@ -46,21 +39,21 @@ TEST_CASE("open, browse, edit with units, run a method and solve") {
 
   user.click("solve");
   CHECK_THAT(user.text_of("verdict"), mentions("Converged"));
-  CHECK(value_shown(user, "share") == "0.25");
+  CHECK(user.value_of("share") == "0.25");
   user.select_variable("inner.level");
   user.enter("Value", "1 m");
-  CHECK(value_shown(user, "inner.level") == "100");
+  CHECK(user.value_of("inner.level") == "1");
   CHECK_THAT(user.text_of("verdict"), mentions("Changed since the last solve"));
   user.enter("Value", "3 K");
   CHECK_THAT(user.text_of("message"), mentions("cannot be given in K"));
   user.choose("Method", "deepen");
   user.click("run method");
   user.click("solve");
-  CHECK(value_shown(user, "share") == "0.2");
+  CHECK(user.value_of("share") == "0.2");
 
   user.document.export_values(folder.path() / "values.csv");
   user.wait();
-  CHECK_THAT(read_file(folder.path() / "values.csv"), mentions("inner.level,100,cm"));
+  CHECK_THAT(read_file(folder.path() / "values.csv"), mentions("inner.level,1,m"));
 }
 
 TEST_CASE("the degrees of freedom follow every edit") {
@@ -74,7 +67,7 @@ TEST_CASE("the degrees of freedom follow every edit") {
   user.enter("statement", "FIX share := 0.5");
   CHECK_THAT(user.text_of("freedom"), mentions("0 degrees"));
   user.click("solve");
-  CHECK(value_shown(user, "depth") == "1");
+  CHECK(user.value_of("depth") == "1");
 }
 
 TEST_CASE("a failure's diagnosis leads to the equation and the variable, and can be undone") {
@@ -93,9 +86,9 @@ TEST_CASE("a failure's diagnosis leads to the equation and the variable, and can
   user.press(*user.find_all("variable link").back());
   user.wait();
   CHECK(user.find<Gtk::Entry>("Value").get_text().raw() == "2");
-  CHECK(value_shown(user, "share") != "0.25");
+  CHECK(user.value_of("share") != "0.25");
   user.click("restore");
-  CHECK(value_shown(user, "share") == "0.25");
+  CHECK(user.value_of("share") == "0.25");
 }
 
 TEST_CASE("the user steps through a reactor's steady states") {
@@ -109,7 +102,7 @@ TEST_CASE("the user steps through a reactor's steady states") {
   for (int k = 1; k <= 3; ++k) {
     CHECK_THAT(user.text_of("next root"), mentions(fmt::format("Root {} of 3", k)));
     CHECK_THAT(user.text_of("verdict"), mentions("Converged"));
-    temperatures.insert(std::lround(std::stod(value_shown(user, "T"))));
+    temperatures.insert(std::lround(std::stod(user.value_of("T"))));
     user.click("next root");
   }
   CHECK(temperatures == std::set<long>{324, 350, 370});
@@ -128,8 +121,10 @@ TEST_CASE("a long solve shows its progress, and stops when told to") {
   user.type("effort", "1e6");
   user.click("close");
   user.press(user.find_any("solve"));
-  user.wait_until(
-      [&] { return user.find<gui::ChartView>("convergence").chart().series[0].points.size() > 3; });
+  user.wait_until([&] {
+    const chart::Figure& shown = user.find<gui::ChartView>("convergence").figure();
+    return !shown.empty() && shown[0].series[0].points.size() > 3;
+  });
   CHECK_FALSE(user.find_any("solve").is_sensitive());
   user.click("stop");
   CHECK_THAT(user.text_of("verdict"), mentions("interrupted"));
@@ -143,7 +138,7 @@ TEST_CASE("a load error shows its line, and a changed file can be reloaded") {
   folder.write("tank.a4c", tank);
   user.wait_until([&] { return !user.find_all("reload").empty(); });
   user.click("reload");
-  CHECK(value_shown(user, "depth") == "2");
+  CHECK(user.value_of("depth") == "2");
   user.open(folder.write("bad.nl", "g3 1 1 0\n one two\n"));
   CHECK_THAT(user.text_of("welcome"), mentions("bad.nl:2:") && mentions("|  one two"));
 }
@@ -155,7 +150,7 @@ TEST_CASE("after choosing a broken model, another can be chosen") {
   user.choose("Model", "leak");
   CHECK_THAT(user.text_of("welcome"), mentions("no type nonsense"));
   user.choose("Model", "tank");
-  CHECK(value_shown(user, "depth") == "2");
+  CHECK(user.value_of("depth") == "2");
 }
 
 TEST_CASE("another model of the file, its blocks, and a sweep") {
@@ -171,7 +166,7 @@ TEST_CASE("another model of the file, its blocks, and a sweep") {
   user.type("sweep outputs", "at[0].T, at[13].T");
   user.click("run sweep");
   CHECK_THAT(user.text_of("sweep result"), mentions("101 of 101 scenarios converged"));
-  CHECK(user.find<gui::ChartView>("sweep chart").chart().series.at(1).points.at(50).y ==
+  CHECK(user.find<gui::ChartView>("sweep chart").figure().at(0).series.at(1).points.at(50).y ==
         Approx(352.012431));
 }
 
@@ -203,7 +198,7 @@ TEST_CASE("a plugin with two devices gets its own panel and parameters") {
                                           mentions("failed: it is too hot"));
   CHECK_FALSE(user.find_all("benchmark").at(1)->is_sensitive());
   user.click("benchmark");
-  CHECK(user.find<gui::ChartView>("saturation chart").chart().series.size() == 2);
+  CHECK(user.find<gui::ChartView>("saturation chart").figure().at(0).series.size() == 2);
   user.click("parameters");
   CHECK(user.find_any("backend=cuda").is_sensitive());
   CHECK(user.find<Gtk::Entry>("patience").get_text().raw() == "0.5");
@@ -218,12 +213,38 @@ TEST_CASE("pauses", "[.]") {
     fmt::print("{:<12}{:6.0f} ms\n", work, 1000 * std::exchange(user.longest_pause, 0));
   };
   user.longest_pause = 0;
-  user.open(models / "column.a4c", "column_5000");
+  user.open(models / "column.a4c", "column_2000");
   report("loading");
   user.click("solve");
   report("solving");
   for (const char* text : {"a", "at[12", "x*ol", "", "t"}) user.type("variable search", text);
   report("searching");
+  user.select_variable("reflux_ratio");
+  user.enter("Value", "1.6");
+  for (const char* action : {"solve", "undo", "redo"}) user.choose_in_menu(action);
+  report("editing");
+  user.turn_to("Profile");
+  user.enter("profile names", "at[*].T, at[*].x[*]");
+  report("Profile");
+  user.turn_to("Results");
+  user.enter("result names", "at[10*].T");
+  report("Results");
+  user.select_variable("reflux_ratio");
+  user.click("sweep this");
+  user.type("sweep count", "8");
+  user.enter("sweep outputs", "reboiler_duty");
+  report("Sweep");
+  const ScratchFolder folder;
+  user.choose_in_menu("save");
+  user.choose_file(folder.path() / "case.json");
+  user.choose_in_menu("reload");
+  report("files");
+  user.enter("statement", "FREE D");
+  user.click("all candidates");
+  report("candidates");
+  user.choose_in_menu("undo");
+  user.choose("variable filter", "All");
+  user.click("solve");
   for (const char* page : {"Variables", "Equations", "Blocks"}) {
     user.turn_to(page);
     const auto place = user.find<gui::Table>(lower_case(page)).get_vadjustment();

@@ -21,6 +21,7 @@ KEPT(qrcuda_scenarios, sensitivities, 40);
 KEPT(qrcuda_sweep_state, start, 56);
 KEPT(qrcuda_plugin, end_sweep, 136);
 KEPT(qrcuda_plugin, linearize, 144);
+KEPT(qrcuda_system, units_of, 64);
 KEPT(qrcuda_report, roots, 312);
 KEPT(qrcuda_linearization, jacobian, 56);
 

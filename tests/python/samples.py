@@ -8,6 +8,7 @@ import pyomo.environ as pyo
 
 MODELS = Path(__file__).resolve().parents[2] / "models"
 FUNCTIONS = str(Path(os.environ["QRCUDA_BUILD"]) / "mocks" / "libfunctions.so")
+os.environ["XDG_CONFIG_HOME"] = os.devnull  # The user's preferred units are not for the tests.
 logging.getLogger("qrcuda").addHandler(logging.NullHandler())
 
 

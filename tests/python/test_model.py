@@ -37,6 +37,24 @@ def tank():
 
 
 class ValuesTest(unittest.TestCase):
+    def test_celsius_and_gauge_pressures(self):
+        model = flash()
+        model["T"], model["P"] = "25 degC", "1 barg"
+        self.assertEqual((model["T"], model["P"]), (298.15, 201325))
+        self.assertEqual((model.value("T", "degF"), model.units("T")), (77, "degC"))
+
+    def test_a_case_is_saved_and_loaded(self):
+        file = Path(self.enterContext(tempfile.TemporaryDirectory())) / "case.json"
+        model, fresh = flash(), flash()
+        model.fix("T", "390 K")
+        model.free("P")
+        model.solve()
+        model.save(file)
+        self.assertEqual(fresh.load(file), [])
+        self.assertEqual(fresh.values("*"), model.values("*"))
+        self.assertEqual((fresh.is_fixed("T"), fresh.is_fixed("P")), (True, False))
+        self.assertRaisesRegex(qrcuda.InputError, "cannot read", fresh.load, file.with_name("no"))
+
     def test_a_specification_can_be_turned_round(self):
         model = flash()
         model["P"] = "2 bar"

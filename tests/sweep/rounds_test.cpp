@@ -16,6 +16,9 @@ struct Doubler : plugin::Sweep {
     std::this_thread::sleep_for(delay);
     std::ranges::fill(statuses, qrcuda::Status::Converged);
     std::ranges::transform(inputs, results.begin(), [](double input) { return 2 * input; });
+    for (size_t k = 0; k < inputs.size(); ++k) {
+      if (inputs[k] == interrupted_input) statuses[k] = qrcuda::Status::Interrupted;
+    }
     start = {inputs.back()};
     most_ahead = std::max(most_ahead, ahead++);
   }
@@ -27,6 +30,7 @@ struct Doubler : plugin::Sweep {
   void add_start(std::span<const double> /*start*/) override { ++starts_received; }
 
   std::chrono::microseconds delay{0};
+  double interrupted_input = -1;
   std::vector<double> start;
   int ahead = 0, most_ahead = 0, starts_received = 0;
 };
@@ -45,7 +49,7 @@ TEST_CASE("ranks of unequal speed deliver every scenario once, in order, within 
   const int first = GENERATE(0, 290, 300);
   Script script("MODEL m; p, y IS_A factor; y = 2 * p; END m;", "FIX p");
   sweep::Cases cases;
-  cases.add_range(script.model(), "p=0:299:300");
+  cases.add_side(script.model(), "p=0:299:300");
   const auto ranks = sweep::make_in_memory(size);
   std::vector<Doubler> solvers(size);
   std::vector<Keeper> sinks(size);
@@ -72,10 +76,23 @@ TEST_CASE("ranks of unequal speed deliver every scenario once, in order, within 
   CHECK((starts > 0) == (first < 300));
 }
 
+TEST_CASE("an interrupted chunk keeps the rows before its first unfinished one") {
+  Script script("MODEL m; p, y IS_A factor; y = 2 * p; END m;", "FIX p");
+  sweep::Cases cases;
+  cases.add_side(script.model(), "p=0:99:100");
+  Doubler solver;
+  solver.interrupted_input = 10;
+  Keeper sink;
+  sweep::Summary summary;
+  run_rounds({cases, 1, 3}, solver, *sweep::make_in_memory(1)[0], sink, summary);
+  CHECK(summary.status() == "interrupted");
+  CHECK(sink.results == std::vector<double>{0, 2, 4, 6, 8, 10, 12, 14, 16, 18});
+}
+
 TEST_CASE("when one rank is told to stop, all do") {
   Script script("MODEL m; p, y IS_A factor; y = 2 * p; END m;", "FIX p");
   sweep::Cases cases;
-  cases.add_range(script.model(), "p=0:1:1000000000");
+  cases.add_side(script.model(), "p=0:1:1000000000");
   const auto ranks = sweep::make_in_memory(2);
   std::array<Doubler, 2> solvers;
   std::array<Keeper, 2> sinks;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "session/chart.hpp"
+#include "session/chart/chart.hpp"
 #include "support/text.hpp"
 
 namespace qrcuda::chart {
@@ -28,11 +28,17 @@ class Svg : public Canvas {
     body += "<polyline points=\"";
     for (const Point point : points) body += fmt::format("{:.1f},{:.1f} ", point.x, point.y);
     body += fmt::format("\" fill=\"none\" stroke=\"#{:06x}\" stroke-width=\"{}\"/>\n", colour(pen),
-                        pen < 0 ? 1 : 2);
+                        pen == ink || pen == grid ? 1 : 2);
   }
   void dot(Point centre, int pen) override {
     body += fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"3.5\" fill=\"#{:06x}\"/>\n",
                         centre.x, centre.y, colour(pen));
+  }
+  // The stroke closes the seams between neighbours.
+  void fill(std::span<const Point> corners, unsigned colour) override {
+    body += "<polygon points=\"";
+    for (const Point point : corners) body += fmt::format("{:.1f},{:.1f} ", point.x, point.y);
+    body += fmt::format("\" fill=\"#{0:06x}\" stroke=\"#{0:06x}\"/>\n", colour);
   }
   void text(Point place, const std::string& words, Anchor anchor) override {
     constexpr std::array anchors{"start", "middle", "end"};
@@ -50,15 +56,17 @@ class Svg : public Canvas {
 
 }  // namespace
 
-std::string to_svg(const Chart& chart) {
-  constexpr double width = 800;
-  const double height = std::max(480.0, 120 + 24 * double(chart.y.categories.size()));
+std::string to_svg(const Figure& figure) {
+  const double width = figure.size() > 1 ? 1100 : 800;
+  double height = figure.size() > 2 ? 760 : 480;
+  for (const Chart& chart : figure)
+    height = std::max(height, 120 + 24 * double(chart.y.categories.size()));
   Svg svg;
-  draw(chart, width, height, svg);
+  draw(figure, width, height, svg);
   return fmt::format(
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} "
       "{1}\" "
-      "font-family=\"sans-serif\" font-size=\"12\">\n"
+      "font-family=\"sans-serif\" font-size=\"12\" stroke-linejoin=\"round\">\n"
       "<rect width=\"{0}\" height=\"{1}\" fill=\"white\"/>\n{2}</svg>\n",
       width, height, svg.body);
 }

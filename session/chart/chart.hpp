@@ -22,16 +22,30 @@ struct Axis {
   bool is_logarithmic = false;
   // Instead of numbers: point k belongs to category k.
   std::vector<std::string> categories;
+  bool is_whole = false;
+};
+
+// A height at each point of a grid, shown by contours.
+struct Surface {
+  std::vector<double> x, y;
+  std::vector<double> heights;  // Row by row, with x changing fastest. NaN is a hole.
 };
 
 struct Chart {
   std::string title;
   Axis x, y;
   std::vector<Series> series;
+  Surface surface;
+  // Marked by crosses; on the axis, if they have no y.
+  std::vector<Point> failures;
 };
 
+// Panels that are drawn together.
+using Figure = std::vector<Chart>;
+inline constexpr size_t most_panels = 6, most_series = 8;
+
 // A series' number, or one of these.
-inline constexpr int ink = -1, grid = -2;
+inline constexpr int ink = -1, grid = -2, alarm = -3;
 
 // Red, green and blue in one number; they suit light and dark backgrounds.
 unsigned colour_of(int series);
@@ -43,12 +57,14 @@ class Canvas {
   virtual ~Canvas() = default;
   virtual void line(std::span<const Point> points, int pen) = 0;
   virtual void dot(Point centre, int pen) = 0;
+  // `colour` is as from colour_of().
+  virtual void fill(std::span<const Point> corners, unsigned colour) = 0;
   // Centred vertically on `place`.
   virtual void text(Point place, const std::string& words, Anchor anchor) = 0;
 };
 
-void draw(const Chart& chart, double width, double height, Canvas& canvas);
+void draw(const Figure& figure, double width, double height, Canvas& canvas);
 
-std::string to_svg(const Chart& chart);
+std::string to_svg(const Figure& figure);
 
 }  // namespace qrcuda::chart

@@ -1,0 +1,182 @@
+#include "session/preferred_units.hpp"
+#include "support/scratch_folder.hpp"
+#include "tests/catch.hpp"
+#include "tests/gui/driver.hpp"
+
+namespace qrcuda::test {
+namespace {
+
+// Types into the table, and leaves the cell without Enter.
+void type_in_table(Driver& user, const std::string& variable, const std::string& text) {
+  user.select_variable(variable);
+  auto& table = user.find<gui::Table>("variables");
+  table.activated.emit(table.rows().at(0));
+  user.wait();
+  user.type("cell editor", text);
+}
+
+void fill_sweep_input(Driver& user, const std::string& suffix,
+                      const std::array<std::string, 4>& texts) {
+  user.type("sweep input" + suffix, texts[0]);
+  user.type("sweep from" + suffix, texts[1]);
+  user.type("sweep to" + suffix, texts[2]);
+  user.type("sweep count" + suffix, texts[3]);
+}
+
+std::string clipboard_text(Driver& user) {
+  const auto clipboard = user.window.get_clipboard();
+  std::optional<std::string> text;
+  clipboard->read_text_async([&](const auto& done) { text = clipboard->read_text_finish(done); });
+  user.wait_until([&] { return text.has_value(); });
+  return text.value_or("");
+}
+
+void turn_the_flash_round(Driver& user) {
+  user.select_variable("T");
+  user.click("fixed toggle");
+  CHECK_THAT(user.text_of("diagnosis"), mentions("over-specified"));
+  user.click("Free P");
+  type_in_table(user, "T", "110 degC");
+  user.choose_in_menu("solve");
+  CHECK_THAT(user.text_of("verdict"), mentions("Converged"));
+}
+
+// By the Rachford-Rice equation, solved apart.
+constexpr double bar_at_110_celsius = 1.1510589, bar_at_120_celsius_and_40 = 1.5716312;
+
+}  // namespace
+
+TEST_CASE("a day's work: specify in Celsius, solve, undo, study, save, quit and reopen") {
+  const ScratchFolder folder;
+  const std::filesystem::path saved = folder.path() / "monday.json";
+  State left;
+  {
+    Driver user;
+    user.open(folder.write("flash.a4c", read_file(models / "flash.a4c")));
+    turn_the_flash_round(user);
+    CHECK(std::stod(user.value_of("P")) == Approx(bar_at_110_celsius));
+    user.choose_in_menu("undo");
+    CHECK(user.value_of("P") == "1");
+    CHECK(user.value_of("T") == "110");
+    user.choose_in_menu("undo");
+    CHECK(user.value_of("T") == "370");
+    user.choose_in_menu("redo");
+    user.choose_in_menu("redo");
+    CHECK(std::stod(user.value_of("P")) == Approx(bar_at_110_celsius));
+
+    user.turn_to("Sweep");
+    fill_sweep_input(user, "", {"T", "100", "120", "5"});
+    fill_sweep_input(user, " 2", {"vapour", "20", "60", "3"});
+    user.enter("sweep outputs", "P");
+    CHECK_THAT(user.text_of("sweep result"), mentions("15 of 15 scenarios converged"));
+    CHECK(user.find<gui::ChartView>("sweep chart").figure().at(0).series.size() == 3);
+    user.choose("sweep style", "Contours");
+    CHECK(user.find<gui::ChartView>("sweep chart").figure().at(0).surface.heights.size() == 15);
+    user.find<gui::Table>("sweep rows").select(9);
+    user.wait();
+    CHECK(std::stod(user.value_of("P")) == Approx(bar_at_120_celsius_and_40));
+
+    user.choose_in_menu("quit");
+    user.click("cancel");
+    REQUIRE(user.window.get_mapped());
+    user.choose_in_menu("save");
+    user.choose_file(saved);
+    left = user.document.snapshot->state;
+    user.choose_in_menu("quit");
+    CHECK_FALSE(user.window.get_mapped());
+  }
+  Driver user;
+  user.choose_in_menu("recent-1");
+  CHECK(user.document.case_file == saved);
+  CHECK(user.document.snapshot->state.value == left.value);
+  CHECK(user.document.snapshot->state.fixed == left.fixed);
+  CHECK(user.value_of("T") == "120");
+  CHECK_FALSE(user.document.is_modified());
+}
+
+TEST_CASE("an edit that is still being typed is saved on quitting, if the user wants") {
+  const ScratchFolder folder;
+  Driver user;
+  user.open(models / "flash.a4c");
+  type_in_table(user, "P", "2");
+  user.choose_in_menu("quit");
+  user.click("save");
+  user.choose_file(folder.path() / "case.json");
+  CHECK_FALSE(user.window.get_mapped());
+  CHECK_THAT(read_file(folder.path() / "case.json"),
+             mentions(R"("name":"P","fixed":true,"value":200000.0)"));
+}
+
+TEST_CASE("the results get a column for each solve, in the chosen units, and are copied") {
+  Driver user;
+  user.open(models / "flash.a4c");
+  user.choose_in_menu("units");
+  user.enter("pressure", "degC");
+  CHECK_THAT(user.text_of("units fault"), mentions("degC is no unit of pressure"));
+  user.enter("pressure", "kPa");
+  user.click("close");
+  CHECK(read_preferred_units() == std::vector<std::string>{"kPa"});
+  user.click("solve");
+  type_in_table(user, "P", "250");
+  user.click("solve");
+  user.turn_to("Results");
+  user.enter("result names", "P, feed");
+  user.click("copy results");
+  CHECK(clipboard_text(user) ==
+        "name\tunits\tsolve 1\tsolve 2\nP\tkPa\t100\t250\nfeed\tkmol/h\t100\t100\n");
+  write_preferred_units({});
+}
+
+TEST_CASE("reloading keeps the user's values, and takes the file's other changes") {
+  const ScratchFolder folder;
+  const auto text = [](const std::string& b) {
+    return "REQUIRE \"atoms.a4l\"; MODEL m; a, b, c IS_A factor; c = a + b; METHODS "
+           "METHOD on_load; FIX a := 1; FIX b := " +
+           b + "; END on_load; END m;";
+  };
+  Driver user;
+  user.open(folder.write("m.a4c", text("2")));
+  type_in_table(user, "a", "10");
+  folder.write("m.a4c", text(";;)"));
+  user.choose_in_menu("reload");
+  CHECK(user.value_of("a") == "10");
+  folder.write("m.a4c", text("5"));
+  user.choose_in_menu("reload");
+  user.click("solve");
+  CHECK(user.value_of("c") == "15");
+}
+
+TEST_CASE("a faulty case changes nothing in the window") {
+  const ScratchFolder folder;
+  Driver user;
+  user.open(models / "flash.a4c");
+  type_in_table(user, "P", "2");
+  const auto cut = folder.write("cut.json", R"({"format":"qrcuda case","version":1,"variables":[
+    {"name":"P","value":5e5},)");
+  user.document.load_case(cut);
+  user.wait();
+  CHECK_THAT(user.text_of("message"), mentions("was it cut off?"));
+  user.open(cut);
+  CHECK(user.value_of("P") == "2");
+}
+
+TEST_CASE("a method is logged and undone, and an array has a profile") {
+  Driver user;
+  user.open(models / "column.a4c");
+  user.click("solve");
+  user.select_variable("at[3].T");
+  user.click("profile this");
+  const chart::Figure profile = user.find<gui::ChartView>("profile chart").figure();
+  CHECK(profile.at(0).series.at(0).points.size() == 32);
+  CHECK(profile[0].series[0].points[3].y == Approx(std::stod(user.value_of("at[3].T"))));
+  user.enter("statement", "reflux_ratio := 4");
+  user.choose("Method", "specify");
+  user.click("run method");
+  user.turn_to("Log");
+  CHECK_THAT(user.find<Gtk::TextView>("log").get_buffer()->get_text().raw(),
+             mentions("specify\n") && mentions("reflux_ratio = 1.5"));
+  user.choose_in_menu("undo");
+  CHECK(user.value_of("reflux_ratio") == "4");
+}
+
+}  // namespace qrcuda::test
