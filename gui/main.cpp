@@ -26,6 +26,7 @@ int main(int argc, char** argv) {
     window.present();
     if (!word.empty()) document.open(word, "");
   });
+  window.signal_hide().connect([&] { application->quit(); });
   const int status = application->run();
   // A model that is still loading cannot be interrupted, but a file that is being saved must be
   // whole.

@@ -130,7 +130,9 @@ void MenuBar::list_recent_files() {
     return !item->has_application(program_name) || !item->exists();
   });
   std::ranges::sort(items, [](const auto& a, const auto& b) {
-    return a->get_modified().compare(b->get_modified()) > 0;
+    // gtkmm 4.8's get_modified() releases a date that it does not own.
+    return g_date_time_compare(gtk_recent_info_get_modified(a->gobj()),
+                               gtk_recent_info_get_modified(b->gobj())) > 0;
   });
   items.resize(std::min(items.size(), most_recent_files));
   recent_->remove_all();

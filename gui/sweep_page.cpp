@@ -27,7 +27,7 @@ SweepPage::SweepPage(Document& document)
   outputs_.set_name("sweep outputs");
   outputs_.set_placeholder_text("results, separated by commas");
   outputs_.set_hexpand();
-  outputs_.signal_activate().connect([this] { start_.activate(); });
+  outputs_.signal_activate().connect([this] { start(); });
   style_.set_name("sweep style");
   set_choices(style_, {"Automatic", "Curves", "Contours"});
   style_.property_selected().signal_changed().connect([this] {
@@ -70,7 +70,7 @@ void SweepPage::attach_input(Gtk::Grid& grid, int number) {
     entry->set_name(name + suffix);
     entry->set_width_chars(entry == &input.name ? 16 : 8);
     entry->set_max_width_chars(entry->get_width_chars());
-    entry->signal_activate().connect([this] { start_.activate(); });
+    entry->signal_activate().connect([this] { start(); });
   }
   input.name.set_placeholder_text(number == 0 ? "a fixed variable" : "another, if any");
   input.name.signal_changed().connect([this, &input] { show_units(input); });
@@ -104,6 +104,7 @@ void SweepPage::suggest(Index variable) {
 }
 
 void SweepPage::start() {
+  if (!document_.is_ready()) return;
   document_.finish_edits.emit();
   SweepRun::Wish wish{.outputs = split_names(outputs_.get_text().raw())};
   // The first runs along the plots, so it has to change fastest.

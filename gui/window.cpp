@@ -37,6 +37,7 @@ Window::Window(Document& document)
   Gtk::StyleContext::add_provider_for_display(get_display(), styles,
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
   set_default_size(1280, 800);
+  set_hide_on_close();  // The document may still have something to tell its parts.
   Gtk::Box& content = make_column({&menu_bar_, &toolbar_, &make_banner(), &make_pages(),
                                    Gtk::make_managed<Gtk::Separator>(), &make_status_bar()});
   content.set_spacing(0);

@@ -7,12 +7,14 @@ _qrcuda() {
   case $previous in
     --backend) choices='auto cpu cuda' ;;
     --linear) choices='auto lu qr' ;;
+    --units) choices='si model' ;;
     --solver) choices=$("$program" solvers 2>/dev/null | grep -oP '^\S+(?= [0-9])') ;;
     --option)
       compopt -o nospace 2>/dev/null
       choices=$("$program" solvers 2>/dev/null | grep -oE '^ +[a-z_]+=' | sort -u)
       ;;
     --cases) pattern='!*.[cC][sS][vV]' ;;
+    --load | --save) pattern='!*.json' ;;
     --output) pattern='!*.@(csv|json)' ;;
     --plot) pattern='!*.svg' ;;
     --model | --steps | --set | --print | --vary | --staleness | --repeats) return ;;
@@ -22,7 +24,7 @@ _qrcuda() {
       elif [[ ${command[*]} == '' || ${command[*]} == bench ]]; then
         choices=$("$program" "${command[@]}" --help | sed -nE '/^Subcommands/I,$s/^  ([a-z]+) .*/\1/p')
       else
-        pattern='!*.@(a4c|a4l|nl)'
+        pattern='!*.@(a4c|a4l|nl|json)'
       fi
       ;;
   esac

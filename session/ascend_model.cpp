@@ -41,6 +41,15 @@ NamedValue named(ascend::Reading reading) {
   return {std::move(reading.name), reading.value, std::move(reading.unit), reading.variable};
 }
 
+// "2 {bar}" for "2 bar". Anything else is an expression already.
+std::string with_braces(std::string_view value) {
+  const auto [number, units] = Quantity(value);
+  const bool is_word = !units.empty() && (std::isalpha(static_cast<unsigned char>(units[0])) != 0 ||
+                                          units.starts_with("°"));
+  if (!is_word || value.find('{') != std::string_view::npos) return std::string(value);
+  return fmt::format("{} {{{}}}", number, units);
+}
+
 class LogicalRegions : public Regions {
  public:
   explicit LogicalRegions(ascend::Simulation& simulation)
@@ -92,7 +101,7 @@ class AscendModel : public Model {
 
   void assign(std::string_view name, std::string_view value) override {
     if (const auto failure =
-            simulation_.run("--set", fmt::format("{} := {}", name, value), nullptr)) {
+            simulation_.run("--set", fmt::format("{} := {}", name, with_braces(value)), nullptr)) {
       throw InputError(*failure);
     }
   }

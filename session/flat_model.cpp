@@ -9,10 +9,12 @@
 namespace qrcuda {
 
 std::vector<Finding> FlatModel::run(std::string_view steps, StepHost& host) {
-  if (trimmed(steps) != "SOLVE") {
-    throw InputError("an .nl file has no methods, so its only step is SOLVE");
+  for (const std::string_view step : split(steps, ';')) {
+    if (trimmed(step).empty()) continue;
+    if (trimmed(step) != "SOLVE")
+      throw InputError("an .nl file has no methods, so its only step is SOLVE");
+    if (!host.solve()) break;
   }
-  host.solve();
   return {};
 }
 

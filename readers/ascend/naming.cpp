@@ -57,8 +57,10 @@ std::string Naming::of(const Instance& instance) const {
 
 Error in_instance(const Error& error, const Pool& pool, Instance& root, Instance& where) {
   const std::string name = Naming(pool, *root.self()).of(*where.self());
-  return {error.position(), fmt::format("{} (in {})", error.reason(),
-                                        name.empty() ? *where.self()->type->name : name)};
+  const std::string place =
+      fmt::format(" (in {})", name.empty() ? *where.self()->type->name : name);
+  // What is assigned just before a solve fails within two runs.
+  return {error.position(), error.reason() + (error.reason().ends_with(place) ? "" : place)};
 }
 
 // A part may have millions of names, so it is entered once for each way of matching, not each name.

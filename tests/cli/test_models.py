@@ -91,7 +91,7 @@ class ModelsTest(ProgramTest):
             "diagnose", "tank.a4c", "--set", "t=3{h}", "--plot", "p.svg", status=1
         )
         self.assertIn(
-            "level is forced to -1, below its lower bound of 0, by drain (tank.a4c:5:2)", output
+            "level is forced to -1 m, below its lower bound of 0 m, by drain (tank.a4c:5:2)", output
         )
         fills = [part.get("fill") for part in ElementTree.parse(self.folder / "p.svg").iter()]
         self.assertIn("#d62728", fills)

@@ -51,10 +51,10 @@ class SavedCaseTest(ProgramTest):
         self.write("flash.a4c", self.read("flash.a4c").replace("y['benzene'] >", "y['benzene'] <"))
         self.qrcuda("solve", "flash.a4c", status=1)
         self.qrcuda(
-            "solve", "flash.a4c", "--set", "P=2{bar}", "--set", "vapour=9", "--save", "a.json"
+            "solve", "flash.a4c", "--set", "P=2{bar}", "--set", "vapour=9 mol/s", "--save", "a.json"
         )
         self.qrcuda("solve", "flash.a4c", "--load", "a.json")
-        flags = ["--load", "a.json", "--set", "P=3e5", "--print", "P", "--print", "vapour"]
+        flags = ["--load", "a.json", "--set", "P=3{bar}", "--print", "P", "--print", "vapour"]
         self.assertEqual(
             self.report("solve", "flash.a4c", *flags)["values"], {"P": 3e5, "vapour": 9}
         )

@@ -100,4 +100,4 @@ class UnitsTest(ProgramTest):
         column = ["solve", MODELS / "column.a4c", "--plot", "p.svg", "--print"]
         self.qrcuda(*column, "at[*].T", "--print", "L[*]")
         self.assertLessEqual({"at[*].T [K]", "L[*] [mol/s]"}, {*self.words_in_plot("p.svg")})
-        self.assertIn("subscript", self.qrcuda(*column, "P", status=2)[1])
+        self.assertIn("elements of an array", self.qrcuda(*column, "P", status=2)[1])

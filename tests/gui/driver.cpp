@@ -16,7 +16,10 @@ void visit_shown(Gtk::Widget& widget, const std::function<void(Gtk::Widget&)>& a
 
 }  // namespace
 
-Toolkit::Toolkit() { static const auto application = Gtk::Application::create(); }
+Toolkit::Toolkit() {
+  static const auto application = Gtk::Application::create();
+  g_set_prgname("test_gui");
+}
 
 Driver::Driver() {
   window.present();

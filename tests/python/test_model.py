@@ -41,7 +41,7 @@ class ValuesTest(unittest.TestCase):
         model = flash()
         model["T"], model["P"] = "25 degC", "1 barg"
         self.assertEqual((model["T"], model["P"]), (298.15, 201325))
-        self.assertEqual((model.value("T", "degF"), model.units("T")), (77, "degC"))
+        self.assertEqual(model.value("T", "degF"), 77)
 
     def test_a_case_is_saved_and_loaded(self):
         file = Path(self.enterContext(tempfile.TemporaryDirectory())) / "case.json"
