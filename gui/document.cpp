@@ -35,6 +35,23 @@ std::string name_of_edit(const std::string& variable, Model::Field field, const 
 
 }  // namespace
 
+void Document::OpenModel::record(const std::string& step, const SharedReport& outcome) {
+  constexpr size_t most_solutions = 20;
+  history->record(step);
+  if (!outcome || outcome->status == Status::NoSolve) return;
+  if (outcome->status != Status::Converged) {
+    solutions.erase(history->revision());
+  } else if (!session.is_stale()) {
+    solutions[history->revision()] = outcome;
+  }
+  if (solutions.size() > most_solutions) solutions.erase(solutions.begin());
+}
+
+Document::SharedReport Document::OpenModel::present_solution() const {
+  const auto found = solutions.find(history->revision());
+  return found == solutions.end() ? nullptr : found->second;
+}
+
 Document::Document() {
   submit("Looking for solvers", [this] {
     return [this, found = plugin::list_plugins()] {
@@ -88,7 +105,7 @@ void Document::change(const std::string& activity, const std::string& step,
               fault = as_utf8(error.what());  // A method may have changed the model on its way.
             }
             const long before = open_->history->revision();
-            open_->history->record(step);
+            open_->record(step, result);
             const bool is_news = fault.empty() || open_->history->revision() != before;
             return [=, this, refresh = refreshed()] {
               if (!outline) return;
@@ -101,7 +118,7 @@ void Document::change(const std::string& activity, const std::string& step,
               if (!fault.empty()) said.emit(fault, true);
               if (!result || result->status == Status::NoSolve) return;
               if (is_new_report) logged.emit(outcome_list(*result));
-              if (is_solved()) solved.emit();
+              if (is_solved() && step != "Undo" && step != "Redo") solved.emit();
             };
           });
 }
@@ -135,8 +152,9 @@ Document::Reply Document::refreshed() {
                 [&](const auto& one) { return !open_->warnings_told.insert(one).second; });
   const History& history = *open_->history;
   return [this, warnings, meant = open_->outline, now = std::make_shared<const Snapshot>(model),
-          has_changed = open_->session.is_stale(), revision = history.revision(),
-          to_undo = history.step_to_undo(), to_redo = history.step_to_redo()] {
+          has_changed = open_->session.is_stale() && !open_->present_solution(),
+          revision = history.revision(), to_undo = history.step_to_undo(),
+          to_redo = history.step_to_redo()] {
     if (outline != meant) return;
     snapshot = now;
     is_stale = has_changed;
@@ -239,7 +257,7 @@ void Document::step_through(void (History::*move)(), const std::string& name) {
   finish_edits.emit();
   change(analysing, name, [=, this](Session&, const plugin::Orders&) {
     (*open_->history.*move)();
-    return nullptr;
+    return open_->present_solution();
   });
 }
 

@@ -114,6 +114,12 @@ class Document {
     Model::Image after_on_load;
     std::shared_ptr<const Outline> outline = std::make_shared<const Outline>(session.model());
     std::set<std::string> warnings_told;
+    // The latest solutions, by the history's revision, so that undoing back to one shows it as
+    // such.
+    std::map<long, SharedReport> solutions;
+
+    void record(const std::string& step, const SharedReport& outcome);
+    SharedReport present_solution() const;
   };
   using SharedCase = std::shared_ptr<const SavedCase>;
 

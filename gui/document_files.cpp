@@ -155,6 +155,7 @@ void Document::finish_opening(const SharedCase& saved, bool is_reloaded) {
       fault = as_utf8(error.what());
     }
     open_->history.emplace(session.model());
+    open_->solutions.clear();
     return [=, this, refresh = refreshed()] {
       if (saved) take_report(nullptr);
       if (!is_reloaded) saved_settings_ = settings;

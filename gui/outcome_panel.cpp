@@ -98,7 +98,6 @@ void OutcomePanel::offer_candidates(bool to_fix) {
                                [this] { document_.show_candidates.emit(-1); }));
   }
   buttons.add_css_class("candidates");
-  buttons.set_halign(Gtk::Align::START);
   list_.append(buttons);
 }
 

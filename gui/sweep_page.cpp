@@ -44,7 +44,7 @@ SweepPage::SweepPage(Document& document)
   halves.set_end_child(table_);
   halves.set_resize_end_child(false);
   halves.set_shrink_end_child(false);
-  table_.set_size_request(440);
+  table_.set_size_request(500);
   table_.selected.connect([this](int row) { load_row(row); });
   set_margin(8);
   append(grid);
@@ -113,6 +113,8 @@ void SweepPage::start() {
     const std::string name(trimmed(input->name.get_text().raw()));
     if (!name.empty()) wish.sides.emplace_back(name, input->values());
   }
+  document_.iterations.clear();
+  document_.progressed.emit();
   document_.request("Sweeping", [this, wish](Session& session, const plugin::Orders& orders) {
     const auto show = [this](const sweep::Plot& plot) {
       document_.post([this, plot] { chart_.set_figure(plot.figure(style())); });

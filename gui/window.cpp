@@ -15,6 +15,7 @@ constexpr const char* style_sheet = R"(
 .banner.alarm { background: alpha(#e01b24, 0.18); }
 button.cell, entry.cell { min-height: 0; min-width: 0; padding: 0 2px; margin: -1px -2px; }
 .candidates button { min-height: 0; padding: 2px 8px; }
+overshoot.right { background: none; } /* GTK draws it beside tables that are narrow. */
 button.link { padding: 1px 2px; min-height: 0; }
 )";
 
@@ -98,9 +99,11 @@ Gtk::Widget& Window::make_pages() {
 Gtk::Widget& Window::make_banner() {
   message_.set_name("message");
   message_.set_hexpand();
-  message_.set_valign(Gtk::Align::CENTER);
+  // In a column, it has no baseline for GTK 4.8 to misjudge the banner's height by.
+  Gtk::Box& text = make_column({&message_});
+  text.set_valign(Gtk::Align::CENTER);
   reload_ = &make_button("reload", "Reload", [this] { document_.reload(); });
-  banner_.append(message_);
+  banner_.append(text);
   banner_.append(*reload_);
   banner_.append(make_button("dismiss", "Dismiss", [this] { banner_.hide(); }));
   banner_.add_css_class("banner");

@@ -18,6 +18,8 @@ namespace qrcuda::gui {
 class Window : public Gtk::Window {
  public:
   explicit Window(Document& document);
+  // Or GTK 4.8 would pass the focus from page to page as it takes them apart.
+  ~Window() override { unset_focus(); }
 
  private:
   Gtk::Widget& make_pages();

@@ -60,9 +60,10 @@ class Panel {
   }
 
  private:
+  // Not by std::lerp, which does not pass NaN on.
   Point place(Point point) const {
-    return {std::lerp(area_.left, area_.right, x_(point.x)),
-            std::lerp(area_.bottom, area_.top, y_(point.y))};
+    return {area_.left + (area_.right - area_.left) * x_(point.x),
+            area_.bottom + (area_.top - area_.bottom) * y_(point.y)};
   }
 
   void segment(Point from, Point to, int pen) { canvas_.line(std::array{from, to}, pen); }

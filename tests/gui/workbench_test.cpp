@@ -58,10 +58,12 @@ TEST_CASE("a day's work: specify in Celsius, solve, undo, study, save, quit and 
     user.choose_in_menu("undo");
     CHECK(user.value_of("P") == "1");
     CHECK(user.value_of("T") == "110");
+    CHECK_THAT(user.text_of("verdict"), !mentions("Converged"));
     user.choose_in_menu("undo");
     CHECK(user.value_of("T") == "370");
     user.choose_in_menu("redo");
     user.choose_in_menu("redo");
+    CHECK_THAT(user.text_of("verdict"), mentions("Converged"));
     CHECK(std::stod(user.value_of("P")) == Approx(bar_at_110_celsius));
 
     user.turn_to("Sweep");

@@ -20,6 +20,17 @@ TEST_CASE("a logarithmic axis has several labels, however short or long it is") 
   CHECK_THAT(picture(1e-15, 1), !mentions(">2e-06<"));
 }
 
+TEST_CASE("a point without a value is not drawn") {
+  const auto dots = [](std::vector<chart::Point> points) {
+    const std::string text = chart::to_svg({chart::Chart{.series = {{"", std::move(points)}}}});
+    int count = 0;
+    for (size_t at = 0; (at = text.find("<circle", at)) != std::string::npos; ++at) ++count;
+    return count;
+  };
+  CHECK(dots({{0, 1}, {1, 2}, {2, 3}}) == 3);
+  CHECK(dots({{0, 1}, {1, std::nan("")}, {2, 3}}) == 2);
+}
+
 TEST_CASE("the band between two heights of a cone is a ring, less any hole") {
   chart::Surface cone;
   for (int k = -30; k <= 30; ++k) cone.x.push_back(k / 10.0);
