@@ -11,7 +11,7 @@ from pathlib import Path
 
 BUILD = Path(os.environ["QRCUDA_BUILD"])
 SOURCE = Path(__file__).resolve().parents[2]
-COMMANDS = ["solve", "diagnose", "sweep", "emit", "bench solve", "bench comm", "devices", "solvers"]
+COMMANDS = ["solve", "diagnose", "sweep", "emit", "bench solve", "bench comm", "devices", "units"]
 
 
 class InstallTest(unittest.TestCase):
