@@ -41,8 +41,8 @@ std::string change_list(const Outline& outline, const Snapshot& before, const Sn
       changed.push_back(v);
     }
   }
-  std::ranges::stable_partition(changed,
-                                [&](Index v) { return (old.fixed[v] | now.fixed[v]) != 0; });
+  std::ranges::stable_sort(changed, {},
+                           [&](Index v) { return (old.fixed[v] | now.fixed[v]) == 0; });
   std::vector<std::string> lines;
   for (const Index v : std::span(changed).first(std::min(changed.size(), most_lines)))
     lines.push_back(change_of(outline, old, after, v));

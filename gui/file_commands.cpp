@@ -33,22 +33,22 @@ void FileCommands::ask_to_export() {
 }
 
 void FileCommands::guard(const Action& then) {
-  using enum Gtk::ResponseType;
+  using Answer = Gtk::ResponseType;
   document_.finish_edits.emit();
   if (!document_.is_modified()) return then();
   question_ = std::make_unique<Gtk::MessageDialog>(window_, "Save the case first?", false,
                                                    Gtk::MessageType::QUESTION,
                                                    Gtk::ButtonsType::NONE, true);
   question_->set_secondary_text("Its values have changed, and will be lost unless you save them.");
-  question_->add_button("_Discard", REJECT)->set_name("discard");
-  question_->add_button("_Cancel", CANCEL)->set_name("cancel");
-  question_->add_button("_Save", ACCEPT)->set_name("save");
-  question_->set_default_response(ACCEPT);
+  question_->add_button("_Discard", Answer::REJECT)->set_name("discard");
+  question_->add_button("_Cancel", Answer::CANCEL)->set_name("cancel");
+  question_->add_button("_Save", Answer::ACCEPT)->set_name("save");
+  question_->set_default_response(Answer::ACCEPT);
   question_->set_hide_on_close();
   question_->signal_response().connect([this, then](int response) {
     question_->hide();
-    if (response == ACCEPT) save(then);
-    if (response == REJECT) then();
+    if (response == Answer::ACCEPT) save(then);
+    if (response == Answer::REJECT) then();
   });
   question_->present();
 }

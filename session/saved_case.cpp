@@ -111,7 +111,8 @@ SavedCase capture_case(Model& model) {
   const State& state = model.state();
   const Names& names = model.names();
   for (Index v = 0; v < model.system().variable_count; ++v) {
-    SavedCase::Variable& own = saved.variables.emplace_back(as_utf8(names.variable(v)));
+    SavedCase::Variable& own = saved.variables.emplace_back();
+    own.name = as_utf8(names.variable(v));
     own.value = state.value[v];
     if (model.is_solver_variable(v)) {
       own.lower = state.lower[v];

@@ -78,7 +78,10 @@ class ProgramTest(unittest.TestCase):
         return list(csv.reader(self.read(name).splitlines(True)))
 
     def words_in_plot(self, name):
-        return [text.text or "" for text in ElementTree.fromstring(self.read(name)).findall(".//{*}text")]
+        return [
+            text.text or ""
+            for text in ElementTree.fromstring(self.read(name)).findall(".//{*}text")
+        ]
 
     def report(self, *arguments, status=0):
         return json.loads(self.qrcuda(*arguments, "--json", status=status)[0])

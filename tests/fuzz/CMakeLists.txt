@@ -1,4 +1,4 @@
-foreach(format ascend nl csv)
+foreach(format ascend nl case csv)
   add_executable(fuzz_${format} entry.cpp readers.cpp)
   target_compile_definitions(fuzz_${format} PRIVATE QRCUDA_READER=read_as_${format})
   target_link_libraries(fuzz_${format} PRIVATE qrcuda_sweep)

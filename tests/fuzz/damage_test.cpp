@@ -9,9 +9,9 @@ namespace qrcuda::test {
 
 // The folders hold the fuzzers' seeds, and as found-* what the fuzzers have found.
 TEST_CASE("samples are read, and when cut short or damaged are read or refused") {
-  const auto [format, read] = GENERATE(std::pair{std::string("ascend"), &read_as_ascend},
-                                       std::pair{std::string("nl"), &read_as_nl},
-                                       std::pair{std::string("csv"), &read_as_csv});
+  const auto [format, read] = GENERATE(
+      std::pair{std::string("ascend"), &read_as_ascend}, std::pair{std::string("nl"), &read_as_nl},
+      std::pair{std::string("case"), &read_as_case}, std::pair{std::string("csv"), &read_as_csv});
   for (const auto& entry : std::filesystem::directory_iterator(QRCUDA_SAMPLES "/" + format)) {
     const std::string name = entry.path().filename();
     const std::string text = read_file(entry.path());

@@ -2,6 +2,7 @@
 
 #include "readers/ascend/simulation.hpp"
 #include "readers/nl/reader.hpp"
+#include "session/case_file.hpp"
 #include "session/session.hpp"
 #include "support/scratch_folder.hpp"
 #include "sweep/cases.hpp"
@@ -66,6 +67,10 @@ bool read_as_nl(std::string_view bytes) {
     const nl::Model model = nl::parse("m.nl", bytes);
     evaluate_all(model.system, model.state);
   });
+}
+
+bool read_as_case(std::string_view bytes) {
+  return is_accepted([&] { apply_case(*open_drum(), parse_case("case.json", bytes)); });
 }
 
 bool read_as_csv(std::string_view bytes) {

@@ -8,7 +8,8 @@ namespace qrcuda::test {
 
 bool read_as_ascend(std::string_view bytes);
 bool read_as_nl(std::string_view bytes);
-// As cases for a model with the fixed variables T, P and z['a'].
+// As a saved case, or a table of cases, for a model with the fixed variables T, P and z['a'].
+bool read_as_case(std::string_view bytes);
 bool read_as_csv(std::string_view bytes);
 
 }  // namespace qrcuda::test

@@ -143,6 +143,30 @@ static void faulty_systems_are_refused(void) {
   close_fixture(&fixture);
 }
 
+static qrcuda_units in_tonnes(void* user, int32_t variable) {
+  (void)user;
+  (void)variable;
+  return (qrcuda_units){"tonnes", 1000, 0};
+}
+
+static void units_are_asked_for_only_if_the_system_has_room_for_them(void) {
+  const size_t sizes[] = {offsetof(qrcuda_system, units_of), sizeof(qrcuda_system)};
+  for (int has_units = 0; has_units < 2; ++has_units) {
+    Fixture fixture;
+    open_fixture(&fixture, make_column(&methanol_water, 2));
+    qrcuda_system system = system_of(&fixture.column->rows);
+    system.units_of = in_tonnes;
+    system.size = sizes[has_units];
+    fixture.plugin->close(fixture.solver);
+    CU_ASSERT_EQUAL_FATAL(fixture.plugin->open(&system, &fixture.solver, NULL), QRCUDA_OK);
+    solve_both_modes(&fixture);
+    fixture.column->rows.upper[fixture.column->condenser_duty] = 1000;
+    CU_ASSERT_EQUAL(strstr(try_solve(&fixture)->findings[0].message, "1 tonnes") != NULL,
+                    has_units);
+    close_fixture(&fixture);
+  }
+}
+
 static const qrcuda_linearization* linearize(Fixture* fixture) {
   const qrcuda_linearization* at = NULL;
   CU_ASSERT_EQUAL_FATAL(fixture->plugin->linearize(fixture->solver, &fixture->request, &at, NULL),
@@ -189,6 +213,7 @@ CU_TestInfo qrcuda_tests[] = {{"parameters", parameters_accept_their_own_default
                               {"stop", a_solve_can_be_stopped_and_resumed},
                               {"blocks", blocks_are_listed_with_their_places},
                               {"faults", faulty_systems_are_refused},
+                              {"units", units_are_asked_for_only_if_the_system_has_room_for_them},
                               {"linearize", the_jacobian_predicts_the_residuals_nearby},
                               {0}};
 CU_TestInfo unload_tests[] = {{"100 times", loading_solving_and_unloading_100_times}, {0}};
