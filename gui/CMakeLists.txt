@@ -6,7 +6,7 @@ qrcuda_library(gui
           toolbar.cpp units_dialog.cpp value_entry.cpp variable_editor.cpp variables_page.cpp
           widgets.cpp window.cpp worker.cpp
   LINK qrcuda_sweep qrcuda_solver PkgConfig::gtkmm)
-target_compile_options(qrcuda_gui PRIVATE -O1)  # More only slows the build.
+target_compile_options(qrcuda_gui PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)  # More only slows the build.
 # Reading gtkmm's headers is most of the cost of each batch.
 set_target_properties(qrcuda_gui PROPERTIES UNITY_BUILD_BATCH_SIZE 15)
 
