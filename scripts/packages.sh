@@ -30,7 +30,8 @@ install_missing() {
 install_python_tools() {
   install_missing python3-venv
   [[ -x build/python-tools/bin/pip ]] || python3 -m venv build/python-tools
-  build/python-tools/bin/pip install --quiet --disable-pip-version-check "$@"
+  # pip takes no lock, and CI runs two scripts at once.
+  flock build/python-tools build/python-tools/bin/pip install --quiet --disable-pip-version-check "$@"
 }
 
 # install_cudss VERSION: unpacks NVIDIA's wheel for CUDA 13, and prints its CUDSS_ROOT. That is

@@ -37,7 +37,9 @@ qrcuda_test(stand_in_device SOURCES device_test.cpp linear_test.cpp sweep_test.c
 target_compile_definitions(test_stand_in_device PRIVATE
   QRCUDA_HAS_CUDSS=$<BOOL:${QRCUDA_HAS_CUDSS}>)
 set_target_properties(test_stand_in_device PROPERTIES OUTPUT_NAME test_device)
-set_tests_properties(stand_in_device PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${stand_in_folder}")
+# The cost starts it first, so that it does not run on alone at the end.
+set_tests_properties(stand_in_device PROPERTIES COST 60
+  ENVIRONMENT "LD_LIBRARY_PATH=${stand_in_folder}")
 
 add_test(NAME gpu_device COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/if_gpu" $<TARGET_FILE:qrcuda>
   $<TARGET_FILE:test_stand_in_device> "~[stand-in]")
