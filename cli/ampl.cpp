@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "cli/commands.hpp"
@@ -41,15 +42,37 @@ std::vector<std::string> split_words(std::string_view text) {
 void add_phrases(const std::vector<std::string>& words, Session::Pairs& options) {
   for (size_t k = 0; k < words.size(); k += 2) {
     if (k + 1 == words.size()) throw InputError(fmt::format("option {:?} needs a value", words[k]));
-    // Every AMPL solver knows wantsol; the .sol file is written anyway.
-    if (words[k] != "wantsol") options.emplace_back(words[k], words[k + 1]);
+    options.emplace_back(words[k], words[k + 1]);
   }
+}
+
+// Removes an option that is not the solver's, and returns its last value.
+std::optional<std::string> take_option(Session::Pairs& options, std::string_view wanted) {
+  std::optional<std::string> last;
+  for (const auto& [key, value] : options) {
+    if (key == wanted) last = value;
+  }
+  std::erase_if(options, [&](const auto& option) { return option.first == wanted; });
+  return last;
+}
+
+// The bits of wantsol. That for printing duals, 4, does nothing, as there are none.
+constexpr int writes_solution = 1, prints_variables = 2, hides_message = 8;
+
+int read_wantsol(const std::string& text, std::span<const std::string> words) {
+  if (std::ranges::count(words, "-AMPL") > 0) return writes_solution;
+  const std::optional<double> number = parse_number(text);
+  if (!number || !(*number >= 0 && *number <= 15) || *number != std::floor(*number)) {
+    throw InputError(fmt::format("wantsol is a whole number from 0 to 15, not {:?}", text));
+  }
+  return static_cast<int>(*number) | (std::ranges::count(words, "-s") > 0 ? writes_solution : 0);
 }
 
 struct Call {
   fs::path file;
   Session::Pairs options;
-  std::string solver = plugin::default_plugin;
+  std::string solver;
+  int wantsol = 0;
   std::vector<std::string> notes;
 };
 
@@ -71,18 +94,29 @@ Call parse_call(std::span<const std::string> words) {
   }
   if (call.file.empty()) throw InputError("-AMPL needs a file: qrcuda STUB -AMPL [key=value ...]");
   add_phrases(phrases, call.options);
-  for (const auto& [key, value] : call.options) {
-    if (key == "solver") call.solver = value;
-  }
-  std::erase_if(call.options, [](const auto& option) { return option.first == "solver"; });
+  call.solver = take_option(call.options, "solver").value_or(plugin::default_plugin);
+  call.wantsol = read_wantsol(take_option(call.options, "wantsol").value_or("0"), words);
   call.notes = plugin::translate_ipopt_options(call.options);
   return call;
+}
+
+std::string list_variables(NlModel& model) {
+  std::string text;
+  for (Index v = 0; v < model.header().variables; ++v) {
+    text += fmt::format("{} = {}\n", model.names().variable(v), model.state().value[v]);
+  }
+  return text;
 }
 
 }  // namespace
 
 bool is_ampl_call(std::span<const std::string> words) {
-  return std::ranges::count(words, "-AMPL") > 0 || (!words.empty() && words.front() == "-s");
+  const auto is_wantsol = [](const std::string& word) {
+    return word.substr(0, word.find('=')) == "wantsol";
+  };
+  const auto is_our_flag = [](const std::string& word) { return word.starts_with("--"); };
+  return std::ranges::count(words, "-AMPL") > 0 || (!words.empty() && words.front() == "-s") ||
+         (std::ranges::any_of(words, is_wantsol) && std::ranges::none_of(words, is_our_flag));
 }
 
 int run_ampl(std::span<const std::string> words) {
@@ -98,10 +132,15 @@ int run_ampl(std::span<const std::string> words) {
   for (const std::string& warning : model.warnings()) report.notes.push_back(warning);
   std::string message = fmt::format("qrcuda " QRCUDA_VERSION ": {}\n", headline(report));
   for (const std::string& line : messages(report)) message += line + '\n';
-  write_file(
-      fs::path(call.file).replace_extension(".sol"),
-      nl::format_sol(model.header(), message, model.state().value, solve_result_of(report.status)));
-  print(message);
+  if ((call.wantsol & writes_solution) != 0) {
+    write_file(fs::path(call.file).replace_extension(".sol"),
+               nl::format_sol(model.header(), message, model.state().value,
+                              solve_result_of(report.status)));
+  }
+  if ((call.wantsol & hides_message) == 0) print(message);
+  if ((call.wantsol & prints_variables) != 0 && model.unsupported().empty()) {
+    print(list_variables(model));
+  }
   exit_now(exit_solved);
 }
 

@@ -94,6 +94,6 @@ void tune_process() {
 #endif
 }
 
-void exit_now(int status) { std::_Exit(status); }
+void exit_now(int status) { std::quick_exit(status); }
 
 }  // namespace qrcuda::cli

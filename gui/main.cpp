@@ -33,5 +33,5 @@ int main(int argc, char** argv) {
   while (document.is_saving()) {
     Glib::MainContext::get_default()->iteration(true);
   }
-  std::_Exit(status);
+  std::quick_exit(status);
 }

@@ -11,7 +11,8 @@ namespace qrcuda {
 // The row `slot 0 - function(arguments)`.
 class Calls::Call : public Callback {
  public:
-  Call(Function function, const Layout& layout) : function_(std::move(function)), layout_(layout) {
+  Call(Function function, const Layout& layout, Index variable_slots)
+      : function_(std::move(function)), layout_(layout), variable_slots_(variable_slots) {
     for (const auto& source : layout_) {
       if (const auto* text = std::get_if<std::string>(&source)) {
         strings_.push_back(text->c_str());
@@ -32,10 +33,13 @@ class Calls::Call : public Callback {
     if (!std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); })) {
       return not_a_number;
     }
-    std::vector<double> derivatives(slopes.empty() ? 0 : numbers.size());
+    std::vector<double> derivatives(slopes.empty() || variable_slots_ == 1 ? 0 : numbers.size());
+    std::vector<char> is_constant(slots_.size());
+    std::ranges::transform(slots_, is_constant.begin(),
+                           [&](Index slot) { return slot >= variable_slots_; });
     std::string reason;
     const auto call = [&](std::span<double> wanted) {
-      return function_->call({order_, numbers, strings_}, wanted, reason);
+      return function_->call({order_, numbers, strings_, is_constant}, wanted, reason);
     };
     double value = call(derivatives);
     if (reason.starts_with('\'')) {  // Only the derivatives failed.
@@ -55,12 +59,13 @@ class Calls::Call : public Callback {
     std::ranges::fill(slopes, 0);
     slopes[0] = 1;
     for (size_t k = 0; k < slots_.size(); ++k) {
-      if (slots_[k] < std::ssize(slopes)) slopes[slots_[k]] -= derivatives[k];
+      if (slots_[k] < variable_slots_) slopes[slots_[k]] -= derivatives[k];
     }
   }
 
   Function function_;
   Layout layout_;
+  Index variable_slots_;
   std::vector<int> order_;
   std::vector<Index> slots_;  // By number.
   std::vector<const char*> strings_;
@@ -88,8 +93,9 @@ Index Calls::add(const Function& function, std::span<const Argument> arguments) 
     Index* slot = std::get_if<Index>(&source);
     if (slot != nullptr && *slot < 0) *slot = static_cast<Index>(variables.size()) - *slot;
   }
-  std::shared_ptr<Callback>& callback = callbacks_[{function, layout}];
-  if (!callback) callback = std::make_shared<Call>(function, layout);
+  const auto variable_slots = static_cast<Index>(variables.size() + 1);
+  std::shared_ptr<Callback>& callback = callbacks_[{function, layout, variable_slots}];
+  if (!callback) callback = std::make_shared<Call>(function, layout, variable_slots);
   const auto [entry, is_new] = made_.try_emplace({callback.get(), variables, constants});
   if (is_new) entry->second = builder_.define(callback, variables, constants);
   return entry->second;

@@ -16,6 +16,7 @@ struct ExternalFunction {
     std::span<const int> order;
     std::span<double> numbers;
     std::span<const char* const> strings;
+    std::span<char> is_constant;  // By number: its slope is not used.
   };
 
   std::string name;
@@ -48,7 +49,8 @@ class Calls {
   Index variable_for(const Expression& argument);
 
   SystemBuilder& builder_;
-  std::map<std::pair<Function, Layout>, std::shared_ptr<Callback>> callbacks_;
+  // The last of the key is how many slots are variables, the result among them.
+  std::map<std::tuple<Function, Layout, Index>, std::shared_ptr<Callback>> callbacks_;
   // Writers spell out a call each time that it is used.
   std::map<std::tuple<const Callback*, std::vector<Index>, std::vector<double>>, Index> made_;
 };

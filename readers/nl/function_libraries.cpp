@@ -89,6 +89,8 @@ double call(rfunc function, void* data, AmplExports* exports,
   list.ra = arguments.numbers.data();
   list.sa = const_cast<const char**>(arguments.strings.data());
   list.derivs = slopes.empty() ? nullptr : slopes.data();
+  // As AMPL's library has it for a solver that wants no second derivatives: `hes` stays null.
+  if (std::ranges::count(arguments.is_constant, 1) > 0) list.dig = arguments.is_constant.data();
   list.funcinfo = data;
   list.AE = exports;
   list.TMI = reinterpret_cast<TMInfo*>(&scratch);
@@ -144,13 +146,24 @@ void* entry_of(const std::filesystem::path& library) try {
   throw std::runtime_error(fmt::format("a function library cannot be loaded: {}", error.what()));
 }
 
+std::map<void*, Library>& loaded_libraries() {
+  static std::map<void*, Library> loaded;
+  // Our programs leave without destructors, but a library may have files to close or a licence to
+  // return. The lock is kept, so that a solve that is still running calls nothing more.
+  [[maybe_unused]] static const int registered = std::at_quick_exit([] {
+    library_mutex.lock();
+    loaded.clear();
+    std::fflush(nullptr);
+  });
+  return loaded;
+}
+
 }  // namespace
 
 Calls::Function find_library_function(const std::filesystem::path& library, std::string_view name) {
   void* entry = entry_of(library);
   const std::scoped_lock lock(library_mutex);
-  static std::map<void*, Library> loaded;
-  const auto [place, is_new] = loaded.try_emplace(entry);
+  const auto [place, is_new] = loaded_libraries().try_emplace(entry);
   if (is_new) reinterpret_cast<void (*)(AmplExports*)>(entry)(&place->second);
   const auto found = place->second.functions.find(name);
   return found == place->second.functions.end() ? nullptr : found->second;

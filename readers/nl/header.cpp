@@ -39,6 +39,23 @@ void read_options(Scanner& scanner, Header& header) {
   scanner.skip_line();
 }
 
+// Variables come in four groups, each with its integers last: nonlinear in both constraints and
+// objectives, in constraints alone, in objectives alone, and linear.
+void read_integer_variables(Scanner& scanner, const Line& nonlinear, Header& header) {
+  const Line counts = read_line(scanner, 2);
+  const auto add_run = [&](Index count, Index last) {
+    if (count == 0) return;
+    if (count > last || last > header.variables) {
+      scanner.fail("the header's integer variables do not fit among its variables");
+    }
+    header.integer_variables.emplace_back(last - count, last);
+  };
+  add_run(counts[2], nonlinear[2]);
+  add_run(counts[3], nonlinear[0]);
+  add_run(counts[4], nonlinear[1]);
+  add_run(total({counts[0], counts[1]}), header.variables);
+}
+
 }  // namespace
 
 Header read_header(Scanner& scanner) {
@@ -57,10 +74,10 @@ Header read_header(Scanner& scanner) {
   header.logical_constraints = sizes[5];
   header.complementarities = read_line(scanner, 2)[2];
   read_line(scanner, 2);  // Network constraints.
-  read_line(scanner, 2);  // Nonlinear variables.
+  const Line nonlinear = read_line(scanner, 2);
   const Line machine = read_line(scanner, 2);
   header.functions = machine[1];
-  header.integer_variables = total(read_line(scanner, 2));
+  read_integer_variables(scanner, nonlinear, header);
   header.jacobian_entries = read_line(scanner, 2)[0];
   read_line(scanner, 2);  // Name lengths.
   header.defined_variables = total(read_line(scanner, 3));

@@ -19,7 +19,7 @@ struct Header {
   Index logical_constraints = 0;
   Index complementarities = 0;
   Index functions = 0;
-  Index integer_variables = 0;
+  std::vector<std::pair<Index, Index>> integer_variables;  // Runs, each from first to before last.
   Index jacobian_entries = 0;
   Index defined_variables = 0;
 };

@@ -10,15 +10,26 @@
 namespace qrcuda::nl {
 namespace {
 
+// A path is in quotes, or else it is the rest of its line.
+std::vector<std::string_view> paths_in(std::string_view list) {
+  std::vector<std::string_view> paths;
+  for (list = trimmed(list); !list.empty(); list = trimmed(list)) {
+    const bool is_quoted = list.front() == '"' || list.front() == '\'';
+    const size_t end = std::min(list.find(is_quoted ? list.front() : '\n', 1), list.size());
+    paths.push_back(is_quoted ? list.substr(1, end - 1) : trimmed(list.substr(0, end)));
+    list.remove_prefix(std::min(end + 1, list.size()));
+  }
+  return paths;
+}
+
 // Throws std::runtime_error with the end of a sentence.
 Calls::Function find_import(std::string_view name) {
   const char* list = std::getenv("ampl_funclibs");
   if (list == nullptr) list = std::getenv("AMPLFUNC");
   if (list == nullptr || trimmed(list).empty())
     throw std::runtime_error("AMPLFUNC names no function library");
-  for (const std::string_view line : split(list, '\n')) {
-    if (trimmed(line).empty()) continue;
-    if (Calls::Function function = find_library_function(trimmed(line), name)) return function;
+  for (const std::string_view path : paths_in(list)) {
+    if (Calls::Function function = find_library_function(path, name)) return function;
   }
   throw std::runtime_error("no library in AMPLFUNC has it");
 }

@@ -64,6 +64,7 @@ class SegmentReader {
       case 'b': return read_bounds();
       case 'x': return read_start();
       case 'd': return skip_duals();
+      case 'K':
       case 'k': return skip_column_counts();
       default: scanner_.fail(fmt::format("expected a segment, found {:?}", letter));
     }
@@ -279,16 +280,22 @@ void read_segments(const Scanner& scanner, int threads, Model& model) {
   read_pieces({scanner}, threads, model);
 }
 
-void refuse_discrete(const Header& header) {
-  const auto refuse = [](Index count, std::string_view noun) {
-    if (count == 0) return;
-    throw Unsupported{
-        fmt::format("The model has {}; qrcuda solves equations in continuous variables.",
-                    counted(count, noun))};
-  };
-  refuse(header.integer_variables, "integer variable");
-  refuse(header.logical_constraints, "logical constraint");
-  refuse(header.complementarities, "complementarity condition");
+void refuse_discrete(Index count, std::string_view noun) {
+  if (count == 0) return;
+  throw Unsupported{fmt::format(
+      "The model has {}; qrcuda solves equations in continuous variables.", counted(count, noun))};
+}
+
+// One that its bounds hold at a whole number is a constant like any other.
+Index count_free_integers(const Model& model) {
+  Index count = 0;
+  for (const auto& [first, last] : model.header.integer_variables) {
+    for (Index v = first; v < last; ++v) {
+      const double value = model.state.lower[v];
+      if (model.state.fixed[v] == 0 || value != std::floor(value)) ++count;
+    }
+  }
+  return count;
 }
 
 }  // namespace
@@ -302,8 +309,10 @@ Model parse(const std::string& file, std::string_view content, int threads) {
   Scanner scanner(file, without_byte_order_mark(content));
   Model model{.header = read_header(scanner)};
   try {
-    refuse_discrete(model.header);
+    refuse_discrete(model.header.logical_constraints, "logical constraint");
+    refuse_discrete(model.header.complementarities, "complementarity condition");
     read_segments(scanner, threads, model);
+    refuse_discrete(count_free_integers(model), "integer variable");
   } catch (const Unsupported& unsupported) {
     return {.header = model.header, .unsupported = unsupported.reason};
   }

@@ -42,9 +42,25 @@ static real careless_cube(arglist* call) {
   return x * x * x;
 }
 
+/* power(x, n), which has no slope by n, like the functions of a whole order in GSL. */
+static real power(arglist* call) {
+  const real x = call->ra[0], n = call->ra[1];
+  if (call->derivs == NULL) return pow(x, n);
+  if (call->dig == NULL || call->dig[0] || !call->dig[1]) call->Errmsg = "only x may vary";
+  call->derivs[0] = n * pow(x, n - 1);
+  return pow(x, n);
+}
+
+static void say_farewell(void* exports) {
+  AmplExports* ae = exports;
+  ae->PrintF("%s\n", getenv("FUNCTIONS_FAREWELL"));
+}
+
 __attribute__((visibility("default"))) void funcadd(AmplExports* ae) {
   static real critical_pressure = 220;
   addfunc("largest_root", largest_root, FUNCADD_REAL_VALUED, 3, NULL);
   addfunc("careless_cube", careless_cube, FUNCADD_REAL_VALUED, 1, NULL);
+  addfunc("power", power, FUNCADD_REAL_VALUED, 2, NULL);
+  if (getenv("FUNCTIONS_FAREWELL") != NULL) at_exit(say_farewell, ae);
   addfunc("boiling", boiling, FUNCADD_STRING_ARGS, 2, &critical_pressure);
 }
