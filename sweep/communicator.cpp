@@ -88,10 +88,12 @@ std::vector<std::unique_ptr<Communicator>> make_in_memory(int size) {
 }
 
 int launched_ranks() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
     if (const char* count = std::getenv(name)) return std::atoi(count);
   }
-  return 0;
+  // Only srun sets this, unlike SLURM_NTASKS. In its interactive shell a command runs just once.
+  const char* count = std::getenv("SLURM_STEP_NUM_TASKS");
+  return count == nullptr || std::getenv("SLURM_PTY_PORT") != nullptr ? 0 : std::atoi(count);
 }
 
 // Without MPI each of the processes would do the whole sweep, into the same file.

@@ -24,8 +24,9 @@ class Communicator {
   // Every rank's bytes, of any lengths, by rank.
   virtual std::vector<std::string> allgather(const std::string& bytes) = 0;
   virtual std::int64_t allreduce_max(std::int64_t value) = 0;
-  // 0, 1, 2... each to whichever rank asks first.
+  // 0, 1, 2... each to whichever rank asks first or, without a counter, to the ranks in turn.
   virtual std::int64_t take_ticket() = 0;
+  virtual bool has_ticket_counter() const { return true; }
 };
 
 std::unique_ptr<Communicator> make_single_process();

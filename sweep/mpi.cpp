@@ -23,21 +23,14 @@ class Mpi : public Communicator {
     MPI_Comm_rank(machine, &local_rank_);
     MPI_Comm_size(machine, &local_size_);
     MPI_Comm_free(&machine);
-    // The tickets are a counter on rank 0, which the others advance without its help.
-    std::int64_t* counter = nullptr;
-    MPI_Win_allocate(sizeof *counter, sizeof *counter, MPI_INFO_NULL, MPI_COMM_WORLD, &counter,
-                     &tickets_);
-    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank_, 0, tickets_);
-    *counter = 0;
-    MPI_Win_unlock(rank_, tickets_);
-    MPI_Barrier(MPI_COMM_WORLD);
+    open_ticket_counter();
   }
   Mpi(const Mpi&) = delete;
   Mpi& operator=(const Mpi&) = delete;
   // After an error the others may never come, and leaving without a word makes mpirun end them.
   ~Mpi() override {
     if (std::uncaught_exceptions() > 0) return;
-    MPI_Win_free(&tickets_);
+    if (has_ticket_counter()) MPI_Win_free(&tickets_);
     MPI_Finalize();
   }
 
@@ -75,7 +68,10 @@ class Mpi : public Communicator {
     return value;
   }
 
+  bool has_ticket_counter() const override { return tickets_ != MPI_WIN_NULL; }
+
   std::int64_t take_ticket() override {
+    if (!has_ticket_counter()) return rank_ + size_ * own_tickets_++;
     const std::int64_t one = 1;
     std::int64_t ticket = 0;
     MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, tickets_);
@@ -85,6 +81,24 @@ class Mpi : public Communicator {
   }
 
  private:
+  // It is on rank 0, and the others advance it without that rank's help. Open MPI over plain TCP
+  // often has no such one-sided communication.
+  void open_ticket_counter() {
+    std::int64_t* counter = nullptr;
+    MPI_Win window = MPI_WIN_NULL;
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    int is_open = MPI_Win_allocate(sizeof *counter, sizeof *counter, MPI_INFO_NULL, MPI_COMM_WORLD,
+                                   &counter, &window) == MPI_SUCCESS;
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+    MPI_Allreduce(MPI_IN_PLACE, &is_open, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    if (is_open == 0) return;
+    tickets_ = window;
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank_, 0, tickets_);
+    *counter = 0;
+    MPI_Win_unlock(rank_, tickets_);
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+
   static int fitted(size_t bytes) {
     if (bytes <= size_t(std::numeric_limits<int>::max())) return static_cast<int>(bytes);
     throw std::length_error(
@@ -93,6 +107,7 @@ class Mpi : public Communicator {
 
   int rank_ = 0, size_ = 1, local_rank_ = 0, local_size_ = 1;
   MPI_Win tickets_ = MPI_WIN_NULL;
+  std::int64_t own_tickets_ = 0;
 };
 
 }  // namespace

@@ -186,6 +186,11 @@ void run_rounds(const Rounds& rounds, plugin::Sweep& solver, Communicator& ranks
   const ScopedTimer timer(summary.sweep_seconds);
   std::move(rank).run();
   gather_status(solver.status(), ranks, summary);
+  if (!ranks.has_ticket_counter()) {
+    summary.notes.emplace_back(
+        "This MPI set-up has no one-sided communication, so the ranks took equal shares, and the "
+        "slowest set the pace.");
+  }
 }
 
 }  // namespace qrcuda::sweep

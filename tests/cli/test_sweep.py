@@ -228,6 +228,24 @@ class RanksTest(SweepTest):
         self.mpirun(2, *grid, "r.csv", "--resume")
         self.assert_same_results(self.saved("r.csv"), self.saved("alone.csv"))
 
+    def test_ranks_need_no_one_sided_communication(self):
+        if "Open MPI" not in self.mpirun(2, "bench", "comm", "--json"):
+            self.skipTest("only Open MPI can be told to do without")
+        self.environment["OMPI_MCA_osc"] = "^sm,rdma,ucx,pt2pt"
+        grid = [*COLUMN, "--vary", "reflux_ratio=0.5:5:1500", "--output"]
+        self.qrcuda(*grid, "alone.csv")
+        self.assertIn("equal shares", self.mpirun(3, *grid, "r.csv", "--staleness", "2", "--json"))
+        self.assert_same_results(self.saved("r.csv"), self.saved("alone.csv"))
+
+    def test_of_the_commands_in_a_slurm_job_only_those_under_srun_start_mpi(self):
+        grid = [*FLASH, "--vary", "P=1e5:2e5:9", "--output", "r.csv"]
+        self.environment |= {"SLURM_NTASKS": "4", "ASAN_OPTIONS": "detect_leaks=0"}
+        self.assertEqual(self.report(*grid)["ranks"], 1)
+        self.environment |= {"SLURM_STEP_NUM_TASKS": "4", "OMPI_MCA_btl": "self"}
+        self.assertIn("4 processes were started", self.qrcuda(*grid, status=2)[1])
+        self.environment["SLURM_PTY_PORT"] = "1"
+        self.assertEqual(self.report(*grid)["ranks"], 1)
+
     def test_ranks_that_differ_are_refused(self):
         first = [*FLASH, "--vary", "P=1e5:2e5:9"]
         for other in ([*FLASH, "--vary", "P=1e5:3e5:9"], [*first, "--set", "P=3e5"]):
