@@ -1,6 +1,7 @@
 #include "readers/ascend/instantiator.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "readers/ascend/declarations.hpp"
 #include "readers/ascend/naming.hpp"
@@ -39,11 +40,19 @@ class Instantiator {
     std::vector<Evaluator::Binding> bindings;
   };
 
+  // The outermost loop at work in a model, until its size has been checked.
+  struct Nest {
+    const Statement* loop = nullptr;
+    Instance* model = nullptr;
+    double relations_before = 0;
+  };
+
   // Settling each model's own statements at once leaves few for the passes over the whole tree.
   void build(Instance& model, const Type* before) {
     Instance* const outer_model = std::exchange(evaluator_.model, &model);
     std::vector<Evaluator::Binding> outer_bindings = std::exchange(evaluator_.bindings, {});
     const size_t first = waiting_.size();
+    const double relations_before = relations_;
     const Type& type = *model.type;
     const Deeper level(parts_, most_nesting, "parts are nested", type.position);
     for (const Statement& parameter : type.parameters) {
@@ -52,6 +61,9 @@ class Instantiator {
     attempt_all(type.conditions);
     attempt_bodies(&type, before);
     settle(first);
+    if (before == nullptr && type.parameters.empty()) {
+      relations_of_.try_emplace(&type, relations_ - relations_before);
+    }
     evaluator_.model = outer_model;
     evaluator_.bindings = std::move(outer_bindings);
   }
@@ -116,6 +128,7 @@ class Instantiator {
       default: break;
     }
     if (!declarations_.run(statement)) return false;
+    if (statement.kind == Statement::Kind::Relation) ++relations_;
     for (const Case& branch : statement.cases) attempt_all(branch.body);  // WHENs within a WHEN.
     return true;
   }
@@ -128,10 +141,54 @@ class Instantiator {
     const Value set = evaluator_.try_set(statement.expressions[0]);
     if (!set.is_defined()) return false;
     if (set.set().members.empty()) declarations_.declare_absent(statement, Instance::Kind::Array);
-    return evaluator_.each_member(statement.word, set.set(), false, statement.position, [&] {
+    const bool is_outermost = evaluator_.bindings.empty();
+    const Nest around =
+        is_outermost ? std::exchange(nest_, {&statement, evaluator_.model, relations_}) : Nest{};
+    evaluator_.each_member(statement.word, set.set(), false, statement.position, [&] {
       attempt_all(statement.body);
+      check_size_of_nest();
       return true;
     });
+    if (is_outermost) nest_ = around;
+    return true;
+  }
+
+  // Only a nest that proves to be large is worth counting, and by then its parts are known.
+  void check_size_of_nest() {
+    constexpr double many_relations = 1e5;
+    if (nest_.loop == nullptr || relations_ - nest_.relations_before < many_relations) return;
+    const Nest nest = std::exchange(nest_, {});
+    Instance* const model = std::exchange(evaluator_.model, nest.model);
+    std::vector<Evaluator::Binding> bindings = std::exchange(evaluator_.bindings, {});
+    double to_come = nest.relations_before - relations_;
+    count_relations(*nest.loop, to_come, nest.loop->position);
+    evaluator_.model = model;
+    evaluator_.bindings = std::move(bindings);
+  }
+
+  // Adds as many relations as a loop is sure to make, so that one with too many is refused unbuilt.
+  void count_relations(const Statement& loop, double& count, Position outermost) {
+    const Value set = evaluator_.try_set(loop.expressions[0]);
+    if (!set.is_defined()) return;
+    for (const Statement& inner : loop.body) {
+      if (inner.kind != Statement::Kind::For) {
+        count += double(set.set().members.size()) * relations_in(inner);
+        continue;
+      }
+      evaluator_.each_member(loop.word, set.set(), false, loop.position, [&] {
+        count_relations(inner, count, outermost);
+        return true;
+      });
+    }
+    evaluator_.library.budget.require_room(count, outermost);
+  }
+
+  double relations_in(const Statement& statement) const {
+    if (statement.kind != Statement::Kind::IsA) {
+      return statement.kind == Statement::Kind::Relation ? 1 : 0;
+    }
+    const auto known = relations_of_.find(statement.type);
+    return known == relations_of_.end() || statement.type->is_universal ? 0 : known->second;
   }
 
   bool select(const Statement& statement) {
@@ -177,6 +234,9 @@ class Instantiator {
   Declarations declarations_;
   std::vector<Task> waiting_;
   int parts_ = 0, levels_ = 0;
+  Nest nest_;
+  double relations_ = 0;
+  std::unordered_map<const Type*, double> relations_of_;  // Those that every such part has.
 };
 
 }  // namespace

@@ -121,11 +121,10 @@ Interpreter::Flow Interpreter::loop(const Statement& statement) {
 }
 
 Interpreter::Flow Interpreter::repeat(const Statement& statement) {
+  const std::int64_t solves_before = solves_;
   for (long count = 0; evaluator_.truth(statement.expressions[0]); ++count) {
-    if (count == most_repeats) {
-      throw Error(statement.position,
-                  fmt::format("this loop has run {} times without ending", count));
-    }
+    library_.budget.allow_repeat(double(count), double(solves_ - solves_before),
+                                 statement.position);
     library_.budget.take_turns(1, statement.position);
     const Flow flow = execute_all(statement.body);
     if (flow == Flow::Break) break;
@@ -236,6 +235,7 @@ Interpreter::Flow Interpreter::default_parts(Instance& parent, Position position
 Interpreter::Flow Interpreter::ask_host(const Statement& statement) {
   if (host_ == nullptr) throw Error(statement.position, "no solver is at hand here");
   if (statement.kind != Statement::Kind::Solver && statement.kind != Statement::Kind::Option) {
+    ++solves_;
     return host_->solve() ? Flow::Next : Flow::Halt;
   }
   const Value value = statement.kind == Statement::Kind::Option

@@ -56,6 +56,7 @@ class Interpreter {
   MethodHost* host_ = nullptr;
   std::vector<Ref> targets_;  // A stack, shared by nested statements.
   int calls_ = 0, levels_ = 0;
+  std::int64_t solves_ = 0;
 };
 
 }  // namespace qrcuda::ascend

@@ -28,7 +28,7 @@ class Simulation : public Names {
  public:
   // Without a `model_name`: the model named like the file, or else its last without parameters.
   Simulation(const std::filesystem::path& file, const std::string& model_name,
-             const Allowance& allowance = {});
+             const Allowance& allowance = Allowance::from_environment());
 
   std::string model_name() const { return *root_.type->name; }
   std::vector<std::string> method_names() const { return library_.method_names(*root_.type); }

@@ -42,6 +42,20 @@ TEST_CASE("a model that would be too large is refused before it is built") {
              mentions("up to 20000000 members"));
 }
 
+TEST_CASE("loops that would make too many equations are refused before they have") {
+  const std::string each = "FOR i IN [1..20000] CREATE ";
+  const std::string row = "FOR j IN [1..20000] CREATE x = j; END FOR;";
+  const auto is_too_large = mentions("equations, which is the limit; QRCUDA_LIMIT_FACTOR");
+  CHECK_THAT(refusal_of(model("x IS_A factor;" + each + row + "END FOR;")), is_too_large);
+  CHECK_THAT(refusal_of("MODEL row; x IS_A factor;" + row + "END row;" +
+                        model(each + "p[i] IS_A row; END FOR;")),
+             is_too_large);
+  // Nothing is inferred from the first turn.
+  CHECK(refusal_of(model("x IS_A factor;" + each +
+                         "FOR j IN [i * 300..700] CREATE FOR k IN [1..300] CREATE x = j;"
+                         "END FOR; END FOR; END FOR;")) == "nothing");
+}
+
 TEST_CASE("nesting has its limits") {
   const std::string leaf = "MODEL t0; END t0;";
   CHECK_THAT(refusal_of(leaf + numbered("MODEL t{0}; a IS_A t{1}; END t{0};", 300) +

@@ -32,3 +32,18 @@ class ClaimTest(ProgramTest):
         self.write("m.nl", text.replace("0 0 0 1\n", "0 1 0 1\n"))
         report = self.report("solve", "m.nl", "--option", "effort=0", status=1)
         self.assertIn("wrong_slope", [finding["kind"] for finding in report["diagnosis"]])
+
+    def test_a_loop_that_solves_for_ever_ends_at_a_limit_that_can_be_moved(self):
+        self.write(
+            "m.a4c",
+            """REQUIRE "atoms.a4l"; MODEL m; x, n IS_A factor; x^2 = n; METHODS
+            METHOD on_load; FIX n; n := 1; END on_load;
+            METHOD march; WHILE n < 150 DO n := n + 1; SOLVE; END WHILE; END march; END m;""",
+        )
+        solve = ["solve", "m.a4c", "--steps", "on_load; march"]
+        self.environment["QRCUDA_LIMIT_FACTOR"] = "0.001"
+        self.assertRegex(self.qrcuda(*solve, status=1)[1], "solved 100 times.*QRCUDA_LIMIT_FACTOR")
+        self.environment["QRCUDA_LIMIT_FACTOR"] = "0.002"
+        self.qrcuda(*solve)
+        self.environment["QRCUDA_LIMIT_FACTOR"] = "ten"
+        self.assertIn("positive number", self.qrcuda(*solve, status=2)[1])
