@@ -18,6 +18,7 @@ set(QRCUDA_PYTHON_DESTINATION lib/python3/dist-packages CACHE STRING
   "Where the Python package is installed, relative to the prefix")
 set(QRCUDA_RUNTIME_DESTINATION . CACHE STRING
   "Where the program and its modules are installed, relative to the prefix")
+option(QRCUDA_REQUIRE_PARTS "Fail if an optional part that is switched on is not found" OFF)
 option(QRCUDA_TESTS "Build the tests and benchmarks" ON)
 option(QRCUDA_FUZZERS "Build the fuzzers, which need Clang" OFF)
 

@@ -23,4 +23,5 @@ target_link_libraries(qrcuda_python PRIVATE qrcuda_session)
 set_target_properties(qrcuda_python PROPERTIES OUTPUT_NAME _core
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${packages}/qrcuda")
 add_dependencies(qrcuda_python qrcuda)
-install(TARGETS qrcuda_python DESTINATION "${QRCUDA_PYTHON_DESTINATION}/qrcuda" COMPONENT runtime)
+install(TARGETS qrcuda_python DESTINATION "${QRCUDA_PYTHON_DESTINATION}/qrcuda" COMPONENT runtime
+  OPTIONAL)

@@ -49,6 +49,13 @@ endif()
 # Skipped unless scripts/test has put Pyomo there.
 set(QRCUDA_PYOMO_PYTHON "${PROJECT_SOURCE_DIR}/build/python-tools/bin/python" CACHE FILEPATH
   "A Python that has Pyomo")
+if(QRCUDA_REQUIRE_PARTS)
+  # Without these, their tests are skipped.
+  execute_process(COMMAND "${QRCUDA_PYOMO_PYTHON}" -c "import pint, pyomo, scipy"
+    COMMAND_ERROR_IS_FATAL ANY)
+  find_program(DPKG_SHLIBDEPS_PROGRAM dpkg-shlibdeps REQUIRED)
+  find_program(MPIRUN_PROGRAM mpirun REQUIRED)
+endif()
 function(pyomo_test name)
   add_test(NAME ${name}
     COMMAND sh -c [["$0" -c "import pyomo" || exit 77; "$0" -B -m unittest discover -s "$1"]]
