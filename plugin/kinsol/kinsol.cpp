@@ -146,7 +146,8 @@ KinsolResult run_kinsol(const Batch& batch, RowKernels& kernels, std::vector<dou
   KINSetMaxSetupCalls(kinsol.get(), 1);  // With stale Jacobians, most process models fail.
   KINSetNumMaxIters(kinsol.get(), work.options.max_iterations);
   KINSetFuncNormTol(kinsol.get(), work.options.tolerance);
-  KINSetMaxNewtonStep(kinsol.get(), 1e3 * std::sqrt(size));
+  // It gives up after five steps at its cap, which would put distant roots out of range.
+  KINSetMaxNewtonStep(kinsol.get(), 1e300);
 
   // A second run mends a tolerance that was met only by the scales of a distant start.
   KinsolResult result{};

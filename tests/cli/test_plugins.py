@@ -63,3 +63,8 @@ class KinsolTest(ProgramTest):
             self.qrcuda("solve", "m.nl", "--solver", "kinsol", status=1)
         self.write("m.nl", nl_text(["o0 o5 v0 n2 n1"], [3]))
         self.assertTrue(self.report("solve", "m.nl", "--solver", "kinsol", status=1)["diagnosis"])
+
+    def test_it_reaches_a_distant_root(self):
+        self.write("m.nl", nl_text(["o1 o0 v0 v1 n3e9", "o1 v0 o2 n2 v1"], [1, 1]))
+        report = self.report("solve", "m.nl", "--solver", "kinsol", "--print", "_svar[2]")
+        self.assertAlmostEqual(report["values"]["_svar[2]"], 1e9, delta=1)
