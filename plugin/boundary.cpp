@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/gpu_device.hpp"
+#include "support/default_arithmetic.hpp"
 
 namespace qrcuda::plugin {
 
@@ -12,7 +13,7 @@ void write(qrcuda_message* message, std::string_view text) {
   if (message != nullptr) message->text[text.copy(message->text, sizeof message->text - 1)] = '\0';
 }
 
-int32_t guarded(qrcuda_message* why, FunctionRef<void()> action) noexcept {
+int32_t caught(qrcuda_message* why, FunctionRef<void()> action) noexcept {
   const auto failed = [&](int32_t result, std::string_view text) {
     write(why, text);
     return result;
@@ -29,6 +30,11 @@ int32_t guarded(qrcuda_message* why, FunctionRef<void()> action) noexcept {
   } catch (const std::exception& error) {
     return failed(QRCUDA_FAILED, error.what());
   }
+}
+
+int32_t guarded(qrcuda_message* why, FunctionRef<void()> action) noexcept {
+  const DefaultArithmetic arithmetic;
+  return caught(why, action);
 }
 
 void checked(FunctionRef<int32_t(qrcuda_message*)> call) {

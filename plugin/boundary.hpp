@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "plugin/first_sizes.hpp"
 #include "support/error.hpp"
 #include "support/function_ref.hpp"
 
@@ -16,6 +17,9 @@ namespace qrcuda::plugin {
 void write(qrcuda_message* message, std::string_view text);
 
 // Runs `action`, and turns whatever it throws into a result code and a message.
+int32_t caught(qrcuda_message* why, FunctionRef<void()> action) noexcept;
+
+// The same with default arithmetic, for a call that comes from a host.
 int32_t guarded(qrcuda_message* why, FunctionRef<void()> action) noexcept;
 
 // The reverse: makes a call, and throws what its result stands for.
@@ -27,9 +31,9 @@ inline std::string text_of(const char* text) { return text == nullptr ? "" : tex
 
 // The other side's struct, which must be at least as large as in the first release.
 template <class T>
-const T& sized(const T* record, std::string_view name, size_t first_size = sizeof(T)) {
+const T& sized(const T* record, std::string_view name) {
   if (record == nullptr) refuse_argument(name, "is null");
-  if (record->size < first_size) refuse_argument(name, "has too small a size");
+  if (record->size < FirstSize<T>::value) refuse_argument(name, "has too small a size");
   return *record;
 }
 

@@ -134,8 +134,7 @@ ReportRecord::ReportRecord(Report report)
 }
 
 Report read_report(const qrcuda_report* record, const Names& names, Index variable_count) {
-  const qrcuda_report& theirs =
-      sized(record, "the plugin's report", offsetof(qrcuda_report, root_count));
+  const qrcuda_report& theirs = sized(record, "the plugin's report");
   Report report{.status = read_status(theirs.status),
                 .notes = texts_of(theirs.notes, theirs.note_count),
                 .picture = text_of(theirs.picture),

@@ -59,6 +59,7 @@ Job::Result Job::iterate(Workspace& work, cpu::CpuBackend& cpu, Placement& place
       side = next;
       counted_seconds = 0;
     }
+    if (work.shows_values()) work.store(batch, side->stepper->point());
     lap = {};
     return side->stepper.get();
   };

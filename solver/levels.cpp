@@ -62,7 +62,8 @@ class LevelSolver {
     const auto run_large = [&] { return plan.large->run(work_, cpu_, placement_); };
     std::future<Job::Result> large;
     if (plan.large) {
-      const bool overlaps = plan.large->suits_gpu && placement_.gpu() != nullptr;
+      const bool overlaps =
+          plan.large->suits_gpu && placement_.gpu() != nullptr && !work_.shows_values();
       large = std::async(overlaps ? std::launch::async : std::launch::deferred, run_large);
     }
     if (!plan.singles.equations.empty()) solve_singles(plan.singles);

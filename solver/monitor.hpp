@@ -12,6 +12,7 @@ struct Progress {
   int iteration = 0;    // Of the batch at hand; 0 between batches.
   double residual = 0;  // Its worst, relative to the equation's size.
   bool on_gpu = false;
+  const double* values = nullptr;  // By variable, if the monitor wants them; only for this call.
 };
 
 // How a host watches and stops a solve.
@@ -20,6 +21,7 @@ struct Monitor {
   std::function<bool()> should_stop;
   // Called often, from any thread but from one at a time.
   std::function<void(const Progress&)> on_progress;
+  bool wants_values = false;
 };
 
 }  // namespace qrcuda

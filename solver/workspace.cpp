@@ -74,13 +74,18 @@ void Workspace::report_solved(Index equations) {
   if (!monitor_.on_progress) return;
   const std::scoped_lock lock(progress_mutex_);
   progress_ = {equations, progress_.equations};
-  monitor_.on_progress(progress_);
+  report_progress();
 }
 
 void Workspace::report_iteration(int iteration, double residual, bool on_gpu) {
   if (!monitor_.on_progress) return;
   const std::scoped_lock lock(progress_mutex_);
   progress_ = {progress_.equations_solved, progress_.equations, iteration, residual, on_gpu};
+  report_progress();
+}
+
+void Workspace::report_progress() {
+  if (shows_values()) progress_.values = values.data();
   monitor_.on_progress(progress_);
 }
 

@@ -33,6 +33,8 @@ class Workspace {
 
   // Why the solve has to end now, if it has.
   std::optional<Status> stop_reason() const;
+  // Whether a host reads `values` whenever progress is reported.
+  bool shows_values() const { return monitor_.wants_values; }
   void report_solved(Index equations);
   void report_iteration(int iteration, double residual, bool on_gpu);
 
@@ -44,6 +46,8 @@ class Workspace {
   Box box;
 
  private:
+  void report_progress();
+
   const Monitor& monitor_;
   Stopwatch clock_;
   std::mutex progress_mutex_;

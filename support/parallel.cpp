@@ -1,6 +1,7 @@
 #include "support/parallel.hpp"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -8,6 +9,7 @@
 #include <mutex>
 #include <thread>
 
+#include "support/default_arithmetic.hpp"
 #include "support/stop_scope.hpp"
 #include "support/stopwatch.hpp"
 
@@ -32,6 +34,13 @@ class Crowding {
   double pause_ = 0;
 };
 
+// A forked child would wait for ever for threads that only its parent has. Once they are ended,
+// each process starts its own at its next loop.
+void end_threads_before_forks() {
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+}
+
 }  // namespace
 
 int default_thread_count() { return omp_get_max_threads(); }
@@ -49,6 +58,7 @@ void parallel_for(size_t count, int threads, FunctionRef<void(size_t)> body) {
     for (size_t k = 0; k < count; ++k) body(k);
     return;
   }
+  end_threads_before_forks();
   std::exception_ptr failure;
   std::mutex mutex;
   const size_t chunk = count / (size_t(threads) * 16) + 1;
@@ -59,6 +69,7 @@ void parallel_for(size_t count, int threads, FunctionRef<void(size_t)> body) {
   {
     last_arrival = clock.seconds();
     const StopScope scope(should_stop);
+    const DefaultArithmetic arithmetic;  // The threads may be the host's too.
 #pragma omp for schedule(dynamic, chunk) nowait
     for (size_t k = 0; k < count; ++k) {
       try {

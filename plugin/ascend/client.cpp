@@ -4,6 +4,7 @@
 #include "plugin/ascend/parameters.hpp"
 #include "solver/options.hpp"
 #include "solver/verification.hpp"
+#include "system/schedule.hpp"
 
 // Last.
 #include "plugin/ascend/client.hpp"
@@ -66,6 +67,10 @@ void Client::prepare() {
     status.block.number_of = static_cast<int>(blocks_of(host_).size());
   }
   status.block.current_block = -1;
+  // Hosts look at these before they solve. A solve is still allowed, as it says what is at fault.
+  const Incidence incidence = find_incidence(problem_->system(), state_);
+  status.under_defined = incidence.unknown_count() > incidence.row_count() ? 1 : 0;
+  status.over_defined = incidence.unknown_count() < incidence.row_count() ? 1 : 0;
   status.ok = status.calc_ok = status.ready_to_solve = 1;
 }
 
@@ -106,7 +111,9 @@ plugin::Orders Client::begin() {
   return orders;
 }
 
+// A GUI stops a solve by asking for no more of it, so the model must always be up to date.
 void Client::show(const Progress& progress) {
+  if (progress.values != nullptr) problem_->store_values(state_.fixed, progress.values);
   const auto blocks = blocks_of(host_).first(status.block.number_of);
   const auto reached = std::ranges::partition_point(blocks, [&](const mtx_region_t& block) {
     return block.row.high < progress.equations_solved;

@@ -195,8 +195,12 @@ void Problem::store(const State& state, double tolerance) const {
     rel_set_residual(row, residual);
     rel_set_satisfied(row, holds ? 1 : 0);
   }
+  store_values(state.fixed, state.value.data());
+}
+
+void Problem::store_values(const Flags& fixed, const double* values) const {
   for (Index v = 0; v < system_.variable_count; ++v) {
-    if (state.fixed[v] == 0) var_set_value(variables_[v].solver_variable, state.value[v]);
+    if (fixed[v] == 0) var_set_value(variables_[v].solver_variable, values[v]);
   }
 }
 

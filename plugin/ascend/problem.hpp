@@ -29,6 +29,7 @@ class Problem : public Names {
   State state() const;
   // Gives ASCEND the values and their residuals.
   void store(const State& state, double tolerance) const;
+  void store_values(const Flags& fixed, const double* values) const;
 
   std::string variable(Index variable) const override;
   std::string equation(Index equation) const override;

@@ -5,7 +5,7 @@ namespace qrcuda::adapter {
 SlicedSolve::SlicedSolve(plugin::Solver& solver, State& state, plugin::Orders orders) {
   orders.monitor = {
       [this, host_stops = orders.monitor.should_stop] { return cancelled_ || host_stops(); },
-      [this](const Progress& progress) { pause(progress); }};
+      [this](const Progress& progress) { pause(progress); }, true};
   work_ = std::packaged_task<Report()>(
       [&solver, &state, orders] { return solver.solve(state, orders); });
   report_ = work_.get_future();

@@ -21,6 +21,7 @@ class SlicedSolve {
 
   // Returns the report once there is one, or throws what the solver threw.
   std::optional<Report> advance();
+  // Its values last until the next advance().
   const Progress& progress() const { return progress_; }
 
  private:

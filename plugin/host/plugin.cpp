@@ -84,7 +84,7 @@ void Plugin::check_setting(const std::string& key, const std::string& value) con
 Hardware Plugin::test_hardware() const {
   Hardware hardware{.no_gpu_reason = "the plugin describes no hardware"};
   const auto receive = [](void* user, const qrcuda_hardware* record) {
-    guarded(nullptr, [&] { *static_cast<Hardware*>(user) = read_hardware(record); });
+    caught(nullptr, [&] { *static_cast<Hardware*>(user) = read_hardware(record); });
   };
   checked([&](auto* why) { return table_->test_hardware(receive, &hardware, why); });
   return hardware;

@@ -17,7 +17,7 @@ int32_t evaluate_row(void* user, const double* slots, double* residual, double* 
                      qrcuda_message* why) {
   const Form& form = *static_cast<const Form*>(user);
   const size_t variables = form.variable_slots;
-  return guarded(why, [&] {
+  return caught(why, [&] {
     std::string fault;
     *residual = form.callback->evaluate({slots, variables + form.constant_slots},
                                         {slopes, slopes == nullptr ? 0 : variables}, &fault);
@@ -42,9 +42,11 @@ qrcuda_form record_of(const Form& form) {
 }
 
 void on_progress(void* user, const qrcuda_progress* now) {
-  guarded(nullptr, [&] {
-    static_cast<const Monitor*>(user)->on_progress(
-        {now->rows_solved, now->rows, now->iteration, now->residual, now->on_gpu != 0});
+  caught(nullptr, [&] {
+    const bool has_values = now->size >= offsetof(qrcuda_progress, values) + sizeof now->values;
+    static_cast<const Monitor*>(user)->on_progress({now->rows_solved, now->rows, now->iteration,
+                                                    now->residual, now->on_gpu != 0,
+                                                    has_values ? now->values : nullptr});
   });
 }
 
@@ -64,7 +66,8 @@ RequestRecord::RequestRecord(State& state, const Orders& orders) {
              .included = state.included.data(),
              .equation_nominal = state.equation_nominal.data(),
              .flags = (orders.diagnose ? QRCUDA_DIAGNOSE : 0) |
-                      (orders.list_blocks ? QRCUDA_LIST_BLOCKS : 0),
+                      (orders.list_blocks ? QRCUDA_LIST_BLOCKS : 0) |
+                      (orders.monitor.wants_values ? QRCUDA_SHOW_VALUES : 0),
              .setting_count = count_of(settings_),
              .settings = settings_.data(),
              .on_progress = orders.monitor.on_progress ? on_progress : nullptr,
@@ -130,7 +133,7 @@ std::string Solver::measure(const std::string& benchmark, State& state, const Or
 qrcuda_units Solver::units_of(void* user, int32_t variable) {
   Solver& self = *static_cast<Solver*>(user);
   Unit unit;
-  guarded(nullptr, [&] { unit = self.names_.unit(variable); });
+  caught(nullptr, [&] { unit = self.names_.unit(variable); });
   self.description_ = std::move(unit.text);
   return {self.description_.c_str(), unit.factor, unit.offset};
 }
@@ -138,7 +141,7 @@ qrcuda_units Solver::units_of(void* user, int32_t variable) {
 const char* Solver::describe(void* user, int32_t what, int32_t index) {
   Solver& self = *static_cast<Solver*>(user);
   self.description_.clear();
-  guarded(nullptr, [&] {
+  caught(nullptr, [&] {
     const Names& names = self.names_;
     switch (what) {
       case QRCUDA_VARIABLE_NAME: self.description_ = names.variable(index); break;

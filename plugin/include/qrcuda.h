@@ -139,10 +139,15 @@ typedef struct qrcuda_progress {
   int32_t iteration; /* Of the blocks at hand; 0 between blocks. */
   int32_t on_gpu;
   double residual; /* Their worst, relative to the equation's terms. */
+
+  /* The first release ends here, so check `size` for the members below. */
+
+  const double* values; /* With QRCUDA_SHOW_VALUES: the point so far, by variable. May be null. */
 } qrcuda_progress;
 
-/* Flags: also examine what was solved, and draw the structure; list every block in the report. */
-enum { QRCUDA_DIAGNOSE = 1, QRCUDA_LIST_BLOCKS = 2 };
+/* Flags: also examine what was solved, and draw the structure; list every block in the report;
+ * give the values with the progress. */
+enum { QRCUDA_DIAGNOSE = 1, QRCUDA_LIST_BLOCKS = 2, QRCUDA_SHOW_VALUES = 4 };
 
 /* All but `values` is optional. Nothing carries over from an earlier request. */
 typedef struct qrcuda_request {

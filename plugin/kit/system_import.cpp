@@ -138,7 +138,7 @@ class Rebuilder {
 }  // namespace
 
 System import_system(const qrcuda_system* system) {
-  const qrcuda_system& theirs = sized(system, "the system", offsetof(qrcuda_system, units_of));
+  const qrcuda_system& theirs = sized(system, "the system");
   System copy{theirs.variable_count, theirs.equation_count};
   const auto turn = std::make_shared<std::mutex>();
   for (const qrcuda_form* form : records_of(theirs.forms, theirs.form_count, "`forms`")) {

@@ -107,7 +107,7 @@ void take(const uint8_t* theirs, Flags& ours) {
 }
 
 Monitor monitor_of(const qrcuda_request& request) {
-  Monitor monitor;
+  Monitor monitor{.wants_values = (request.flags & QRCUDA_SHOW_VALUES) != 0};
   if (request.should_stop != nullptr) {
     monitor.should_stop = [call = request.should_stop, user = request.user] {
       return call(user) != 0;
@@ -116,7 +116,8 @@ Monitor monitor_of(const qrcuda_request& request) {
   if (request.on_progress != nullptr) {
     monitor.on_progress = [call = request.on_progress, user = request.user](const Progress& now) {
       const qrcuda_progress record{sizeof record, now.equations_solved, now.equations,
-                                   now.iteration, now.on_gpu ? 1 : 0,   now.residual};
+                                   now.iteration, now.on_gpu ? 1 : 0,   now.residual,
+                                   now.values};
       call(user, &record);
     };
   }

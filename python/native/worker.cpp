@@ -15,8 +15,7 @@ namespace {
 
 constexpr std::chrono::milliseconds between_signal_checks{20};
 
-// Each Python thread has one. It lasts, because its OpenMP threads take time to start. It is not
-// the caller itself, because OpenMP hangs in a thread that used it before a fork.
+// Each Python thread has one. It lasts, because its OpenMP threads take time to start.
 class Worker {
  public:
   Worker() = default;

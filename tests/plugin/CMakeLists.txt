@@ -1,13 +1,16 @@
 find_library(CUNIT_LIBRARY cunit REQUIRED)
 
-add_executable(test_plugin column.c columns_test.c evaluators_test.c interface_test.c layout.c
-  main.c rows.c)
+add_executable(test_plugin column.c columns_test.c evaluators_test.c guest_test.c
+  interface_test.c layout.c main.c rows.c)
 target_include_directories(test_plugin PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_plugin PRIVATE qrcuda_loader "${CUNIT_LIBRARY}" m)
 add_dependencies(test_plugin qrcuda_loadables)
-foreach(suite gen satpnt multivec qrcuda mwcol bcacol unload)
+foreach(suite gen satpnt multivec qrcuda mwcol bcacol unload guest)
   add_test(NAME ${suite} COMMAND test_plugin cpu ${suite})
 endforeach()
+
+# _GNU_SOURCE has to come before every header.
+set_source_files_properties(guest_test.c PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_test(NAME example_host COMMAND example_host)
 set_tests_properties(example_host PROPERTIES

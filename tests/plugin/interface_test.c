@@ -86,6 +86,33 @@ static void a_solve_can_be_stopped_and_resumed(void) {
   close_fixture(&fixture);
 }
 
+typedef struct Watch {
+  int iteration; /* First, for is_at_second_iteration(). */
+  size_t bytes;
+  double values[MOST_ROWS];
+} Watch;
+
+static void note_values(void* user, const qrcuda_progress* progress) {
+  Watch* watch = user;
+  watch->iteration = progress->iteration;
+  memcpy(watch->values, progress->values, watch->bytes);
+}
+
+static void progress_shows_the_values_that_a_stop_would_leave(void) {
+  Fixture fixture;
+  open_fixture(&fixture, make_column(&methanol_water, 12));
+  Watch watch = {.bytes = sizeof(double) * (size_t)fixture.column->rows.variable_count};
+  add_setting(&fixture, "threads", "1");
+  fixture.request.flags = QRCUDA_SHOW_VALUES;
+  fixture.request.on_progress = note_values;
+  fixture.request.should_stop = is_at_second_iteration;
+  fixture.request.user = &watch;
+  CU_ASSERT_EQUAL(try_solve(&fixture)->status, QRCUDA_INTERRUPTED);
+  for (int v = 0; v < fixture.column->rows.variable_count; ++v)
+    CU_ASSERT(watch.values[v] == fixture.values[v]);
+  close_fixture(&fixture);
+}
+
 static void blocks_are_listed_with_their_places(void) {
   Fixture fixture;
   open_fixture(&fixture, make_column(&benzene_chloroform_acetone, 30));
@@ -211,6 +238,7 @@ CU_TestInfo qrcuda_tests[] = {{"parameters", parameters_accept_their_own_default
                               {"hardware", hardware_is_described},
                               {"changes", changes_are_picked_up},
                               {"stop", a_solve_can_be_stopped_and_resumed},
+                              {"values", progress_shows_the_values_that_a_stop_would_leave},
                               {"blocks", blocks_are_listed_with_their_places},
                               {"faults", faulty_systems_are_refused},
                               {"units", units_are_asked_for_only_if_the_system_has_room_for_them},

@@ -23,6 +23,7 @@ KEPT(qrcuda_plugin, end_sweep, 136);
 KEPT(qrcuda_plugin, linearize, 144);
 KEPT(qrcuda_system, units_of, 64);
 KEPT(qrcuda_report, roots, 312);
+KEPT(qrcuda_progress, values, 32);
 KEPT(qrcuda_linearization, jacobian, 56);
 
 _Static_assert(QRCUDA_FAILED == 4 && QRCUDA_SUM == 47 && QRCUDA_INTERRUPTED == 11,
