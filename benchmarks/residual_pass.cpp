@@ -6,9 +6,9 @@
 
 #include "benchmarks/compiled_forms.hpp"
 #include "session/session.hpp"
-#include "solver/bench/passes.hpp"
+#include "solver/measure/passes.hpp"
 
-namespace qrcuda::bench {
+namespace qrcuda::measure {
 namespace {
 
 // Takes the turn with the median ratio, as a shared machine's speed drifts.
@@ -30,13 +30,13 @@ void compare(Model& model) {
 }
 
 }  // namespace
-}  // namespace qrcuda::bench
+}  // namespace qrcuda::measure
 
 int main(int argc, char** argv) {
   try {
     if (argc != 2) throw qrcuda::InputError("usage: bench_residual_pass MODEL");
     const auto model = qrcuda::open_model(argv[1], "");
-    qrcuda::bench::compare(*model);
+    qrcuda::measure::compare(*model);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

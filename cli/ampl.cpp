@@ -125,7 +125,7 @@ int run_ampl(std::span<const std::string> words) {
   NlModel& model = *opened;
   Session session(std::move(opened), plugin::find_plugin(call.solver));
   Terminal terminal;
-  Report report = session.run({.orders = {call.options, terminal.monitor()}});
+  Report report = session.run({.controls = {call.options, terminal.monitor()}});
   terminal.clear_line();
 
   report.notes.insert(report.notes.end(), call.notes.begin(), call.notes.end());

@@ -90,12 +90,12 @@ Json time_processes(const Arguments& arguments, const std::filesystem::path& fol
 void time_solves(const Arguments& arguments, Run& run, Json& rows) {
   std::vector<double> times;
   std::vector<double> iterations;
-  const plugin::Orders orders = run.session.completed(run.request.orders);
+  const plugin::Controls controls = run.session.completed(run.request.controls);
   State state = run.session.model().state();
   for (int k = 0; k <= arguments.repeats; ++k) {
     state.value = run.session.last_start();
     const Stopwatch clock;
-    run.report = run.session.solver().solve(state, orders);
+    run.report = run.session.solver().solve(state, controls);
     if (run.report.status != Status::Converged) return;
     if (k == 0) continue;  // To warm up.
     times.push_back(clock.seconds());
@@ -133,7 +133,7 @@ int bench_passes(const std::string& benchmark, const Arguments& arguments) {
   }
   return show_benchmark(arguments,
                         run.session.solver().measure(benchmark, run.session.model().state(),
-                                                     run.session.completed(run.request.orders)));
+                                                     run.session.completed(run.request.controls)));
 }
 
 int bench_solve(const Arguments& arguments) {

@@ -77,7 +77,7 @@ Run::Run(const Arguments& arguments)
 }
 
 void Run::run_steps(bool saves) {
-  request.orders.monitor = terminal.monitor();
+  request.controls.monitor = terminal.monitor();
   report = session.run(request);
   terminal.clear_line();
   if (saves && !save_file.empty()) save();
@@ -97,7 +97,7 @@ void Run::save() {
     report.notes.push_back(save_file.string() +
                            " has the values that the failed solve began with.");
   }
-  write_case(save_file, session.capture(request.orders.settings));
+  write_case(save_file, session.capture(request.controls.settings));
   model.restore(last);
 }
 

@@ -96,7 +96,7 @@ int solve(const Arguments& arguments) {
 int diagnose(const Arguments& arguments) {
   check_target(arguments.plot, {".svg"});
   Run run(arguments);
-  run.request.orders.diagnose = true;
+  run.request.controls.diagnose = true;
   run.run_steps();
   if (!arguments.plot.empty() && run.report.picture.empty()) {
     run.report.notes.push_back(arguments.plot + " was not written, as no system was analysed.");

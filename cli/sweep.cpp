@@ -177,13 +177,13 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
   if (ranks.size() > 1 &&
       !ranks_agree(digest_of(run, arguments), digest_of_cases(cases, columns), ranks))
     return exit_bad_input;
-  plugin::SweepOrders orders =
-      make_orders(run.session.completed(run.request.orders), cases, columns);
-  orders.local_rank = ranks.local_rank();
-  orders.scenario_count = (cases.count() - 1) / ranks.size() + 1;
-  const Rounds rounds{cases, orders.result_count(), arguments.staleness,
-                      orders.orders.monitor.should_stop};
-  const auto solver = run.session.begin_sweep(std::move(orders), arguments.one_at_a_time);
+  plugin::SweepControls controls =
+      make_controls(run.session.completed(run.request.controls), cases, columns);
+  controls.local_rank = ranks.local_rank();
+  controls.scenario_count = (cases.count() - 1) / ranks.size() + 1;
+  const Rounds rounds{cases, controls.result_count(), arguments.staleness,
+                      controls.controls.monitor.should_stop};
+  const auto solver = run.session.begin_sweep(std::move(controls), arguments.one_at_a_time);
 
   Summary summary{.notes = run.warnings()};
   summary.notes.insert(summary.notes.end(), cases.notes().begin(), cases.notes().end());

@@ -94,7 +94,7 @@ Gtk::Button& make_save_button(ChartView& view, Document& document, const std::st
   return make_button("save plot", "Save plot…", [&view, &document, suggestion] {
     if (view.figure().empty()) return;
     const auto write = [&document, figure = view.figure()](const std::filesystem::path& file) {
-      document.request(Document::saving, [=](Session&, const plugin::Orders&) {
+      document.request(Document::saving, [=](Session&, const plugin::Controls&) {
         write_file(file, chart::to_svg(figure));
         return Document::Reply{};
       });

@@ -77,10 +77,10 @@ Gtk::Button& DevicesPage::make_benchmark_button(const plugin::Settings& place, b
 }
 
 void DevicesPage::run_benchmark(const plugin::Settings& place) {
-  document_.request("Measuring", [this, place](Session& session, plugin::Orders orders) {
-    orders.settings.insert(orders.settings.end(), place.begin(), place.end());
+  document_.request("Measuring", [this, place](Session& session, plugin::Controls controls) {
+    controls.settings.insert(controls.settings.end(), place.begin(), place.end());
     const std::string json =
-        session.solver().measure("saturation", session.model().state(), orders);
+        session.solver().measure("saturation", session.model().state(), controls);
     return [this, results = present_benchmark(json)] {
       chart_.set_figure({results.chart});
       result_.set_text(results.headline);

@@ -85,18 +85,18 @@ void Document::submit(const std::string& activity, std::function<Reply()> work) 
 }
 
 void Document::request(const std::string& activity,
-                       std::function<Reply(Session&, const plugin::Orders&)> work) {
+                       std::function<Reply(Session&, const plugin::Controls&)> work) {
   if (!outline) return;
   // Another model may be opened first, in which numbers mean other variables.
-  submit(activity, [this, work = std::move(work), given = orders(), meant = outline] {
+  submit(activity, [this, work = std::move(work), given = controls(), meant = outline] {
     return open_ && open_->outline == meant ? work(open_->session, given) : Reply{};
   });
 }
 
 void Document::change(const std::string& activity, const std::string& step,
-                      std::function<SharedReport(Session&, const plugin::Orders&)> work) {
+                      std::function<SharedReport(Session&, const plugin::Controls&)> work) {
   request(activity,
-          [=, this, work = std::move(work)](Session& session, const plugin::Orders& given) {
+          [=, this, work = std::move(work)](Session& session, const plugin::Controls& given) {
             SharedReport result;
             std::string fault;
             try {
@@ -129,9 +129,9 @@ bool Document::is_ready() const {
          });
 }
 
-plugin::Orders Document::orders() {
+plugin::Controls Document::controls() {
   constexpr size_t most_iterations = 5000;
-  plugin::Orders made{.settings = {settings.begin(), settings.end()}, .list_blocks = true};
+  plugin::Controls made{.settings = {settings.begin(), settings.end()}, .list_blocks = true};
   made.monitor.should_stop = [this] { return is_stopping_.load(); };
   made.monitor.on_progress = [this](const Progress& progress) {
     if (progress.iteration == 0) return;
@@ -188,7 +188,7 @@ void Document::choose_solver(size_t number) {
 }
 
 void Document::prefer_units(const std::string& dimension, const std::string& units) {
-  request(saving, [=, this](Session& session, const plugin::Orders&) {
+  request(saving, [=, this](Session& session, const plugin::Controls&) {
     std::vector<std::string> chosen = read_preferred_units();
     choose_units(chosen, dimension, units);
     write_preferred_units(chosen);
@@ -210,8 +210,8 @@ void Document::run(const std::string& steps) {
   iterations.clear();
   progressed.emit();
   change(steps == "SOLVE" ? "Solving" : "Running " + steps, steps,
-         [steps](Session& session, const plugin::Orders& given) {
-           return std::make_shared<const Report>(session.run({.steps = steps, .orders = given}));
+         [steps](Session& session, const plugin::Controls& given) {
+           return std::make_shared<const Report>(session.run({.steps = steps, .controls = given}));
          });
 }
 
@@ -220,7 +220,7 @@ void Document::set(Index variable, Model::Field field, const std::string& text) 
   const std::string name = outline->variable_name(variable);
   ++edits_under_way_;
   change(analysing, name_of_edit(name, field, text),
-         [=, this](Session& session, const plugin::Orders&) {
+         [=, this](Session& session, const plugin::Controls&) {
            try {
              edit(session.model(), variable, field, text);
            } catch (const InputError& error) {
@@ -233,7 +233,7 @@ void Document::set(Index variable, Model::Field field, const std::string& text) 
 }
 
 void Document::restore() {
-  change(analysing, "Restore earlier values", [](Session& session, const plugin::Orders&) {
+  change(analysing, "Restore earlier values", [](Session& session, const plugin::Controls&) {
     session.restore_start();
     return nullptr;
   });
@@ -243,7 +243,7 @@ void Document::take_next_root() {
   if (!report || report->roots.empty()) return;
   root = (root + 1) % report->roots.size();
   change(analysing, fmt::format("Root {}", root + 1),
-         [shown = report, next = root](Session& session, const plugin::Orders&) {
+         [shown = report, next = root](Session& session, const plugin::Controls&) {
            session.take_root(shown->roots[next]);
            return shown;
          });
@@ -255,7 +255,7 @@ void Document::redo() { step_through(&History::redo, "Redo"); }
 
 void Document::step_through(void (History::*move)(), const std::string& name) {
   finish_edits.emit();
-  change(analysing, name, [=, this](Session&, const plugin::Orders&) {
+  change(analysing, name, [=, this](Session&, const plugin::Controls&) {
     (*open_->history.*move)();
     return open_->present_solution();
   });

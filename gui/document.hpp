@@ -54,10 +54,10 @@ class Document {
   // For other work on the session: `work` runs on the worker, and what it returns on the main
   // thread. `activity` is shown meanwhile, and what it throws afterwards.
   void request(const std::string& activity,
-               std::function<Reply(Session&, const plugin::Orders&)> work);
+               std::function<Reply(Session&, const plugin::Controls&)> work);
   // The same for work that changes the model, as one `step` to undo. It returns any report.
   void change(const std::string& activity, const std::string& step,
-              std::function<SharedReport(Session&, const plugin::Orders&)> work);
+              std::function<SharedReport(Session&, const plugin::Controls&)> work);
   void post(Reply reply) { worker_.post(std::move(reply)); }
 
   // Activities that are too brief to hold up the user.
@@ -124,7 +124,7 @@ class Document {
   using SharedCase = std::shared_ptr<const SavedCase>;
 
   void submit(const std::string& activity, std::function<Reply()> work);
-  plugin::Orders orders();
+  plugin::Controls controls();
   // These three run on the worker. The first's reply shows the model as it is now.
   Reply refreshed();
   CaseFit apply(SavedCase saved, bool takes_choices);

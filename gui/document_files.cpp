@@ -145,7 +145,7 @@ Document::Reply Document::show_model(const SharedCase& saved, bool is_reloaded) 
 
 // What has happened so far cannot be undone, and needs no saving.
 void Document::finish_opening(const SharedCase& saved, bool is_reloaded) {
-  request("Opening", [=, this](Session& session, const plugin::Orders&) {
+  request("Opening", [=, this](Session& session, const plugin::Controls&) {
     open_->after_on_load = session.model().image();
     std::string fault;
     CaseFit fit;
@@ -195,18 +195,18 @@ void Document::load_case(const std::filesystem::path& path) {
   finish_edits.emit();
   const auto fit = std::make_shared<CaseFit>();
   change("Loading", "Load " + as_utf8(path.filename().string()),
-         [=, this](Session&, const plugin::Orders&) {
+         [=, this](Session&, const plugin::Controls&) {
            *fit = apply(read_case(path), true);
            return nullptr;
          });
   request(reading,
-          [=, this](Session&, const plugin::Orders&) { return [=, this] { tell(*fit); }; });
+          [=, this](Session&, const plugin::Controls&) { return [=, this] { tell(*fit); }; });
 }
 
 void Document::save_case(const std::filesystem::path& path, Reply then) {
   finish_edits.emit();
   request(saving, [=, this, then = std::move(then), names = watched, options = settings](
-                      Session& session, const plugin::Orders& given) {
+                      Session& session, const plugin::Controls& given) {
     SavedCase saved = session.capture(given.settings);
     saved.watched = names;
     write_case(path, saved);
@@ -224,7 +224,7 @@ void Document::save_case(const std::filesystem::path& path, Reply then) {
 
 void Document::export_values(const std::filesystem::path& path) {
   finish_edits.emit();
-  request(saving, [=, this](Session& session, const plugin::Orders&) {
+  request(saving, [=, this](Session& session, const plugin::Controls&) {
     write_file(path, to_csv(session.model().values("*")));
     return [=, this] {
       said.emit(fmt::format("Wrote {}.{}", as_utf8(path.string()),

@@ -70,7 +70,7 @@ void EquationsPage::describe(Index equation) {
   if (equation < 0) return;
   add_variable_links(links_, document_, document_.outline->variables_in(equation), 30);
   if (!is_new) return;
-  document_.request(Document::reading, [this, equation](Session& session, const plugin::Orders&) {
+  document_.request(Document::reading, [this, equation](Session& session, const plugin::Controls&) {
     const std::optional<SourcePosition> position = session.model().names().position(equation);
     return [this, equation, text = position ? as_utf8(to_string(*position)) : ""] {
       if (equation == equation_) place_.set_text(text);

@@ -30,7 +30,7 @@ ProfilePage::ProfilePage(Document& document)
 void ProfilePage::update() {
   const std::vector<std::string> patterns = split_names(names_.get_text().raw());
   if (!get_mapped() || patterns.empty()) return;
-  document_.request(Document::reading, [=, this](Session& session, const plugin::Orders&) {
+  document_.request(Document::reading, [=, this](Session& session, const plugin::Controls&) {
     chart::Figure figure;
     std::string fault;
     try {

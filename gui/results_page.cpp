@@ -40,7 +40,7 @@ ResultsPage::ResultsPage(Document& document)
 
 void ResultsPage::add_names() {
   const std::vector<std::string> patterns = split_names(entry_.get_text().raw());
-  document_.request(Document::reading, [=, this](Session& session, const plugin::Orders&) {
+  document_.request(Document::reading, [=, this](Session& session, const plugin::Controls&) {
     std::vector<std::string> names;
     for (const std::string& pattern : patterns) {
       for (const NamedValue& value : session.model().values(pattern)) {

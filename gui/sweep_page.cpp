@@ -115,11 +115,11 @@ void SweepPage::start() {
   }
   document_.iterations.clear();
   document_.progressed.emit();
-  document_.request("Sweeping", [this, wish](Session& session, const plugin::Orders& orders) {
+  document_.request("Sweeping", [this, wish](Session& session, const plugin::Controls& controls) {
     const auto show = [this](const sweep::Plot& plot) {
       document_.post([this, plot] { chart_.set_figure(plot.figure(style())); });
     };
-    return [this, run = std::make_shared<const SweepRun>(wish, session, orders, show)] {
+    return [this, run = std::make_shared<const SweepRun>(wish, session, controls, show)] {
       show_run(run);
     };
   });
@@ -168,15 +168,15 @@ void SweepPage::list_rows() {
 void SweepPage::load_row(int row) {
   document_.iterations.clear();
   document_.change("Solving", fmt::format("Scenario {}", row + 1),
-                   [run = run_, row](Session& session, const plugin::Orders& orders) {
-                     return std::make_shared<const Report>(run->load(row, session, orders));
+                   [run = run_, row](Session& session, const plugin::Controls& controls) {
+                     return std::make_shared<const Report>(run->load(row, session, controls));
                    });
 }
 
 void SweepPage::save_rows() {
   choose_file(*this, {"Save the rows", {".csv"}, document_.file, "sweep.csv"},
               [this, run = run_](const std::filesystem::path& file) {
-                document_.request(Document::saving, [=](Session&, const plugin::Orders&) {
+                document_.request(Document::saving, [=](Session&, const plugin::Controls&) {
                   write_file(file, run->csv());
                   return Document::Reply{};
                 });

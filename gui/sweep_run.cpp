@@ -17,7 +17,8 @@ sweep::Cases cases_of(const SweepRun::Wish& wish, Model& model) {
 
 }  // namespace
 
-SweepRun::SweepRun(const Wish& wish, Session& session, const plugin::Orders& orders, ShowPlot show)
+SweepRun::SweepRun(const Wish& wish, Session& session, const plugin::Controls& controls,
+                   ShowPlot show)
     : cases_(cases_of(wish, session.model())),
       columns_(sweep::make_columns(session.model(), cases_, {wish.outputs, false, true})),
       plot_(cases_, columns_),
@@ -27,8 +28,9 @@ SweepRun::SweepRun(const Wish& wish, Session& session, const plugin::Orders& ord
   if (columns_.outputs.empty()) throw InputError("Name the results to plot.");
   if (double(cases_.count()) * double(columns_.units.size()) > most_numbers)
     throw InputError("That is over 20 million numbers. Use qrcuda sweep, which writes to a file.");
-  const plugin::SweepOrders own = sweep::make_orders(session.completed(orders), cases_, columns_);
-  sweep::run_rounds({cases_, own.result_count(), 0, orders.monitor.should_stop},
+  const plugin::SweepControls own =
+      sweep::make_controls(session.completed(controls), cases_, columns_);
+  sweep::run_rounds({cases_, own.result_count(), 0, controls.monitor.should_stop},
                     *session.begin_sweep(own, false), *sweep::make_single_process(), *this,
                     summary_);
 }
@@ -59,7 +61,7 @@ std::string SweepRun::csv() const {
 }
 
 // A row has only its outputs. They are the start, and show whether the same root was reached.
-Report SweepRun::load(size_t number, Session& session, const plugin::Orders& orders) const {
+Report SweepRun::load(size_t number, Session& session, const plugin::Controls& controls) const {
   Model& model = session.model();
   const sweep::Row own = row(number);
   const bool is_solved = own.status == Status::Converged;
@@ -68,7 +70,7 @@ Report SweepRun::load(size_t number, Session& session, const plugin::Orders& ord
     model.set(columns_.outputs[k].variable, Model::Field::Value, own.results[k]);
   for (size_t k = 0; k < own.inputs.size(); ++k)
     model.set(columns_.inputs[k].variable, Model::Field::Value, own.inputs[k]);
-  Report report = session.run({.steps = "SOLVE", .orders = orders});
+  Report report = session.run({.steps = "SOLVE", .controls = controls});
   const State& state = model.state();
   for (size_t k = 0; is_solved && report.status == Status::Converged && k < own.results.size();
        ++k) {

@@ -16,7 +16,7 @@ class SweepRun : private sweep::Sink {
   using ShowPlot = std::function<void(const sweep::Plot&)>;
 
   // Shows the plot from time to time. Throws InputError.
-  SweepRun(const Wish& wish, Session& session, const plugin::Orders& orders, ShowPlot show);
+  SweepRun(const Wish& wish, Session& session, const plugin::Controls& controls, ShowPlot show);
 
   const sweep::Columns& columns() const { return columns_; }
   const sweep::Summary& summary() const { return summary_; }
@@ -25,7 +25,7 @@ class SweepRun : private sweep::Sink {
   std::string csv() const;
 
   // Puts the model back as it was swept, and solves it for a row's inputs.
-  Report load(size_t number, Session& session, const plugin::Orders& orders) const;
+  Report load(size_t number, Session& session, const plugin::Controls& controls) const;
 
  private:
   void add(const sweep::Row& row) override;

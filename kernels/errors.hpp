@@ -14,8 +14,8 @@ struct Errors {
   double unsettled = 0;   // The worst unsettled_change().
   double strict = 0;      // The worst residual, relative to its row's size alone.
 
-  void add_row(double value, double size, double reach, double row_nominal) {
-    residual = std::max(residual, relative_error(value, floored_size(size, reach, row_nominal)));
+  void add_row(double value, double size, double row_norm, double row_nominal) {
+    residual = std::max(residual, relative_error(value, floored_size(size, row_norm, row_nominal)));
     strict = std::max(strict, relative_error(value, size));
   }
 

@@ -19,28 +19,28 @@ double size_with_intermediates(const Batch& batch, const RowValues& at, const Sc
 // An intermediate's scale is its response to the scales of what it is made from.
 void scale_intermediate(const Batch& batch, const RowValues& at, Index row, Scales& scales) {
   scales.variable[row] = 0;
-  double reach = reach_of(batch, scales, row);
+  double row_norm = row_norm_of(batch, scales, row);
   // Undefined is no fault yet: it may be used only in a branch that is not taken.
   if (!std::isfinite(at.point[row])) {
     for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
       scales.jacobian[k] = batch.columns[k] == row ? 1 : 0;
     }
-    reach = 0;
+    row_norm = 0;
   }
-  scales.variable[row] = reach;
-  scales.weight[row] = intermediate_weight(reach);
+  scales.variable[row] = row_norm;
+  scales.weight[row] = intermediate_weight(row_norm);
   scales.size[row] =
       std::isfinite(at.point[row]) ? size_with_intermediates(batch, at, scales, row) : 0;
 }
 
 }  // namespace
 
-double reach_of(const Batch& batch, const Scales& scales, Index row) {
-  double reach = 0;
+double row_norm_of(const Batch& batch, const Scales& scales, Index row) {
+  double row_norm = 0;
   for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
-    reach += std::fabs(scales.jacobian[k]) * scales.variable[batch.columns[k]];
+    row_norm += std::fabs(scales.jacobian[k]) * scales.variable[batch.columns[k]];
   }
-  return reach;
+  return row_norm;
 }
 
 Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index block,
@@ -59,11 +59,11 @@ Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index b
     }
   }
   for (Index i = first; i < last && batch.assigned[i] == 0; ++i) {
-    const double reach = reach_of(batch, scales, i);
-    if (!std::isfinite(reach) || !std::isfinite(at.residual[i])) return {.defined = false};
+    const double row_norm = row_norm_of(batch, scales, i);
+    if (!std::isfinite(row_norm) || !std::isfinite(at.residual[i])) return {.defined = false};
     const double size = scales.size[i] = size_with_intermediates(batch, at, scales, i);
-    fit.errors.add_row(at.residual[i], size, reach, box.row_nominal[i]);
-    scales.weight[i] = row_weight(reach, size, box.row_nominal[i]);
+    fit.errors.add_row(at.residual[i], size, row_norm, box.row_nominal[i]);
+    scales.weight[i] = row_weight(row_norm, size, box.row_nominal[i]);
     const double weighted = scales.weight[i] * at.residual[i];
     fit.norm += weighted * weighted;
   }

@@ -20,7 +20,7 @@ struct Scales {
 };
 
 // How much a row changes when its unknowns change by their scales.
-double reach_of(const Batch& batch, const Scales& scales, Index row);
+double row_norm_of(const Batch& batch, const Scales& scales, Index row);
 
 struct Fit {
   bool defined = true;  // Whether all residuals and derivatives are finite; if not, that is all.

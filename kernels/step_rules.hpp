@@ -14,18 +14,19 @@ inline double worse(double a, double b) { return a > b || a != a ? a : b; }
 // What counts as a large change of a variable.
 inline double variable_scale(double value, double nominal) { return worse(fabs(value), nominal); }
 
-// What to multiply a row by. `reach` is how much it changes when its unknowns change by their
-// scales. The floor keeps a nearly flat row from overflowing the norm. NaN unless the reach is
+// What to multiply a row by. `row_norm` is how much it changes when its unknowns change by their
+// scales. The floor keeps a nearly flat row from overflowing the norm. NaN unless it is
 // finite.
-inline double row_weight(double reach, double size, double nominal) {
-  return 1 / (reach > 0 ? reach + 1e-20 * size + 1e-300 : worse(size, nominal)) + 0 * reach;
+inline double row_weight(double row_norm, double size, double nominal) {
+  return 1 / (row_norm > 0 ? row_norm + 1e-20 * size + 1e-300 : worse(size, nominal)) +
+         0 * row_norm;
 }
-inline double intermediate_weight(double reach) { return reach == 0 ? 1 : 1 / reach; }
+inline double intermediate_weight(double row_norm) { return row_norm == 0 ? 1 : 1 / row_norm; }
 
 // A size to steer by where all of a row's terms vanish at its root. It proves nothing.
-inline double floored_size(double size, double reach, double nominal) {
+inline double floored_size(double size, double row_norm, double nominal) {
   const double floor = nominal < 1 ? nominal : 1;
-  return worse(size, reach < floor ? reach : floor);
+  return worse(size, row_norm < floor ? row_norm : floor);
 }
 
 inline double relative_error(double residual, double size) {

@@ -18,17 +18,17 @@ constexpr std::string_view optimisation_advice =
     "qrcuda solves square systems of equations; fix the decision variables, or use an optimiser.";
 
 // A plugin need not have our options: one without a rescue has none to turn off.
-plugin::Orders amended(const plugin::Plugin& plugin, plugin::Orders orders,
-                       const plugin::Settings& further) {
+plugin::Controls amended(const plugin::Plugin& plugin, plugin::Controls controls,
+                         const plugin::Settings& further) {
   for (const auto& [key, value] : further) {
     try {
       plugin.check_setting(key, value);
     } catch (const InputError&) {
       continue;
     }
-    orders.settings.emplace_back(key, value);
+    controls.settings.emplace_back(key, value);
   }
-  return orders;
+  return controls;
 }
 
 }  // namespace
@@ -55,20 +55,21 @@ plugin::Solver& Session::solver() {
   return *solver_;
 }
 
-plugin::Orders Session::completed(plugin::Orders orders) const {
-  orders.settings.insert(orders.settings.begin(), model_settings_.begin(), model_settings_.end());
+plugin::Controls Session::completed(plugin::Controls controls) const {
+  controls.settings.insert(controls.settings.begin(), model_settings_.begin(),
+                           model_settings_.end());
   if (model_->has_objective()) {  // Or any feasible point would pass for the optimum.
-    std::erase_if(orders.settings,
+    std::erase_if(controls.settings,
                   [](const auto& setting) { return setting.first == "underspecified"; });
   }
-  return orders;
+  return controls;
 }
 
 Report Session::run(const Request& request) {
   request_ = &request;
   solves_ = 0;
   report_ = {};
-  for (const auto& [key, value] : request.orders.settings) plugin_.check_setting(key, value);
+  for (const auto& [key, value] : request.controls.settings) plugin_.check_setting(key, value);
   if (const std::string reason = model_->unsupported(); !reason.empty()) {
     return {.status = Status::Unsupported, .diagnosis = {{"unsupported", reason}}};
   }
@@ -175,7 +176,7 @@ bool Session::solve() {
   const auto solve_once = [&](const plugin::Settings& further) {
     State& state = model_->state();
     if (last_start_.empty()) last_start_ = state.value;
-    Report report = solver().solve(state, amended(plugin_, completed(request_->orders), further));
+    Report report = solver().solve(state, amended(plugin_, completed(request_->controls), further));
     seconds += report.seconds;
     model_->commit();
     solved_ = state;
@@ -194,25 +195,26 @@ bool Session::solve() {
   return report_.status == Status::Converged;
 }
 
-std::unique_ptr<plugin::Sweep> Session::begin_sweep(plugin::SweepOrders orders,
+std::unique_ptr<plugin::Sweep> Session::begin_sweep(plugin::SweepControls controls,
                                                     bool one_at_a_time) {
   if (model_->regions() != nullptr) {
-    const auto solve = [this, inputs = orders.inputs](State& state, const plugin::Orders& given) {
+    const auto solve = [this, inputs = controls.inputs](State& state,
+                                                        const plugin::Controls& given) {
       return solve_scenario(state, inputs, given);
     };
-    return plugin::begin_single_solves(solver(), model_->state(), std::move(orders), solve);
+    return plugin::begin_single_solves(solver(), model_->state(), std::move(controls), solve);
   }
   // Which equations are redundant is decided at each solve.
   const plugin::Settings::value_type checks{"overspecified", "check"};
-  const bool has_surplus = std::ranges::count(orders.orders.settings, checks) > 0 &&
+  const bool has_surplus = std::ranges::count(controls.controls.settings, checks) > 0 &&
                            report_.equations > report_.unknowns;
   if (one_at_a_time || has_surplus)
-    return plugin::begin_single_solves(solver(), model_->state(), std::move(orders));
-  return plugin::begin_sweep(solver(), model_->state(), std::move(orders));
+    return plugin::begin_single_solves(solver(), model_->state(), std::move(controls));
+  return plugin::begin_sweep(solver(), model_->state(), std::move(controls));
 }
 
 Report Session::solve_scenario(State& scenario, std::span<const Index> inputs,
-                               const plugin::Orders& orders) {
+                               const plugin::Controls& controls) {
   Regions& regions = *model_->regions();
   const Flags region = regions.region();
   const std::vector<double> values = model_->state().value;
@@ -223,7 +225,7 @@ Report Session::solve_scenario(State& scenario, std::span<const Index> inputs,
   move_to(scenario.value);
   regions.settle();
   Report report = solve_regions(*model_, regions, [&](const plugin::Settings& further) {
-    Report one = solver().solve(model_->state(), amended(plugin_, orders, further));
+    Report one = solver().solve(model_->state(), amended(plugin_, controls, further));
     model_->commit();
     return one;
   });

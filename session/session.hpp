@@ -20,7 +20,7 @@ class Session : private StepHost {
   struct Request {
     std::string steps;                 // Empty for the usual ones.
     Pairs assignments;                 // Made just before the first solve.
-    plugin::Orders orders;             // Its settings overrule the model's own.
+    plugin::Controls controls;         // Its settings overrule the model's own.
     const SavedCase* saved = nullptr;  // Loaded after on_load.
   };
 
@@ -50,13 +50,13 @@ class Session : private StepHost {
   // Gives the free variables the values of one of the last solve's roots.
   void take_root(std::span<const double> root);
 
-  // For work other than solving: the model as the plugin has it, and the orders with the settings
+  // For work other than solving: the model as the plugin has it, and the controls with the settings
   // that the model's methods have made.
   plugin::Solver& solver();
-  plugin::Orders completed(plugin::Orders orders) const;
+  plugin::Controls completed(plugin::Controls controls) const;
   // The scenarios of a conditional model, or of one with redundant equations, are solved singly.
   // The model is left as it is.
-  std::unique_ptr<plugin::Sweep> begin_sweep(plugin::SweepOrders orders, bool one_at_a_time);
+  std::unique_ptr<plugin::Sweep> begin_sweep(plugin::SweepControls controls, bool one_at_a_time);
 
  private:
   bool solve() override;
@@ -65,7 +65,7 @@ class Session : private StepHost {
   std::vector<Finding> run_with_case(const std::string& steps);
   void assign();
   Report solve_scenario(State& scenario, std::span<const Index> inputs,
-                        const plugin::Orders& orders);
+                        const plugin::Controls& controls);
   void set_free_variables(std::span<const double> values);
   std::optional<Finding> find_spare_decisions();
   void explain_objective();

@@ -6,13 +6,13 @@ qrcuda_library(solver
           placement.cpp redundancy.cpp root_notes.cpp
           scalar_newton.cpp single_equations.cpp solver.cpp verdict.cpp
           workspace.cpp
-          bench/benchmarks.cpp bench/passes.cpp
+          measure/benchmarks.cpp measure/passes.cpp
           diagnosis/failures.cpp diagnosis/numerics.cpp diagnosis/picture.cpp
           diagnosis/slopes.cpp diagnosis/structure.cpp
           rescue/backtracking.cpp rescue/block.cpp rescue/chain.cpp rescue/deflation.cpp rescue/homotopy.cpp
           rescue/levenberg_marquardt.cpp
           rescue/rescuer.cpp rescue/starts.cpp rescue/strategy.cpp rescue/tearing.cpp
           rescue/pseudo_transient.cpp rescue/trivial.cpp
-          sweep/fleet.cpp sweep/flight.cpp sweep/kinks.cpp sweep/lockstep.cpp sweep/reach.cpp
-          sweep/starts.cpp sweep/study.cpp sweep/sweeper.cpp
+          parametric/engine_pool.cpp parametric/predictor_corrector.cpp parametric/kinks.cpp parametric/lockstep.cpp parametric/downstream.cpp
+          parametric/starts.cpp parametric/study.cpp parametric/sweeper.cpp
   LINK qrcuda_kernels qrcuda_report nlohmann_json::nlohmann_json)

@@ -39,10 +39,11 @@ Columns make_columns(Model& model, const Cases& cases, const ColumnChoice& choic
   return columns;
 }
 
-plugin::SweepOrders make_orders(plugin::Orders orders, const Cases& cases, const Columns& columns) {
-  plugin::SweepOrders made{.orders = std::move(orders),
-                           .wants_sensitivities = columns.has_sensitivities,
-                           .scenario_count = cases.count()};
+plugin::SweepControls make_controls(plugin::Controls controls, const Cases& cases,
+                                    const Columns& columns) {
+  plugin::SweepControls made{.controls = std::move(controls),
+                             .wants_sensitivities = columns.has_sensitivities,
+                             .scenario_count = cases.count()};
   for (const NamedValue& input : columns.inputs) made.inputs.push_back(input.variable);
   for (const NamedValue& output : columns.outputs) made.outputs.push_back(output.variable);
   return made;

@@ -14,6 +14,7 @@ struct ColumnChoice {
 
 Columns make_columns(Model& model, const Cases& cases, const ColumnChoice& choice);
 
-plugin::SweepOrders make_orders(plugin::Orders orders, const Cases& cases, const Columns& columns);
+plugin::SweepControls make_controls(plugin::Controls controls, const Cases& cases,
+                                    const Columns& columns);
 
 }  // namespace qrcuda::sweep

@@ -46,7 +46,7 @@ struct Alone {
 
   double* operator[](int slot) const { return slots[slot].lanes(); }
   Slot& pack(int slot) const { return slots[slot]; }
-  double* mail(int item) const { return letters + ptrdiff_t{item} * lanes; }
+  double* scalar(int item) const { return scalars + ptrdiff_t{item} * lanes; }
   // A large model's slots are far from the processor, and are used in an order it cannot guess.
   // GCC drops a call that only prefetches, unless it is inlined first.
   [[gnu::always_inline]] void look_ahead(const Program& program, int now) const {
@@ -62,10 +62,10 @@ struct Alone {
     }
   }
   void sync() const {}
-  void reduce(const double* values, int item) const { std::copy_n(values, lanes, mail(item)); }
+  void reduce(const double* values, int item) const { std::copy_n(values, lanes, scalar(item)); }
 
   Slot* slots;
-  double* letters;
+  double* scalars;
 };
 
 // A register of the tape machine holds this many instances, each with all its scenarios.
@@ -165,8 +165,8 @@ class CpuEngine : public Engine {
       : Engine(scenario_width, scenario_width, plan.batch.input_count),
         layout_(plan.layout()),
         slots_(allocate_slots(plan.elimination.slot_count)),
-        letters_(size_t(mail_count) * width) {
-    mail_ = letters_;
+        scalar_buffer_(size_t(scalar_count) * width) {
+    scalars_ = scalar_buffer_;
     for (const Group& group : plan.batch.groups) {
       groups_.push_back({group, tapes.system().forms[group.form], tapes.residual(group.form),
                          tapes.gradient(group.form, group.unknown_slots)});
@@ -188,7 +188,7 @@ class CpuEngine : public Engine {
 
   void run(Phase phase, int input) override {
     on_best_target([&] {
-      Alone team{slots_.get(), letters_.data()};
+      Alone team{slots_.get(), scalar_buffer_.data()};
       const Layout layout = layout_;  // A copy, which no store can be feared to change.
       run_phase(team, layout, phase, input);
     });
@@ -204,7 +204,7 @@ class CpuEngine : public Engine {
  private:
   Layout layout_;
   std::unique_ptr<Slot[], decltype(&std::free)> slots_;
-  std::vector<double> letters_;
+  std::vector<double> scalar_buffer_;
   std::vector<GroupWork> groups_;
 };
 

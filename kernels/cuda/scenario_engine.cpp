@@ -43,10 +43,10 @@ class DeviceEngine : public Engine {
         tables_(stream_.get()),
         rows_(plan.batch, kernels, launch, stream_.get()),
         slots_(size_t(capacity) * plan.elimination.slot_count, stream_.get()),
-        letters_(size_t(capacity) * mail_count),
+        scalar_buffer_(size_t(capacity) * scalar_count),
         chosen_(capacity / width),
-        tiles_{upload_layout(), slots_.data(), letters_.device(), chosen_.device()} {
-    mail_ = letters_.host();
+        tiles_{upload_layout(), slots_.data(), scalar_buffer_.device(), chosen_.device()} {
+    scalars_ = scalar_buffer_.host();
     rows_.set_active({1});
   }
   DeviceEngine(const DeviceEngine&) = delete;
@@ -102,9 +102,9 @@ class DeviceEngine : public Engine {
     const CurrentContext current(context_);
     tiles_.phase = phase;
     tiles_.input = input;
-    letters_.upload(stream_.get());
+    scalar_buffer_.upload(stream_.get());
     launch(run_tiles_, tile_count_, 1, team_threads, stream_.get(), &tiles_);
-    letters_.download(stream_.get());
+    scalar_buffer_.download(stream_.get());
     wait_for(stream_.get());
   }
 
@@ -157,7 +157,7 @@ class DeviceEngine : public Engine {
   Tables tables_;
   RowLauncher rows_;
   DeviceArray<double> slots_;
-  MirroredArray<double> letters_;
+  MirroredArray<double> scalar_buffer_;
   MirroredArray<int> chosen_;
   std::optional<MirroredArray<double>> starts_, results_;
   std::optional<MirroredArray<const double*>> start_pointers_;

@@ -12,7 +12,7 @@ struct Warps {
 
   __device__ double* operator[](long long slot) const { return slots + slot * device_width; }
   __device__ double& pack(int slot) const { return *(*this)[slot]; }
-  __device__ double* mail(long long item) const { return letters + item * device_width; }
+  __device__ double* scalar(long long item) const { return scalars + item * device_width; }
   __device__ void look_ahead(const Program& /*program*/, int /*now*/) const {}
   __device__ void sync() const { __syncthreads(); }
 
@@ -26,12 +26,12 @@ struct Warps {
       for (unsigned k = threadIdx.x + device_width; k < team_threads; k += device_width) {
         all = item == Norm ? all + parts[k] : qrcuda::worse(all, parts[k]);
       }
-      *mail(item) = all;
+      *scalar(item) = all;
     }
     __syncthreads();
   }
 
-  double *slots, *letters;
+  double *slots, *scalars;
   int member;
 };
 
@@ -39,7 +39,7 @@ extern "C" __global__ void __launch_bounds__(team_threads) run_tiles(const Tiles
   const long long first = static_cast<long long>(tiles.chosen[blockIdx.x]) * device_width;
   const unsigned lane = threadIdx.x % device_width;
   Warps team{tiles.slots + first * tiles.layout.at.count + lane,
-             tiles.mail + first * (MailCount + tiles.layout.inputs) + lane,
+             tiles.scalars + first * (ScalarCount + tiles.layout.inputs) + lane,
              static_cast<int>(threadIdx.x / device_width)};
   run_phase(team, tiles.layout, tiles.phase, tiles.input);
 }

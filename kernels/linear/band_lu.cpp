@@ -34,8 +34,8 @@ class BandLu : public Factorization {
       : matrix_(matrix),
         size_(matrix.column_count),
         band_(band),
-        lu_(size_t(size_ + band_.below) * (band_.below + reach() + 1)),
-        padded_(size_ + reach()),
+        lu_(size_t(size_ + band_.below) * (band_.below + bandwidth() + 1)),
+        padded_(size_ + bandwidth()),
         swapped_with_(size_) {}
 
   std::string_view name() const override { return "band LU"; }
@@ -62,16 +62,18 @@ class BandLu : public Factorization {
     std::fill(padded_.begin() + size_, padded_.end(), 0);
     for (Index i = size_ - 1; i >= 0; --i) {
       double sum = y[i];
-      for (Index d = reach(); d > 0; --d) sum -= row(i)[i + d] * y[i + d];
+      for (Index d = bandwidth(); d > 0; --d) sum -= row(i)[i + d] * y[i + d];
       x[i] = y[i] = sum * row(i)[i];
     }
   }
 
  private:
   // Of U, which swapping rows widens.
-  Index reach() const { return band_.below + band_.above; }
+  Index bandwidth() const { return band_.below + band_.above; }
   // Indexed by column, within the band.
-  double* row(Index i) { return lu_.data() + size_t(i) * (band_.below + reach()) + band_.below; }
+  double* row(Index i) {
+    return lu_.data() + size_t(i) * (band_.below + bandwidth()) + band_.below;
+  }
 
   // Leaves 1 over the pivot on the diagonal, and returns the pivot.
   double eliminate(Index k) {
@@ -80,12 +82,12 @@ class BandLu : public Factorization {
       if (std::fabs(row(k + d)[k]) > std::fabs(row(best)[k])) best = k + d;
     }
     swapped_with_[k] = best;
-    if (best != k) std::swap_ranges(row(k) + k, row(k) + k + reach() + 1, row(best) + k);
+    if (best != k) std::swap_ranges(row(k) + k, row(k) + k + bandwidth() + 1, row(best) + k);
     const double pivot = row(k)[k];
     const double inverse = row(k)[k] = 1 / pivot;
     for (Index d = 1; d <= band_.below; ++d) {
       const double factor = row(k + d)[k] *= inverse;
-      for (Index j = 1; j <= reach(); ++j) row(k + d)[k + j] -= factor * row(k)[k + j];
+      for (Index j = 1; j <= bandwidth(); ++j) row(k + d)[k + j] -= factor * row(k)[k + j];
     }
     return pivot;
   }

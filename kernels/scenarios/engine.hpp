@@ -32,32 +32,32 @@ struct Plan {
 class Engine {
  public:
   Engine(int scenarios, int tile_width, int input_count)
-      : capacity(scenarios), width(tile_width), mail_count(MailCount + input_count) {}
+      : capacity(scenarios), width(tile_width), scalar_count(ScalarCount + input_count) {}
   virtual ~Engine() = default;
 
   // The calls below work on the tiles of the first `scenarios`. The starts last until the next
   // call.
   virtual void begin(int scenarios, std::span<const double* const> starts) = 0;
   // Narrows evaluate() and run() to the tiles that hold these scenarios, or widens them again. The
-  // other tiles keep their numbers and their mail.
+  // other tiles keep their numbers and their scalars.
   virtual void choose(FunctionRef<bool(int scenario)> is_wanted) = 0;
   virtual void evaluate(bool with_jacobian) = 0;
-  // Sends the mail, and has the answers on return.
+  // Sends the scalars, and has the answers on return.
   virtual void run(Phase phase, int input = 0) = 0;
   // For `count` scenarios from `first` on, a stretch of these slots' numbers.
   virtual void read(std::span<const int> slots, int first, int count,
                     std::span<double> results) = 0;
 
-  double& mail(int scenario, int item) {
-    return mail_[(size_t(scenario / width) * mail_count + item) * width + scenario % width];
+  double& scalar(int scenario, int item) {
+    return scalars_[(size_t(scenario / width) * scalar_count + item) * width + scenario % width];
   }
 
   const int capacity;  // In whole tiles.
   const int width;
-  const int mail_count;
+  const int scalar_count;
 
  protected:
-  std::span<double> mail_;
+  std::span<double> scalars_;
 };
 
 }  // namespace qrcuda::scenarios

@@ -29,7 +29,7 @@ struct Program {
 };
 
 // What the host and a scenario tell each other. The inputs follow these.
-enum Mail {
+enum Scalar {
   Start,   // To the scenario: the number of the point to start from...
   Length,  // ...and of the step to take, 0 for none.
   Level,   // The rounding level of a probe.
@@ -41,7 +41,7 @@ enum Mail {
   LargestRightSide,
   LargestRemainder,
   Doubt,
-  MailCount
+  ScalarCount
 };
 
 // The first slot of each array.
@@ -85,7 +85,7 @@ enum Phase {
 // The argument of the device's kernels; blockIdx.x counts the chosen tiles.
 struct Tiles {
   Layout layout;
-  double *slots, *mail;
+  double *slots, *scalars;
   const int* chosen;
   int phase, input;
   // For reading: results[scenario][k] = slot[places[k]].

@@ -4,9 +4,9 @@
 // The work of a Newton step on a tile of scenarios. The host and the device compile this same text.
 //
 // A Team shares out the rows: its `member` takes every `members`-th, for `lanes` of the scenarios.
-// team[slot] and team.mail(k) point to this member's lanes. sync() waits for the whole team, and
-// reduce() combines its members' partial results into the mail. pack() gives a slot's lanes as one
-// number, for the innermost loops. look_ahead() may fetch what a later operation needs.
+// team[slot] and team.scalar(k) point to this member's lanes. sync() waits for the whole team, and
+// reduce() combines its members' partial results into the scalars. pack() gives a slot's lanes as
+// one number, for the innermost loops. look_ahead() may fetch what a later operation needs.
 #ifndef QRCUDA_PROBE_RULES
 #include "kernels/probe_rules.hpp"
 #endif
@@ -30,7 +30,8 @@ void predict_from(Team& team, const Layout& t, const double* const* start) {
   double distance[Team::lanes] = {};
   for (int l = 0; l < Team::lanes; ++l) {
     for (int k = 0; k < t.inputs; ++k) {
-      distance[l] += start[l][bend + k] * (team.mail(MailCount + k)[l] - start[l][t.unknowns + k]);
+      distance[l] +=
+          start[l][bend + k] * (team.scalar(ScalarCount + k)[l] - start[l][t.unknowns + k]);
     }
     if (!(fabs(distance[l]) <= 2)) distance[l] = 0;  // Further out, a cubic misleads.
   }
@@ -39,7 +40,7 @@ void predict_from(Team& team, const Layout& t, const double* const* start) {
     QRCUDA_EACH_LANE x[l] = start[l * stride][j];
     if (j >= t.unknowns) {
       if (j >= t.unknowns + t.inputs) continue;
-      QRCUDA_EACH_LANE x[l] = team.mail(MailCount + j - t.unknowns)[l];
+      QRCUDA_EACH_LANE x[l] = team.scalar(ScalarCount + j - t.unknowns)[l];
       continue;
     }
     double change[Team::lanes];
@@ -49,7 +50,7 @@ void predict_from(Team& team, const Layout& t, const double* const* start) {
         (start[l * stride][square] + distance[l] * start[l * stride][square + 1]);
     for (int k = 0; k < t.inputs; ++k) {
       const long long slope = t.point_size + static_cast<long long>(k) * t.unknowns + j;
-      const double* input = team.mail(MailCount + k);
+      const double* input = team.scalar(ScalarCount + k);
       QRCUDA_EACH_LANE change[l] +=
           start[l * stride][slope] * (input[l] - start[l * stride][t.unknowns + k]);
     }
@@ -65,7 +66,7 @@ void predict(Team& team, const Layout& t) {
   const double* start[Team::lanes];
   bool is_shared = true;
   for (int l = 0; l < Team::lanes; ++l) {
-    start[l] = t.starts[static_cast<int>(team.mail(Start)[l])];
+    start[l] = t.starts[static_cast<int>(team.scalar(Start)[l])];
     is_shared = is_shared && start[l] == start[0];
   }
   return is_shared ? predict_from<0>(team, t, start) : predict_from<1>(team, t, start);
@@ -73,13 +74,13 @@ void predict(Team& team, const Layout& t) {
 
 // How much a row changes when its unknowns change by their scales.
 template <class Team>
-void find_reach(Team& team, const Layout& t, int row, double* reach) {
-  QRCUDA_EACH_LANE reach[l] = 0;
+void find_row_norm(Team& team, const Layout& t, int row, double* row_norm) {
+  QRCUDA_EACH_LANE row_norm[l] = 0;
   for (int k = t.row_start[row]; k < t.row_start[row + 1]; ++k) {
     if (t.columns[k] >= t.unknowns) continue;
     const double* slope = team[t.at.jacobian + k];
     const double* scale = team[t.at.scale + t.columns[k]];
-    QRCUDA_EACH_LANE reach[l] += fabs(slope[l]) * scale[l];
+    QRCUDA_EACH_LANE row_norm[l] += fabs(slope[l]) * scale[l];
   }
 }
 
@@ -96,7 +97,7 @@ void add_sizes_of_intermediates(Team& team, const Layout& t, int row) {
 // As kernels/scaling.cpp does it.
 template <class Team>
 void scale(Team& team, const Layout& t) {
-  double reach[Team::lanes];
+  double row_norm[Team::lanes];
   for (int j = team.member; j < t.unknowns; j += team.members) {
     const double* x = team[t.at.point + j];
     double* scale = team[t.at.scale + j];
@@ -107,23 +108,23 @@ void scale(Team& team, const Layout& t) {
     team.sync();
     for (int k = t.stage_start[stage] + team.member; k < t.stage_start[stage + 1];
          k += team.members) {
-      find_reach(team, t, t.intermediates[k], reach);
-      QRCUDA_EACH_LANE team[t.at.scale + t.intermediates[k]][l] = reach[l];
-      QRCUDA_EACH_LANE team[t.at.weight + t.intermediates[k]][l] = intermediate_weight(reach[l]);
+      find_row_norm(team, t, t.intermediates[k], row_norm);
+      QRCUDA_EACH_LANE team[t.at.scale + t.intermediates[k]][l] = row_norm[l];
+      QRCUDA_EACH_LANE team[t.at.weight + t.intermediates[k]][l] = intermediate_weight(row_norm[l]);
       add_sizes_of_intermediates(team, t, t.intermediates[k]);
     }
   }
   team.sync();
   for (int row = team.member; row < t.free_count; row += team.members) {
-    find_reach(team, t, row, reach);
+    find_row_norm(team, t, row, row_norm);
     add_sizes_of_intermediates(team, t, row);
     const double* size = team[t.at.size + row];
     double* floored = team[t.at.floored_size + row];
     double* weight = team[t.at.weight + row];
     const double nominal = t.row_nominal[row];
     QRCUDA_EACH_LANE {
-      weight[l] = row_weight(reach[l], size[l], nominal);
-      floored[l] = floored_size(size[l], reach[l], nominal);
+      weight[l] = row_weight(row_norm[l], size[l], nominal);
+      floored[l] = floored_size(size[l], row_norm[l], nominal);
     }
   }
 }
@@ -208,7 +209,7 @@ void measure_correction(Team& team, const Layout& t) {
 
 template <class Team>
 void step(Team& team, const Layout& t, int corrections, bool is_first) {
-  const double* length = team.mail(Length);
+  const double* length = team.scalar(Length);
   for (int j = team.member; j < t.unknowns; j += team.members) {
     double* x = team[t.at.point + j];
     double* origin = team[t.at.origin + j];
@@ -226,7 +227,7 @@ void step(Team& team, const Layout& t, int corrections, bool is_first) {
 // sizes have the targets, the correction is the shift, and the weights are the pushes.
 template <class Team>
 void aim_probe(Team& team, const Layout& t) {
-  const double* level = team.mail(Level);
+  const double* level = team.scalar(Level);
   for (int j = team.member; j < t.unknowns; j += team.members) {
     team.pack(t.at.origin + j) = team.pack(t.at.point + j);
     team.pack(t.at.scale + j) = team.pack(t.at.correction + j);
@@ -257,7 +258,7 @@ void measure_probe(Team& team, const Layout& t) {
                                  (team.pack(t.at.correction + j) - team.pack(t.at.scale + j));
   }
   team.sync();
-  const double level = team.mail(Level)[0];
+  const double level = team.scalar(Level)[0];
   double worst[Team::lanes] = {};
   for (int i = team.member; i < t.unknowns; i += team.members) {
     double expected[Team::lanes], activity[Team::lanes] = {}, stirred[Team::lanes] = {};

@@ -78,8 +78,8 @@ void Client::advance(bool to_the_end) {
   if (!solver_ || status.ready_to_solve == 0) throw InputError("presolve has to come first");
   // A black box may be Python, or anything else that is bound to the host's thread.
   if (!running_ && (to_the_end || problem_->has_black_boxes())) {
-    const plugin::Orders orders = begin();
-    return finish(solver_->solve(state_, orders));
+    const plugin::Controls controls = begin();
+    return finish(solver_->solve(state_, controls));
   }
   if (!running_) running_.emplace(*solver_, state_, begin());
   std::optional<Report> report = running_->advance();
@@ -94,13 +94,13 @@ void Client::abandon() {
   set_flags(status, Status::Unsupported);
 }
 
-plugin::Orders Client::begin() {
+plugin::Controls Client::begin() {
   std::vector<std::string> notes;
-  plugin::Orders orders{read_parameters(plugin_, parameters, notes),
-                        {[] { return Solv_C_CheckHalt_Flag != 0; }}};
-  orders.list_blocks = true;
+  plugin::Controls controls{read_parameters(plugin_, parameters, notes),
+                            {[] { return Solv_C_CheckHalt_Flag != 0; }}};
+  controls.list_blocks = true;
   if (problem_->has_black_boxes()) {
-    orders.settings.insert(orders.settings.end(), {{"threads", "1"}, {"backend", "cpu"}});
+    controls.settings.insert(controls.settings.end(), {{"threads", "1"}, {"backend", "cpu"}});
     notes.emplace_back("ASCEND evaluates the black boxes, so one CPU thread does all the work.");
   }
   if (slv_get_obj_relation(host_) != nullptr) {
@@ -108,7 +108,7 @@ plugin::Orders Client::begin() {
   }
   for (const std::string& note : notes) tell(ASC_USER_NOTE, note);
   state_ = problem_->state();
-  return orders;
+  return controls;
 }
 
 // A GUI stops a solve by asking for no more of it, so the model must always be up to date.

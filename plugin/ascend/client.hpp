@@ -30,7 +30,7 @@ class Client {
   slv_status_t status{};
 
  private:
-  plugin::Orders begin();
+  plugin::Controls begin();
   void show(const Progress& progress);
   void finish(const Report& report);
   void show_block(int block);

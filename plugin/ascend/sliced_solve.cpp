@@ -2,12 +2,12 @@
 
 namespace qrcuda::adapter {
 
-SlicedSolve::SlicedSolve(plugin::Solver& solver, State& state, plugin::Orders orders) {
-  orders.monitor = {
-      [this, host_stops = orders.monitor.should_stop] { return cancelled_ || host_stops(); },
+SlicedSolve::SlicedSolve(plugin::Solver& solver, State& state, plugin::Controls controls) {
+  controls.monitor = {
+      [this, host_stops = controls.monitor.should_stop] { return cancelled_ || host_stops(); },
       [this](const Progress& progress) { pause(progress); }, true};
   work_ = std::packaged_task<Report()>(
-      [&solver, &state, orders] { return solver.solve(state, orders); });
+      [&solver, &state, controls] { return solver.solve(state, controls); });
   report_ = work_.get_future();
 }
 

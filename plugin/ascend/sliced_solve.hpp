@@ -14,7 +14,7 @@ namespace qrcuda::adapter {
 class SlicedSolve {
  public:
   // The solver and state must outlive it.
-  SlicedSolve(plugin::Solver& solver, State& state, plugin::Orders orders);
+  SlicedSolve(plugin::Solver& solver, State& state, plugin::Controls controls);
   SlicedSolve(const SlicedSolve&) = delete;
   SlicedSolve& operator=(const SlicedSolve&) = delete;
   ~SlicedSolve();

@@ -54,8 +54,8 @@ int32_t should_stop(void* user) { return static_cast<const Monitor*>(user)->shou
 
 }  // namespace
 
-RequestRecord::RequestRecord(State& state, const Orders& orders) {
-  for (const auto& [key, value] : orders.settings)
+RequestRecord::RequestRecord(State& state, const Controls& controls) {
+  for (const auto& [key, value] : controls.settings)
     settings_.push_back({key.c_str(), value.c_str()});
   record_ = {.size = sizeof record_,
              .values = state.value.data(),
@@ -65,14 +65,14 @@ RequestRecord::RequestRecord(State& state, const Orders& orders) {
              .fixed = state.fixed.data(),
              .included = state.included.data(),
              .equation_nominal = state.equation_nominal.data(),
-             .flags = (orders.diagnose ? QRCUDA_DIAGNOSE : 0) |
-                      (orders.list_blocks ? QRCUDA_LIST_BLOCKS : 0) |
-                      (orders.monitor.wants_values ? QRCUDA_SHOW_VALUES : 0),
+             .flags = (controls.diagnose ? QRCUDA_DIAGNOSE : 0) |
+                      (controls.list_blocks ? QRCUDA_LIST_BLOCKS : 0) |
+                      (controls.monitor.wants_values ? QRCUDA_SHOW_VALUES : 0),
              .setting_count = count_of(settings_),
              .settings = settings_.data(),
-             .on_progress = orders.monitor.on_progress ? on_progress : nullptr,
-             .should_stop = orders.monitor.should_stop ? should_stop : nullptr,
-             .user = const_cast<Monitor*>(&orders.monitor)};
+             .on_progress = controls.monitor.on_progress ? on_progress : nullptr,
+             .should_stop = controls.monitor.should_stop ? should_stop : nullptr,
+             .user = const_cast<Monitor*>(&controls.monitor)};
 }
 
 Solver::Solver(Plugin plugin, const System& system, const Names& names)
@@ -94,8 +94,8 @@ Solver::Solver(Plugin plugin, const System& system, const Names& names)
   checked([&](auto* why) { return table().open(&record, &handle_, why); });
 }
 
-Report Solver::solve(State& state, const Orders& orders) {
-  const RequestRecord request(state, orders);
+Report Solver::solve(State& state, const Controls& controls) {
+  const RequestRecord request(state, controls);
   const qrcuda_report* report = nullptr;
   checked([&](auto* why) { return table().solve(handle_, request.get(), &report, why); });
   return read_report(report, names_, count_of(state.value));
@@ -104,7 +104,7 @@ Report Solver::solve(State& state, const Orders& orders) {
 SparseRows Solver::linearize(State& state) {
   if (table().size <= offsetof(qrcuda_plugin, linearize) || table().linearize == nullptr)
     throw InputError(fmt::format("{} gives no Jacobian", plugin_.name()));
-  const Orders none;
+  const Controls none;
   const RequestRecord request(state, none);
   const qrcuda_linearization* result = nullptr;
   checked([&](auto* why) { return table().linearize(handle_, request.get(), &result, why); });
@@ -118,11 +118,11 @@ SparseRows Solver::linearize(State& state) {
           copy(at.jacobian, entries)};
 }
 
-std::string Solver::measure(const std::string& benchmark, State& state, const Orders& orders) {
+std::string Solver::measure(const std::string& benchmark, State& state, const Controls& controls) {
   if (table().measure == nullptr) {
     throw InputError(fmt::format("{} has no {} benchmark", plugin_.name(), benchmark));
   }
-  const RequestRecord request(state, orders);
+  const RequestRecord request(state, controls);
   const char* json = nullptr;
   checked([&](auto* why) {
     return table().measure(handle_, request.get(), benchmark.c_str(), &json, why);

@@ -11,17 +11,17 @@ namespace qrcuda::plugin {
 
 using Settings = std::vector<std::pair<std::string, std::string>>;
 
-struct Orders {
+struct Controls {
   Settings settings;  // Later ones overrule earlier ones.
   Monitor monitor;
   bool diagnose = false;
   bool list_blocks = false;
 };
 
-// A request in the C interface's terms. The state and orders must outlive it.
+// A request in the C interface's terms. The state and controls must outlive it.
 class RequestRecord {
  public:
-  RequestRecord(State& state, const Orders& orders);
+  RequestRecord(State& state, const Controls& controls);
   RequestRecord(const RequestRecord&) = delete;
   RequestRecord& operator=(const RequestRecord&) = delete;
 
@@ -53,10 +53,10 @@ class Solver {
   qrcuda_solver* handle() const { return handle_; }
 
   // Leaves the solution in `state`, or on a failure the last point.
-  Report solve(State& state, const Orders& orders);
+  Report solve(State& state, const Controls& controls);
   SparseRows linearize(State& state);
   // Returns JSON.
-  std::string measure(const std::string& benchmark, State& state, const Orders& orders);
+  std::string measure(const std::string& benchmark, State& state, const Controls& controls);
 
  private:
   static const char* describe(void* user, int32_t what, int32_t index);

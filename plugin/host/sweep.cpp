@@ -10,18 +10,18 @@ namespace {
 
 class PluginSweep : public Sweep {
  public:
-  PluginSweep(Solver& solver, State state, SweepOrders orders)
-      : table_(solver.table()), orders_(std::move(orders)) {
-    const RequestRecord base(state, orders_.orders);
+  PluginSweep(Solver& solver, State state, SweepControls controls)
+      : table_(solver.table()), controls_(std::move(controls)) {
+    const RequestRecord base(state, controls_.controls);
     const qrcuda_sweep_request request{sizeof request,
                                        base.get(),
-                                       count_of(orders_.inputs),
-                                       count_of(orders_.outputs),
-                                       orders_.inputs.data(),
-                                       orders_.outputs.data(),
-                                       orders_.wants_sensitivities ? 1 : 0,
-                                       orders_.local_rank,
-                                       orders_.scenario_count};
+                                       count_of(controls_.inputs),
+                                       count_of(controls_.outputs),
+                                       controls_.inputs.data(),
+                                       controls_.outputs.data(),
+                                       controls_.wants_sensitivities ? 1 : 0,
+                                       controls_.local_rank,
+                                       controls_.scenario_count};
     checked(
         [&](auto* why) { return table_.begin_sweep(solver.handle(), &request, &handle_, why); });
   }
@@ -32,8 +32,8 @@ class PluginSweep : public Sweep {
   void solve(std::span<const double> inputs, std::span<qrcuda::Status> statuses,
              std::span<double> results) override {
     const size_t count = statuses.size();
-    const size_t values = orders_.outputs.size();
-    const size_t slopes = orders_.result_count() - values;
+    const size_t values = controls_.outputs.size();
+    const size_t slopes = controls_.result_count() - values;
     std::vector<int32_t> numbers(count);
     std::vector<double> outputs(count * values);
     std::vector<double> sensitivities(count * slopes);
@@ -69,7 +69,7 @@ class PluginSweep : public Sweep {
   }
 
   const qrcuda_plugin& table_;
-  SweepOrders orders_;
+  SweepControls controls_;
   qrcuda_sweep* handle_ = nullptr;
 };
 
@@ -80,21 +80,21 @@ bool can_sweep(const qrcuda_plugin& table) {
 
 class SingleSolves : public Sweep {
  public:
-  SingleSolves(Solver& solver, SolveOne solve, State state, SweepOrders orders)
+  SingleSolves(Solver& solver, SolveOne solve, State state, SweepControls controls)
       : solver_(solver),
         solve_(std::move(solve)),
         state_(std::move(state)),
         solution_(state_.value),
-        orders_(std::move(orders)) {
-    if (orders_.wants_sensitivities && !can_sweep(solver.table()))
+        controls_(std::move(controls)) {
+    if (controls_.wants_sensitivities && !can_sweep(solver.table()))
       throw InputError("this solver gives no sensitivities");
-    orders_.orders.monitor.on_progress = nullptr;
-    orders_.scenario_count = 1;
+    controls_.controls.monitor.on_progress = nullptr;
+    controls_.scenario_count = 1;
   }
 
   void solve(std::span<const double> inputs, std::span<qrcuda::Status> statuses,
              std::span<double> results) override {
-    const size_t width = orders_.inputs.size(), count = orders_.result_count();
+    const size_t width = controls_.inputs.size(), count = controls_.result_count();
     for (size_t k = 0; k < statuses.size(); ++k)
       solve_one(inputs.subspan(k * width, width), statuses[k], results.subspan(k * count, count));
   }
@@ -107,18 +107,19 @@ class SingleSolves : public Sweep {
   void solve_one(std::span<const double> inputs, qrcuda::Status& status,
                  std::span<double> results) {
     state_.value = solution_;
-    for (size_t k = 0; k < inputs.size(); ++k) state_.value[orders_.inputs[k]] = inputs[k];
-    const Report report = solve_(state_, orders_.orders);
+    for (size_t k = 0; k < inputs.size(); ++k) state_.value[controls_.inputs[k]] = inputs[k];
+    const Report report = solve_(state_, controls_.controls);
     status = report.status;
     ++status_.solved_alone;
     status_.is_on_gpu = report.uses_cuda;
     std::ranges::fill(results, not_a_number);
     if (status != qrcuda::Status::Converged) return;
     solution_ = state_.value;
-    std::ranges::transform(orders_.outputs, results.begin(), [&](Index v) { return solution_[v]; });
-    if (!orders_.wants_sensitivities) return;
+    std::ranges::transform(controls_.outputs, results.begin(),
+                           [&](Index v) { return solution_[v]; });
+    if (!controls_.wants_sensitivities) return;
     // A sweep of this one scenario starts at its root, and so only adds the slopes.
-    PluginSweep slopes(solver_, state_, orders_);
+    PluginSweep slopes(solver_, state_, controls_);
     slopes.solve(inputs, {&status, 1}, results);
     for (std::string& note : slopes.status().notes) {
       if (std::ranges::count(status_.notes, note) == 0) status_.notes.push_back(std::move(note));
@@ -129,23 +130,24 @@ class SingleSolves : public Sweep {
   SolveOne solve_;
   State state_;
   std::vector<double> solution_;
-  SweepOrders orders_;
+  SweepControls controls_;
   Status status_{.chunk = 16};
 };
 
 }  // namespace
 
-std::unique_ptr<Sweep> begin_sweep(Solver& solver, State state, SweepOrders orders) {
+std::unique_ptr<Sweep> begin_sweep(Solver& solver, State state, SweepControls controls) {
   if (!can_sweep(solver.table()))
-    return begin_single_solves(solver, std::move(state), std::move(orders));
-  return std::make_unique<PluginSweep>(solver, std::move(state), std::move(orders));
+    return begin_single_solves(solver, std::move(state), std::move(controls));
+  return std::make_unique<PluginSweep>(solver, std::move(state), std::move(controls));
 }
 
-std::unique_ptr<Sweep> begin_single_solves(Solver& solver, State state, SweepOrders orders,
+std::unique_ptr<Sweep> begin_single_solves(Solver& solver, State state, SweepControls controls,
                                            SolveOne solve) {
-  if (!solve) solve = [&solver](State& at, const Orders& given) { return solver.solve(at, given); };
+  if (!solve)
+    solve = [&solver](State& at, const Controls& given) { return solver.solve(at, given); };
   return std::make_unique<SingleSolves>(solver, std::move(solve), std::move(state),
-                                        std::move(orders));
+                                        std::move(controls));
 }
 
 }  // namespace qrcuda::plugin

@@ -4,8 +4,8 @@
 
 namespace qrcuda::plugin {
 
-struct SweepOrders {
-  Orders orders;
+struct SweepControls {
+  Controls controls;
   std::vector<Index> inputs, outputs;
   bool wants_sensitivities = false;
   int local_rank = 0;
@@ -38,12 +38,12 @@ class Sweep {
 };
 
 // The plugin's own, or if it has none the next.
-std::unique_ptr<Sweep> begin_sweep(Solver& solver, State state, SweepOrders orders);
+std::unique_ptr<Sweep> begin_sweep(Solver& solver, State state, SweepControls controls);
 
 // Leaves the state with the root, and with the flags of the equations that it solves.
-using SolveOne = std::function<Report(State&, const Orders&)>;
+using SolveOne = std::function<Report(State&, const Controls&)>;
 // A single solve for each scenario, from the last solution; by default the solver's own.
-std::unique_ptr<Sweep> begin_single_solves(Solver& solver, State state, SweepOrders orders,
+std::unique_ptr<Sweep> begin_single_solves(Solver& solver, State state, SweepControls controls,
                                            SolveOne solve = {});
 
 }  // namespace qrcuda::plugin

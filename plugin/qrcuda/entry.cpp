@@ -1,6 +1,6 @@
 // The QRCUDA plugin.
 #include "plugin/qrcuda/engine.hpp"
-#include "solver/bench/benchmarks.hpp"
+#include "solver/measure/benchmarks.hpp"
 
 namespace qrcuda::plugin {
 namespace {
@@ -10,8 +10,8 @@ int32_t measure(qrcuda_solver* solver, const qrcuda_request* request, const char
   return guarded(why, [&] {
     if (solver == nullptr || json == nullptr) refuse_argument("the solver or result", "is null");
     const Request copy(request, solver->system);
-    solver->json =
-        bench::run(text_of(benchmark), solver->system, copy.state, copy.options, copy.monitor);
+    solver->json = qrcuda::measure::run(text_of(benchmark), solver->system, copy.state,
+                                        copy.options, copy.monitor);
     *json = solver->json.c_str();
   });
 }

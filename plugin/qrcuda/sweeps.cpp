@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "plugin/qrcuda/engine.hpp"
-#include "solver/sweep/sweeper.hpp"
+#include "solver/parametric/sweeper.hpp"
 
 struct qrcuda_sweep {  // NOLINT(readability-identifier-naming)
-  std::unique_ptr<qrcuda::sweep::Sweeper> sweeper;
+  std::unique_ptr<qrcuda::parametric::Sweeper> sweeper;
   size_t inputs, outputs, sensitivities;  // For each scenario.
   double startup_seconds;
   // What the last call returned.
-  qrcuda::sweep::Start start;
+  qrcuda::parametric::Start start;
   std::vector<const char*> notes;
   qrcuda_sweep_state state;
 };
@@ -27,16 +27,16 @@ std::vector<Index> variables_of(const int32_t* numbers, int32_t count, const Sys
   return {all.begin(), all.end()};
 }
 
-sweep::Request read_request(const qrcuda_sweep_request& theirs, const qrcuda_solver& solver) {
+parametric::Request read_request(const qrcuda_sweep_request& theirs, const qrcuda_solver& solver) {
   Request base(theirs.base, solver.system);
-  sweep::Request request{std::move(base.state),
-                         base.options,
-                         base.monitor,
-                         variables_of(theirs.inputs, theirs.input_count, solver.system),
-                         variables_of(theirs.outputs, theirs.output_count, solver.system),
-                         theirs.wants_sensitivities != 0,
-                         std::max(theirs.local_rank, 0),
-                         theirs.scenario_count};
+  parametric::Request request{std::move(base.state),
+                              base.options,
+                              base.monitor,
+                              variables_of(theirs.inputs, theirs.input_count, solver.system),
+                              variables_of(theirs.outputs, theirs.output_count, solver.system),
+                              theirs.wants_sensitivities != 0,
+                              std::max(theirs.local_rank, 0),
+                              theirs.scenario_count};
   if (request.inputs.empty()) throw InputError("a sweep needs an input");
   for (const Index v : request.inputs) {
     if (request.state.fixed[v] != 0 && std::ranges::count(request.inputs, v) == 1) continue;
@@ -52,11 +52,11 @@ int32_t begin_sweep(qrcuda_solver* solver, const qrcuda_sweep_request* request,
     if (solver == nullptr || sweep == nullptr) refuse_argument("the solver or sweep", "is null");
     *sweep = nullptr;
     const Stopwatch clock;
-    sweep::Request ours = read_request(sized(request, "the sweep's request"), *solver);
+    parametric::Request ours = read_request(sized(request, "the sweep's request"), *solver);
     const size_t inputs = ours.inputs.size();
     const size_t outputs = ours.outputs.size();
     const size_t sensitivities = ours.wants_sensitivities ? inputs * outputs : 0;
-    auto sweeper = std::make_unique<sweep::Sweeper>(
+    auto sweeper = std::make_unique<parametric::Sweeper>(
         solver->system, solver->names, static_cast<SolverEngine&>(*solver->engine).solver,
         std::move(ours));
     *sweep = new qrcuda_sweep{std::move(sweeper), inputs, outputs, sensitivities, clock.seconds()};
@@ -73,7 +73,7 @@ int32_t solve_scenarios(qrcuda_sweep* sweep, const qrcuda_scenarios* scenarios,
       return array_of(array, static_cast<std::int64_t>(size * numbers.size()), name);
     };
     std::vector<Status> statuses(numbers.size());
-    const sweep::Scenarios ours{
+    const parametric::Scenarios ours{
         each(theirs.inputs, sweep->inputs, "`inputs`"), statuses,
         each(theirs.outputs, sweep->outputs, "`outputs`"),
         each(theirs.sensitivities, sweep->sensitivities, "`sensitivities`")};
@@ -87,7 +87,7 @@ int32_t solve_scenarios(qrcuda_sweep* sweep, const qrcuda_scenarios* scenarios,
 }
 
 const qrcuda_sweep_state* sweep_state(qrcuda_sweep* sweep) {
-  const sweep::Sweeper& sweeper = *sweep->sweeper;
+  const parametric::Sweeper& sweeper = *sweep->sweeper;
   sweep->start = sweeper.latest_start();
   sweep->notes.clear();
   guarded(nullptr, [&] { sweep->notes = pointers_to(sweeper.notes()); });

@@ -52,7 +52,7 @@ Outcome Host::run_now(const Session::Request& request) {
 Outcome Host::run(const std::string& steps, plugin::Settings settings) {
   Outcome outcome;
   work([&](const Monitor& monitor) {
-    outcome = run_now({.steps = steps, .orders = {std::move(settings), monitor}});
+    outcome = run_now({.steps = steps, .controls = {std::move(settings), monitor}});
     if (outcome.report.status == Status::Interrupted) session_.restore_start();
   });
   return outcome;
@@ -62,33 +62,33 @@ Outcome Host::diagnose(plugin::Settings settings) {
   Outcome outcome;
   work([&](const Monitor& monitor) {
     const Undo undo(session_.model());
-    outcome = run_now({.steps = "SOLVE", .orders = {std::move(settings), monitor, true}});
+    outcome = run_now({.steps = "SOLVE", .controls = {std::move(settings), monitor, true}});
   });
   return outcome;
 }
 
-std::pair<Outcome, std::optional<SweepResults>> Host::sweep(plugin::SweepOrders orders,
+std::pair<Outcome, std::optional<SweepResults>> Host::sweep(plugin::SweepControls controls,
                                                             std::span<const double> inputs) {
   std::pair<Outcome, std::optional<SweepResults>> done;
   work([&](const Monitor& monitor) {
     Undo undo(session_.model());
-    orders.orders.monitor = monitor;
-    done.first = run_now({.steps = "SOLVE", .orders = orders.orders});
+    controls.controls.monitor = monitor;
+    done.first = run_now({.steps = "SOLVE", .controls = controls.controls});
     if (const Status status = done.first.report.status; status != Status::Converged) {
       if (!depends_on_values(status)) return;
       undo.now();
     }
-    done.second = sweep_now(std::move(orders), inputs);
+    done.second = sweep_now(std::move(controls), inputs);
   });
   return done;
 }
 
-SweepResults Host::sweep_now(plugin::SweepOrders orders, std::span<const double> inputs) {
-  const size_t width = orders.inputs.size(), results = orders.result_count();
-  const auto count = static_cast<size_t>(orders.scenario_count);
-  const auto should_stop = orders.orders.monitor.should_stop;
-  orders.orders = session_.completed(orders.orders);
-  const std::unique_ptr<plugin::Sweep> solver = session_.begin_sweep(std::move(orders), false);
+SweepResults Host::sweep_now(plugin::SweepControls controls, std::span<const double> inputs) {
+  const size_t width = controls.inputs.size(), results = controls.result_count();
+  const auto count = static_cast<size_t>(controls.scenario_count);
+  const auto should_stop = controls.controls.monitor.should_stop;
+  controls.controls = session_.completed(controls.controls);
+  const std::unique_ptr<plugin::Sweep> solver = session_.begin_sweep(std::move(controls), false);
   std::vector<Status> statuses(count, Status::Interrupted);
   SweepResults done{.results = std::vector<double>(count * results)};
   const auto chunk = static_cast<size_t>(solver->status().chunk);

@@ -29,14 +29,14 @@ class Host {
   Outcome run(const std::string& steps, plugin::Settings settings);
   // These leave the model as it is. A sweep has no results if its base case cannot be posed.
   Outcome diagnose(plugin::Settings settings);
-  std::pair<Outcome, std::optional<SweepResults>> sweep(plugin::SweepOrders orders,
+  std::pair<Outcome, std::optional<SweepResults>> sweep(plugin::SweepControls controls,
                                                         std::span<const double> inputs);
   plugin::SparseRows linearize(const std::optional<std::vector<Index>>& equations);
 
  private:
   void work(FunctionRef<void(const Monitor&)> action);
   Outcome run_now(const Session::Request& request);
-  SweepResults sweep_now(plugin::SweepOrders orders, std::span<const double> inputs);
+  SweepResults sweep_now(plugin::SweepControls controls, std::span<const double> inputs);
 
   Session session_;
   bool is_busy_ = false;  // The GIL guards it.

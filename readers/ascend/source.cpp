@@ -16,10 +16,10 @@ std::string_view line_before(Position position) {
 }
 
 std::string excerpt(Position position) {
-  constexpr size_t reach = 100;
+  constexpr size_t margin = 100;
   std::string_view before = line_before(position);
-  before.remove_prefix(before.size() - std::min(before.size(), reach));
-  std::string_view after = std::string_view(position.file->text).substr(position.offset, reach);
+  before.remove_prefix(before.size() - std::min(before.size(), margin));
+  std::string_view after = std::string_view(position.file->text).substr(position.offset, margin);
   after = after.substr(0, after.find_first_of("\r\n"));
   std::string indent;
   for (const char byte : before) {

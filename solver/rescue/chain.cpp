@@ -43,7 +43,7 @@ struct Attempt {
 };
 
 // For a second opinion.
-const Attempt gently{Start::Given, {settled, continuation}};
+const Attempt heavily_damped{Start::Given, {settled, continuation}};
 const Attempt elsewhere{Start::Given, {deflation, slow_deflation}};
 
 // Cheap methods that stay near the given start come first.
@@ -75,7 +75,7 @@ class Chain {
         wanted_(wanted) {}
 
   std::optional<Root> run(Aim aim) && {
-    if (aim != Aim::AnyRoot) make(aim == Aim::NearRoot ? gently : elsewhere);
+    if (aim != Aim::AnyRoot) make(aim == Aim::NearRoot ? heavily_damped : elsewhere);
     if (aim == Aim::NearRoot || aim == Aim::RootWithFactors) return std::move(root_);
     for (const Attempt& attempt : first_attempts) make(attempt);
     for (int round = 0; round < rounds_of_restarts; ++round) {

@@ -13,9 +13,9 @@ double scattered_value(const Block& block, Index j, double value, double spread,
   const double lower = block.box.lower[j];
   const double upper = block.box.upper[j];
   const double scale = variable_scale(value, block.box.nominal[j]);
-  const double reach = std::min(spread * scale, upper - lower);
-  const double low = std::max(lower, value - reach);
-  return low + uniform(random) * (std::min(upper, value + reach) - low);
+  const double radius = std::min(spread * scale, upper - lower);
+  const double low = std::max(lower, value - radius);
+  return low + uniform(random) * (std::min(upper, value + radius) - low);
 }
 
 // The free variables that undefined rows use, directly or through intermediates.

@@ -1,4 +1,4 @@
-#include "solver/sweep/sweeper.hpp"
+#include "solver/parametric/sweeper.hpp"
 #include "tests/cuda/device.hpp"
 #include "tests/sweep/checks.hpp"
 
@@ -26,8 +26,8 @@ StandInCounts work_of_sweep(double odd_input, bool has_inequality) {
   std::vector<Status> statuses(inputs.size());
   std::vector<double> outputs(inputs.size());
   Solver solver(problem.system, problem);
-  sweep::Sweeper sweeper(problem.system, problem, solver,
-                         {problem.state, on_gpu(), {}, {0}, {1}, false, 0, 512});
+  parametric::Sweeper sweeper(problem.system, problem, solver,
+                              {problem.state, on_gpu(), {}, {0}, {1}, false, 0, 512});
   const StandInCounts counts = counts_of([&] { sweeper.solve({inputs, statuses, outputs}); });
   CHECK(outputs[100] == Approx(std::tan(odd_input)));
   CHECK(sweeper.solved_alone() == 0);

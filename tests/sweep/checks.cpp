@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "solver/sweep/sweeper.hpp"
+#include "solver/parametric/sweeper.hpp"
 #include "tests/solving.hpp"
 
 namespace qrcuda::test {
@@ -50,9 +50,10 @@ Swept::Swept(const Problem& problem, const Options& options, const std::vector<I
   std::vector<Index> all(width);
   std::iota(all.begin(), all.end(), 0);
   Solver solver(problem.system, problem);
-  sweep::Sweeper sweeper(problem.system, problem, solver,
-                         {problem.state, options, {}, varied, all, true, 0, std::ssize(statuses)});
-  const sweep::Scenarios scenarios{inputs, statuses, outputs, sensitivities};
+  parametric::Sweeper sweeper(
+      problem.system, problem, solver,
+      {problem.state, options, {}, varied, all, true, 0, std::ssize(statuses)});
+  const parametric::Scenarios scenarios{inputs, statuses, outputs, sensitivities};
   for (size_t first = 0; first < statuses.size(); first += 43) {
     sweeper.solve(scenarios.part(first, std::min<size_t>(43, statuses.size() - first)));
   }

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "kernels/scenarios/elimination.hpp"
-#include "solver/sweep/sweeper.hpp"
+#include "solver/parametric/sweeper.hpp"
 #include "system/row.hpp"
 #include "tests/solving.hpp"
 #include "tests/sweep/checks.hpp"
@@ -105,7 +105,7 @@ TEST_CASE("after a search in vain, a sweep searches less but loses no root") {
   std::vector<Status> statuses(inputs.size());
   std::vector<double> outputs(inputs.size());
   Solver solver(problem.system, problem);
-  sweep::Sweeper sweeper(problem.system, problem, solver, {state, {}, {}, {0}, {1}});
+  parametric::Sweeper sweeper(problem.system, problem, solver, {state, {}, {}, {0}, {1}});
   sweeper.solve({inputs, statuses, outputs});
   for (size_t k = 0; k < inputs.size(); ++k) {
     INFO(inputs[k]);
@@ -132,7 +132,8 @@ TEST_CASE("a sweep finds trace amounts to full precision, and starts without a b
   std::vector<Status> statuses(inputs.size());
   std::vector<double> outputs(2 * inputs.size());
   Solver solver(problem.system, problem);
-  sweep::Sweeper sweeper(problem.system, problem, solver, {problem.state, {}, {}, {0}, {1, 3}});
+  parametric::Sweeper sweeper(problem.system, problem, solver,
+                              {problem.state, {}, {}, {0}, {1, 3}});
   sweeper.solve({inputs, statuses, outputs});
   CHECK(statuses[0] != Status::Converged);
   for (size_t k = 2; k < 36; ++k) {

@@ -19,12 +19,12 @@ __device__ inline int own_row(const Step& step) {
   return step.active[step.block_of_row[row]] != 0 ? row : -1;
 }
 
-__device__ inline double reach_of(const Step& step, int row) {
-  double reach = 0;
+__device__ inline double row_norm_of(const Step& step, int row) {
+  double row_norm = 0;
   for (int k = step.row_start[row]; k < step.row_start[row + 1]; ++k) {
-    reach += fabs(step.jacobian[k]) * step.scale[step.columns[k]];
+    row_norm += fabs(step.jacobian[k]) * step.scale[step.columns[k]];
   }
-  return reach;
+  return row_norm;
 }
 
 __device__ inline double size_with_intermediates(const Step& step, int row) {
@@ -46,9 +46,9 @@ extern "C" __global__ void scale_variables(const Step step) {
 extern "C" __global__ void scale_intermediates(const Step step) {
   const int row = own_row(step);
   if (row < 0) return;
-  const double reach = reach_of(step, row) + 0 * step.point[row];
-  step.scale[row] = reach;
-  step.weight[row] = intermediate_weight(reach);
+  const double row_norm = row_norm_of(step, row) + 0 * step.point[row];
+  step.scale[row] = row_norm;
+  step.weight[row] = intermediate_weight(row_norm);
   step.whole_size[row] = size_with_intermediates(step, row);
 }
 
@@ -57,11 +57,11 @@ extern "C" __global__ void scale_rows(const Step step) {
   if (row < 0) return;
   step.row_error[row] = 0;
   if (step.assigned[row] == 0) {
-    const double reach = reach_of(step, row);
+    const double row_norm = row_norm_of(step, row);
     const double size = step.whole_size[row] = size_with_intermediates(step, row);
     const double nominal = step.row_nominal[row];
-    step.row_error[row] = relative_error(step.residual[row], floored_size(size, reach, nominal));
-    step.weight[row] = row_weight(reach, size, nominal);
+    step.row_error[row] = relative_error(step.residual[row], floored_size(size, row_norm, nominal));
+    step.weight[row] = row_weight(row_norm, size, nominal);
   }
   step.right_side[row] = -step.weight[row] * step.residual[row];
 }

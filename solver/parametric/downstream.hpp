@@ -3,11 +3,11 @@
 #include "solver/analysis.hpp"
 #include "system/batch.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 
 // The part of a square system that changes with some of its fixed variables.
-struct Reach {
-  Reach(const System& system, const Analysis& analysis, std::span<const Index> inputs);
+struct Downstream {
+  Downstream(const System& system, const Analysis& analysis, std::span<const Index> inputs);
 
   Batch batch;                // As one block, with derivatives for the inputs too.
   std::vector<Index> solved;  // The equations among its rows.
@@ -17,4 +17,4 @@ struct Reach {
   std::vector<Index> place;  // By variable: its place in the batch's point, or -1.
 };
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

@@ -1,16 +1,16 @@
-#include "solver/bench/benchmarks.hpp"
+#include "solver/measure/benchmarks.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "kernels/host_stepper.hpp"
-#include "solver/bench/passes.hpp"
+#include "solver/measure/passes.hpp"
 #include "support/error.hpp"
 #include "support/function_ref.hpp"
 #include "support/text.hpp"
 
-namespace qrcuda::bench {
+namespace qrcuda::measure {
 namespace {
 
 Json saturation(Passes& passes) {
@@ -156,4 +156,4 @@ std::string run(std::string_view benchmark, const System& system, const State& s
   return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
-}  // namespace qrcuda::bench
+}  // namespace qrcuda::measure

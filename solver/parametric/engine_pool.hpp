@@ -1,16 +1,16 @@
 #pragma once
 
 #include "kernels/cpu/backend.hpp"
-#include "solver/sweep/flight.hpp"
+#include "solver/parametric/predictor_corrector.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 
 // The engines of a sweep, and a thread for each: one per CPU thread, or two on a GPU, so that one's
 // kernels run during the other's copies.
-class Fleet {
+class EnginePool {
  public:
   // Starts the GPU if it is demanded, which may throw gpu::Error, or if the sweep is worth it.
-  Fleet(Study& study, cpu::CpuBackend& cpu, std::vector<std::string>& notes);
+  EnginePool(Study& study, cpu::CpuBackend& cpu, std::vector<std::string>& notes);
 
   const scenarios::Slots& slots() const { return plan_.at; }
   void use(scenarios::Elimination elimination);
@@ -36,4 +36,4 @@ class Fleet {
   std::vector<std::unique_ptr<scenarios::Engine>> engines_;
 };
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

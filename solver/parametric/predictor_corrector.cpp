@@ -1,4 +1,4 @@
-#include "solver/sweep/flight.hpp"
+#include "solver/parametric/predictor_corrector.hpp"
 
 #include <algorithm>
 #include <map>
@@ -6,7 +6,7 @@
 
 #include "solver/verification.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 namespace {
 
 using scenarios::Engine, scenarios::Plan;
@@ -17,10 +17,10 @@ std::vector<int> run_of_slots(int first, int count) {
   return slots;
 }
 
-class Flight {
+class PredictorCorrector {
  public:
-  Flight(const Study& study, Starts& starts, const Plan& plan, Engine& engine,
-         const Scenarios& scenarios)
+  PredictorCorrector(const Study& study, Starts& starts, const Plan& plan, Engine& engine,
+                     const Scenarios& scenarios)
       : study_(study),
         starts_(starts),
         plan_(plan),
@@ -55,10 +55,10 @@ class Flight {
       const auto [entry, is_new] =
           numbers.try_emplace(starts_.nearest(inputs)->data(), used.size());
       if (is_new) used.push_back(entry->first);
-      engine_.mail(k, scenarios::Start) = double(entry->second);
-      engine_.mail(k, scenarios::Length) = 0;
+      engine_.scalar(k, scenarios::Start) = double(entry->second);
+      engine_.scalar(k, scenarios::Length) = 0;
       for (int input = 0; input < batch_.input_count; ++input)
-        engine_.mail(k, scenarios::MailCount + input) = inputs[input];
+        engine_.scalar(k, scenarios::ScalarCount + input) = inputs[input];
     }
     engine_.begin(count(), used);
     engine_.run(scenarios::Predict);
@@ -68,16 +68,17 @@ class Flight {
   void read_results() {
     const std::vector<Index>& outputs = study_.request.outputs;
     std::vector<Index> wanted = outputs;
-    std::ranges::copy(study_.reach.behind_checked.variables, std::back_inserter(wanted));
+    std::ranges::copy(study_.downstream.behind_checked.variables, std::back_inserter(wanted));
     const std::vector<double> values = read(plan_.at.point, wanted, batch_.point_size());
     std::optional<Verifier> verifier;
     for (int k = 0; k < count(); ++k) {
       const auto own = std::span(values).subspan(k * wanted.size(), wanted.size());
       for (size_t i = 0; i < outputs.size(); ++i) {
-        scenarios_.part(k, 1).outputs[i] =
-            study_.reach.place[outputs[i]] >= 0 ? own[i] : study_.request.state.value[outputs[i]];
+        scenarios_.part(k, 1).outputs[i] = study_.downstream.place[outputs[i]] >= 0
+                                               ? own[i]
+                                               : study_.request.state.value[outputs[i]];
       }
-      if (endings_[k] != Ending::Solved || study_.reach.checked.empty()) continue;
+      if (endings_[k] != Ending::Solved || study_.downstream.checked.empty()) continue;
       if (!verifier)
         verifier.emplace(study_.system, study_.request.state, study_.request.state.value);
       if (!holds_other_equations(*verifier, own.subspan(outputs.size())))
@@ -86,9 +87,10 @@ class Flight {
   }
 
   bool holds_other_equations(Verifier& verifier, std::span<const double> values) const {
-    const Reach& reach = study_.reach;
-    verifier.point().move(reach.behind_checked.variables, values, reach.behind_checked.rows);
-    return verifier.check(reach.checked, check_slack * study_.request.options.tolerance)
+    const Downstream& downstream = study_.downstream;
+    verifier.point().move(downstream.behind_checked.variables, values,
+                          downstream.behind_checked.rows);
+    return verifier.check(downstream.checked, check_slack * study_.request.options.tolerance)
         .violations.empty();
   }
 
@@ -110,7 +112,7 @@ class Flight {
   std::vector<double> read(int array, std::span<const Index> variables, Index size) {
     std::vector<int> slots;
     for (const Index variable : variables) {
-      const Index place = study_.reach.place[variable];
+      const Index place = study_.downstream.place[variable];
       slots.push_back(place >= 0 && place < size ? array + place : plan_.at.zero);
     }
     std::vector<double> values(slots.size() * count());
@@ -119,7 +121,7 @@ class Flight {
   }
 
   // Negative or past the last for a variable that is no input.
-  Index input_of(Index variable) const { return study_.reach.place[variable] - batch_.size(); }
+  Index input_of(Index variable) const { return study_.downstream.place[variable] - batch_.size(); }
 
   // For a start, the last factors are near enough. Sensitivities need those of the solution.
   void find_derivatives() {
@@ -178,9 +180,9 @@ class Flight {
 
 }  // namespace
 
-std::vector<Ending> fly(const Study& study, Starts& starts, const Plan& plan, Engine& engine,
-                        const Scenarios& scenarios) {
-  return Flight(study, starts, plan, engine, scenarios).run();
+std::vector<Ending> predict_and_correct(const Study& study, Starts& starts, const Plan& plan,
+                                        Engine& engine, const Scenarios& scenarios) {
+  return PredictorCorrector(study, starts, plan, engine, scenarios).run();
 }
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

@@ -1,4 +1,4 @@
-#include "solver/bench/passes.hpp"
+#include "solver/measure/passes.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "kernels/reference/backend.hpp"
 #include "support/error.hpp"
 
-namespace qrcuda::bench {
+namespace qrcuda::measure {
 namespace {
 
 Batch whole_model(const System& system, const Analysis& analysis) {
@@ -156,4 +156,4 @@ Json json_of(const Timing& timing) {
       {"seconds", timing.median}, {"lower_quartile", timing.low}, {"upper_quartile", timing.high}};
 }
 
-}  // namespace qrcuda::bench
+}  // namespace qrcuda::measure

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "kernels/linearization.hpp"
+#include "solver/parametric/engine_pool.hpp"
+#include "solver/parametric/search_budget.hpp"
 #include "solver/solver.hpp"
-#include "solver/sweep/fleet.hpp"
-#include "solver/sweep/search_budget.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 
 // Solves one system for many values of some fixed variables: in tiles, from the nearest solved
 // points, and alone where that fails.
@@ -21,8 +21,8 @@ class Sweeper {
   Start latest_start() const { return study_.starts.latest(); }
   void add_start(std::span<const double> start);
 
-  int chunk() const { return fleet_.chunk(); }
-  bool is_on_gpu() const { return fleet_.is_on_gpu(); }
+  int chunk() const { return pool_.chunk(); }
+  bool is_on_gpu() const { return pool_.is_on_gpu(); }
   std::int64_t solved_alone() const { return solved_alone_; }
   const std::vector<std::string>& notes() const { return notes_; }
 
@@ -53,7 +53,7 @@ class Sweeper {
   cpu::CpuBackend cpu_;
   Linearization linear_;        // At the point that was last solved alone...
   bool is_linearized_ = false;  // ...if its Jacobian is defined.
-  Fleet fleet_;
+  EnginePool pool_;
   SearchBudget budget_;
   std::vector<GivenUp> given_up_;  // Of the chunk at hand.
   bool has_noted_shortening_ = false;
@@ -64,4 +64,4 @@ class Sweeper {
   int failures_ = 0;
 };
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

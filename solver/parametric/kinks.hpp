@@ -3,17 +3,17 @@
 #include <atomic>
 #include <optional>
 
-#include "solver/sweep/reach.hpp"
+#include "solver/parametric/downstream.hpp"
 #include "system/buckets.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 
 // At a kink the Jacobian has a one-sided slope, or a stand-in for an infinite one. Newton can use
 // that, but it is no sensitivity.
 class Kinks {
  public:
   // Both must outlive it.
-  Kinks(const Reach& reach, std::span<const Index> outputs);
+  Kinks(const Downstream& downstream, std::span<const Index> outputs);
 
   // Those of the rows that may have one, by the System's numbers.
   const std::vector<Index>& variables() const { return variables_; }
@@ -28,7 +28,7 @@ class Kinks {
  private:
   Flags downstream_of(Index column) const;
 
-  const Reach& reach_;
+  const Downstream& downstream_;
   std::span<const Index> outputs_;
   std::vector<const Group*> groups_;
   std::vector<Index> variables_;
@@ -37,4 +37,4 @@ class Kinks {
   mutable std::vector<std::atomic<bool>> was_kinked_;  // By row.
 };
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

@@ -4,7 +4,7 @@
 #include "solver/options.hpp"
 #include "support/function_ref.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 
 enum class Ending : std::uint8_t { Open, Near, Solved, PoorPivots, Hard };
 
@@ -17,4 +17,4 @@ std::vector<Ending> run_in_lockstep(scenarios::Engine& engine, int count, const 
 // Whether the last solve with the replayed pivots can be trusted for a scenario.
 bool has_small_backward_error(scenarios::Engine& engine, int scenario);
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

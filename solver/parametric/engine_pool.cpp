@@ -1,4 +1,4 @@
-#include "solver/sweep/fleet.hpp"
+#include "solver/parametric/engine_pool.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 
 #include "kernels/cpu/scenario_engine.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 namespace {
 
 constexpr int gpu_engines = 2;
@@ -14,19 +14,19 @@ constexpr int gpu_engines = 2;
 // Estimated from columns; what starting CUDA and compiling take is the bar.
 bool is_worth_a_gpu(const Study& study, int threads) {
   constexpr double seconds_per_entry = 2e-8, seconds_to_start = 1, seconds_per_form = 0.1;
-  return seconds_per_entry * study.reach.batch.entry_count() *
+  return seconds_per_entry * study.downstream.batch.entry_count() *
              double(study.request.scenario_count) / threads >
-         seconds_to_start + seconds_per_form * double(study.reach.batch.groups.size());
+         seconds_to_start + seconds_per_form * double(study.downstream.batch.groups.size());
 }
 
 }  // namespace
 
-Fleet::Fleet(Study& study, cpu::CpuBackend& cpu, std::vector<std::string>& notes)
+EnginePool::EnginePool(Study& study, cpu::CpuBackend& cpu, std::vector<std::string>& notes)
     : study_(study),
       cpu_(cpu),
       notes_(notes),
       threads_(study.request.options.thread_count()),
-      plan_(study.reach.batch, study.box) {
+      plan_(study.downstream.batch, study.box) {
   const BackendChoice choice = study.request.options.backend;
   if (choice == BackendChoice::Cpu ||
       (choice == BackendChoice::Auto && !is_worth_a_gpu(study, threads_)))
@@ -39,7 +39,7 @@ Fleet::Fleet(Study& study, cpu::CpuBackend& cpu, std::vector<std::string>& notes
   }
 }
 
-void Fleet::start_gpu() {
+void EnginePool::start_gpu() {
   gpu::Settings settings = study_.request.options.gpu_settings();
   settings.least_instances = 1;
   settings.device_offset = study_.request.local_rank;
@@ -50,13 +50,13 @@ void Fleet::start_gpu() {
   }
 }
 
-void Fleet::leave_gpu(std::string_view reason) {
+void EnginePool::leave_gpu(std::string_view reason) {
   notes_.push_back(fmt::format("The CPU took over from the GPU: {}.", reason));
   engines_.clear();
   device_.reset();
 }
 
-void Fleet::use(scenarios::Elimination elimination) {
+void EnginePool::use(scenarios::Elimination elimination) {
   engines_.clear();
   plan_.elimination = std::move(elimination);
   try {
@@ -67,7 +67,7 @@ void Fleet::use(scenarios::Elimination elimination) {
   }
 }
 
-void Fleet::make_engines() {
+void EnginePool::make_engines() {
   constexpr std::int64_t most_on_gpu = 1 << 20;  // An engine takes what fills its card.
   constexpr size_t most_cpu_bytes = size_t{4} << 30;
   if (device_) {
@@ -86,7 +86,7 @@ void Fleet::make_engines() {
   }
 }
 
-int Fleet::chunk() const {
+int EnginePool::chunk() const {
   if (device_ && is_ready()) return gpu_engines * engines_.back()->capacity;
   // Some hundredths of a second, so that handing over costs little and a kill loses little.
   constexpr int entries_per_thread = 400'000;
@@ -94,7 +94,7 @@ int Fleet::chunk() const {
   return threads_ * tiles * cpu::scenario_width;
 }
 
-std::vector<Ending> Fleet::solve(const Scenarios& scenarios) {
+std::vector<Ending> EnginePool::solve(const Scenarios& scenarios) {
   try {
     return share_out(scenarios);
   } catch (const gpu::Error& error) {
@@ -105,7 +105,7 @@ std::vector<Ending> Fleet::solve(const Scenarios& scenarios) {
 }
 
 // Neighbours stay with one engine, whose last results are then the best starts for its next.
-std::vector<Ending> Fleet::share_out(const Scenarios& scenarios) {
+std::vector<Ending> EnginePool::share_out(const Scenarios& scenarios) {
   std::vector<Ending> endings(scenarios.count(), Ending::Hard);
   const size_t width = engines_.front()->width;
   const size_t share =
@@ -118,7 +118,7 @@ std::vector<Ending> Fleet::share_out(const Scenarios& scenarios) {
     const size_t last = std::min((k + 1) * share, endings.size());
     for (size_t first = k * share; first < last; first += engine.capacity) {
       const Scenarios own = scenarios.part(first, std::min<size_t>(engine.capacity, last - first));
-      std::ranges::copy(fly(study_, starts[k], plan_, engine, own),
+      std::ranges::copy(predict_and_correct(study_, starts[k], plan_, engine, own),
                         endings.begin() + ptrdiff_t(first));
     }
   });
@@ -126,4 +126,4 @@ std::vector<Ending> Fleet::share_out(const Scenarios& scenarios) {
   return endings;
 }
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

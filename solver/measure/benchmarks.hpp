@@ -5,10 +5,10 @@
 #include "system/state.hpp"
 #include "system/system.hpp"
 
-namespace qrcuda::bench {
+namespace qrcuda::measure {
 
 // Runs "saturation" or "evaluate" at the state's point, and returns the JSON of docs/benchmarks.md.
 std::string run(std::string_view benchmark, const System& system, const State& state,
                 const Options& options, const Monitor& monitor);
 
-}  // namespace qrcuda::bench
+}  // namespace qrcuda::measure

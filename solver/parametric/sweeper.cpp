@@ -1,4 +1,4 @@
-#include "solver/sweep/sweeper.hpp"
+#include "solver/parametric/sweeper.hpp"
 
 #include <fmt/format.h>
 
@@ -8,18 +8,18 @@
 #include "solver/diagnosis/wording.hpp"
 #include "solver/verification.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 
 Sweeper::Sweeper(const System& system, const Names& names, Solver& solver, Request request)
     : names_(names),
       solver_(solver),
       study_(system, std::move(request)),
       cpu_(system, 1),
-      linear_(study_.reach.batch, study_.box,
-              cpu_.make_evaluator(study_.reach.batch, study_.box, 1), linear::Method::Lu),
-      fleet_(study_, cpu_, notes_),
+      linear_(study_.downstream.batch, study_.box,
+              cpu_.make_evaluator(study_.downstream.batch, study_.box, 1), linear::Method::Lu),
+      pool_(study_, cpu_, notes_),
       budget_(study_.request.options.effort),
-      may_use_tiles_(study_.reach.batch.size() > 0) {
+      may_use_tiles_(study_.downstream.batch.size() > 0) {
   std::vector<double> inputs;
   for (const Index input : study_.request.inputs)
     inputs.push_back(study_.request.state.value[input]);
@@ -30,7 +30,7 @@ Sweeper::Sweeper(const System& system, const Names& names, Solver& solver, Reque
 
 void Sweeper::solve(const Scenarios& scenarios) {
   int first = 0;
-  for (; first < scenarios.count() && !(may_use_tiles_ && fleet_.is_ready()); ++first) {
+  for (; first < scenarios.count() && !(may_use_tiles_ && pool_.is_ready()); ++first) {
     solve_alone(scenarios.part(first, 1));
     // Ever more seldom, as a Jacobian that is singular here may be so everywhere.
     const bool is_due = solved_alone_ < 16 || solved_alone_ % 64 == 0;
@@ -43,11 +43,11 @@ void Sweeper::solve(const Scenarios& scenarios) {
 
 void Sweeper::solve_together(const Scenarios& scenarios) {
   const Start before = study_.starts.latest();
-  std::vector<Ending> endings = fleet_.solve(scenarios);
+  std::vector<Ending> endings = pool_.solve(scenarios);
   if (study_.starts.latest() != before) retry_hard_ones(scenarios, endings);
   // Each has had its verdict. The reference evaluator audits one, for a fault in the kernels.
   const Start sample = study_.starts.latest();
-  if (sample != before && !study_.holds(study_.reach.solved, *sample)) {
+  if (sample != before && !study_.holds(study_.downstream.solved, *sample)) {
     notes_.emplace_back(
         "A scenario failed the final check, so from there on each is solved alone.");
     may_use_tiles_ = false;
@@ -82,7 +82,7 @@ void Sweeper::retry_hard_ones(const Scenarios& scenarios, std::vector<Ending>& e
   std::vector<double> outputs(shape.outputs.size());
   std::vector<double> sensitivities(shape.sensitivities.size());
   const Scenarios again{inputs, statuses, outputs, sensitivities};
-  const std::vector<Ending> new_endings = fleet_.solve(again);
+  const std::vector<Ending> new_endings = pool_.solve(again);
   for (size_t k = 0; k < hard.size(); ++k) {
     const Scenarios own = scenarios.part(hard[k], 1);
     endings[hard[k]] = new_endings[k];
@@ -163,7 +163,7 @@ Report Sweeper::solve_from_nearest(std::span<const double> inputs, double effort
   const Report report = solver_.solve(state, options, {request.monitor.should_stop});
   if (report.status != Status::Converged) return report;
   const reference::SystemPoint all(study_.system, state.value);
-  const Batch& batch = study_.reach.batch;
+  const Batch& batch = study_.downstream.batch;
   for (const Index v : batch.variables) start.push_back(all[v]);
   is_linearized_ = batch.size() > 0 && linear_.move_to(start).defined;
   if (is_linearized_) std::ranges::copy(linear_.tangents(), std::back_inserter(start));
@@ -176,12 +176,12 @@ Report Sweeper::solve_from_nearest(std::span<const double> inputs, double effort
 void Sweeper::choose_pivots() {
   if (!may_use_tiles_ || !is_linearized_) return;
   auto [matrix, slots] = linear_.equilibrated();
-  for (int& slot : slots) slot += fleet_.slots().jacobian;
+  for (int& slot : slots) slot += pool_.slots().jacobian;
   try {
     using enum scenarios::Ordering;
-    if (auto elimination = scenarios::plan_elimination(matrix, slots, fleet_.slots(),
+    if (auto elimination = scenarios::plan_elimination(matrix, slots, pool_.slots(),
                                                        is_on_gpu() ? LeastDepth : LeastWork))
-      fleet_.use(std::move(*elimination));
+      pool_.use(std::move(*elimination));
   } catch (const std::length_error& error) {
     notes_.push_back(fmt::format("Each scenario is solved alone, as {}.", error.what()));
     may_use_tiles_ = false;
@@ -189,7 +189,7 @@ void Sweeper::choose_pivots() {
 }
 
 void Sweeper::add_start(std::span<const double> start) {
-  const Batch& batch = study_.reach.batch;
+  const Batch& batch = study_.downstream.batch;
   const Start own = study_.starts.latest();
   if (own && start.size() != own->size()) {
     throw InputError("this start is from another sweep");
@@ -228,4 +228,4 @@ void Sweeper::note_failure(std::span<const double> inputs, const Report& report)
   notes_.push_back(note);
 }
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

@@ -1,10 +1,10 @@
-#include "solver/sweep/starts.hpp"
+#include "solver/parametric/starts.hpp"
 
 #include <algorithm>
 
 #include "kernels/scenarios/engine.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 namespace {
 
 // The root mean square of the unknowns' relative responses, each capped so that none rules alone.
@@ -88,4 +88,4 @@ const Start& Starts::nearest(std::span<const double> inputs) const {
   return *std::ranges::min_element(starts_, {}, distance);
 }
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

@@ -1,10 +1,11 @@
-#include "solver/sweep/reach.hpp"
+#include "solver/parametric/downstream.hpp"
 
 #include <algorithm>
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 
-Reach::Reach(const System& system, const Analysis& analysis, std::span<const Index> inputs)
+Downstream::Downstream(const System& system, const Analysis& analysis,
+                       std::span<const Index> inputs)
     : place(system.column_count(), -1) {
   Flags changes(system.column_count(), 0);
   for (const Index input : inputs) changes[input] = 1;
@@ -44,4 +45,4 @@ Reach::Reach(const System& system, const Analysis& analysis, std::span<const Ind
   for (Index j = 0; j < batch.point_size(); ++j) place[batch.variables[j]] = j;
 }
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

@@ -1,4 +1,4 @@
-#include "solver/sweep/lockstep.hpp"
+#include "solver/parametric/lockstep.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,7 @@
 #include "kernels/probe_rules.hpp"
 #include "solver/convergence.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 namespace {
 
 using namespace scenarios;
@@ -68,7 +68,7 @@ class Lockstep {
       is_checked_ = is_fresh_ && factorizations_++ > 0;
       if (is_checked_) engine_.run(CheckSolve);
       wants_fresh_ = false;
-      for (int k = 0; k < count(); ++k) engine_.mail(k, Length) = is_open(k) ? advise(k) : 0;
+      for (int k = 0; k < count(); ++k) engine_.scalar(k, Length) = is_open(k) ? advise(k) : 0;
       if (!has(Ending::Open)) return;
       choose(Ending::Open);
       engine_.run(FirstTrial);
@@ -79,7 +79,7 @@ class Lockstep {
 
   // Returns the length of the step to take.
   double advise(int k) {
-    const auto item = [&](Mail which) { return engine_.mail(k, which); };
+    const auto item = [&](Scalar which) { return engine_.scalar(k, which); };
     if (!std::isfinite(item(Norm) + item(WorstResidual))) return end(k, Ending::Hard);
     if (!std::isfinite(item(WorstCorrection)) ||
         (is_checked_ && !has_small_backward_error(engine_, k)))
@@ -106,15 +106,15 @@ class Lockstep {
   void probe() {
     choose(Ending::Near);
     for (int k = 0; k < count() || k % engine_.width != 0; ++k)
-      engine_.mail(k, Level) = rounding_level(options_.tolerance);
+      engine_.scalar(k, Level) = rounding_level(options_.tolerance);
     engine_.run(AimProbe);
     engine_.evaluate(false);
     engine_.run(MeasureProbe);
     for (int k = 0; k < count(); ++k) {
-      engine_.mail(k, Length) = endings_[k] == Ending::Near ? 1 : 0;
+      engine_.scalar(k, Length) = endings_[k] == Ending::Near ? 1 : 0;
       if (endings_[k] != Ending::Near) continue;
-      endings_[k] =
-          Proposal{.doubt = engine_.mail(k, Doubt)}.is_confirmed() ? Ending::Solved : Ending::Open;
+      endings_[k] = Proposal{.doubt = engine_.scalar(k, Doubt)}.is_confirmed() ? Ending::Solved
+                                                                               : Ending::Open;
     }
     engine_.run(LeaveProbe);
   }
@@ -123,8 +123,8 @@ class Lockstep {
   bool passes(int k) {
     const Scenario& scenario = scenarios_[k];
     const double limit = std::max(scenario.norm, scenario.recent_norm);
-    return engine_.mail(k, Norm) <= limit * (1 - 1e-4 * engine_.mail(k, Length)) ||
-           engine_.mail(k, WorstResidual) <= options_.tolerance;
+    return engine_.scalar(k, Norm) <= limit * (1 - 1e-4 * engine_.scalar(k, Length)) ||
+           engine_.scalar(k, WorstResidual) <= options_.tolerance;
   }
 
   void search() {
@@ -134,8 +134,8 @@ class Lockstep {
       bool has_retry = false;
       for (int k = 0; k < count(); ++k) {
         if (!is_open(k) || passes(k)) continue;
-        engine_.mail(k, Length) =
-            halvings < most_halvings ? engine_.mail(k, Length) / 2 : end(k, Ending::Hard);
+        engine_.scalar(k, Length) =
+            halvings < most_halvings ? engine_.scalar(k, Length) / 2 : end(k, Ending::Hard);
         has_retry = wants_fresh_ = true;
       }
       if (!has_retry) return;
@@ -157,10 +157,10 @@ class Lockstep {
 
 bool has_small_backward_error(Engine& engine, int scenario) {
   constexpr double largest_error = 1e-9;
-  const double right_side = engine.mail(scenario, LargestRightSide);
-  const double solution = engine.mail(scenario, WorstCorrection);
+  const double right_side = engine.scalar(scenario, LargestRightSide);
+  const double solution = engine.scalar(scenario, WorstCorrection);
   return linear::least_pivot_ratio * solution <= right_side &&
-         engine.mail(scenario, LargestRemainder) <= largest_error * (right_side + solution);
+         engine.scalar(scenario, LargestRemainder) <= largest_error * (right_side + solution);
 }
 
 std::vector<Ending> run_in_lockstep(Engine& engine, int count, const Options& options,
@@ -168,4 +168,4 @@ std::vector<Ending> run_in_lockstep(Engine& engine, int count, const Options& op
   return Lockstep(engine, count, options).run(should_stop);
 }
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

@@ -1,4 +1,4 @@
-#include "solver/sweep/study.hpp"
+#include "solver/parametric/study.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include "solver/workspace.hpp"
 #include "support/error.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 namespace {
 
 const Analysis& require_square(const Analysis& analysis) {
@@ -21,17 +21,17 @@ Study::Study(const System& of, Request asked)
     : system(of),
       request(std::move(asked)),
       analysis(system, request.state),
-      reach(system, require_square(analysis), request.inputs),
+      downstream(system, require_square(analysis), request.inputs),
       box(Workspace(system, request.state, analysis.incidence, request.options, request.monitor)
-              .box_of(reach.batch)),
-      starts(reach.batch) {
-  if (request.wants_sensitivities) kinks.emplace(reach, request.outputs);
+              .box_of(downstream.batch)),
+      starts(downstream.batch) {
+  if (request.wants_sensitivities) kinks.emplace(downstream, request.outputs);
 }
 
 std::vector<double> Study::values_at(std::span<const double> point) const {
   std::vector<double> values = request.state.value;
-  for (Index j = 0; j < reach.batch.size() + reach.batch.input_count; ++j) {
-    const Index v = reach.batch.variables[j];
+  for (Index j = 0; j < downstream.batch.size() + downstream.batch.input_count; ++j) {
+    const Index v = downstream.batch.variables[j];
     if (!system.is_intermediate(v)) values[v] = point[j];
   }
   return values;
@@ -43,10 +43,10 @@ bool Study::holds(std::span<const Index> equations, std::span<const double> poin
 }
 
 void Study::report(std::span<const double> start, const Scenarios& scenario) const {
-  const Batch& batch = reach.batch;
+  const Batch& batch = downstream.batch;
   scenario.statuses[0] = Status::Converged;
   for (size_t k = 0; k < request.outputs.size(); ++k) {
-    const Index j = reach.place[request.outputs[k]];
+    const Index j = downstream.place[request.outputs[k]];
     scenario.outputs[k] = j < 0 ? request.state.value[request.outputs[k]] : start[j];
     for (Index input = 0; input < batch.input_count && !scenario.sensitivities.empty(); ++input) {
       scenario.sensitivities[k * batch.input_count + input] =
@@ -56,8 +56,8 @@ void Study::report(std::span<const double> start, const Scenarios& scenario) con
   }
   if (scenario.sensitivities.empty()) return;
   std::vector<double> values;
-  for (const Index v : kinks->variables()) values.push_back(start[reach.place[v]]);
+  for (const Index v : kinks->variables()) values.push_back(start[downstream.place[v]]);
   kinks->blank(values, scenario.sensitivities);
 }
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

@@ -7,7 +7,7 @@
 
 #include "system/batch.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 
 // A solved point of the batch with its tangents and its bend, as scenarios::Layout describes it.
 using Start = std::shared_ptr<const std::vector<double>>;
@@ -36,4 +36,4 @@ class Starts {
   std::vector<double> weights_;  // By input; set with the first start.
 };
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

@@ -2,10 +2,10 @@
 
 #include "solver/monitor.hpp"
 #include "solver/options.hpp"
-#include "solver/sweep/kinks.hpp"
-#include "solver/sweep/starts.hpp"
+#include "solver/parametric/kinks.hpp"
+#include "solver/parametric/starts.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 
 struct Request {
   State state;
@@ -50,10 +50,10 @@ struct Study {
   const System& system;
   Request request;
   const Analysis analysis;
-  const Reach reach;
+  const Downstream downstream;
   const Box box;
   Starts starts;
   std::optional<Kinks> kinks;  // If sensitivities are wanted.
 };
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

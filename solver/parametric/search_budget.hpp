@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 
 // Where one scenario has no root its neighbours seldom have one, so the rescue's whole search is
 // not repeated for each. Efforts are in the units of the option.
@@ -41,4 +41,4 @@ class SearchBudget {
   double most_in_vain_ = 0, spent_since_whole_ = 0;
 };
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

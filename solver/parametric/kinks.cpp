@@ -1,4 +1,4 @@
-#include "solver/sweep/kinks.hpp"
+#include "solver/parametric/kinks.hpp"
 
 #include <algorithm>
 #include <set>
@@ -6,11 +6,11 @@
 
 #include "system/traced.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda::parametric {
 
-Kinks::Kinks(const Reach& reach, std::span<const Index> outputs)
-    : reach_(reach), outputs_(outputs), was_kinked_(reach.batch.size()) {
-  const Batch& batch = reach.batch;
+Kinks::Kinks(const Downstream& downstream, std::span<const Index> outputs)
+    : downstream_(downstream), outputs_(outputs), was_kinked_(downstream.batch.size()) {
+  const Batch& batch = downstream.batch;
   std::set<Index> used;
   for (const Group& group : batch.groups) {
     if (!reference::may_have_kink(batch.system->forms[group.form])) continue;
@@ -24,7 +24,7 @@ Kinks::Kinks(const Reach& reach, std::span<const Index> outputs)
 }
 
 Flags Kinks::downstream_of(Index column) const {
-  Flags is_reached(reach_.batch.point_size(), 0);
+  Flags is_reached(downstream_.batch.point_size(), 0);
   is_reached[column] = 1;
   for (std::vector<Index> open{column}; !open.empty();) {
     const Index next = open.back();
@@ -37,10 +37,10 @@ Flags Kinks::downstream_of(Index column) const {
 }
 
 void Kinks::blank(std::span<const double> values, std::span<double> sensitivities) const {
-  const Batch& batch = reach_.batch;
+  const Batch& batch = downstream_.batch;
   std::vector<reference::Traced<double>> point(batch.point_size());
   for (size_t k = 0; k < values.size(); ++k) {
-    const Index j = reach_.place[variables_[k]];
+    const Index j = downstream_.place[variables_[k]];
     point[j] = {values[k], j < batch.size() + batch.input_count};
   }
   for (const Group* group : groups_) {
@@ -52,7 +52,7 @@ void Kinks::blank(std::span<const double> values, std::span<double> sensitivitie
       for (Index input = 0; input < batch.input_count; ++input) {
         if (downstream_of(batch.size() + input)[unknown] == 0) continue;
         for (size_t i = 0; i < outputs_.size(); ++i) {
-          const Index j = reach_.place[outputs_[i]];
+          const Index j = downstream_.place[outputs_[i]];
           if (j >= 0 && is_affected[j] != 0)
             sensitivities[i * batch.input_count + input] = not_a_number;
         }
@@ -64,7 +64,7 @@ void Kinks::blank(std::span<const double> values, std::span<double> sensitivitie
 std::optional<Index> Kinks::first_row() const {
   const auto row = std::ranges::find_if(was_kinked_, [](const auto& flag) { return flag.load(); });
   if (row == was_kinked_.end()) return std::nullopt;
-  return reach_.batch.rows[row - was_kinked_.begin()];
+  return downstream_.batch.rows[row - was_kinked_.begin()];
 }
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda::parametric

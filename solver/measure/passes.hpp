@@ -6,7 +6,7 @@
 #include "solver/analysis.hpp"
 #include "solver/workspace.hpp"
 
-namespace qrcuda::bench {
+namespace qrcuda::measure {
 
 using Json = nlohmann::ordered_json;
 
@@ -44,4 +44,4 @@ class Passes {
 
 Json json_of(const Timing& timing);
 
-}  // namespace qrcuda::bench
+}  // namespace qrcuda::measure
