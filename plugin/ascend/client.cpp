@@ -63,7 +63,10 @@ void Client::prepare() {
   // Reading the fixed and included flags renews ASCEND's copies of them, which it partitions by.
   state_ = problem_->state();
   // ASCEND's own blocks serve only to show progress, and to colour the variables afterwards.
-  if (problem_->system().equation_count > 0 && slv_block_partition(host_) == 0) {
+  // It finds them by recursion, which overflows a stack of 8 MB at about 50,000 rows.
+  constexpr Index most_rows_to_partition = 30'000;
+  const Index rows = problem_->system().equation_count;
+  if (rows > 0 && rows <= most_rows_to_partition && slv_block_partition(host_) == 0) {
     status.block.number_of = static_cast<int>(blocks_of(host_).size());
   }
   status.block.current_block = -1;
