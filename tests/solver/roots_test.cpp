@@ -59,6 +59,15 @@ TEST_CASE("two liquids split, though identical phases solve their equations too"
   CHECK(std::ranges::max(problem.state.value) == Approx(0.87603).epsilon(1e-4));
 }
 
+TEST_CASE("a leap to a negative voltage is passed over for the root on the start's side") {
+  Problem bus({x(0) * call(Op::Sin, x(1)) - 0.1, x(0) * call(Op::Cos, x(1)) - x(0) * x(0) - 0.05},
+              {0.55, 0.6});
+  const double voltage = std::sqrt((0.9 - std::sqrt(0.76)) / 2);
+  const Report report = solve(bus);
+  require_root(report, bus, {voltage, std::asin(0.1 / voltage)});
+  CHECK_THAT(said(report), mentions("passed over"));
+}
+
 TEST_CASE("the roots of a block are listed, the default one first") {
   Problem plain(reactor(0), {0.1, 1}), listed(reactor(0), {0.1, 1});
   CHECK(solve(plain).roots.empty());

@@ -1,5 +1,7 @@
 #include <random>
 
+#include "solver/analysis.hpp"
+#include "solver/verdict.hpp"
 #include "tests/solving.hpp"
 #include "tests/sweep/checks.hpp"
 
@@ -72,7 +74,37 @@ struct ScaledSystem {
 
 const Options brief{.effort = 0.004, .backend = BackendChoice::Cpu};
 
+// Whether the verdict would accept the problem's start, or a point that it refines that to.
+bool passes_closer_look(const Problem& problem) {
+  const Analysis analysis(problem.system, problem.state);
+  const Monitor monitor;
+  Workspace work(problem.system, problem.state, analysis.incidence, brief, monitor);
+  cpu::CpuBackend cpu(problem.system, 1);
+  return Judge(work, cpu)
+      .decide(analysis.schedule.rows, analysis.schedule.variables, {.is_near = true})
+      .is_root;
+}
+
 }  // namespace
+
+TEST_CASE("a closer look takes no pole for a root") {
+  CHECK(passes_closer_look({{call(Op::Tan, x(0)) - 1}, {std::atan(1)}}));
+  CHECK_FALSE(passes_closer_look({{pow(call(Op::Tan, x(0)), 2) + 1}, {2 * std::atan(1)}}));
+  for (const double gap : {3e-16, 1e-15, 1e-14}) {
+    CHECK_FALSE(passes_closer_look({{pow(x(0) - 1, -2) + 1}, {1 + gap}}));
+    CHECK_FALSE(passes_closer_look({{pow(x(0) - 1, -0.5) + 1}, {1 + gap}}));
+  }
+}
+
+TEST_CASE("a closer look takes no quotient of rounding errors for a value") {
+  const auto with_gap = [](double gap) {
+    Problem problem({x(0) - (x(1) - x(2)) / (log(x(1)) - log(x(2)))}, {50, 50 * (1 + gap), 50});
+    problem.state.fixed = {0, 1, 1};
+    return problem;
+  };
+  CHECK(passes_closer_look(with_gap(1e-3)));
+  for (const double gap : {1e-13, 1e-12}) CHECK_FALSE(passes_closer_look(with_gap(gap)));
+}
 
 TEST_CASE("under any scaling, a planted root converges and a target out of reach does not") {
   const unsigned seed = GENERATE(range(0, 100));
