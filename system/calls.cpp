@@ -12,7 +12,7 @@ namespace qrcuda {
 class Calls::Call : public Callback {
  public:
   Call(Function function, const Layout& layout, Index variable_slots)
-      : function_(std::move(function)), layout_(layout), variable_slots_(variable_slots) {
+      : function_(std::move(function)), layout_(layout), has_variables_(variable_slots > 1) {
     for (const auto& source : layout_) {
       if (const auto* text = std::get_if<std::string>(&source)) {
         strings_.push_back(text->c_str());
@@ -20,6 +20,7 @@ class Calls::Call : public Callback {
       } else {
         order_.push_back(static_cast<int>(slots_.size()));
         slots_.push_back(std::get<Index>(source));
+        is_constant_.push_back(slots_.back() >= variable_slots ? 1 : 0);
       }
     }
   }
@@ -33,13 +34,10 @@ class Calls::Call : public Callback {
     if (!std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); })) {
       return not_a_number;
     }
-    std::vector<double> derivatives(slopes.empty() || variable_slots_ == 1 ? 0 : numbers.size());
-    std::vector<char> is_constant(slots_.size());
-    std::ranges::transform(slots_, is_constant.begin(),
-                           [&](Index slot) { return slot >= variable_slots_; });
+    std::vector<double> derivatives(slopes.empty() || !has_variables_ ? 0 : numbers.size());
     std::string reason;
     const auto call = [&](std::span<double> wanted) {
-      return function_->call({order_, numbers, strings_, is_constant}, wanted, reason);
+      return function_->call({order_, numbers, strings_, is_constant_}, wanted, reason);
     };
     double value = call(derivatives);
     if (reason.starts_with('\'')) {  // Only the derivatives failed.
@@ -59,15 +57,16 @@ class Calls::Call : public Callback {
     std::ranges::fill(slopes, 0);
     slopes[0] = 1;
     for (size_t k = 0; k < slots_.size(); ++k) {
-      if (slots_[k] < variable_slots_) slopes[slots_[k]] -= derivatives[k];
+      if (is_constant_[k] == 0) slopes[slots_[k]] -= derivatives[k];
     }
   }
 
   Function function_;
   Layout layout_;
-  Index variable_slots_;
+  bool has_variables_;
   std::vector<int> order_;
-  std::vector<Index> slots_;  // By number.
+  std::vector<Index> slots_;       // By number.
+  std::vector<char> is_constant_;  // Likewise.
   std::vector<const char*> strings_;
 };
 

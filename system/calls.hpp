@@ -16,7 +16,7 @@ struct ExternalFunction {
     std::span<const int> order;
     std::span<double> numbers;
     std::span<const char* const> strings;
-    std::span<char> is_constant;  // By number: its slope is not used.
+    std::span<const char> is_constant;  // By number: its slope is not used.
   };
 
   std::string name;

@@ -90,7 +90,9 @@ double call(rfunc function, void* data, AmplExports* exports,
   list.sa = const_cast<const char**>(arguments.strings.data());
   list.derivs = slopes.empty() ? nullptr : slopes.data();
   // As AMPL's library has it for a solver that wants no second derivatives: `hes` stays null.
-  if (std::ranges::count(arguments.is_constant, 1) > 0) list.dig = arguments.is_constant.data();
+  if (std::ranges::count(arguments.is_constant, 1) > 0) {
+    list.dig = const_cast<char*>(arguments.is_constant.data());
+  }
   list.funcinfo = data;
   list.AE = exports;
   list.TMI = reinterpret_cast<TMInfo*>(&scratch);
