@@ -8,7 +8,7 @@
 #include "solver/verification.hpp"
 #include "support/error.hpp"
 
-namespace qrcuda::measure {
+namespace qrcuda::bench {
 namespace {
 
 double worst_error(const nl::Model& model) {
@@ -25,12 +25,12 @@ double worst_error(const nl::Model& model) {
 }
 
 }  // namespace
-}  // namespace qrcuda::measure
+}  // namespace qrcuda::bench
 
 int main(int argc, char** argv) {
   try {
     if (argc != 2) throw qrcuda::InputError("usage: bench_check_point MODEL.nl < VALUES");
-    fmt::print("{}\n", qrcuda::measure::worst_error(qrcuda::nl::read(argv[1])));
+    fmt::print("{}\n", qrcuda::bench::worst_error(qrcuda::nl::read(argv[1])));
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -6,7 +6,7 @@
 #include "session/session.hpp"
 #include "solver/options.hpp"
 
-namespace qrcuda::measure {
+namespace qrcuda::bench {
 namespace {
 
 void compile_forms(const System& system, int least_instances) {
@@ -39,7 +39,7 @@ void compile_forms(const System& system, int least_instances) {
 }
 
 }  // namespace
-}  // namespace qrcuda::measure
+}  // namespace qrcuda::bench
 
 int main(int argc, char** argv) {
   try {
@@ -48,8 +48,8 @@ int main(int argc, char** argv) {
     }
     qrcuda::Options options;
     if (argc == 3) qrcuda::set_option(options, "gpu_min_instances", argv[2]);
-    qrcuda::measure::compile_forms(qrcuda::open_model(argv[1], "")->system(),
-                                   options.gpu_min_instances);
+    qrcuda::bench::compile_forms(qrcuda::open_model(argv[1], "")->system(),
+                                 options.gpu_min_instances);
     return 0;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());

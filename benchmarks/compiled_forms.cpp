@@ -6,7 +6,7 @@
 #include "support/module.hpp"
 #include "support/scratch_folder.hpp"
 
-namespace qrcuda::measure {
+namespace qrcuda::bench {
 namespace {
 
 constexpr std::string_view prelude = R"(
@@ -85,4 +85,4 @@ std::unique_ptr<RowKernels> compile_forms(const Batch& batch) {
   return std::make_unique<CompiledForms>(batch);
 }
 
-}  // namespace qrcuda::measure
+}  // namespace qrcuda::bench

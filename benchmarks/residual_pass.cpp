@@ -8,14 +8,14 @@
 #include "session/session.hpp"
 #include "solver/measure/passes.hpp"
 
-namespace qrcuda::measure {
+namespace qrcuda::bench {
 namespace {
 
 // Takes the turn with the median ratio, as a shared machine's speed drifts.
 void compare(Model& model) {
   const Options options;
   const Monitor monitor;
-  Passes passes(model.system(), model.state(), options, monitor);
+  measure::Passes passes(model.system(), model.state(), options, monitor);
   const auto compiled = compile_forms(passes.batch);
   std::array<std::pair<double, double>, 7> turns;
   for (auto& turn : turns) {
@@ -30,13 +30,13 @@ void compare(Model& model) {
 }
 
 }  // namespace
-}  // namespace qrcuda::measure
+}  // namespace qrcuda::bench
 
 int main(int argc, char** argv) {
   try {
     if (argc != 2) throw qrcuda::InputError("usage: bench_residual_pass MODEL");
     const auto model = qrcuda::open_model(argv[1], "");
-    qrcuda::measure::compare(*model);
+    qrcuda::bench::compare(*model);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

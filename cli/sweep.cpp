@@ -182,7 +182,7 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
   controls.local_rank = ranks.local_rank();
   controls.scenario_count = (cases.count() - 1) / ranks.size() + 1;
   const Rounds rounds{cases, controls.result_count(), arguments.staleness,
-                      controls.controls.monitor.should_stop};
+                      controls.base.monitor.should_stop};
   const auto solver = run.session.begin_sweep(std::move(controls), arguments.one_at_a_time);
 
   Summary summary{.notes = run.warnings()};

@@ -206,7 +206,7 @@ std::unique_ptr<plugin::Sweep> Session::begin_sweep(plugin::SweepControls contro
   }
   // Which equations are redundant is decided at each solve.
   const plugin::Settings::value_type checks{"overspecified", "check"};
-  const bool has_surplus = std::ranges::count(controls.controls.settings, checks) > 0 &&
+  const bool has_surplus = std::ranges::count(controls.base.settings, checks) > 0 &&
                            report_.equations > report_.unknowns;
   if (one_at_a_time || has_surplus)
     return plugin::begin_single_solves(solver(), model_->state(), std::move(controls));

@@ -41,7 +41,7 @@ Columns make_columns(Model& model, const Cases& cases, const ColumnChoice& choic
 
 plugin::SweepControls make_controls(plugin::Controls controls, const Cases& cases,
                                     const Columns& columns) {
-  plugin::SweepControls made{.controls = std::move(controls),
+  plugin::SweepControls made{.base = std::move(controls),
                              .wants_sensitivities = columns.has_sensitivities,
                              .scenario_count = cases.count()};
   for (const NamedValue& input : columns.inputs) made.inputs.push_back(input.variable);

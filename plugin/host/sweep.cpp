@@ -12,7 +12,7 @@ class PluginSweep : public Sweep {
  public:
   PluginSweep(Solver& solver, State state, SweepControls controls)
       : table_(solver.table()), controls_(std::move(controls)) {
-    const RequestRecord base(state, controls_.controls);
+    const RequestRecord base(state, controls_.base);
     const qrcuda_sweep_request request{sizeof request,
                                        base.get(),
                                        count_of(controls_.inputs),
@@ -88,7 +88,7 @@ class SingleSolves : public Sweep {
         controls_(std::move(controls)) {
     if (controls_.wants_sensitivities && !can_sweep(solver.table()))
       throw InputError("this solver gives no sensitivities");
-    controls_.controls.monitor.on_progress = nullptr;
+    controls_.base.monitor.on_progress = nullptr;
     controls_.scenario_count = 1;
   }
 
@@ -108,7 +108,7 @@ class SingleSolves : public Sweep {
                  std::span<double> results) {
     state_.value = solution_;
     for (size_t k = 0; k < inputs.size(); ++k) state_.value[controls_.inputs[k]] = inputs[k];
-    const Report report = solve_(state_, controls_.controls);
+    const Report report = solve_(state_, controls_.base);
     status = report.status;
     ++status_.solved_alone;
     status_.is_on_gpu = report.uses_cuda;

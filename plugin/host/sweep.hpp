@@ -5,7 +5,7 @@
 namespace qrcuda::plugin {
 
 struct SweepControls {
-  Controls controls;
+  Controls base;
   std::vector<Index> inputs, outputs;
   bool wants_sensitivities = false;
   int local_rank = 0;

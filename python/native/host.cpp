@@ -72,8 +72,8 @@ std::pair<Outcome, std::optional<SweepResults>> Host::sweep(plugin::SweepControl
   std::pair<Outcome, std::optional<SweepResults>> done;
   work([&](const Monitor& monitor) {
     Undo undo(session_.model());
-    controls.controls.monitor = monitor;
-    done.first = run_now({.steps = "SOLVE", .controls = controls.controls});
+    controls.base.monitor = monitor;
+    done.first = run_now({.steps = "SOLVE", .controls = controls.base});
     if (const Status status = done.first.report.status; status != Status::Converged) {
       if (!depends_on_values(status)) return;
       undo.now();
@@ -86,8 +86,8 @@ std::pair<Outcome, std::optional<SweepResults>> Host::sweep(plugin::SweepControl
 SweepResults Host::sweep_now(plugin::SweepControls controls, std::span<const double> inputs) {
   const size_t width = controls.inputs.size(), results = controls.result_count();
   const auto count = static_cast<size_t>(controls.scenario_count);
-  const auto should_stop = controls.controls.monitor.should_stop;
-  controls.controls = session_.completed(controls.controls);
+  const auto should_stop = controls.base.monitor.should_stop;
+  controls.base = session_.completed(controls.base);
   const std::unique_ptr<plugin::Sweep> solver = session_.begin_sweep(std::move(controls), false);
   std::vector<Status> statuses(count, Status::Interrupted);
   SweepResults done{.results = std::vector<double>(count * results)};

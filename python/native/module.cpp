@@ -74,7 +74,7 @@ nb::list rows_of(const std::vector<NamedValue>& values) {
 nb::tuple run_sweep(Host& host, Indices inputs, const Table& cases, Indices outputs,
                     bool wants_sensitivities, plugin::Settings settings) {
   if (cases.shape(1) != inputs.size()) throw InputError("the cases need a column for each input");
-  auto [base, done] = host.sweep({.controls = {std::move(settings)},
+  auto [base, done] = host.sweep({.base = {std::move(settings)},
                                   .inputs = std::move(inputs),
                                   .outputs = std::move(outputs),
                                   .wants_sensitivities = wants_sensitivities,

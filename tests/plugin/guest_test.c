@@ -8,7 +8,7 @@
 
 #include "tests/plugin/suites.h"
 
-/* So many equations exp(x) = 1e6 that threads share them. A full step from x = 1 overflows. */
+/* So many rows exp(x) + x = 1e6 that threads share them. A full step from x = 1 overflows. */
 static int solves_exponentials(void) {
   enum { COUNT = 20000 };
   static int32_t numbers[COUNT];
