@@ -11,7 +11,7 @@ qrcuda_library(solver
           diagnosis/slopes.cpp diagnosis/structure.cpp
           rescue/backtracking.cpp rescue/block.cpp rescue/chain.cpp rescue/deflation.cpp rescue/homotopy.cpp
           rescue/levenberg_marquardt.cpp
-          rescue/rescuer.cpp rescue/starts.cpp rescue/strategy.cpp rescue/tearing.cpp
+          rescue/rescuer.cpp rescue/partition.cpp rescue/parts.cpp rescue/sources.cpp rescue/units.cpp rescue/starts.cpp rescue/strategy.cpp rescue/tearing.cpp
           rescue/pseudo_transient.cpp rescue/trivial.cpp
           parametric/engine_pool.cpp parametric/predictor_corrector.cpp parametric/kinks.cpp parametric/lockstep.cpp parametric/downstream.cpp
           parametric/starts.cpp parametric/study.cpp parametric/sweeper.cpp

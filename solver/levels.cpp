@@ -139,11 +139,12 @@ class LevelSolver {
     const ScopedTimer timer(report_.seconds.rescue);
     size_t solved = 0;
     for (; solved < failures_.size(); ++solved) {
-      const Failure& failure = failures_[solved];
+      Failure& failure = failures_[solved];
       if (schedule_.size_of(failure.block) == 1) break;  // It has been searched already.
       if (was_cut_short(failure)) break;
       const std::optional<rescue::Root> root =
           rescuer_.solve({&failure.block, 1}, is_going_back_ ? 0.1 : 0.8);
+      if (!root && !is_going_back_) rescuer_.look_beyond_bounds(failure);
       if (!root) break;
       review(failure.block, false, root->is_rank_deficient, root->method);
     }

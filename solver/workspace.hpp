@@ -15,8 +15,9 @@ namespace qrcuda {
 struct Failure {
   Index block;
   Status status;
-  // For a single equation: a root that only the bounds rule out.
+  // A root that only the bounds rule out: its value for the block's variable in this place.
   std::optional<double> root_out_of_bounds;
+  Index place_out_of_bounds = 0;
 };
 
 // What all parts of one solve share. Values and the box cover the intermediates too; threads write

@@ -87,9 +87,10 @@ class FailureWriter {
     const std::span<const Index> variables = schedule_.variables_of(failure.block);
     std::string message = failure.root_out_of_bounds ? forced_out(failure) : not_solved(failure);
     if (alike > 1) message += fmt::format(" The same goes for {} more.", alike - 1);
-    findings.push_back(
-        wording_.finding(failure.root_out_of_bounds ? "root_out_of_bounds" : "failed_block",
-                         message, rows, variables));
+    findings.push_back(failure.root_out_of_bounds
+                           ? wording_.finding("root_out_of_bounds", message, rows,
+                                              variables.subspan(failure.place_out_of_bounds, 1))
+                           : wording_.finding("failed_block", message, rows, variables));
     if (!in_detail) return;
     if (failure.root_out_of_bounds) return add_inputs(rows, variables, findings);
     const auto add = [&](const std::vector<Finding>& more) {
@@ -107,13 +108,17 @@ class FailureWriter {
 
  private:
   std::string forced_out(const Failure& failure) const {
-    const Index v = schedule_.variables_of(failure.block).front();
+    const Index v = schedule_.variables_of(failure.block)[failure.place_out_of_bounds];
     const double root = failure.root_out_of_bounds.value_or(0);
     const bool is_low = root < work_.box.lower[v];
+    const std::vector<Index> equations = wording_.equations_in(schedule_.rows_of(failure.block));
+    const std::string cause = equations.size() > 1
+                                  ? "a block of " + counted(equations.size(), "equation")
+                                  : wording_.equation(schedule_.rows_of(failure.block).front());
     return fmt::format("{} is forced to {}, {} bound of {}, by {}.", wording_.variable(v),
                        wording_.quantity(v, root), is_low ? "below its lower" : "above its upper",
                        wording_.quantity(v, is_low ? work_.box.lower[v] : work_.box.upper[v]),
-                       wording_.equation(schedule_.rows_of(failure.block).front()));
+                       cause);
   }
 
   std::string not_solved(const Failure& failure) const {

@@ -27,6 +27,11 @@ Block::Block(Batch packed, Workspace& work, cpu::CpuBackend& cpu, Judge& judge)
   }
 }
 
+Block Block::part(std::span<const Index> rows, std::span<const Index> unknowns) {
+  if (!packer_) packer_.emplace(work_.system);
+  return {packer_->pack(rows, unknowns), work_, cpu_, judge_};
+}
+
 std::span<const double> Block::evaluate(Vector& x) {
   spend(1);
   return linear.evaluator->residuals_at(x, {1});
@@ -80,13 +85,20 @@ double Block::step_norm(const Vector& step) const {
   return sum / free_size_;
 }
 
-Verdict Block::judge(Vector& x, const Proposal& proposal) {
-  if (proposal.is_near && !proposal.is_confirmed()) spend(closer_look_cost);
+void Block::change_in_workspace(Vector& x, FunctionRef<void()> change) {
   const Vector saved = work_.point_of(batch);
   work_.store(batch, x);
-  Verdict verdict = judge_.decide(batch.rows, std::span(batch.variables).first(size()), proposal);
+  change();
   x = work_.point_of(batch);
   work_.store(batch, saved);
+}
+
+Verdict Block::judge(Vector& x, const Proposal& proposal) {
+  if (proposal.is_near && !proposal.is_confirmed()) spend(closer_look_cost);
+  Verdict verdict;
+  change_in_workspace(x, [&] {
+    verdict = judge_.decide(batch.rows, std::span(batch.variables).first(size()), proposal);
+  });
   return verdict;
 }
 

@@ -2,6 +2,7 @@
 
 #include "kernels/linearization.hpp"
 #include "solver/single_equations.hpp"
+#include "support/function_ref.hpp"
 
 namespace qrcuda::rescue {
 
@@ -18,10 +19,18 @@ struct Avoided {
   Flags rows;
 };
 
+// A source term of a balance, by the row that gives its value and its Jacobian entry there.
+struct Source {
+  Index row, entry;
+};
+
 // One block on the CPU, and the effort that has been spent on it. Its points are a batch's.
 class Block {
  public:
   Block(Batch packed, Workspace& work, cpu::CpuBackend& cpu, Judge& judge);
+
+  // Some of its rows and unknowns, by the System's numbers.
+  Block part(std::span<const Index> rows, std::span<const Index> unknowns);
 
   Index size() const { return batch.size(); }
   // The variables that are not assigned intermediates come first.
@@ -43,12 +52,17 @@ class Block {
   // Squared, in the scales of the last linearization.
   double step_norm(const Vector& step) const;
 
+  // For what works on the workspace's values: `change` finds `x` there, and leaves it its result.
+  void change_in_workspace(Vector& x, FunctionRef<void()> change);
+
   // A root is left refined in `x`.
   Verdict judge(Vector& x, const Proposal& proposal);
 
   // Effort is counted in work rather than seconds, so that a result does not depend on the machine.
   void allow(double effort) { allowed_ = spent_ + effort; }
   void spend(double passes) { spent_ += passes * pass_cost_; }
+  void pay_for(const Block& part) { spent_ += part.spent_; }
+  double effort_left() const { return allowed_ - spent_; }
   double spent() const { return spent_; }
   bool may_go_on() const { return spent_ < allowed_ && !work_.stop_reason(); }
 
@@ -61,6 +75,7 @@ class Block {
   const Box box;
   Linearization linear;
   Avoided avoided;
+  std::vector<Source> sources;
 
  private:
   void spend_on_factors(qrcuda::linear::Quality quality);
@@ -68,6 +83,7 @@ class Block {
   Workspace& work_;
   cpu::CpuBackend& cpu_;
   Judge& judge_;
+  std::optional<BatchPacker> packer_;
   Index free_size_;
   double pass_cost_ = 0, spent_ = 0, allowed_ = 0;
 };

@@ -1,15 +1,28 @@
 #include "solver/rescue/chain.hpp"
 
+#include "solver/rescue/sources.hpp"
 #include "solver/rescue/starts.hpp"
 #include "solver/rescue/strategy.hpp"
 #include "solver/rescue/tearing.hpp"
+#include "solver/rescue/units.hpp"
 
 namespace qrcuda::rescue {
 namespace {
 
-enum class Start { Given, Torn, TornKeepingGiven, Near, Wide, Far, WideAndTorn };
+enum class Start {
+  Given,
+  WithoutSources,
+  UnitByUnit,
+  Torn,
+  TornKeepingGiven,
+  Near,
+  Wide,
+  Far,
+  WideAndTorn
+};
 
 constexpr Strategy newton{"Newton", nullptr, StepTest::Armijo, {}, 100};
+constexpr Strategy brief{"Newton", nullptr, StepTest::Armijo, {}, 20, 0.5};
 constexpr Strategy affine{"affine-invariant Newton", nullptr, StepTest::AffineInvariant};
 constexpr Strategy undamped{"undamped Newton", nullptr, StepTest::None};
 constexpr Strategy long_steps{"step-limited Newton", nullptr, StepTest::None, {.scales = 1}};
@@ -18,6 +31,8 @@ constexpr Strategy medium_steps{
 constexpr Strategy least_squares{
     "Levenberg-Marquardt", damped_least_squares, StepTest::Monotone, {}, 500};
 constexpr Strategy continuation{"homotopy", homotopy, StepTest::None, {}, 1000};
+constexpr Strategy source_stepping{
+    "source stepping", source_homotopy, StepTest::None, {}, 1000, 0.5};
 
 constexpr Strategy settled{"damped first steps", settling, StepTest::None, {}, 25, 0.5};
 constexpr Strategy logarithmic{
@@ -40,14 +55,19 @@ constexpr Strategy slow_deflation{
 struct Attempt {
   Start start;
   std::vector<Strategy> strategies;
+  int times = 1;
 };
 
+const Attempt plain{Start::Given, {newton}};
 // For a second opinion.
 const Attempt heavily_damped{Start::Given, {settled, continuation}};
 const Attempt elsewhere{Start::Given, {deflation, slow_deflation}};
 
-// Cheap methods that stay near the given start come first.
+// First the two for large process models, which pass quickly over any other block. Then the cheap
+// methods that stay near the given start.
 const std::vector<Attempt> first_attempts{
+    {Start::WithoutSources, {source_stepping}},
+    {Start::UnitByUnit, {brief, continuation}, 4},
     {Start::Given,
      {affine, medium_steps, settled, start_up, relaxation, long_steps, logarithmic, undamped}},
     {Start::Torn, {newton, medium_steps}},
@@ -75,9 +95,13 @@ class Chain {
         wanted_(wanted) {}
 
   std::optional<Root> run(Aim aim) && {
-    if (aim != Aim::AnyRoot) make(aim == Aim::NearRoot ? heavily_damped : elsewhere);
+    if (aim == Aim::FirstRoot) make(plain);
+    if (aim == Aim::NearRoot) make(heavily_damped);
+    if (aim == Aim::RootWithFactors || aim == Aim::AnotherRoot) make(elsewhere);
     if (aim == Aim::NearRoot || aim == Aim::RootWithFactors) return std::move(root_);
-    for (const Attempt& attempt : first_attempts) make(attempt);
+    for (const Attempt& attempt : first_attempts) {
+      for (int time = 0; time < attempt.times; ++time) make(attempt);
+    }
     for (int round = 0; round < rounds_of_restarts; ++round) {
       for (const Attempt& attempt : restarts) make(attempt);
     }
@@ -90,12 +114,18 @@ class Chain {
     return !root_ && block_.may_go_on();
   }
 
-  std::pair<Vector, std::string> point_for(Start start) {
+  std::pair<std::optional<Vector>, std::string> point_for(Start start) {
     const auto anew = [&](double spread) {
       return scattered(block_, pushed_inside(block_, given_), spread, random_);
     };
     switch (start) {
       case Start::Given: return {given_, ""};
+      case Start::WithoutSources:
+        block_.sources = find_sources(block_, given_);
+        return {solve_without_sources(block_, given_), ""};
+      case Start::UnitByUnit:
+        if (!units_) units_.emplace(block_, given_);
+        return {units_->pass(), " after solving unit by unit"};
       case Start::Torn: return {torn_start(block_, given_, Tearing::Fewest), " after tearing"};
       case Start::TornKeepingGiven:
         return {torn_start(block_, given_, Tearing::KeepGiven), " after tearing"};
@@ -107,12 +137,13 @@ class Chain {
   }
 
   void make(const Attempt& attempt) {
-    if (!is_open(Strategy{}.share)) return;
-    auto [start, where] = point_for(attempt.start);
-    const Vector unrepaired = start;
+    if (!is_open(attempt.strategies.front().share)) return;
+    auto [found, where] = point_for(attempt.start);
+    if (!found) return;
+    Vector start = *found;
     if ((attempt.start != Start::Given && start == given_) || !repair(block_, start, random_))
       return;
-    if (!std::equal(start.begin(), start.begin() + block_.free_size(), unrepaired.begin())) {
+    if (!std::equal(start.begin(), start.begin() + block_.free_size(), found->begin())) {
       where = " from a repaired start";
     }
     for (const Strategy& strategy : attempt.strategies) {
@@ -130,6 +161,7 @@ class Chain {
   double limit_, effort_;
   const std::function<bool(const Root&)>& wanted_;
   std::mt19937 random_{1};
+  std::optional<Units> units_;
   int far_starts_ = 0;
   std::optional<Root> root_;
 };

@@ -15,6 +15,7 @@ struct Root {
 };
 
 enum class Aim {
+  FirstRoot,        // Nothing has been tried.
   AnyRoot,          // Newton's method has failed.
   NearRoot,         // It has leapt, and perhaps past a root that short steps would find.
   RootWithFactors,  // In which the factors that the block is to avoid do not vanish.

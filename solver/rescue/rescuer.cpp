@@ -1,9 +1,16 @@
 #include "solver/rescue/rescuer.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace qrcuda::rescue {
 namespace {
+
+// A tiny positive bound is there to keep a variable positive, and still does.
+double lowered(double bound, double nominal) {
+  const double lower = bound - 1e-8 * variable_scale(bound, nominal);
+  return bound > 0 ? std::max(lower, 0.0) : lower;
+}
 
 // A few seconds of one core; but a very large system gets a few hundred iterations at least.
 double unit_of_effort(const Schedule& schedule) {
@@ -68,6 +75,33 @@ std::optional<Root> Rescuer::solve(std::span<const Index> blocks, double share) 
     charge(block.spent());
   }
   return root;
+}
+
+void Rescuer::look_beyond_bounds(Failure& failure) {
+  const std::span<const Index> variables = schedule_.variables_of(failure.block);
+  Box& box = work_.box;
+  std::vector<std::pair<double, double>> bounds;
+  for (const Index v : variables) bounds.emplace_back(box.lower[v], box.upper[v]);
+  if (!may_try() ||
+      std::ranges::count(bounds, std::pair(-infinity, infinity)) == std::ssize(bounds))
+    return;
+  for (const Index v : variables) {
+    box.lower[v] = lowered(box.lower[v], box.nominal[v]);
+    box.upper[v] = -lowered(-box.upper[v], box.nominal[v]);
+  }
+  Block block = pack({&failure.block, 1});
+  const std::optional<Root> root = run_chain(block, Aim::FirstRoot, start_of(block), allowance_ / 4,
+                                             [](const Root&) { return true; });
+  charge(block.spent());
+  for (size_t k = 0; k < variables.size(); ++k)
+    std::tie(box.lower[variables[k]], box.upper[variables[k]]) = bounds[k];
+  for (Index j = 0; root && j < block.free_size(); ++j) {
+    const Index v = block.batch.variables[j];
+    if (root->x[j] >= box.lower[v] && root->x[j] <= box.upper[v]) continue;
+    failure = {failure.block, Status::Infeasible, root->x[j],
+               static_cast<Index>(std::ranges::find(variables, v) - variables.begin())};
+    return;
+  }
 }
 
 Review Rescuer::review(Index number, bool has_leapt, bool is_singular) {

@@ -26,6 +26,8 @@ class Rescuer {
   // Solves these blocks as one, with a share of what is left of the allowance. On success their
   // values are its root.
   std::optional<Root> solve(std::span<const Index> blocks, double share);
+  // Notes in a failure if the block has a root just beyond its bounds, where IPOPT would accept it.
+  void look_beyond_bounds(Failure& failure);
   // Replaces a root that is trivial, or that a leap has led to, if it finds a better one.
   Review review(Index block, bool has_leapt, bool is_singular);
   // Gives a solved block one other root after another, until `visit` returns true or none is found.

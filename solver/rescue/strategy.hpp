@@ -23,6 +23,8 @@ using MakeDirection = std::unique_ptr<DirectionRule> (*)(Block&);
 std::unique_ptr<DirectionRule> damped_least_squares(Block& block);
 // Follows F(x) = t F(start) from t = 1 to 0 by arc length, so round turning points too.
 std::unique_ptr<DirectionRule> homotopy(Block& block);
+// Likewise, from a root without the block's sources, while they grow to their full strength.
+std::unique_ptr<DirectionRule> source_homotopy(Block& block);
 
 // Two Levenberg-Marquardt steps in the model's own units, heavily damped, which settle the large
 // imbalances.

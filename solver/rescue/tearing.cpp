@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "solver/single_equations.hpp"
+#include "solver/rescue/parts.hpp"
 #include "system/buckets.hpp"
 
 namespace qrcuda::rescue {
@@ -71,18 +71,9 @@ Vector torn_start(Block& block, Vector x, Tearing tearing) {
   }
   sequencer.propagate(order);
 
-  Workspace& work = block.work();
-  const Vector saved = work.point_of(block.batch);
-  work.store(block.batch, x);
-  SingleEquations singles = block.singles(order);
-  for (Index k = 0; k < order.block_count(); ++k) {
-    double& value = work.values[order.variables[k]];
-    const double before = value;
-    if (!singles.try_alone(k)) value = before;
-  }
-  block.spend(200);
-  x = work.point_of(block.batch);
-  work.store(block.batch, saved);
+  block.change_in_workspace(x, [&] {
+    for (Index part = 0; part < order.block_count(); ++part) solve_part(block, order, part, 0);
+  });
   return x;
 }
 

@@ -35,6 +35,17 @@ TEST_CASE("a root beyond a bound is named") {
   CHECK(problem.state.value[0] >= 0);
 }
 
+TEST_CASE("a block's root just beyond a bound is refused, and named") {
+  Problem problem({x(0) + x(1) - 1, x(1) - 9e-13 * x(0) * x(0)}, {0.5, 0.5});
+  problem.state.lower[1] = 1e-12;
+  const Report report = solve(problem);
+  CHECK(report.status == Status::Infeasible);
+  CHECK_THAT(said(report), mentions("x1 is forced to 9e-13, below its lower bound of 1e-12, by a "
+                                    "block of 2 equations."));
+  CHECK(report.diagnosis.front().variables == std::vector<std::string>{"x1"});
+  CHECK(problem.state.value[1] >= 1e-12);
+}
+
 TEST_CASE("a domain error names the operation and its operand") {
   Problem problem({x(0) + 2, x(1) - log(x(0))}, {1, 1});
   const Report report = solve(problem);
