@@ -99,6 +99,7 @@ class Run {
       report.picture = diagnosis::draw_blocks(system_, schedule_, failures);
     }
     failed_block_ = failures.front().block;
+    is_explained_ = failures.front().root_out_of_bounds.has_value();
     const Verifier verifier(system_, state_, work_.values);
     // A solve that was cut short has proved nothing about the blocks that failed before.
     const Status status = work_.stop_reason().value_or(failures.front().status);
@@ -118,7 +119,7 @@ class Run {
     diagnosis::Numerics numerics;
     for (Index number = 0; number < schedule_.block_count(); ++number) {
       if (number != failed_block_.value_or(number)) continue;
-      if (failed_block_ && schedule_.size_of(number) == 1) break;
+      if (failed_block_ && (is_explained_ || schedule_.size_of(number) == 1)) break;
       const Batch batch = packer.pack(schedule_, {&number, 1});
       const Box box = work_.box_of(batch);
       Linearization linear(batch, box, cpu.make_evaluator(batch, box, 1));
@@ -208,6 +209,7 @@ class Run {
   std::vector<Index> conditions_;  // Equations that have to hold without being solved.
   std::vector<std::vector<double>> roots_;
   std::optional<Index> failed_block_;
+  bool is_explained_ = false;  // Its failure, by a root out of bounds.
 };
 
 }  // namespace
