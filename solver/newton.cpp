@@ -9,8 +9,6 @@ namespace {
 
 constexpr double armijo_fraction = 1e-4;
 constexpr int most_halvings = 32;
-constexpr double long_correction = 1;  // In scales.
-constexpr int few_iterations = 5;
 constexpr StepGoal any_point{std::numeric_limits<double>::max(), 0};
 
 // Rows are weighted afresh at each point, so norms compare only within a step. Their ratios are
@@ -29,6 +27,25 @@ class Headway {
   int idle_ = 0;
 };
 
+// A long step may cross into another root's basin. But if none is very long, and from the second
+// on they are full and halve the correction, Newton's method was soon at home (Kantorovich).
+class Leap {
+ public:
+  void note(double correction, int halvings) {
+    const bool has_contracted = correction <= last_ / 2 || correction < 1e-3;
+    if (!has_contracted || (steps_ > 0 && halvings > 0)) is_steady_ = false;
+    longest_ = std::max(longest_, correction * step_length(halvings));
+    last_ = correction;
+    ++steps_;
+  }
+  bool was_taken() const { return steps_ > 5 && longest_ > (is_steady_ ? 10 : 1); }
+
+ private:
+  double longest_ = 0, last_ = infinity;  // In scales.
+  int steps_ = 0;
+  bool is_steady_ = true;
+};
+
 class Newton {
  public:
   Newton(Stepper& stepper, Workspace& work, NewtonRules rules)
@@ -42,7 +59,7 @@ class Newton {
         goals_(count_),
         choices_(count_),
         stopping_(count_),
-        first_corrections_(count_),
+        leaps_(count_),
         headway_(count_),
         norms_(size_t(count_) * rules.memory, 0),
         result_{std::vector<Proposal>(count_), std::vector<int>(count_)} {}
@@ -86,8 +103,7 @@ class Newton {
     active_[block] = 0;
     result_.steps[block] = result_.iterations;
     result_.proposals[block].failure = failure;
-    result_.proposals[block].has_leapt =
-        first_corrections_[block] > long_correction && result_.iterations > few_iterations;
+    result_.proposals[block].has_leapt = leaps_[block].was_taken();
     result_.proposals[block].is_near = fit.defined && StoppingRule::is_near(fit.errors, options_);
   }
 
@@ -101,7 +117,6 @@ class Newton {
     for_active([&](Index block) {
       const auto& [fit, quality, decrease] = directions_[block];
       if (!fit.defined) return stop(block, Status::EvaluationError);
-      if (result_.iterations == 0) first_corrections_[block] = fit.errors.correction;
       const bool is_regular = quality == linear::Quality::Exact;
       // Its factorization may have been abandoned.
       if (const std::optional<Status> reason = is_regular ? std::nullopt : work_.stop_reason())
@@ -154,6 +169,7 @@ class Newton {
     for_active([&](Index block) {
       const Fit& fit = directions_[block].fit;
       if (searching[block] != 0) return stop(block, Status::Stalled);
+      leaps_[block].note(fit.errors.correction, choices_[block].halvings);
       if (rules_.ends_stalls && fit.errors.residual > options_.tolerance)
         headway_[block].note(choices_[block].norm / fit.norm);
     });
@@ -169,7 +185,7 @@ class Newton {
   std::vector<StepGoal> goals_;
   std::vector<StepChoice> choices_;
   std::vector<StoppingRule> stopping_;
-  std::vector<double> first_corrections_;
+  std::vector<Leap> leaps_;
   std::vector<Headway> headway_;
   std::vector<double> norms_;  // The latest of each block.
   NewtonResult result_;

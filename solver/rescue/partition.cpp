@@ -23,8 +23,10 @@ std::vector<Index> row_widths(const Batch& batch, Index free_size) {
       for (Index k = batch.row_start[rows[next]]; k < batch.row_start[rows[next] + 1]; ++k) {
         const Index j = batch.columns[k];
         if (std::exchange(seen_by[j], row) == row) continue;
-        if (j < free_size) ++widths[row];
-        else rows.push_back(j);
+        if (j < free_size)
+          ++widths[row];
+        else
+          rows.push_back(j);
       }
     }
   }
@@ -34,7 +36,8 @@ std::vector<Index> row_widths(const Batch& batch, Index free_size) {
 // Disjoint sets of variables.
 class Clusters {
  public:
-  explicit Clusters(const Batch& batch) : count(batch.size()), parent_(batch.size()), size_(batch.size(), 1) {
+  explicit Clusters(const Batch& batch)
+      : count(batch.size()), parent_(batch.size()), size_(batch.size(), 1) {
     std::iota(parent_.begin(), parent_.end(), 0);
   }
   Index of(Index j) {
@@ -82,7 +85,12 @@ std::vector<Index> cluster_variables(const Batch& batch, Index free_size) {
 class Ownership {
  public:
   Ownership(const Batch& batch, std::span<const Index> unit_of)
-      : owner(batch.size(), -1), touched_(batch.size()), touching_(batch.size()), spare_(batch.size(), 0), reached_(spare_), passed_over_(spare_) {
+      : owner(batch.size(), -1),
+        touched_(batch.size()),
+        touching_(batch.size()),
+        spare_(batch.size(), 0),
+        reached_(spare_),
+        passed_over_(spare_) {
     for (Index row = 0; row < batch.size(); ++row) {
       ++spare_[unit_of[row]];
       for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k)

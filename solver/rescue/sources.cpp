@@ -18,10 +18,10 @@ Flags constant_slopes(Block& block, const Vector& start) {
   block.linearize(start);
   Flags is_constant(other_slopes.size());
   for (size_t k = 0; k < other_slopes.size(); ++k) {
-    is_constant[k] = block.batch.columns[k] < block.free_size() &&
-                             other_slopes[k] == block.linear.at.jacobian[k]
-                         ? 1
-                         : 0;
+    is_constant[k] =
+        block.batch.columns[k] < block.free_size() && other_slopes[k] == block.linear.at.jacobian[k]
+            ? 1
+            : 0;
   }
   return is_constant;
 }
@@ -48,7 +48,8 @@ class SourceTerms {
     return std::fabs(start_[j]) <= negligible * std::min(block_.box.nominal[j], 1.0);
   }
 
-  // It is linear, with an "in" and an "out". A nonlinear one looks like a rate with its driving force.
+  // It is linear, with an "in" and an "out". A nonlinear one looks like a rate with its driving
+  // force.
   bool is_balance(Index row) const {
     const RowValues& at = block_.linear.at;
     double constant = at.residual[row];
@@ -106,7 +107,8 @@ std::vector<Source> find_sources(Block& block, const Vector& start) {
     const Index j = matching[row];
     if (balances[j] == 0 || std::ranges::count(others.entries_of(row), j) == 0) continue;
     const auto entry = static_cast<Index>(
-        std::find(batch.columns.begin() + batch.row_start[row], batch.columns.end(), j) - batch.columns.begin());
+        std::find(batch.columns.begin() + batch.row_start[row], batch.columns.end(), j) -
+        batch.columns.begin());
     if (terms.is_constant(entry)) sources.push_back({row, entry});
   }
   return sources;

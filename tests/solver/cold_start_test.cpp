@@ -77,7 +77,8 @@ TEST_CASE("a mesh has neither sources nor units") {
   CHECK(!rescue::Units(bench.block, bench.x).pass());
 }
 
-TEST_CASE("a cascade's stages are found in order, each with its own balance, however it is written") {
+TEST_CASE(
+    "a cascade's stages are found in order, each with its own balance, however it is written") {
   for (unsigned seed = 0; seed < 20; ++seed) {
     const Bench bench(cascade(seed));
     const Batch& batch = bench.block.batch;

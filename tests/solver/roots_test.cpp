@@ -68,6 +68,23 @@ TEST_CASE("a leap to a negative voltage is passed over for the root on the start
   CHECK_THAT(said(report), mentions("passed over"));
 }
 
+TEST_CASE("a second opinion never trades the start's branch for another") {
+  for (int load = 1; load <= 4; ++load) {
+    for (int lift = -20; lift <= 30; lift += 5) {
+      const std::vector<Term> rows{x(0) * call(Op::Sin, x(1)) - load / 10.0,
+                                   x(0) * call(Op::Cos, x(1)) - x(0) * x(0) - lift / 400.0};
+      Problem plain(rows, {1, 1}), checked(rows, {1, 1});
+      const auto is_high = [](const std::vector<double>& at) {
+        return 2 * at[0] * std::cos(at[1]) > 1 && at[0] > 0;
+      };
+      if (solve(plain, {.effort = 0}).status != Status::Converged || !is_high(plain.state.value))
+        continue;
+      INFO(load << ' ' << lift);
+      require_root(solve(checked), checked, plain.state.value);
+    }
+  }
+}
+
 TEST_CASE("the roots of a block are listed, the default one first") {
   Problem plain(reactor(0), {0.1, 1}), listed(reactor(0), {0.1, 1});
   CHECK(solve(plain).roots.empty());
