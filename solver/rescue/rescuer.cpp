@@ -35,6 +35,19 @@ bool is_cold(Block& block, const Vector& start) {
   return 3 * violated > block.free_size();
 }
 
+// Pipes and other monotone parts have one root, and it takes a slope that turns to make another, as
+// in a reversed pump. That is no proof, so it spares only the blocks that are costly to solve
+// again.
+bool may_have_turned(Block& block, const Vector& start, const Vector& root) {
+  constexpr Index least_costly_size = 2000;
+  if (block.size() < least_costly_size) return true;
+  block.linearize(start);
+  const Vector slopes(block.linear.at.jacobian.begin(), block.linear.at.jacobian.end());
+  block.linearize(root);
+  return !std::ranges::equal(slopes, block.linear.at.jacobian,
+                             [](double a, double b) { return a * b >= 0; });
+}
+
 // The rest of a washed-out root is a better start than the given one.
 Vector seeded(const Block& block, const Vector& start, Vector root, const Triviality& washout,
               double seed) {
@@ -114,7 +127,8 @@ Review Rescuer::review(Index number, bool has_leapt, bool is_singular) {
   const Vector start = start_of(block);
   Root best{work_.point_of(block.batch), "", is_singular};
   Triviality triviality = find_triviality(block, start, best.x, is_singular);
-  if (has_leapt && !triviality && may_try() && is_cold(block, start)) {
+  if (has_leapt && !triviality && may_try() && is_cold(block, start) &&
+      may_have_turned(block, start, best.x)) {
     const auto is_other = [&](const Root& root) {
       return !root.is_rank_deficient && differ(block, root.x, best.x) &&
              !find_triviality(block, start, root.x, false);
