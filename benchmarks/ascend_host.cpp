@@ -7,21 +7,7 @@
 #include "support/text.hpp"
 
 // Last.
-#include "plugin/ascend/ascend.hpp"
-extern "C" {
-#include <ascend/compiler/ascCompiler.h>
-#include <ascend/compiler/initialize.h>
-#include <ascend/compiler/instquery.h>
-#include <ascend/compiler/module.h>
-#include <ascend/compiler/name.h>
-#include <ascend/compiler/packages.h>
-#include <ascend/compiler/parser.h>
-#include <ascend/compiler/simlist.h>
-#include <ascend/compiler/slvreq.h>
-#include <ascend/compiler/symtab.h>
-#include <ascend/system/system.h>
-#include <ascend/utilities/ascEnvVar.h>
-}
+#include "benchmarks/ascend_library.hpp"
 
 namespace {
 
@@ -90,28 +76,11 @@ class Host {
   slv_system_t system_ = nullptr;
 };
 
-Instance* instantiate(const char* file, const char* model) {
-  int status = 0;
-  Instance* simulation = nullptr;
-  if (Asc_OpenModule(file, &status) != nullptr && zz_parse() == 0) {
-    simulation = SimsCreateInstance(AddSymbol(model), AddSymbol("model"), e_normal, nullptr);
-  }
-  if (simulation != nullptr) return simulation;
-  throw std::runtime_error(fmt::format("ASCEND cannot make {} from {}", model, file));
-}
-
-int load_solver(const std::string& name) {
-  package_load(qrcuda::lower_case(name).c_str(), nullptr);
-  if (const SlvFunctionsT* solver = solver_engine_named(name.c_str())) return solver->number;
-  throw std::runtime_error(fmt::format("there is no solver {} on ASCENDSOLVERS", name));
-}
-
 }  // namespace
 
 int main(int argc, char** argv) try {
   if (argc < 4) throw std::runtime_error("usage: bench_ascend FILE MODEL STEPS [SOLVER]");
-  Asc_CompilerInit(1);
-  for (const char* variable : {"ASCENDLIBRARY", "ASCENDSOLVERS"}) Asc_ImportPathList(variable);
+  start_ascend();
   const int solver = load_solver(argc > 4 ? argv[4] : "QRSlv");
   Host host(instantiate(argv[1], argv[2]), solver);
   for (const std::string_view phrase : qrcuda::split(argv[3], ';')) {

@@ -62,10 +62,12 @@ constexpr int writes_solution = 1, prints_variables = 2, hides_message = 8;
 int read_wantsol(const std::string& text, std::span<const std::string> words) {
   if (std::ranges::count(words, "-AMPL") > 0) return writes_solution;
   const std::optional<double> number = parse_number(text);
-  if (!number || !(*number >= 0 && *number <= 15) || *number != std::floor(*number)) {
-    throw InputError(fmt::format("wantsol is a whole number from 0 to 15, not {:?}", text));
-  }
-  return static_cast<int>(*number) | (std::ranges::count(words, "-s") > 0 ? writes_solution : 0);
+  const bool is_valid = number && *number >= 0 && *number <= 15 && *number == std::floor(*number);
+  const int bits = is_valid ? static_cast<int>(*number) : 0;
+  // With -s, as with -AMPL, scripts may pass any value.
+  if (std::ranges::count(words, "-s") > 0) return bits | writes_solution;
+  if (is_valid) return bits;
+  throw InputError(fmt::format("wantsol is a whole number from 0 to 15, not {:?}", text));
 }
 
 struct Call {

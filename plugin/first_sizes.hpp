@@ -7,7 +7,7 @@
 namespace qrcuda::plugin {
 
 // How large a struct of the C interface was when it was first released, which is the least that the
-// other side may pass. Whoever reads a later member must check `size` first.
+// other side may pass. Whoever reads a later member must ask has_member() first.
 template <class T>
 struct FirstSize;
 
@@ -35,5 +35,12 @@ QRCUDA_FIRST_ENDED_WITH(qrcuda_sweep_state, start);
 // NOLINTEND(bugprone-sizeof-expression)
 
 #undef QRCUDA_FIRST_ENDED_WITH
+
+// Whether the other side's struct is large enough to have this member.
+template <class T, class Member>
+bool has_member(const T& record, Member T::*member) {
+  const auto* end = reinterpret_cast<const char*>(&(record.*member) + 1);
+  return end - reinterpret_cast<const char*>(&record) <= std::ptrdiff_t(record.size);
+}
 
 }  // namespace qrcuda::plugin

@@ -152,7 +152,7 @@ Report read_report(const qrcuda_report* record, const Names& names, Index variab
     report.hard_blocks.push_back(
         {text_of(rescue->equation), rescue->equation_count, text_of(rescue->method)});
   }
-  if (theirs.size < offsetof(qrcuda_report, roots) + sizeof theirs.roots) return report;
+  if (!has_member(theirs, &qrcuda_report::roots)) return report;
   for (const double* root : array_of(theirs.roots, theirs.root_count, "the roots")) {
     const std::span<const double> values = array_of(root, variable_count, "a root");
     report.roots.emplace_back(values.begin(), values.end());

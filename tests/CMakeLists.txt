@@ -77,6 +77,13 @@ set_target_properties(functions PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_B
 
 add_subdirectory(plugin)
 
+if(ASCEND_ROOT)
+  qrcuda_test(adapter SOURCES plugin/adapter_test.cpp LINK "${ASCEND_LIBRARY}")
+  target_include_directories(test_adapter SYSTEM PRIVATE "${ASCEND_INCLUDE_DIR}")
+  set_tests_properties(adapter PROPERTIES ENVIRONMENT
+    "ASCENDLIBRARY=${CMAKE_CURRENT_SOURCE_DIR}/plugin:${ASCEND_ROOT}/models;ASCENDSOLVERS=${PROJECT_BINARY_DIR}/lib")
+endif()
+
 if(gtkmm_FOUND)
   add_subdirectory(gui)
 endif()

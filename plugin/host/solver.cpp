@@ -43,7 +43,7 @@ qrcuda_form record_of(const Form& form) {
 
 void on_progress(void* user, const qrcuda_progress* now) {
   caught(nullptr, [&] {
-    const bool has_values = now->size >= offsetof(qrcuda_progress, values) + sizeof now->values;
+    const bool has_values = has_member(*now, &qrcuda_progress::values);
     static_cast<const Monitor*>(user)->on_progress({now->rows_solved, now->rows, now->iteration,
                                                     now->residual, now->on_gpu != 0,
                                                     has_values ? now->values : nullptr});
@@ -102,7 +102,7 @@ Report Solver::solve(State& state, const Controls& controls) {
 }
 
 SparseRows Solver::linearize(State& state) {
-  if (table().size <= offsetof(qrcuda_plugin, linearize) || table().linearize == nullptr)
+  if (!has_member(table(), &qrcuda_plugin::linearize) || table().linearize == nullptr)
     throw InputError(fmt::format("{} gives no Jacobian", plugin_.name()));
   const Controls none;
   const RequestRecord request(state, none);

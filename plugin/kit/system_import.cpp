@@ -155,7 +155,7 @@ System import_system(const qrcuda_system* system) {
 
 HostNames::HostNames(const qrcuda_system& system)
     : describe_(system.describe),
-      units_of_(system.size > offsetof(qrcuda_system, units_of) ? system.units_of : nullptr),
+      units_of_(has_member(system, &qrcuda_system::units_of) ? system.units_of : nullptr),
       user_(system.user) {}
 
 Unit HostNames::unit(Index variable) const {

@@ -52,6 +52,10 @@ class AmplTest(ProgramTest):
         self.assertIn("converged", self.qrcuda("flash", "tol=1e-9", "wantsol=1")[0].lower())
         self.assertIn("objno 0 0", self.read("flash.sol"))
 
+    def test_the_flag_s_writes_the_solution_whatever_wantsol_is(self):
+        self.qrcuda("-s", "flash", "wantsol=yes")
+        self.assertIn("objno 0 0", self.read("flash.sol"))
+
     def test_the_rarer_options_of_ipopt_are_known_but_not_if_misspelt(self):
         rare = ["soc_method=1", "kappa_d=0", "perturb_always_cd=yes", "wsmp_pivtol=0.1"]
         message, _, code = self.solution("flash", *rare)

@@ -70,6 +70,23 @@ class InstallTest(unittest.TestCase):
         self.call("cmake", "--build", "out")
         self.assertIn("x = 0.639263", self.call("out/host"))
 
+    def test_all_that_must_be_installed_is_built_by_the_demo(self):
+        targets = re.search(r"--target (.*)", (SOURCE / "scripts/demo").read_text())[1].split()
+        built = self.call("ninja", "-C", BUILD, "-t", "commands", *targets)
+        scripts = "".join(file.read_text() for file in BUILD.rglob("cmake_install.cmake"))
+        binaries = re.findall(r'TYPE (?:EXECUTABLE|MODULE|SHARED_LIBRARY) FILES "(.*?)"', scripts)
+        own = [
+            Path(file).relative_to(BUILD) for file in binaries if Path(file).is_relative_to(BUILD)
+        ]
+        self.assertIn(Path("bin/qrcuda"), own)
+        for file in own:
+            self.assertTrue(f" {file}" in built, file)
+
+    def test_the_ci_preset_names_a_missing_part(self):
+        without = ["-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON", "-DQRCUDA_CUDA=OFF", "-DQRCUDA_TESTS=OFF"]
+        with self.assertRaisesRegex(AssertionError, "QRCUDA_MPI needs MPI"):
+            self.call("cmake", "-S", SOURCE, "--preset", "ci", "-B", self.folder / "ci", *without)
+
     def test_the_man_page_has_every_flag(self):
         page = (self.prefix / "share/man/man1/qrcuda.1").read_text().replace("\\-", "-")
         for command in COMMANDS:
