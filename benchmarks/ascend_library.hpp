@@ -45,4 +45,3 @@ inline int load_solver(const std::string& name) {
   if (const SlvFunctionsT* solver = solver_engine_named(name.c_str())) return solver->number;
   throw std::runtime_error(fmt::format("there is no solver {} on ASCENDSOLVERS", name));
 }
-

@@ -27,6 +27,9 @@ struct alignas(64) Slot {
   Half low, high;
 };
 
+// For a target that has vectors so wide.
+using WholeSlot = double __attribute__((vector_size(64), may_alias));
+
 static_assert(sizeof(Slot) == scenario_width * sizeof(double));
 
 // Zeros, on huge pages where the system has them: the slots are read in no order.
@@ -41,17 +44,18 @@ std::unique_ptr<Slot[], decltype(&std::free)> allocate_slots(size_t count) {
 }
 
 // One thread takes all rows, and all scenarios as SIMD lanes.
+template <class Pack>
 struct Alone {
   static constexpr int lanes = scenario_width, member = 0, members = 1;
 
   double* operator[](int slot) const { return slots[slot].lanes(); }
-  Slot& pack(int slot) const { return slots[slot]; }
+  Pack& pack(int slot) const { return reinterpret_cast<Pack&>(slots[slot]); }
   double* scalar(int item) const { return scalars + ptrdiff_t{item} * lanes; }
   // A large model's slots are far from the processor, and are used in an order it cannot guess.
   // GCC drops a call that only prefetches, unless it is inlined first.
   [[gnu::always_inline]] void look_ahead(const Program& program, int now) const {
     constexpr int distance = 12;
-    if (now + distance >= program.depth_start[program.depths]) return;
+    if (is_cached || now + distance >= program.depth_start[program.depths]) return;
     const Operation& later = program.operations[now + distance];
     __builtin_prefetch(slots + later.source);
     __builtin_prefetch(slots + std::max(later.factor, 0));
@@ -66,6 +70,7 @@ struct Alone {
 
   Slot* slots;
   double* scalars;
+  bool is_cached;
 };
 
 // A register of the tape machine holds this many instances, each with all its scenarios.
@@ -138,22 +143,28 @@ void evaluate_group(const GroupWork& work, bool with_jacobian, const Slots& at, 
   }
 }
 
-// `flatten` compiles all that `work` calls for the target.
+// `flatten` compiles all that `work` calls for the target. It is told the target's type for a slot.
 template <class Work>
 [[gnu::flatten]] void on_baseline(const Work& work) {
-  work();
+  work(Slot{});
 }
 
 #ifdef __x86_64__
 template <class Work>
 [[gnu::flatten, gnu::target("avx2,fma")]] void on_avx2(const Work& work) {
-  work();
+  work(Slot{});
+}
+
+template <class Work>
+[[gnu::flatten, gnu::target("avx512f,avx512dq,fma")]] void on_avx512(const Work& work) {
+  work(WholeSlot{});
 }
 #endif
 
 template <class Work>
 void on_best_target(const Work& work) {
 #ifdef __x86_64__
+  if (instruction_sets().size() > 2) return on_avx512(work);
   if (instruction_sets().size() > 1) return on_avx2(work);
 #endif
   on_baseline(work);
@@ -164,6 +175,7 @@ class CpuEngine : public Engine {
   CpuEngine(const Plan& plan, TapeCache& tapes)
       : Engine(scenario_width, scenario_width, plan.batch.input_count),
         layout_(plan.layout()),
+        is_cached_(plan.elimination.slot_count * sizeof(Slot) <= cached_bytes),
         slots_(allocate_slots(plan.elimination.slot_count)),
         scalar_buffer_(size_t(scalar_count) * width) {
     scalars_ = scalar_buffer_;
@@ -180,15 +192,15 @@ class CpuEngine : public Engine {
   void choose(FunctionRef<bool(int)> /*is_wanted*/) override {}  // It has only one tile.
 
   void evaluate(bool with_jacobian) override {
-    on_best_target([&] {
+    on_best_target([&](const auto& /*pack*/) {
       for (const GroupWork& work : groups_)
         evaluate_group(work, with_jacobian, layout_.at, slots_.get());
     });
   }
 
   void run(Phase phase, int input) override {
-    on_best_target([&] {
-      Alone team{slots_.get(), scalar_buffer_.data()};
+    on_best_target([&]<class Pack>(const Pack& /*pack*/) {
+      Alone<Pack> team{slots_.get(), scalar_buffer_.data(), is_cached_};
       const Layout layout = layout_;  // A copy, which no store can be feared to change.
       run_phase(team, layout, phase, input);
     });
@@ -202,7 +214,11 @@ class CpuEngine : public Engine {
   }
 
  private:
+  // About what a core's own cache holds. Within that, prefetching only costs.
+  static constexpr size_t cached_bytes = 2 << 20;
+
   Layout layout_;
+  bool is_cached_;
   std::unique_ptr<Slot[], decltype(&std::free)> slots_;
   std::vector<double> scalar_buffer_;
   std::vector<GroupWork> groups_;
