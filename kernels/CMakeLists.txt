@@ -14,7 +14,7 @@ set_property(SOURCE cpu/scenario_engine.cpp APPEND PROPERTY
   COMPILE_OPTIONS -fno-strict-aliasing -Wno-psabi)
 
 qrcuda_library(linear
-  SOURCES linear/abandonable.cpp linear/band_lu.cpp linear/damped_qr.cpp linear/dense_lu.cpp
+  SOURCES linear/abandonable.cpp linear/augmented_lu.cpp linear/band_lu.cpp linear/damped_qr.cpp linear/dense_lu.cpp
           linear/factorization.cpp linear/klu_lu.cpp linear/krylov.cpp linear/linear_solver.cpp
           linear/multifrontal.cpp linear/multigrid.cpp linear/solver_pool.cpp
           linear/strong_diagonal.cpp

@@ -27,6 +27,21 @@ class Headway {
   int idle_ = 0;
 };
 
+// A block that was regular, and turns singular while still far from a root, has lost its way. Each
+// further step would cost a QR factorization.
+class Straying {
+ public:
+  bool note(bool is_regular, double correction) {
+    was_regular_ = was_regular_ || is_regular;
+    steps_ = was_regular_ && !is_regular && correction > 0.1 ? steps_ + 1 : 0;
+    return steps_ >= 3;
+  }
+
+ private:
+  bool was_regular_ = false;
+  int steps_ = 0;
+};
+
 // A long step may cross into another root's basin. But if none is very long, and from the second
 // on they are full and halve the correction, Newton's method was soon at home (Kantorovich).
 class Leap {
@@ -60,6 +75,7 @@ class Newton {
         choices_(count_),
         stopping_(count_),
         leaps_(count_),
+        straying_(count_),
         headway_(count_),
         norms_(size_t(count_) * rules.memory, 0),
         result_{std::vector<Proposal>(count_), std::vector<int>(count_)} {}
@@ -123,7 +139,9 @@ class Newton {
         return stop(block, *reason);
       const auto advice = stopping_[block].advise(fit.errors, fit.norm, is_regular, options_);
       to_probe[block] = advice == StoppingRule::Advice::Probe ? 1 : 0;
-      if (advice == StoppingRule::Advice::Stop || headway_[block].has_stalled())
+      const bool is_lost =
+          rules_.ends_stalls && straying_[block].note(is_regular, fit.errors.correction);
+      if (advice == StoppingRule::Advice::Stop || is_lost || headway_[block].has_stalled())
         return stop(block, Status::Stalled);
       if (!is_regular && !(decrease > 1e-10 * fit.norm)) stop(block, Status::SingularJacobian);
     });
@@ -186,6 +204,7 @@ class Newton {
   std::vector<StepChoice> choices_;
   std::vector<StoppingRule> stopping_;
   std::vector<Leap> leaps_;
+  std::vector<Straying> straying_;
   std::vector<Headway> headway_;
   std::vector<double> norms_;  // The latest of each block.
   NewtonResult result_;

@@ -8,7 +8,7 @@ namespace qrcuda::rescue {
 
 using Vector = std::vector<double>;
 
-// Of a QR factorization, in residual passes.
+// Of a least-squares step, in residual passes.
 inline constexpr double qr_cost = 60;
 
 // The roots that deflation keeps away from, by the batch's numbers.

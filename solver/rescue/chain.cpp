@@ -15,7 +15,6 @@ enum class Start {
   UnitByUnit,
   Torn,
   TornKeepingGiven,
-  Near,
   Wide,
   Far,
   WideAndTorn
@@ -35,8 +34,6 @@ constexpr Strategy source_stepping{
     "source stepping", source_homotopy, StepTest::None, {}, 1000, 0.5};
 
 constexpr Strategy settled{"damped first steps", settling, StepTest::None, {}, 25, 0.5};
-constexpr Strategy logarithmic{
-    "logarithmic steps", nullptr, StepTest::None, {.scales = 3, .is_logarithmic = true}};
 constexpr Strategy relaxation{"pseudo-transient continuation",
                               pseudo_transient,
                               StepTest::None,
@@ -48,8 +45,6 @@ constexpr Strategy start_up{"pseudo-transient continuation",
                             {.scales = 3, .is_logarithmic = true},
                             500};
 constexpr Strategy deflation{
-    "deflation", deflated, StepTest::None, {.scales = 1, .way_to_bound = 0.9}, 100};
-constexpr Strategy slow_deflation{
     "deflation", deflated, StepTest::None, {.scales = 0.2, .way_to_bound = 0.5}};
 
 struct Attempt {
@@ -61,15 +56,14 @@ struct Attempt {
 const Attempt plain{Start::Given, {newton}};
 // For a second opinion.
 const Attempt heavily_damped{Start::Given, {settled, continuation}};
-const Attempt elsewhere{Start::Given, {deflation, slow_deflation}};
+const Attempt elsewhere{Start::Given, {deflation}};
 
 // First the two for large process models, which pass quickly over any other block. Then the cheap
 // methods that stay near the given start.
 const std::vector<Attempt> first_attempts{
     {Start::WithoutSources, {source_stepping}},
     {Start::UnitByUnit, {brief, continuation}, 4},
-    {Start::Given,
-     {affine, medium_steps, settled, start_up, relaxation, long_steps, logarithmic, undamped}},
+    {Start::Given, {affine, medium_steps, settled, start_up, relaxation, long_steps}},
     {Start::Torn, {newton, medium_steps}},
     {Start::TornKeepingGiven, {newton, medium_steps}},
     {Start::Given, {continuation}},
@@ -77,7 +71,6 @@ const std::vector<Attempt> first_attempts{
 
 // Then these, again and again, from new random starts.
 const std::vector<Attempt> restarts{
-    {Start::Near, {newton, medium_steps, least_squares}},
     {Start::Wide, {newton, undamped, least_squares}},
     {Start::Far, {newton, medium_steps, least_squares}},
     {Start::WideAndTorn, {newton, undamped, least_squares}},
@@ -129,7 +122,6 @@ class Chain {
       case Start::Torn: return {torn_start(block_, given_, Tearing::Fewest), " after tearing"};
       case Start::TornKeepingGiven:
         return {torn_start(block_, given_, Tearing::KeepGiven), " after tearing"};
-      case Start::Near: return {anew(0.3), " from a new start"};
       case Start::Wide: return {anew(1.5), " from a new start"};
       case Start::Far: return {anew(10 << (far_starts_++ % 6)), " from a new start"};
       default: return {torn_start(block_, anew(1.5), Tearing::Fewest), " from a new start"};

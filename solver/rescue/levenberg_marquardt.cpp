@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/linear/augmented_lu.hpp"
 #include "solver/rescue/strategy.hpp"
 
 namespace qrcuda::rescue {
@@ -15,12 +16,10 @@ class DampedSteps : public DirectionRule {
   DampedSteps(Block& block, bool only_settles)
       : block_(block),
         only_settles_(only_settles),
-        matrix_{block.size(), block.batch.row_start, block.batch.columns} {
-    matrix_.values.resize(matrix_.columns.size());
-    linear::append_diagonal(matrix_, block.free_size(), 0);
-    right_side_.resize(matrix_.row_count(), 0);
-    qr_ = linear::make_sparse_qr(matrix_);
-  }
+        matrix_{block.size(), block.batch.row_start, block.batch.columns,
+                Vector(block.batch.entry_count())},
+        right_side_(block.size()),
+        lu_(matrix_, block.free_size()) {}
 
   bool find(const Fit& fit) override {
     constexpr int most_slow_steps = 15;
@@ -75,12 +74,9 @@ class DampedSteps : public DirectionRule {
   }
 
   Vector step(double damping) {
-    std::fill(matrix_.values.begin() + block_.batch.entry_count(), matrix_.values.end(),
-              std::sqrt(damping));
     block_.spend(qr_cost);
-    qr_->factor();
-    Vector step(block_.size());
-    qr_->solve(right_side_, step);
+    Vector step = lu_.solve(right_side_, std::sqrt(damping));
+    step.resize(block_.size(), not_a_number);
     std::ranges::transform(step, scale_, step.begin(), std::multiplies<>());
     return step;
   }
@@ -92,7 +88,7 @@ class DampedSteps : public DirectionRule {
   int slow_steps_ = 0;
   linear::Matrix matrix_;
   Vector right_side_, scale_;
-  std::unique_ptr<linear::Factorization> qr_;
+  linear::AugmentedLu lu_;
 };
 
 }  // namespace

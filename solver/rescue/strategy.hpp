@@ -19,7 +19,7 @@ class DirectionRule {
 };
 using MakeDirection = std::unique_ptr<DirectionRule> (*)(Block&);
 
-// Levenberg-Marquardt on QR, with variables slowed as they near a bound (Coleman and Li).
+// Levenberg-Marquardt, with variables slowed as they near a bound (Coleman and Li).
 std::unique_ptr<DirectionRule> damped_least_squares(Block& block);
 // Follows F(x) = t F(start) from t = 1 to 0 by arc length, so round turning points too.
 std::unique_ptr<DirectionRule> homotopy(Block& block);

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <random>
 
+#include "kernels/linear/augmented_lu.hpp"
 #include "kernels/linear/solver_pool.hpp"
 #include "support/stop_scope.hpp"
 #include "tests/catch.hpp"
@@ -116,6 +117,24 @@ TEST_CASE("every factorization finds a known solution") {
   std::vector<double> solution(size);
   factors->solve(times(matrix, counting(size)), solution);
   check_equal(solution, counting(size), 1e-11);
+}
+
+TEST_CASE("damped least squares by LU agrees with QR, also for a singular matrix") {
+  std::mt19937 random(4);
+  for (const Index size : {3, 40, 300}) {
+    Matrix matrix = random_matrix(size, random);
+    std::fill_n(matrix.values.begin(), matrix.row_start[1], 0);
+    AugmentedLu lu(matrix, size);
+    for (const double damping : {10.0, 1e-2, 1e-4}) {
+      const auto qr = make_damped_qr(matrix, damping);
+      std::vector<double> wanted(size);
+      qr->factor();
+      qr->solve(counting(size), wanted);
+      const std::vector<double> found = lu.solve(counting(size), damping);
+      REQUIRE(found.size() == wanted.size());
+      check_equal(found, wanted, 1e-6);
+    }
+  }
 }
 
 TEST_CASE("a narrow band is factored as one, with rows swapped where its diagonal is weak") {

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "kernels/linear/linear_solver.hpp"
+
+namespace qrcuda::linear {
+
+// Damped least squares for a square matrix A that outlives it, by LU on [d I, A; A', -d I]. With
+// real damping that is as accurate as QR, and several times quicker.
+class AugmentedLu {
+ public:
+  // Only the first columns are damped.
+  AugmentedLu(const Matrix& matrix, Index damped_columns);
+
+  // Minimises |A z - right_side|^2 + |damping z|^2, with A's present values. Empty if LU fails.
+  std::vector<double> solve(std::span<const double> right_side, double damping);
+
+ private:
+  const Matrix& matrix_;
+  Index damped_columns_;
+  Matrix augmented_;
+  std::vector<Index> source_;  // By its entry: that of A, or -1 on the diagonal.
+  std::optional<LinearSolver> solver_;
+};
+
+}  // namespace qrcuda::linear
