@@ -19,6 +19,13 @@ struct Errors {
     strict = std::max(strict, relative_error(value, size));
   }
 
+  void add(const Errors& other) {
+    residual = std::max(residual, other.residual);
+    correction = std::max(correction, other.correction);
+    unsettled = std::max(unsettled, other.unsettled);
+    strict = std::max(strict, other.strict);
+  }
+
   void add_variable(double value, double step, double nominal) {
     correction = std::max(correction, std::fabs(step) / variable_scale(value, nominal));
     unsettled = std::max(unsettled, unsettled_change(value, step, nominal));

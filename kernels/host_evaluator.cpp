@@ -2,14 +2,18 @@
 
 #include <algorithm>
 
+#include "kernels/linear/stretches.hpp"
+
 namespace qrcuda {
 namespace {
 
 class HostEvaluator : public Evaluator {
  public:
-  HostEvaluator(const Batch& batch, const Box& box, std::unique_ptr<RowKernels> kernels)
+  HostEvaluator(const Batch& batch, const Box& box, std::unique_ptr<RowKernels> kernels,
+                int threads)
       : batch_(batch),
         box_(box),
+        threads_(threads),
         kernels_(std::move(kernels)),
         residual_(batch.size()),
         size_(batch.size()),
@@ -65,22 +69,32 @@ class HostEvaluator : public Evaluator {
  private:
   void step(Index block, int halvings, std::vector<double>& target) const {
     const double length = step_length(halvings);
-    for (Index j = batch_.block_start[block]; j < batch_.block_start[block + 1]; ++j) {
+    const Index start = batch_.block_start[block];
+    stretches_of(block).each_row([&](Index k) {
+      const Index j = start + k;
       target[j] = bounded_step(point_[j], length * direction_[j], box_.lower[j], box_.upper[j]);
-    }
+    });
   }
 
   double trial_norm(Index block) const {
-    double sum = 0;
-    for (Index i = batch_.block_start[block]; i < batch_.block_start[block + 1]; ++i) {
-      const double scaled = weights_[i] * trial_residual_[i];
-      sum += scaled * scaled;
-    }
-    return sum;
+    const Index start = batch_.block_start[block];
+    return stretches_of(block).reduce([&](Index first, Index last) {
+      double sum = 0;
+      for (Index i = start + first; i < start + last; ++i) {
+        const double scaled = weights_[i] * trial_residual_[i];
+        sum += scaled * scaled;
+      }
+      return sum;
+    });
+  }
+
+  linear::Stretches stretches_of(Index block) const {
+    return {batch_.block_start[block + 1] - batch_.block_start[block], threads_};
   }
 
   const Batch& batch_;
   const Box& box_;
+  int threads_;
   std::unique_ptr<RowKernels> kernels_;
   std::vector<double> point_, residual_, size_, jacobian_;
   std::span<const double> direction_, weights_;
@@ -90,8 +104,8 @@ class HostEvaluator : public Evaluator {
 }  // namespace
 
 std::unique_ptr<Evaluator> make_host_evaluator(const Batch& batch, const Box& box,
-                                               std::unique_ptr<RowKernels> kernels) {
-  return std::make_unique<HostEvaluator>(batch, box, std::move(kernels));
+                                               std::unique_ptr<RowKernels> kernels, int threads) {
+  return std::make_unique<HostEvaluator>(batch, box, std::move(kernels), threads);
 }
 
 }  // namespace qrcuda

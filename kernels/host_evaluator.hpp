@@ -18,6 +18,7 @@ class RowKernels {
 
 // Tries candidates one after another, and so stops at the first that passes.
 std::unique_ptr<Evaluator> make_host_evaluator(const Batch& batch, const Box& box,
-                                               std::unique_ptr<RowKernels> kernels);
+                                               std::unique_ptr<RowKernels> kernels,
+                                               int threads = 1);
 
 }  // namespace qrcuda

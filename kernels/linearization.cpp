@@ -82,11 +82,12 @@ Direction Linearization::find_direction(Index block, const Fit& fit) {
   const std::span<double> own = stretch_of(batch, block, std::span(direction));
   result.quality = solve(block, at.residual, direction, true);
   for (double& entry : own) entry = -entry;
-  if (result.quality == linear::Quality::Singular ||
-      !measure_correction(batch, box, at.point, direction, block, result.fit.errors)) {
+  const Fit step = measure_correction(batch, box, at.point, direction, block, threads);
+  if (result.quality == linear::Quality::Singular || !step.defined) {
     result.quality = linear::Quality::Singular;
-    result.fit.errors.correction = 0;
     std::ranges::fill(own, 0);
+  } else {
+    result.fit.errors.add(step.errors);
   }
   last_correction_[block] = result.fit.errors.correction;
   result.decrease = fit.norm;

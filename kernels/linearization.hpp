@@ -26,7 +26,7 @@ class Linearization {
 
   // At the evaluator's point. Each block has then to be scaled.
   void update(const Flags& active) { at = evaluator->linearize(active); }
-  Fit scale(Index block) { return scale_block(batch, box, at, block, scales); }
+  Fit scale(Index block) { return scale_block(batch, box, at, block, scales, threads); }
   // All of that, for a batch of one block.
   Fit move_to(std::span<const double> point);
 

@@ -1,5 +1,7 @@
 #include "kernels/probe.hpp"
 
+#include "kernels/linear/stretches.hpp"
+
 namespace qrcuda {
 
 Probe::Probe(const Linearization& linear, double level)
@@ -8,17 +10,29 @@ Probe::Probe(const Linearization& linear, double level)
 // An intermediate is assigned afresh, so its row has no target; its users' sizes include its own.
 void Probe::aim(Index block, std::span<const double> residuals) {
   const Batch& batch = linear_.batch;
-  const Index first = batch.block_start[block];
-  for (Index i = first; i < batch.block_start[block + 1] && batch.assigned[i] == 0; ++i) {
-    targets[i] = probe_target(i - first, residuals[i], linear_.scales.size[i], level_);
-  }
+  const Index start = batch.block_start[block];
+  linear::Stretches(batch.block_start[block + 1] - start, linear_.threads).each_row([&](Index k) {
+    const Index i = start + k;
+    if (batch.assigned[i] == 0)
+      targets[i] = probe_target(k, residuals[i], linear_.scales.size[i], level_);
+  });
 }
 
 double Probe::doubt(Index block, std::span<const double> point,
                     std::span<const double> found) const {
+  const Index start = linear_.batch.block_start[block];
+  const auto of_stretch = [&](Index first, Index last) {
+    return doubt(start + first, start + last, point, found);
+  };
+  return linear::Stretches(linear_.batch.block_start[block + 1] - start, linear_.threads)
+      .reduce(of_stretch, worse);
+}
+
+double Probe::doubt(Index first, Index last, std::span<const double> point,
+                    std::span<const double> found) const {
   const Batch& batch = linear_.batch;
   double worst = 0;
-  for (Index i = batch.block_start[block]; i < batch.block_start[block + 1]; ++i) {
+  for (Index i = first; i < last; ++i) {
     double expected = targets[i], activity = 0, stirred = 0;
     for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
       const Index j = batch.columns[k];

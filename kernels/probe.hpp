@@ -21,6 +21,8 @@ class Probe {
   std::vector<double> shift;  // The caller solves J shift = targets.
 
  private:
+  double doubt(Index first, Index last, std::span<const double> point,
+               std::span<const double> found) const;
   double push(Index j) const {
     return probe_push(linear_.at.point[j], linear_.direction[j], shift[j]);
   }

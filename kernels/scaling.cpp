@@ -1,12 +1,13 @@
 #include "kernels/scaling.hpp"
 
+#include "kernels/linear/stretches.hpp"
+
 namespace qrcuda {
 namespace {
 
 double size_with_intermediates(const Batch& batch, const RowValues& at, const Scales& scales,
                                Index row) {
   double size = at.size[row];
-  if (batch.assigned[batch.block_start[batch.block_of[row] + 1] - 1] == 0) return size;
   for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
     const Index j = batch.columns[k];
     if (j != row && j < batch.size() && batch.assigned[j] != 0 && scales.jacobian[k] != 0) {
@@ -33,6 +34,36 @@ void scale_intermediate(const Batch& batch, const RowValues& at, Index row, Scal
       std::isfinite(at.point[row]) ? size_with_intermediates(batch, at, scales, row) : 0;
 }
 
+void copy_slopes(const Batch& batch, const RowValues& at, Index first, Index last, Scales& scales) {
+  std::copy(at.jacobian.begin() + batch.row_start[first],
+            at.jacobian.begin() + batch.row_start[last],
+            scales.jacobian.begin() + batch.row_start[first]);
+}
+
+Fit scale_rows(const Batch& batch, const Box& box, const RowValues& at, Index first, Index last,
+               bool has_intermediates, Scales& scales) {
+  copy_slopes(batch, at, first, last, scales);
+  Fit fit;
+  for (Index i = first; i < last; ++i) {
+    const double row_norm = row_norm_of(batch, scales, i);
+    if (!std::isfinite(row_norm) || !std::isfinite(at.residual[i])) return {.defined = false};
+    const double size = scales.size[i] =
+        has_intermediates ? size_with_intermediates(batch, at, scales, i) : at.size[i];
+    fit.errors.add_row(at.residual[i], size, row_norm, box.row_nominal[i]);
+    scales.weight[i] = row_weight(row_norm, size, box.row_nominal[i]);
+    const double weighted = scales.weight[i] * at.residual[i];
+    fit.norm += weighted * weighted;
+  }
+  return fit;
+}
+
+Fit combined(Fit fit, const Fit& other) {
+  if (!fit.defined || !other.defined) return {.defined = false};
+  fit.norm += other.norm;
+  fit.errors.add(other.errors);
+  return fit;
+}
+
 }  // namespace
 
 double row_norm_of(const Batch& batch, const Scales& scales, Index row) {
@@ -44,39 +75,35 @@ double row_norm_of(const Batch& batch, const Scales& scales, Index row) {
 }
 
 Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index block,
-                Scales& scales) {
-  const Index first = batch.block_start[block];
-  const Index last = batch.block_start[block + 1];
-  std::copy(at.jacobian.begin() + batch.row_start[first],
-            at.jacobian.begin() + batch.row_start[last],
-            scales.jacobian.begin() + batch.row_start[first]);
-  Fit fit;
-  for (Index j = first; j < last; ++j) {
-    if (batch.assigned[j] != 0) {
-      scale_intermediate(batch, at, j, scales);
-    } else {
-      scales.variable[j] = variable_scale(at.point[j], box.nominal[j]);
-    }
-  }
-  for (Index i = first; i < last && batch.assigned[i] == 0; ++i) {
-    const double row_norm = row_norm_of(batch, scales, i);
-    if (!std::isfinite(row_norm) || !std::isfinite(at.residual[i])) return {.defined = false};
-    const double size = scales.size[i] = size_with_intermediates(batch, at, scales, i);
-    fit.errors.add_row(at.residual[i], size, row_norm, box.row_nominal[i]);
-    scales.weight[i] = row_weight(row_norm, size, box.row_nominal[i]);
-    const double weighted = scales.weight[i] * at.residual[i];
-    fit.norm += weighted * weighted;
-  }
-  return fit;
+                Scales& scales, int threads) {
+  const Index start = batch.block_start[block], end = batch.block_start[block + 1];
+  const auto flags = batch.assigned.begin();
+  const auto assigned = static_cast<Index>(std::lower_bound(flags + start, flags + end, 1) - flags);
+  const linear::Stretches stretches(assigned - start, threads);
+  stretches.each_row([&](Index k) {
+    scales.variable[start + k] = variable_scale(at.point[start + k], box.nominal[start + k]);
+  });
+  copy_slopes(batch, at, assigned, end, scales);
+  for (Index j = assigned; j < end; ++j) scale_intermediate(batch, at, j, scales);
+  return stretches.reduce(
+      [&](Index first, Index last) {
+        return scale_rows(batch, box, at, start + first, start + last, assigned < end, scales);
+      },
+      combined);
 }
 
-bool measure_correction(const Batch& batch, const Box& box, std::span<const double> point,
-                        std::span<const double> correction, Index block, Errors& errors) {
-  for (Index j = batch.block_start[block]; j < batch.block_start[block + 1]; ++j) {
-    if (!std::isfinite(correction[j])) return false;
-    if (batch.assigned[j] == 0) errors.add_variable(point[j], correction[j], box.nominal[j]);
-  }
-  return true;
+Fit measure_correction(const Batch& batch, const Box& box, std::span<const double> point,
+                       std::span<const double> correction, Index block, int threads) {
+  const Index start = batch.block_start[block];
+  const auto measure = [&](Index first, Index last) {
+    Fit fit;
+    for (Index j = start + first; j < start + last; ++j) {
+      if (!std::isfinite(correction[j])) return Fit{.defined = false};
+      if (batch.assigned[j] == 0) fit.errors.add_variable(point[j], correction[j], box.nominal[j]);
+    }
+    return fit;
+  };
+  return linear::Stretches(batch.block_start[block + 1] - start, threads).reduce(measure, combined);
 }
 
 }  // namespace qrcuda

@@ -30,10 +30,10 @@ struct Fit {
 
 // Updates one block's scales, and measures its residuals by them.
 Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index block,
-                Scales& scales);
+                Scales& scales, int threads);
 
-// Adds the size of a Newton correction to the block's errors. False if it is not finite.
-bool measure_correction(const Batch& batch, const Box& box, std::span<const double> point,
-                        std::span<const double> correction, Index block, Errors& errors);
+// The errors that a Newton correction shows; not defined unless it is finite.
+Fit measure_correction(const Batch& batch, const Box& box, std::span<const double> point,
+                       std::span<const double> correction, Index block, int threads);
 
 }  // namespace qrcuda

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <regex>
 
 #include "session/ascend_model.hpp"
@@ -138,7 +139,8 @@ bool Session::is_stale() {
   const State& now = model_->state();
   // By their bits, as a value that a solve did not reach may be NaN.
   const auto differ = [](const std::vector<double>& a, const std::vector<double>& b) {
-    return !std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
+    return a.size() != b.size() ||
+           (!a.empty() && std::memcmp(a.data(), b.data(), a.size() * sizeof(double)) != 0);
   };
   return differ(now.value, solved_->value) || differ(now.lower, solved_->lower) ||
          differ(now.upper, solved_->upper) || now.fixed != solved_->fixed ||

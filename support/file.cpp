@@ -1,8 +1,9 @@
 #include "support/file.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
-#include <array>
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -10,6 +11,7 @@
 #include <utility>
 
 #include "support/error.hpp"
+#include "support/parallel.hpp"
 
 namespace qrcuda {
 namespace fs = std::filesystem;
@@ -18,23 +20,31 @@ void fail_to(std::string_view action, const fs::path& path, int code) {
                    fmt::format("cannot {}: {}", action, std::generic_category().message(code)));
 }
 
-std::string read_file(const fs::path& path) {
+FileContent::FileContent(const fs::path& path, int threads) {
+  constexpr size_t share = 2 << 20;
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) fail_to("read", path, errno);
-  std::string content;
   std::error_code unknown_size;
-  const auto size = fs::file_size(path, unknown_size);
-  if (!unknown_size) {
-    content.resize(size);
-    content.resize(std::fread(content.data(), 1, size, file.get()));
-  }
+  const size_t size = fs::file_size(path, unknown_size);
+  size_t room = unknown_size ? 1 << 16 : size + 1;
+  const size_t shares = (room - 1) / share;
+  bytes_ = std::make_unique_for_overwrite<char[]>(room);
+  parallel_for(shares, threads, [&](size_t k) {
+    const ssize_t count = pread(fileno(file.get()), &bytes_[k * share], share, off_t(k * share));
+    if (count != share) fail_to("read", path, count < 0 ? errno : ENODATA);
+  });
+  size_ = shares * share;
+  if (shares > 0) fseeko(file.get(), off_t(size_), SEEK_SET);
   // A pipe has no size, and a file may have grown.
-  std::array<char, 1 << 16> chunk;
-  while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
-    content.append(chunk.data(), count);
+  while (std::feof(file.get()) == 0) {
+    if (size_ == room) {
+      auto larger = std::make_unique_for_overwrite<char[]>(room *= 2);
+      std::copy_n(bytes_.get(), size_, larger.get());
+      bytes_ = std::move(larger);
+    }
+    size_ += std::fread(&bytes_[size_], 1, room - size_, file.get());
+    if (std::ferror(file.get()) != 0) fail_to("read", path, errno);
   }
-  if (std::ferror(file.get()) != 0) fail_to("read", path, errno);
-  return content;
 }
 
 void write_file(const fs::path& path, std::string_view content) {

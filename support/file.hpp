@@ -16,8 +16,20 @@ using File = std::unique_ptr<std::FILE, FileCloser>;
 // Throws InputError: "path: cannot write: what errno `code` means".
 [[noreturn]] void fail_to(std::string_view action, const std::filesystem::path& path, int code);
 
-// Throws InputError.
-std::string read_file(const std::filesystem::path& path);
+// All of a file. Threads read a large one side by side. Throws InputError.
+class FileContent {
+ public:
+  explicit FileContent(const std::filesystem::path& path, int threads = 1);
+  std::string_view view() const { return {bytes_.get(), size_}; }
+
+ private:
+  std::unique_ptr<char[]> bytes_;  // Unlike a string's, they are not cleared before they are read.
+  size_t size_ = 0;
+};
+
+inline std::string read_file(const std::filesystem::path& path) {
+  return std::string(FileContent(path).view());
+}
 
 // Replaces the file whole or not at all, whoever else is reading or writing it. Throws InputError.
 void write_file(const std::filesystem::path& path, std::string_view content);

@@ -8,6 +8,7 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "support/default_arithmetic.hpp"
 #include "support/stop_scope.hpp"
@@ -24,6 +25,8 @@ class Crowding {
 
   void note(double last_arrival, double whole) {
     constexpr double least_delay = 1e-3, pause_per_delay = 20, longest_pause = 1;
+    // A new thread may be late even on an idle machine, as it begins on its creator's processor.
+    if (std::exchange(is_first_, false)) return;
     const bool was_held_up = last_arrival > least_delay && last_arrival > 0.9 * whole;
     pause_ = was_held_up ? std::min(pause_per_delay * last_arrival, longest_pause) : 0;
     since_ = {};
@@ -32,6 +35,7 @@ class Crowding {
  private:
   Stopwatch since_;
   double pause_ = 0;
+  bool is_first_ = true;
 };
 
 // A forked child would wait for ever for threads that only its parent has. Once they are ended,

@@ -71,9 +71,15 @@ void merge_constants(Form& form) {
 }
 
 template <class T>
-void move_to_end(std::vector<T>& items, std::vector<T>& all) {
-  std::vector<T> taken = std::move(items);
-  all.empty() ? all.swap(taken) : void(all.insert(all.end(), taken.begin(), taken.end()));
+void join(Form& whole, const std::vector<Form*>& parts, std::vector<T> Form::*table) {
+  std::vector<T>& all = whole.*table;
+  size_t size = all.size();
+  for (const Form* part : parts) size += (part->*table).size();
+  all.reserve(size);
+  for (Form* part : parts) {
+    const std::vector<T> items = std::move(part->*table);
+    all.insert(all.end(), items.begin(), items.end());
+  }
 }
 
 }  // namespace
@@ -148,18 +154,31 @@ Index SystemBuilder::define(const std::shared_ptr<Callback>& row, std::span<cons
   return slots_.front();
 }
 
-void SystemBuilder::append(SystemBuilder&& sequel) {
+void SystemBuilder::append(std::vector<SystemBuilder> sequels, int threads) {
+  std::vector<Parts> parts(system_.forms.size());
+  for (size_t f = 0; f < parts.size(); ++f) parts[f].instances = system_.forms[f].instance_count();
+  for (SystemBuilder& sequel : sequels) take_rows(sequel, parts);
+  parallel_for(3 * parts.size(), threads, [&](size_t k) {
+    Form& form = system_.forms[k / 3];
+    const std::vector<Form*>& own = parts[k / 3].forms;
+    if (k % 3 == 0) join(form, own, &Form::constants);
+    if (k % 3 == 1) join(form, own, &Form::variables);
+    if (k % 3 == 2) join(form, own, &Form::rows);
+  });
+}
+
+void SystemBuilder::take_rows(SystemBuilder& sequel, std::vector<Parts>& parts) {
   const Index first_intermediate = sequel.system_.variable_count;
   const Index shift = next_intermediate() - first_intermediate;
   std::vector<Row> firsts;  // By the sequel's form: where its instances go.
   for (Form& form : sequel.system_.forms) {
     const Index number = number_of_form(form.nodes, form.variable_slots, form.constant_slots);
-    Form& table = system_.forms[number];
-    firsts.push_back({number, table.instance_count()});
+    parts.resize(system_.forms.size());
+    firsts.push_back({number, parts[number].instances});
+    parts[number].instances += form.instance_count();
+    parts[number].forms.push_back(&form);
+    if (shift == 0) continue;
     for (Index& variable : form.variables) variable += variable >= first_intermediate ? shift : 0;
-    move_to_end(form.rows, table.rows);
-    move_to_end(form.variables, table.variables);
-    move_to_end(form.constants, table.constants);
   }
   const auto moved = [&](Row row) {
     return Row{firsts[row.form].form, firsts[row.form].instance + row.instance};

@@ -48,12 +48,19 @@ class SystemBuilder {
 
   // An empty builder for equations that are to follow these, so that another thread can add them.
   SystemBuilder sequel() const { return SystemBuilder(next_intermediate()); }
-  // As if its equations had been added here. It must have no callback rows.
-  void append(SystemBuilder&& sequel);
+  // As if their equations had been added here. They must have no callback rows.
+  void append(std::vector<SystemBuilder> sequels, int threads);
 
   System finish(int threads = 1) &&;
 
  private:
+  // The sequels' tables for one form, and how many instances it has with them.
+  struct Parts {
+    std::vector<Form*> forms;
+    Index instances = 0;
+  };
+
+  void take_rows(SystemBuilder& sequel, std::vector<Parts>& parts);
   Index next_intermediate() const;
   Row add_callback_row(const std::shared_ptr<Callback>& callback,
                        const std::vector<double>& constants);

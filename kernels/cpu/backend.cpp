@@ -159,7 +159,7 @@ class TileKernels : public RowKernels {
 
 std::unique_ptr<Evaluator> CpuBackend::make_evaluator(const Batch& batch, const Box& box,
                                                       int /*most_candidates*/) {
-  return make_host_evaluator(batch, box, make_kernels(batch));
+  return make_host_evaluator(batch, box, make_kernels(batch), threads_);
 }
 
 std::unique_ptr<RowKernels> CpuBackend::make_kernels(

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/linear/stretches.hpp"
+#include "kernels/step_rules.hpp"
 #include "support/stop_scope.hpp"
 #include "system/matching.hpp"
 #include "system/state.hpp"
@@ -184,14 +185,12 @@ void Krylov::precondition(std::span<const double> remainder, std::span<double> c
 }
 
 double Krylov::dot(std::span<const double> a, std::span<const double> b) const {
-  const std::vector<double> sums =
-      Stretches(matrix_.row_count(), threads_).collect([&](Index first, Index last) {
-        double sum = 0;
+  return Stretches(matrix_.row_count(), threads_).reduce([&](Index first, Index last) {
+    double sum = 0;
 #pragma omp simd reduction(+ : sum)
-        for (Index k = first; k < last; ++k) sum += a[k] * b[k];
-        return sum;
-      });
-  return std::accumulate(sums.begin(), sums.end(), 0.0);
+    for (Index k = first; k < last; ++k) sum += a[k] * b[k];
+    return sum;
+  });
 }
 
 double Krylov::iterate(std::span<const double> right_side, std::span<double> solution,
@@ -212,13 +211,14 @@ double Krylov::iterate(std::span<const double> right_side, std::span<double> sol
     precondition(along, step_);
     stretches.each_row([&](Index i) { image[i] = matrix_.row_times(i, step_); });
     const double length = length_of(image);
-    const double left = largest_magnitude(stretches.collect([&](Index first, Index last) {
+    const auto advance = [&](Index first, Index last) {
       for (Index i = first; i < last; ++i) {
         solution[i] += start * length * step_[i];
         remainder_[i] -= length * image[i];
       }
       return largest_magnitude(std::span(remainder_).subspan(first, last - first));
-    }));
+    };
+    const double left = stretches.reduce(advance, worse);
     // A smooth right side is small beside what the first cycle leaves, so progress counts from
     // that.
     if (cycles == 0) after_first = least = left;

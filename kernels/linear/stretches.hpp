@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "support/parallel.hpp"
@@ -38,11 +39,13 @@ class Stretches {
     threads_ > 1 ? each(run) : run(0, size_);
   }
 
-  // What body(first, last) returns, by stretch.
-  std::vector<double> collect(FunctionRef<double(Index, Index)> body) const {
-    std::vector<double> results(count());
+  // Combines what body(first, last) returns for each, in their order.
+  template <class Body, class Combine = std::plus<>>
+  auto reduce(const Body& body, const Combine& combine = {}) const {
+    if (size_ <= length_) return body(0, size_);
+    std::vector<decltype(body(0, 0))> results(count());
     each([&](Index first, Index last) { results[first / length_] = body(first, last); });
-    return results;
+    return std::accumulate(results.begin() + 1, results.end(), results.front(), combine);
   }
 
  private:

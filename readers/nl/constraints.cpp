@@ -1,7 +1,6 @@
 #include "readers/nl/constraints.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "support/parallel.hpp"
 
@@ -61,14 +60,14 @@ void Constraints::add_to(SystemBuilder& builder, std::span<const Range> ranges, 
   const auto count = static_cast<Index>(nonlinear_.size());
   if (threads <= 1) return add_rows(0, count, ranges, builder);
   const std::int64_t shares = 2 * std::int64_t{threads};
-  std::vector<std::optional<SystemBuilder>> sequels(shares);
+  std::vector<SystemBuilder> sequels(shares, SystemBuilder(0));
   parallel_for(shares, threads, [&](size_t k) {
     const auto edge = [&](size_t share) { return Index(count * std::int64_t(share) / shares); };
     SystemBuilder sequel = builder.sequel();
     add_rows(edge(k), edge(k + 1), ranges, sequel);
     sequels[k] = std::move(sequel);
   });
-  for (std::optional<SystemBuilder>& sequel : sequels) builder.append(std::move(*sequel));
+  builder.append(std::move(sequels), threads);
 }
 
 void Constraints::add_rows(Index first, Index last, std::span<const Range> ranges,

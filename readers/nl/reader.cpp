@@ -301,8 +301,9 @@ Index count_free_integers(const Model& model) {
 }  // namespace
 
 Model read(const std::filesystem::path& path) {
-  const std::string content = read_file(path);
-  return parse(path.string(), content, threads_for(content.size() / 32, default_thread_count()));
+  const int threads = default_thread_count();
+  const FileContent content(path, threads);
+  return parse(path.string(), content.view(), threads_for(content.view().size() / 32, threads));
 }
 
 Model parse(const std::string& file, std::string_view content, int threads) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace qrcuda::nl {
@@ -23,6 +24,18 @@ std::string message_lines(std::string_view message) {
   return lines;
 }
 
+std::vector<std::string> value_lines(std::span<const double> values) {
+  constexpr size_t share = 4096;
+  std::vector<std::string> parts((values.size() + share - 1) / share);
+  parallel_for(parts.size(), threads_for(5 * values.size(), default_thread_count()), [&](size_t k) {
+    fmt::memory_buffer lines;
+    for (const double value : values.subspan(k * share, std::min(share, values.size() - k * share)))
+      fmt::format_to(fmt::appender(lines), FMT_COMPILE("{}\n"), value);
+    parts[k] = fmt::to_string(lines);
+  });
+  return parts;
+}
+
 }  // namespace
 
 std::string format_sol(const Header& header, std::string_view message,
@@ -34,7 +47,7 @@ std::string format_sol(const Header& header, std::string_view message,
   for (const Index option : header.options) fmt::format_to(out, "{}\n", option);
   fmt::format_to(out, "{}\n0\n{}\n{}\n", header.constraints, header.variables, values.size());
   if (header.bound_tolerance) fmt::format_to(out, "{}\n", *header.bound_tolerance);
-  for (const double value : values) fmt::format_to(out, FMT_COMPILE("{}\n"), value);
+  for (const std::string& lines : value_lines(values)) text.append(lines);
   fmt::format_to(out, "objno 0 {}\n", solve_result);
   return fmt::to_string(text);
 }
