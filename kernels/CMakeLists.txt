@@ -4,7 +4,7 @@ qrcuda_library(host
 
 qrcuda_library(cpu
   SOURCES cpu/backend.cpp cpu/callback_tape.cpp cpu/machine.cpp cpu/scenario_engine.cpp
-          cpu/tape_cache.cpp
+          cpu/tape_cache.cpp cpu/term_kernels.cpp cpu/term_split.cpp cpu/tile_kernels.cpp
   LINK qrcuda_codegen qrcuda_host qrcuda_scenarios)
 # No flag here changes a value; without the first two, calls and conditions do not vectorise.
 set_source_files_properties(cpu/machine.cpp cpu/scenario_engine.cpp PROPERTIES
@@ -14,10 +14,10 @@ set_property(SOURCE cpu/scenario_engine.cpp APPEND PROPERTY
   COMPILE_OPTIONS -fno-strict-aliasing -Wno-psabi)
 
 qrcuda_library(linear
-  SOURCES linear/abandonable.cpp linear/augmented_lu.cpp linear/band_lu.cpp linear/damped_qr.cpp linear/dense_lu.cpp
-          linear/factorization.cpp linear/klu_lu.cpp linear/krylov.cpp linear/linear_solver.cpp
-          linear/multifrontal.cpp linear/multigrid.cpp linear/solver_pool.cpp
-          linear/strong_diagonal.cpp
+  SOURCES linear/abandonable.cpp linear/augmented_lu.cpp linear/band_lu.cpp linear/damped_qr.cpp
+          linear/dense_lu.cpp linear/factorization.cpp linear/klu_lu.cpp linear/krylov.cpp
+          linear/linear_solver.cpp linear/multifrontal.cpp linear/multigrid.cpp
+          linear/solver_pool.cpp linear/strong_diagonal.cpp
   LINK qrcuda_system suitesparse::klu)
 
 qrcuda_library(scenarios SOURCES scenarios/elimination.cpp scenarios/engine.cpp LINK qrcuda_linear)
