@@ -30,6 +30,10 @@ struct alignas(64) Slot {
 // For a target that has vectors so wide.
 using WholeSlot = double __attribute__((vector_size(64), may_alias));
 
+// As wide as the tape's own loads and stores, so that none has to wait for the pieces of another.
+void copy(const Slot& from, Slot& to) { to = {from.low, from.high}; }
+[[maybe_unused]] void copy(const WholeSlot& from, WholeSlot& to) { to = from; }
+
 static_assert(sizeof(Slot) == scenario_width * sizeof(double));
 
 // Zeros, on huge pages where the system has them: the slots are read in no order.
@@ -82,12 +86,13 @@ struct GroupWork {
   const Tape &residual, &gradient;
 };
 
-void load(const GroupWork& work, const Slot* point, size_t first, int count, Machine& machine) {
+template <class Pack>
+void load(const GroupWork& work, const Pack* point, size_t first, int count, Machine& machine) {
   const size_t stride = work.group.rows.size();
   for (Index slot = 0; slot < work.form.variable_slots; ++slot) {
     const Index* variables = &work.group.variables[slot * stride + first];
-    auto* target = reinterpret_cast<Slot*>(machine[slot]);
-    for (int i = 0; i < count; ++i) target[i] = {point[variables[i]].low, point[variables[i]].high};
+    auto* target = reinterpret_cast<Pack*>(machine[slot]);
+    for (int i = 0; i < count; ++i) copy(point[variables[i]], target[i]);
   }
   // A row `v - e` that assigns v is evaluated at v = 0, which gives -e.
   if (work.group.assigns) std::fill_n(machine[0], tile_size, 0.0);
@@ -98,23 +103,26 @@ void load(const GroupWork& work, const Slot* point, size_t first, int count, Mac
   }
 }
 
-void scatter(const double* from, const Index* places, int count, Slot* to) {
+template <class Pack>
+void scatter(const double* from, const Index* places, int count, Pack* to) {
   for (int i = 0; i < count; ++i) {
-    const Slot& value = reinterpret_cast<const Slot*>(from)[i];
-    if (places[i] >= 0) to[places[i]] = {value.low, value.high};
+    if (places[i] >= 0) copy(reinterpret_cast<const Pack*>(from)[i], to[places[i]]);
   }
 }
 
 // Prefetches the slots that a table names for one register of instances, from `first` on.
 [[gnu::always_inline]] inline void fetch(const std::vector<Index>& table, const Group& group,
-                                         Index first, const Slot* array) {
+                                         Index first, const void* array) {
   const Index last = std::min(first + instances_per_register, group.count());
   for (size_t column = 0; column < table.size(); column += group.rows.size()) {
-    for (Index i = first; i < last; ++i) __builtin_prefetch(array + std::max(table[column + i], 0));
+    for (Index i = first; i < last; ++i)
+      __builtin_prefetch(static_cast<const Slot*>(array) + std::max(table[column + i], 0));
   }
 }
 
-void evaluate_group(const GroupWork& work, bool with_jacobian, const Slots& at, Slot* slots) {
+template <class Pack>
+void evaluate_group(const GroupWork& work, bool with_jacobian, bool is_cached, const Slots& at,
+                    Pack* slots) {
   const Group& group = work.group;
   const Tape& tape = with_jacobian ? work.gradient : work.residual;
   Machine& machine = thread_machine();
@@ -122,10 +130,12 @@ void evaluate_group(const GroupWork& work, bool with_jacobian, const Slots& at, 
   for (Index first = 0; first < group.count(); first += instances_per_register) {
     const int count = std::min(instances_per_register, group.count() - first);
     load(work, slots + at.point, first, count, machine);
-    fetch(group.variables, group, first + count, slots + at.point);
-    fetch(group.rows, group, first, slots + at.residual);
-    if (with_jacobian) fetch(group.rows, group, first, slots + at.size);
-    if (with_jacobian) fetch(group.entries, group, first, slots + at.jacobian);
+    if (!is_cached) {
+      fetch(group.variables, group, first + count, slots + at.point);
+      fetch(group.rows, group, first, slots + at.residual);
+      if (with_jacobian) fetch(group.rows, group, first, slots + at.size);
+      if (with_jacobian) fetch(group.entries, group, first, slots + at.jacobian);
+    }
     machine.run(tape, count * scenario_width);
     const Index* rows = &group.rows[first];
     auto output = tape.outputs.begin();
@@ -192,9 +202,10 @@ class CpuEngine : public Engine {
   void choose(FunctionRef<bool(int)> /*is_wanted*/) override {}  // It has only one tile.
 
   void evaluate(bool with_jacobian) override {
-    on_best_target([&](const auto& /*pack*/) {
+    on_best_target([&]<class Pack>(const Pack& /*pack*/) {
       for (const GroupWork& work : groups_)
-        evaluate_group(work, with_jacobian, layout_.at, slots_.get());
+        evaluate_group(work, with_jacobian, is_cached_, layout_.at,
+                       reinterpret_cast<Pack*>(slots_.get()));
     });
   }
 

@@ -181,8 +181,9 @@ class Writer {
         terms_[below.position].push_back({below.slot, forward[i - first]});
     }
     for (Index i = last - 1; i >= first; --i) {
-      for (const Entry right : after_[i])
-        terms_[i].push_back({right.slot, solution(right.position)});
+      // The unknown that was found last comes last, so that the other terms need not wait for it.
+      for (auto right = after_[i].rbegin(); right != after_[i].rend(); ++right)
+        terms_[i].push_back({right->slot, solution(right->position)});
       emit(result_.solve, forward[i - first], terms_[i], inverse_pivot_[i], solution(i));
     }
   }

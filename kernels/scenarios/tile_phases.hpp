@@ -23,6 +23,22 @@
 
 namespace qrcuda::scenarios {
 
+// Each lane's worse() of numbers that are not negative. Keeping NaN apart, in the sum, spares each
+// row the wait for the comparisons of the one before.
+template <class Team>
+struct Worst {
+  void note(int l, double value) {
+    most[l] = most[l] > value ? most[l] : value;
+    sum[l] += value;
+  }
+  void report(Team& team, int item) {
+    QRCUDA_EACH_LANE most[l] = sum[l] != sum[l] ? sum[l] : most[l];
+    team.reduce(most, item);
+  }
+
+  double most[Team::lanes] = {}, sum[Team::lanes] = {};
+};
+
 // With a stride of 0, all lanes share the first start, and its numbers are read once.
 template <int stride, class Team>
 void predict_from(Team& team, const Layout& t, const double* const* start) {
@@ -33,7 +49,7 @@ void predict_from(Team& team, const Layout& t, const double* const* start) {
       distance[l] +=
           start[l][bend + k] * (team.scalar(ScalarCount + k)[l] - start[l][t.unknowns + k]);
     }
-    if (!(fabs(distance[l]) <= 2)) distance[l] = 0;  // Further out, a cubic misleads.
+    if (!(fabs(distance[l]) <= 2.01)) distance[l] = 0;  // Further out, a cubic misleads.
   }
   for (int j = team.member; j < t.point_size; j += team.members) {
     double* x = team[t.at.point + j];
@@ -150,7 +166,8 @@ void replay(Team& team, const Program& program) {
 
 template <class Team>
 void measure_residuals(Team& team, const Layout& t) {
-  double norm[Team::lanes] = {}, worst[Team::lanes] = {}, strict[Team::lanes] = {};
+  double norm[Team::lanes] = {};
+  Worst<Team> worst, strict;
   for (int row = team.member; row < t.free_count; row += team.members) {
     const double* residual = team[t.at.residual + row];
     const double* weight = team[t.at.weight + row];
@@ -158,18 +175,18 @@ void measure_residuals(Team& team, const Layout& t) {
     const double* floored = team[t.at.floored_size + row];
     // As one loop, GCC does not vectorize these.
     QRCUDA_EACH_LANE norm[l] += (weight[l] * residual[l]) * (weight[l] * residual[l]);
-    QRCUDA_EACH_LANE worst[l] = worse(worst[l], relative_error(residual[l], floored[l]));
-    QRCUDA_EACH_LANE strict[l] = worse(strict[l], relative_error(residual[l], size[l]));
+    QRCUDA_EACH_LANE worst.note(l, relative_error(residual[l], floored[l]));
+    QRCUDA_EACH_LANE strict.note(l, relative_error(residual[l], size[l]));
   }
   team.reduce(norm, Norm);
-  team.reduce(worst, WorstResidual);
-  team.reduce(strict, StrictResidual);
+  worst.report(team, WorstResidual);
+  strict.report(team, StrictResidual);
 }
 
 // The backward error, in two parts.
 template <class Team>
 void measure_remainder(Team& team, const Layout& t) {
-  double largest[Team::lanes] = {}, worst[Team::lanes] = {};
+  Worst<Team> largest, worst;
   for (int row = team.member; row < t.unknowns; row += team.members) {
     const double* right_side = team[t.at.residual + row];
     const double* weight = team[t.at.weight + row];
@@ -180,17 +197,17 @@ void measure_remainder(Team& team, const Layout& t) {
     }
     const auto* remainder = reinterpret_cast<const double*>(&left);
     QRCUDA_EACH_LANE {
-      largest[l] = worse(largest[l], weight[l] * fabs(right_side[l]));
-      worst[l] = worse(worst[l], weight[l] * fabs(remainder[l]));
+      largest.note(l, weight[l] * fabs(right_side[l]));
+      worst.note(l, weight[l] * fabs(remainder[l]));
     }
   }
-  team.reduce(largest, LargestRightSide);
-  team.reduce(worst, LargestRemainder);
+  largest.report(team, LargestRightSide);
+  worst.report(team, LargestRemainder);
 }
 
 template <class Team>
 void measure_correction(Team& team, const Layout& t) {
-  double worst[Team::lanes] = {}, unsettled[Team::lanes] = {};
+  Worst<Team> worst, unsettled;
   for (int j = team.member; j < t.free_count; j += team.members) {
     const double* x = team[t.at.point + j];
     const double* correction = team[t.at.correction + j];
@@ -199,12 +216,12 @@ void measure_correction(Team& team, const Layout& t) {
 
     QRCUDA_EACH_LANE {
       const double change = fabs(correction[l]);
-      worst[l] = worse(worst[l], change / scale[l]);
-      unsettled[l] = worse(unsettled[l], unsettled_change(x[l], change, nominal));
+      worst.note(l, change / scale[l]);
+      unsettled.note(l, unsettled_change(x[l], change, nominal));
     }
   }
-  team.reduce(worst, WorstCorrection);
-  team.reduce(unsettled, WorstUnsettled);
+  worst.report(team, WorstCorrection);
+  unsettled.report(team, WorstUnsettled);
 }
 
 template <class Team>
@@ -259,7 +276,7 @@ void measure_probe(Team& team, const Layout& t) {
   }
   team.sync();
   const double level = team.scalar(Level)[0];
-  double worst[Team::lanes] = {};
+  Worst<Team> worst;
   for (int i = team.member; i < t.unknowns; i += team.members) {
     double expected[Team::lanes], activity[Team::lanes] = {}, stirred[Team::lanes] = {};
     QRCUDA_EACH_LANE expected[l] = team[t.at.floored_size + i][l];
@@ -275,10 +292,10 @@ void measure_probe(Team& team, const Layout& t) {
     }
     const double* found = team[t.at.residual + i];
     const double* size = team[t.at.size + i];
-    QRCUDA_EACH_LANE worst[l] = worse(
-        worst[l], probe_doubt(found[l] - expected[l], activity[l], stirred[l], size[l], level));
+    QRCUDA_EACH_LANE worst.note(
+        l, probe_doubt(found[l] - expected[l], activity[l], stirred[l], size[l], level));
   }
-  team.reduce(worst, Doubt);
+  worst.report(team, Doubt);
 }
 
 // Puts the Jacobian's column for an input in the place of the residuals.
@@ -299,8 +316,8 @@ void run_phase(Team& team, const Layout& t, int phase, int input) {
     case Predict: return predict(team, t);
     case Factor:
       scale(team, t);
-      replay(team, t.factor);
-      [[fallthrough]];
+      measure_residuals(team, t);  // While the weights are in the cache.
+      return replay(team, t.factor);
     case MeasureNorm: return measure_residuals(team, t);
     case FirstTrial:
     case NextTrial: return step(team, t, t.at.correction, phase == FirstTrial);

@@ -118,7 +118,8 @@ std::vector<Ending> EnginePool::share_out(const Scenarios& scenarios) {
     const size_t last = std::min((k + 1) * share, endings.size());
     for (size_t first = k * share; first < last; first += engine.capacity) {
       const Scenarios own = scenarios.part(first, std::min<size_t>(engine.capacity, last - first));
-      std::ranges::copy(predict_and_correct(study_, starts[k], plan_, engine, own),
+      const bool more_follow = first + engine.capacity < last;
+      std::ranges::copy(predict_and_correct(study_, starts[k], plan_, engine, own, more_follow),
                         endings.begin() + ptrdiff_t(first));
     }
   });

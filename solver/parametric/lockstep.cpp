@@ -22,7 +22,7 @@ class Lockstep {
       : engine_(engine), options_(options), endings_(count, Ending::Open), scenarios_(count) {}
 
   // A scenario whose probe leaves doubt gets one more round, with fresh factors.
-  std::vector<Ending> run(FunctionRef<bool()> should_stop) && {
+  Corrections run(FunctionRef<bool()> should_stop) && {
     for (int round = 0; round < 2 && has(Ending::Open); ++round) {
       iterate(should_stop);
       std::ranges::replace(endings_, Ending::Open, Ending::Hard);
@@ -30,7 +30,7 @@ class Lockstep {
     }
     std::ranges::replace(endings_, Ending::Open, Ending::Hard);
     choose(Ending::Solved);
-    return std::move(endings_);
+    return {std::move(endings_), worst_error_};
   }
 
  private:
@@ -88,7 +88,8 @@ class Lockstep {
     const Errors errors{item(WorstResidual), item(WorstCorrection), item(WorstUnsettled),
                         item(StrictResidual)};
     scenario.recent_norm = std::exchange(scenario.norm, item(Norm));
-
+    worst_error_ = worse(worst_error_, worse(errors.strict / options_.tolerance,
+                                             errors.correction / options_.step_tolerance));
     const double previous = std::exchange(scenario.correction, errors.correction);
     switch (scenario.stopping.advise(errors, item(Norm), true, options_)) {
       case StoppingRule::Advice::Probe: return end(k, Ending::Near);
@@ -151,6 +152,7 @@ class Lockstep {
   bool wants_fresh_ = false;
   bool is_checked_ = false;  // Whether its solve has had its backward error measured.
   int factorizations_ = 0;
+  double worst_error_ = 0;
 };
 
 }  // namespace
@@ -163,8 +165,8 @@ bool has_small_backward_error(Engine& engine, int scenario) {
          engine.scalar(scenario, LargestRemainder) <= largest_error * (right_side + solution);
 }
 
-std::vector<Ending> run_in_lockstep(Engine& engine, int count, const Options& options,
-                                    FunctionRef<bool()> should_stop) {
+Corrections run_in_lockstep(Engine& engine, int count, const Options& options,
+                            FunctionRef<bool()> should_stop) {
   return Lockstep(engine, count, options).run(should_stop);
 }
 

@@ -29,11 +29,13 @@ class PredictorCorrector {
         scenarios_(scenarios),
         point_slots_(run_of_slots(plan.at.point, batch_.point_size())) {}
 
-  std::vector<Ending> run() && {
+  std::vector<Ending> run(bool more_follow) && {
     predict();
-    endings_ = run_in_lockstep(engine_, count(), study_.request.options,
-                               [&] { return study_.should_stop(); });
+    Corrections corrections = run_in_lockstep(engine_, count(), study_.request.options,
+                                              [&] { return study_.should_stop(); });
+    endings_ = std::move(corrections.endings);
     read_results();
+    if (more_follow && starts_suffice(corrections.prediction_error)) return std::move(endings_);
     choose_new_starts();
     if (new_starts_.empty()) return std::move(endings_);
     find_derivatives();
@@ -92,6 +94,15 @@ class PredictorCorrector {
                           downstream.behind_checked.rows);
     return verifier.check(downstream.checked, check_slack * study_.request.options.tolerance)
         .violations.empty();
+  }
+
+  // Step control: at twice the distance along a bend, the error of a prediction is at most
+  // ninefold.
+  bool starts_suffice(double prediction_error) const {
+    constexpr double small_error = 1.0 / 16;
+    return prediction_error <= small_error && scenarios_.sensitivities.empty() &&
+           std::ranges::count(endings_, Ending::Solved) == count() &&
+           starts_.is_within_bend(scenarios_.part(count() - 1, 1).inputs);
   }
 
   // The last solved scenario of each stretch.
@@ -181,8 +192,9 @@ class PredictorCorrector {
 }  // namespace
 
 std::vector<Ending> predict_and_correct(const Study& study, Starts& starts, const Plan& plan,
-                                        Engine& engine, const Scenarios& scenarios) {
-  return PredictorCorrector(study, starts, plan, engine, scenarios).run();
+                                        Engine& engine, const Scenarios& scenarios,
+                                        bool more_follow) {
+  return PredictorCorrector(study, starts, plan, engine, scenarios).run(more_follow);
 }
 
 }  // namespace qrcuda::parametric

@@ -88,4 +88,12 @@ const Start& Starts::nearest(std::span<const double> inputs) const {
   return *std::ranges::min_element(starts_, {}, distance);
 }
 
+bool Starts::is_within_bend(std::span<const double> inputs) const {
+  const std::vector<double>& start = *nearest(inputs);
+  double distance = 0;
+  for (size_t k = 0; k < inputs.size(); ++k)
+    distance += start[scenarios::bend_place(batch_) + k] * (inputs[k] - start[batch_.size() + k]);
+  return std::fabs(distance) < 1.001;
+}
+
 }  // namespace qrcuda::parametric

@@ -26,6 +26,8 @@ class Starts {
   Start latest() const { return starts_.empty() ? nullptr : starts_.back(); }
   // The one from which these inputs move the unknowns least.
   const Start& nearest(std::span<const double> inputs) const;
+  // Whether they are no further beyond that one than it is from the other end of its bend.
+  bool is_within_bend(std::span<const double> inputs) const;
 
  private:
   void add_bend(std::vector<double>& start) const;
