@@ -9,7 +9,7 @@
 namespace qrcuda::cpu {
 
 // Instances per register: enough to hide the cost of decoding a step, few enough for the L1 cache.
-inline constexpr int tile_size = 64;
+inline constexpr int tile_size = 128;
 
 struct alignas(64) Register {
   double lane[tile_size];
