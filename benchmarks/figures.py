@@ -34,7 +34,7 @@ class Figure:
 
     def __str__(self) -> str:
         spread = (self.most - self.least) / self.seconds / 2
-        text = f"{self.model:28}{self.way:14}{self.seconds:9.4f} s ±{spread:4.0%}"
+        text = f"{self.model:27} {self.way:13} {self.seconds:9.4f} s ±{spread:4.0%}"
         text += f"{self.megabytes:7.0f} MB" if self.megabytes else ""
         text += f"{self.ratio:9.2f}" if self.ratio else ""
         return text + ("" if self.solved else "  not solved")

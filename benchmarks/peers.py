@@ -48,10 +48,12 @@ def nl_ways(source: Path, folder: str, options: argparse.Namespace) -> Ways:
         "kinsol": [options.qrcuda, *stub, "solver=kinsol"],
         "casadi": [sys.executable, str(HERE / "casadi_peer.py"), str(model)],
     }
-    return {
-        Path(name).name: partial(run_nl, special.get(name, [name, *stub]), model, options)
-        for name in ["qrcuda", *(options.peer or ["ipopt"])]
-    }
+    ways: Ways = {}
+    for name in ["qrcuda", *(options.peer or ["ipopt"])]:
+        # Another build of a program goes by its whole path.
+        label = name if Path(name).name in ways else Path(name).name
+        ways[label] = partial(run_nl, special.get(name, [name, *stub]), model, options)
+    return ways
 
 
 def ascend_ways(source: Path, options: argparse.Namespace) -> Ways:
