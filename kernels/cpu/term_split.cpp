@@ -12,16 +12,16 @@ constexpr Index most_instances = 24;    // More than that fill the vectors well 
 constexpr size_t least_nodes = 10'000;  // These compile in a millisecond.
 constexpr size_t least_gain = 4;        // In nodes to compile.
 
-// A term or the rest of a form, and where its own slots come from.
+// A term or the rest of a form.
 struct Piece {
   Index form;
-  std::vector<Index> variables;  // The whole form's slots; then two for each sum.
-  std::vector<Node> constants;
+  size_t first_source;  // Of its variable slots, which its constant slots follow.
 };
 
 struct SplitForm {
   std::vector<std::vector<Piece>> sums;
   Piece rest;
+  std::vector<Node> sources;  // The whole form's leaves; two more variables stand for each sum.
 };
 
 class FormSplitter {
@@ -32,6 +32,8 @@ class FormSplitter {
   SplitForm split(const Form& form) {
     SplitForm result;
     std::vector<Node> rest;
+    rest.reserve(form.nodes.size());
+    result.sources.reserve(form.nodes.size());
     std::vector<size_t> starts;  // Of the finished operands, in `rest`.
     size_t after_last_sum = 0;
     for (const Node node : form.nodes) {
@@ -39,7 +41,7 @@ class FormSplitter {
       const std::span<const size_t> edges = std::span(starts).last(node.operands() + 1);
       if (node.op == Op::Sum && edges.front() >= after_last_sum) {
         const Index slot = form.variable_slots + 2 * static_cast<Index>(result.sums.size());
-        result.sums.push_back(terms_between(edges, rest));
+        result.sums.push_back(terms_between(edges, rest, result.sources));
         rest.resize(edges.front());
         add_sum(slot, rest);
         after_last_sum = rest.size();
@@ -48,7 +50,7 @@ class FormSplitter {
       }
       starts.resize(starts.size() - node.operands());
     }
-    result.rest = piece_of(rest);
+    result.rest = piece_of(rest, result.sources);
     return result;
   }
 
@@ -59,33 +61,36 @@ class FormSplitter {
     nodes.insert(nodes.end(), {value, excess, excess, {Op::Sub}, {Op::Add}});
   }
 
-  std::vector<Piece> terms_between(std::span<const size_t> edges, std::span<const Node> nodes) {
-    std::vector<Piece> terms;
-    for (size_t k = 1; k < edges.size(); ++k)
-      terms.push_back(piece_of(nodes.subspan(edges[k - 1], edges[k] - edges[k - 1])));
+  std::vector<Piece> terms_between(std::span<const size_t> edges, std::span<const Node> nodes,
+                                   std::vector<Node>& sources) {
+    std::vector<Piece> terms(edges.size() - 1);
+    for (size_t k = 0; k < terms.size(); ++k)
+      terms[k] = piece_of(nodes.subspan(edges[k], edges[k + 1] - edges[k]), sources);
     return terms;
   }
 
-  template <class T>
-  static Index slot_of(T source, std::vector<T>& sources) {
+  static Index slot_of(Node source, std::vector<Node>& sources) {
     const auto slot = static_cast<Index>(std::ranges::find(sources, source) - sources.begin());
     if (slot == std::ssize(sources)) sources.push_back(source);
     return slot;
   }
 
-  Piece piece_of(std::span<const Node> nodes) {
+  Piece piece_of(std::span<const Node> nodes, std::vector<Node>& sources) {
     variables_.clear();
     constants_.clear();
     nodes_.assign(nodes.begin(), nodes.end());
     for (Node& node : nodes_) {
-      if (node.op == Op::Variable) node.argument = slot_of(node.argument, variables_);
+      if (node.op == Op::Variable) node.argument = slot_of(node, variables_);
       if (node.op == Op::Constant || node.op == Op::Shared)
         node = {Op::Constant, slot_of(node, constants_)};
     }
     const auto [entry, is_new] = numbers_.try_emplace(nodes_, Index(pieces_.forms.size()));
     if (is_new)
       pieces_.forms.push_back({nodes_, Index(variables_.size()), Index(constants_.size())});
-    return {entry->second, variables_, constants_};
+    const Piece piece{entry->second, sources.size()};
+    sources.insert(sources.end(), variables_.begin(), variables_.end());
+    sources.insert(sources.end(), constants_.begin(), constants_.end());
+    return piece;
   }
 
   struct Hash {
@@ -95,8 +100,7 @@ class FormSplitter {
   System& pieces_;
   std::unordered_map<std::vector<Node>, Index, Hash> numbers_;
   // Scratch for the piece at hand.
-  std::vector<Node> nodes_, constants_;
-  std::vector<Index> variables_;
+  std::vector<Node> nodes_, variables_, constants_;
 };
 
 // Fills a batch's tables, once the number of each form's instances is known.
@@ -112,27 +116,13 @@ class PieceTables {
   void expect(const Piece& piece, Index instances) { counts_[piece.form] += instances; }
 
   // For instance `i` of a whole group. A rest appends the entries of its slopes in its sums.
-  void add(const Piece& piece, const Group& from, size_t i, std::vector<Index>& slope_in_sum) {
-    const Form& form = whole_.system->forms[from.form];
+  void add(const Piece& piece, std::span<const Node> sources, const Group& from, size_t i,
+           std::vector<Index>& slope_in_sum) {
+    const Form& shape = batch_.system->forms[piece.form];
     Group& group = group_of(piece);
-    const size_t count = counts_[piece.form], instance = group.rows.size();
-    const auto first_sum = whole_.point_size() + 2 * static_cast<Index>(slope_in_sum.size());
-    for (size_t slot = 0; slot < piece.variables.size(); ++slot) {
-      const size_t cell = slot * count + instance,
-                   source = piece.variables[slot] * from.rows.size() + i;
-      const Index beyond = piece.variables[slot] - form.variable_slots;
-      group.variables[cell] = beyond < 0 ? from.variables[source] : first_sum + beyond;
-      if (beyond < 0 ? from.entries[source] < 0 : beyond % 2 == 1) continue;
-      if (beyond >= 0) slope_in_sum.push_back(batch_.entry_count());
-      group.unknown_slots[slot] = 1;
-      group.entries[cell] = batch_.entry_count();
-      batch_.columns.push_back(beyond < 0 ? from.entries[source] : -1);
-    }
-    for (size_t slot = 0; slot < piece.constants.size(); ++slot) {
-      const auto [op, source] = piece.constants[slot];
-      group.constants[slot * count + instance] =
-          op == Op::Shared ? form.shared[source] : from.constants[source * from.rows.size() + i];
-    }
+    sources = sources.subspan(piece.first_source, shape.variable_slots + shape.constant_slots);
+    add_variables(group, sources.first(shape.variable_slots), from, i, slope_in_sum);
+    add_constants(group, sources.last(shape.constant_slots), from, i);
     group.rows.push_back(static_cast<Index>(batch_.block_of.size()));
     batch_.block_of.push_back(whole_.block_of[from.rows[i]]);
     batch_.row_start.push_back(batch_.entry_count());
@@ -143,15 +133,42 @@ class PieceTables {
   }
 
  private:
+  void add_variables(Group& group, std::span<const Node> sources, const Group& from, size_t i,
+                     std::vector<Index>& slope_in_sum) {
+    const Index whole_slots = whole_.system->forms[from.form].variable_slots;
+    const auto first_sum = whole_.point_size() + 2 * static_cast<Index>(slope_in_sum.size());
+    for (size_t slot = 0; slot < sources.size(); ++slot) {
+      const size_t cell = slot * counts_[group.form] + group.rows.size();
+      const size_t source = sources[slot].argument * from.rows.size() + i;
+      const Index beyond = sources[slot].argument - whole_slots;
+      group.variables[cell] = beyond < 0 ? from.variables[source] : first_sum + beyond;
+      if (beyond < 0 ? from.entries[source] < 0 : beyond % 2 == 1) continue;
+      if (beyond >= 0) slope_in_sum.push_back(batch_.entry_count());
+      group.unknown_slots[slot] = 1;
+      group.entries[cell] = batch_.entry_count();
+      batch_.columns.push_back(beyond < 0 ? from.entries[source] : -1);
+    }
+  }
+
+  void add_constants(Group& group, std::span<const Node> sources, const Group& from, size_t i) {
+    const std::vector<double>& shared = whole_.system->forms[from.form].shared;
+    for (size_t slot = 0; slot < sources.size(); ++slot) {
+      const auto [op, source] = sources[slot];
+      group.constants[slot * counts_[group.form] + group.rows.size()] =
+          op == Op::Shared ? shared[source] : from.constants[source * from.rows.size() + i];
+    }
+  }
+
   Group& group_of(const Piece& piece) {
     Group& group = batch_.groups[piece.form];
     if (!group.rows.empty()) return group;
     const size_t count = counts_[piece.form];
+    const Form& shape = batch_.system->forms[piece.form];
     group = {.form = piece.form,
-             .variables = std::vector<Index>(count * piece.variables.size()),
-             .constants = std::vector<double>(count * piece.constants.size()),
-             .entries = std::vector<Index>(count * piece.variables.size(), -1),
-             .unknown_slots = Flags(piece.variables.size(), 0)};
+             .variables = std::vector<Index>(count * shape.variable_slots),
+             .constants = std::vector<double>(count * shape.constant_slots),
+             .entries = std::vector<Index>(count * shape.variable_slots, -1),
+             .unknown_slots = Flags(shape.variable_slots, 0)};
     return group;
   }
 
@@ -172,10 +189,11 @@ void fill_tables(const Batch& batch, std::span<const Group* const> groups,
   for (size_t g = 0; g < groups.size(); ++g) {
     for (Index i = 0; i < groups[g]->count(); ++i) {
       for (const std::vector<Piece>& sum : forms[g].sums) {
-        for (const Piece& term : sum) terms.add(term, *groups[g], i, split.slope_in_sum);
+        for (const Piece& term : sum)
+          terms.add(term, forms[g].sources, *groups[g], i, split.slope_in_sum);
         split.term_start.push_back(static_cast<Index>(split.terms.block_of.size()));
       }
-      rests.add(forms[g].rest, *groups[g], i, split.slope_in_sum);
+      rests.add(forms[g].rest, forms[g].sources, *groups[g], i, split.slope_in_sum);
       split.rows.push_back(groups[g]->rows[i]);
       split.sum_start.push_back(static_cast<Index>(split.slope_in_sum.size()));
     }

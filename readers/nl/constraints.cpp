@@ -59,15 +59,30 @@ Index Constraints::first_missing() const {
 void Constraints::add_to(SystemBuilder& builder, std::span<const Range> ranges, int threads) const {
   const auto count = static_cast<Index>(nonlinear_.size());
   if (threads <= 1) return add_rows(0, count, ranges, builder);
-  const std::int64_t shares = 2 * std::int64_t{threads};
-  std::vector<SystemBuilder> sequels(shares, SystemBuilder(0));
-  parallel_for(shares, threads, [&](size_t k) {
-    const auto edge = [&](size_t share) { return Index(count * std::int64_t(share) / shares); };
+  const std::vector<Index> edges = equal_shares(threads);
+  std::vector<SystemBuilder> sequels(threads, SystemBuilder(0));
+  parallel_for(threads, threads, [&](size_t k) {
     SystemBuilder sequel = builder.sequel();
-    add_rows(edge(k), edge(k + 1), ranges, sequel);
+    add_rows(edges[k], edges[k + 1], ranges, sequel);
     sequels[k] = std::move(sequel);
   });
   builder.append(std::move(sequels), threads);
+}
+
+// By their nodes. Each share finds its forms anew, so there are no more than threads.
+std::vector<Index> Constraints::equal_shares(int count) const {
+  constexpr size_t nodes_per_row = 24, nodes_per_term = 5;  // What these cost.
+  std::vector<size_t> before{0};
+  before.reserve(nonlinear_.size() + 1);
+  for (size_t k = 0; k < nonlinear_.size(); ++k)
+    before.push_back(before.back() + nodes_per_row + nonlinear_[k].count +
+                     nodes_per_term * linear_[k].count);
+  std::vector<Index> edges;
+  for (int share = 0; share <= count; ++share) {
+    const size_t wanted = before.back() * share / count;
+    edges.push_back(static_cast<Index>(std::ranges::lower_bound(before, wanted) - before.begin()));
+  }
+  return edges;
 }
 
 void Constraints::add_rows(Index first, Index last, std::span<const Range> ranges,

@@ -49,6 +49,7 @@ class Constraints {
     size_t first = 0, first_constant = 0;
   };
 
+  std::vector<Index> equal_shares(int count) const;
   void add_rows(Index first, Index last, std::span<const Range> ranges,
                 SystemBuilder& builder) const;
 
