@@ -122,6 +122,27 @@ TEST_CASE("hard scenarios leave their tile without spoiling it") {
   check_sweep_with_hard_scenarios({.backend = BackendChoice::Cpu});
 }
 
+TEST_CASE("a fine sweep, which keeps its starts for long, follows a kink and a jump") {
+  const Term wanted = exp(call(Op::Abs, x(0) - 0.3)) + if_else(x(0) > 0.7, 1, 0);
+  Problem problem({x(1) * x(2) - wanted, x(1) - x(2)}, {0, 1, 1});
+  problem.state.fixed[0] = 1;
+  std::vector<double> inputs(5000);
+  for (size_t k = 0; k < inputs.size(); ++k) inputs[k] = double(k) / 4999;
+  std::vector<Status> statuses(inputs.size());
+  std::vector<double> outputs(inputs.size());
+  Solver solver(problem.system, problem);
+  parametric::Sweeper sweeper(problem.system, problem, solver,
+                              {problem.state, {.threads = GENERATE(1, 2)}, {}, {0}, {1}});
+  sweeper.solve({inputs, statuses, outputs});
+  CHECK(std::ranges::count(statuses, Status::Converged) == std::ssize(inputs));
+  double worst = 0;
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    const double root = std::sqrt(std::exp(std::fabs(inputs[k] - 0.3)) + (inputs[k] > 0.7 ? 1 : 0));
+    worst = worse(worst, std::fabs(outputs[k] - root));
+  }
+  CHECK(worst < 1e-10);
+}
+
 TEST_CASE("a sweep finds trace amounts to full precision, and starts without a base solution") {
   Problem problem({x(1) * (1 + x(1)) - exp(0 - x(0)), x(2) * x(2) - (x(0) - 5), x(3) - 7},
                   {0, 1, 1, 1});
