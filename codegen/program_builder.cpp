@@ -5,6 +5,15 @@
 #include <numeric>
 
 namespace qrcuda::codegen {
+namespace {
+
+bool has_exact_reciprocal(const Instruction& divisor) {
+  int exponent = 0;
+  return divisor.op == Op::Literal && std::isnormal(divisor.number) &&
+         std::fabs(std::frexp(divisor.number, &exponent)) == 0.5;
+}
+
+}  // namespace
 
 Value ProgramBuilder::apply(Op op, Value a, Value b, Value c) {
   const Instruction instruction{op, {a, b, c}};
@@ -144,6 +153,7 @@ std::optional<Value> ProgramBuilder::simplify_arithmetic(Op op, Value a, Value b
   } else if (op == Op::Mul || op == Op::Div) {
     if (is_literal(b, 1)) return a;
     if (is_literal(b, -1)) return neg(a);
+    if (op == Op::Div && has_exact_reciprocal(second)) return mul(a, literal(1 / second.number));
     if (op == Op::Mul && (is_literal(a, 1) || is_literal(a, -1))) return mul(b, a);
     // Signs move outwards, where sums absorb them.
     if (first.op == Op::Neg) return neg(apply(op, first.inputs[0], b));

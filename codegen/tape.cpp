@@ -1,5 +1,7 @@
 #include "codegen/tape.hpp"
 
+#include <utility>
+
 namespace qrcuda::codegen {
 namespace {
 
@@ -64,7 +66,7 @@ class TapeWriter {
     }
   }
 
-  Draft choose_step(const Instruction& instruction) const {
+  Draft choose_step(const Instruction& instruction) {
     const Op op = instruction.op;
     const auto [a, b, c] = instruction.inputs;
     if (op >= Op::Add && op <= Op::Div) {
@@ -73,6 +75,8 @@ class TapeWriter {
       if (is_literal(a)) return {op, Shape::NumberFirst, {b, -1, -1}, number(a)};
       if (is_literal(b)) return {op, Shape::NumberSecond, {a, -1, -1}, number(b)};
     }
+    if (op == Op::Pow && std::exchange(last_base_, a) == a)
+      return {op, Shape::SameBase, {a, b, -1}};
     const int count = operand_count(op);
     return {op, Shape::Registers, {a, count > 1 ? b : -1, count > 2 ? c : -1}, instruction.number};
   }
@@ -120,6 +124,7 @@ class TapeWriter {
   std::vector<Index> register_of_;
   Flags folded_;
   std::vector<Index> free_;
+  Value last_base_ = -1;
 };
 
 }  // namespace

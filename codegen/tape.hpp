@@ -18,6 +18,7 @@ struct Tape {
     ProductFirst,   // (a * b) op c, for Add and Sub
     ProductSecond,  // c op (a * b)
     ScaledSum,      // a * number + c
+    SameBase,       // Pow, where the Pow before had the same a
   };
   struct Step {
     Op op;

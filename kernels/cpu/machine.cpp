@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <cstdint>
 
 // glibc announces the vector functions of libmvec only under -ffast-math, which would break NaN.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -54,6 +55,7 @@ void run_plain(const Pass& pass) {
 template <Op op>
 void run_arithmetic(Tape::Shape shape, const Pass& pass) {
   switch (shape) {
+    case Tape::Shape::SameBase:
     case Tape::Shape::Registers: return run_plain<op>(pass);
     case Tape::Shape::NumberFirst:
       return pass.map([](double a, double, double, double n) { return apply(op, n, a); });
@@ -87,12 +89,71 @@ void run_whole_power(const Pass& pass) {
   if (pass.number < 0) step.map([](double a, double, double, double) { return 1 / a; });
 }
 
+// a^b as exp(b log a). That is quicker than glibc's vector pow, and powers of one base share the
+// logarithm. The error is about what a change in the last place of `a` would make.
+class PowerByLogarithm {
+ public:
+  void run(Tape::Shape shape, const Pass& pass) {
+    if (shape != Tape::Shape::SameBase) find_logarithm(pass);
+    Register quick;
+    Pass{quick.lane, high_.lane, pass.b, low_.lane, 0, pass.lanes}.map(
+        [](double high, double b, double low, double) { return exponential(high, low, b); });
+    const Pass last{pass.result, pass.a, pass.b, quick.lane, 0, pass.lanes};
+    if (!has_nan(quick, pass.lanes))
+      return last.map([](double, double, double power, double) { return power; });
+    last.map([](double a, double b, double power, double) {
+      const double general = std::pow(a, b);
+      return std::isnan(power) ? general : power;
+    });
+  }
+
+ private:
+  void find_logarithm(const Pass& pass) {
+    Pass{high_.lane, pass.a, pass.a, pass.a, 0, pass.lanes}.map(
+        [](double a, double, double, double) { return std::log(a); });
+    Pass{low_.lane, pass.a, high_.lane, pass.a, 0, pass.lanes}.map(
+        [](double a, double high, double, double) { return std::fma(a, std::exp(-high), -1); });
+  }
+
+  // NaN leaves a lane to pow: near the ends of the range, for a large exponent, which magnifies
+  // the error, and for a whole one, whose power may have to be exact.
+  static double exponential(double high, double low, double b) {
+    const double product = b * high;
+    const double rest = std::fma(b, low, std::fma(b, high, -product));
+    const double power = std::exp(product);
+    const bool is_ordinary =
+        std::fabs(high) + std::fabs(product) < 700 && std::fabs(b) < 16 && b != std::rint(b);
+    return is_ordinary ? std::fma(power, rest, power) : not_a_number;
+  }
+
+  static bool has_nan(const Register& numbers, int lanes) {
+    std::int64_t count = 0;
+#pragma omp simd reduction(+ : count)
+    for (int k = 0; k < (lanes & ~7); ++k) count += std::isnan(numbers.lane[k]) ? 1 : 0;
+    return count > 0;
+  }
+
+  Register high_, low_;  // The logarithm, and what rounding has taken from it.
+};
+
+struct PlainPower {
+  static void run(Tape::Shape /*shape*/, const Pass& pass) { run_plain<Op::Pow>(pass); }
+};
+
+// For a target that has FMA.
+#ifdef QRCUDA_VECTOR_MATH
+using VectorPower = PowerByLogarithm;
+#else
+using VectorPower = PlainPower;
+#endif
+
 template <Op... ops>
 void run_one_of(Op op, const Pass& pass) {
   static_cast<void>(((op == ops && (run_plain<ops>(pass), true)) || ...));
 }
 
-void run_step(const Tape::Step& step, const Pass& pass) {
+template <class Power>
+void run_step(const Tape::Step& step, const Pass& pass, Power& power) {
   using enum Op;
   switch (step.op) {
     case Add: return run_arithmetic<Add>(step.shape, pass);
@@ -101,36 +162,41 @@ void run_step(const Tape::Step& step, const Pass& pass) {
     case Div: return run_arithmetic<Div>(step.shape, pass);
     case Literal: return pass.map([](double, double, double, double n) { return n; });
     case PowInt: return run_whole_power(pass);
+    case Pow: return power.run(step.shape, pass);
     default:
-      return run_one_of<Abs, Neg, Select, Sqrt, Exp, Log, Pow, Less, LessEqual, Greater,
-                        GreaterEqual, Equal, NotEqual, Min, Max, And, Or, Not, Hold, Log10, Cbrt,
-                        Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh, Asinh, Acosh,
-                        Atanh, Erf, Floor, Ceil>(step.op, pass);
+      return run_one_of<Abs, Neg, Select, Sqrt, Exp, Log, Less, LessEqual, Greater, GreaterEqual,
+                        Equal, NotEqual, Min, Max, And, Or, Not, Hold, Log10, Cbrt, Sin, Cos, Tan,
+                        Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh, Erf, Floor,
+                        Ceil>(step.op, pass);
   }
 }
 
+template <class Power>
 void run_tape(const Tape& tape, double* const* registers, int lanes) {
+  Power power;
   for (const Tape::Step& step : tape.steps) {
-    run_step(step, {registers[step.result], registers[step.a], registers[step.b], registers[step.c],
-                    step.number, lanes});
+    run_step(step,
+             {registers[step.result], registers[step.a], registers[step.b], registers[step.c],
+              step.number, lanes},
+             power);
   }
 }
 
 // `flatten` inlines the whole interpreter, which is thus compiled once for each target.
 [[gnu::flatten]] void run_baseline(const Tape& tape, double* const* registers, int lanes) {
-  run_tape(tape, registers, lanes);
+  run_tape<PlainPower>(tape, registers, lanes);
 }
 
 #ifdef __x86_64__
 [[gnu::flatten, gnu::target("avx2,fma")]] void run_avx2(const Tape& tape, double* const* registers,
                                                         int lanes) {
-  run_tape(tape, registers, lanes);
+  run_tape<VectorPower>(tape, registers, lanes);
 }
 
 [[gnu::flatten, gnu::target("avx512f,avx512dq,fma")]] void run_avx512(const Tape& tape,
                                                                       double* const* registers,
                                                                       int lanes) {
-  run_tape(tape, registers, lanes);
+  run_tape<VectorPower>(tape, registers, lanes);
 }
 #endif
 

@@ -2,6 +2,7 @@
 #include <random>
 
 #include "codegen/cuda_source.hpp"
+#include "codegen/program_builder.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "kernels/cpu/tape_cache.hpp"
 #include "system/row.hpp"
@@ -81,6 +82,14 @@ Term random_term(std::mt19937& random, int depth) {
   }
 }
 
+// Within what a change in the last place of the base would make, and the result's own rounding.
+bool is_power(double found, double base, double exponent) {
+  const double wanted = std::pow(base, exponent);
+  if (std::isnan(wanted)) return std::isnan(found);
+  const double places = 2 + (std::fabs(exponent) < 16 ? 2 * std::fabs(exponent) : 0);
+  return found == wanted || std::fabs(found - wanted) <= places * 0x1p-52 * std::fabs(wanted);
+}
+
 }  // namespace
 
 TEST_CASE("every operator has the right value and slope, in every instruction set") {
@@ -108,6 +117,49 @@ TEST_CASE("every operator has the right value and slope, in every instruction se
       }
     }
   }
+}
+
+TEST_CASE("powers are right to their last places, over the whole range") {
+  const OneRow row(pow(x(0), x(1)) + pow(x(0), x(2)) + pow(x(1), x(2)), {1, 1, 1});
+  codegen::ProgramBuilder builder;
+  builder.add_form(row.form(), codegen::SharedConstants::Inline);
+  std::vector<codegen::Value> powers;
+  for (codegen::Value value = 0; powers.size() < 3; ++value) {
+    if (builder[value].op == Op::Pow) powers.push_back(value);
+  }
+  const codegen::Tape tape = codegen::make_tape(builder.finish(powers), row.form());
+  CHECK(std::ranges::count(tape.steps, codegen::Tape::Shape::SameBase,
+                           &codegen::Tape::Step::shape) == 1);
+  std::mt19937 random(8);
+  std::uniform_real_distribution<> unit(-1, 1);
+  const std::array odd{0.0, 1.0, -1.0, 2.0, -3.0, 1e-310, 1e308, infinity, -infinity, not_a_number};
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::vector<double> at{std::exp(700 * std::pow(unit(random), 5)), 20 * unit(random),
+                           3 * unit(random)};
+    for (double& value : at) value = random() % 6 == 0 ? odd[random() % odd.size()] : value;
+    CAPTURE(at);
+    const OneRow moved(x(0) + x(1) + x(2), at);
+    for (const cpu::InstructionSet& set : cpu::instruction_sets()) {
+      const std::vector<double> found = moved.run(tape, set);
+      REQUIRE(is_power(found[0], at[0], at[1]));
+      REQUIRE(is_power(found[1], at[0], at[2]));
+      REQUIRE(is_power(found[2], at[1], at[2]));
+    }
+  }
+}
+
+TEST_CASE("a whole power of a whole number is exact") {
+  for (const cpu::InstructionSet& set : cpu::instruction_sets()) {
+    for (int n = 0; n < 16; ++n) {
+      CHECK(OneRow(pow(x(0), x(1)), {2, double(n)}).fast(set)[0] == 1 << n);
+    }
+  }
+}
+
+TEST_CASE("a division becomes a product only where that is exact") {
+  CHECK(OneRow(x(0) / 49, {49}).fast()[0] == 1);
+  CHECK(OneRow(x(0) / -8, {3}).fast()[0] == -0.375);
+  CHECK(OneRow(x(0) / 0x1p-1070, {0x1p-1070}).fast()[0] == 1);
 }
 
 TEST_CASE("random expressions survive simplification and register allocation") {
