@@ -78,6 +78,8 @@ class CloserLook {
           (1e-13 * size > given || (residual(row) > work_.options.tolerance * given &&
                                     residual(row) <= work_.options.tolerance * size));
       if (has_grown || (now[row].is_swamped && !start[row].is_swamped)) has_runaway_ = true;
+      if (now[row].nears_zero_over_zero)
+        verdict_.rows_near_zero_over_zero.push_back(batch_.rows[row]);
       const bool is_fading = residual(row) > 10 * level_ * size &&
                              residual(row) < 1e-10 * start[row].size && !refined_.has_callback(row);
       if (now[row].is_saturated || is_fading || (size == 0 && now[row].value != 0)) {

@@ -14,6 +14,7 @@ struct Verdict {
   // Why a point that looks like a root is none, by the System's numbers.
   std::vector<Index> fading_rows;  // They come near their targets, and never there.
   std::vector<Index> runaways;     // Variables.
+  std::vector<Index> rows_near_zero_over_zero;
 };
 
 // Decides whether a point is a root; nothing else does. A probe confirms the usual one, at which

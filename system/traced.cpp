@@ -16,6 +16,7 @@ void inherit(Traced<Real>& y, const Traced<Real>& from) {
   y.is_swamped |= from.is_swamped;
   y.is_kinked |= from.is_kinked;
   y.is_indeterminate |= from.is_indeterminate;
+  y.nears_zero_over_zero |= from.nears_zero_over_zero;
 }
 
 template <class Real>
@@ -47,6 +48,7 @@ void trace_quotient(Traced<Real>& y, const Traced<Real>& a, const Traced<Real>& 
   y.size = std::max(std::fabs(y.value), a.size / (has_cancelled ? b.noise : divisor));
   y.noise = (a.noise + std::fabs(y.value) * b.noise) / divisor;
   y.is_indeterminate = divisor < lost_ratio * b.noise && a.noise > 0;
+  y.nears_zero_over_zero = has_cancelled && std::fabs(a.value) < 1e-4 * a.noise;
 }
 
 template <class Real>

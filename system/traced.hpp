@@ -22,6 +22,8 @@ struct Traced {
   // It is divided by something that is all rounding, as a log-mean is at equal ends. This flag
   // concerns every variable.
   bool is_indeterminate = false;
+  // It has a quotient in which both sides have nearly cancelled. This concerns every variable too.
+  bool nears_zero_over_zero = false;
   bool is_constant = false;
   Real size = std::fabs(value);   // If no terms cancelled.
   Real noise = std::fabs(value);  // Its rounding error, over the unit of rounding.

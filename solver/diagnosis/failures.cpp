@@ -213,6 +213,15 @@ std::vector<Finding> explain_failures(const Workspace& work, const Schedule& sch
 
 std::vector<Finding> explain_refusal(const Verdict& verdict, const Wording& wording) {
   std::vector<Finding> findings;
+  if (const std::vector<Index>& rows = verdict.rows_near_zero_over_zero; !rows.empty()) {
+    findings.push_back(wording.finding(
+        "zero_over_zero",
+        fmt::format("These have a quotient that nears 0/0, as a log-mean does at equal ends: {}. "
+                    "Give the limit a branch of its own, or write the log-mean of a and b as "
+                    "((a^(1/3) + b^(1/3))/2)^3.",
+                    wording.equation_list(rows)),
+        rows));
+  }
   if (!verdict.fading_rows.empty()) {
     findings.push_back(
         wording.finding("fading_equations",
@@ -220,7 +229,8 @@ std::vector<Finding> explain_refusal(const Verdict& verdict, const Wording& word
                                     wording.equation_list(verdict.fading_rows)),
                         verdict.fading_rows));
   }
-  if (!verdict.runaways.empty()) {
+  // The rounding errors of such a quotient pass for terms that have grown.
+  if (!verdict.runaways.empty() && verdict.rows_near_zero_over_zero.empty()) {
     findings.push_back(
         wording.finding("runaway_variables",
                         fmt::format("These run off, until the residuals are lost in rounding: {}.",

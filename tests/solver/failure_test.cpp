@@ -53,6 +53,39 @@ TEST_CASE("a domain error names the operation and its operand") {
   CHECK_THAT(said(report), mentions("e1, where log(-2) is undefined"));
 }
 
+TEST_CASE("a root at 0/0 is reached or named, and the advice leads to it") {
+  const int trial = GENERATE(range(0, 12));
+  CAPTURE(trial);
+  // A counter-current exchanger. With equal heat capacities, both ends have a difference of 20.
+  const double imbalance = std::array{0.0, 1e-9, 1e-6}[trial % 3];
+  const Term hot_end = 400 - x(1), cold_end = x(0) - 300;
+  const auto exchanger = [&](const Term& mean) {
+    return Problem({x(2) - 4 * mean, x(2) - (400 - x(0)), x(2) - (1 + imbalance) * (x(1) - 300)},
+                   {330.0 + 3 * trial, 361.0 - 2 * trial, 50});
+  };
+  Problem log_mean = exchanger((hot_end - cold_end) / log(hot_end / cold_end));
+  const Report report = solve(log_mean, {.effort = 0.02});
+  if (report.status == Status::Converged) {
+    CHECK(log_mean.state.value[2] == Approx(80).epsilon(1e-5));
+  } else {
+    CHECK_THAT(said(report), mentions("as a log-mean does at equal ends: e0.") ||
+                                 mentions("e0, where division of 0 by zero"));
+    CHECK_THAT(said(report), !mentions("run off"));
+  }
+  Problem rewritten = exchanger(pow((pow(hot_end, 1.0 / 3) + pow(cold_end, 1.0 / 3)) / 2, 3));
+  REQUIRE(solve(rewritten).status == Status::Converged);
+  CHECK(rewritten.state.value[2] == Approx(80).epsilon(1e-5));
+}
+
+TEST_CASE("an ordinary quotient or a pole is not taken for 0/0") {
+  for (const Term& term : {(x(0) - 3) / (x(0) - 1) - 1, 1 / pow(x(0) - 1, 2) + 1}) {
+    Problem problem({term + 0 * x(1), x(1) - x(0)}, {1.00001, 1.00001});
+    const Report report = solve(problem, {.effort = 0.02});
+    CHECK(report.status != Status::Converged);
+    CHECK_THAT(said(report), !mentions("0/0"));
+  }
+}
+
 TEST_CASE("a block that fails does not hold up its level, and like failures are counted") {
   std::vector<Term> rows{x(0) + x(1) - 3, x(0) * x(0) - x(1) + 1};
   for (Index v = 2; v < 40; v += 2) {
