@@ -36,6 +36,8 @@ class ConcurrencyTest(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls):
+        # A shell's background job inherits an ignored SIGINT.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         cls.duties = [reboiler_duty(reflux) for reflux in cls.refluxes]
 
     def test_threads(self):
