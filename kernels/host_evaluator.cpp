@@ -69,18 +69,15 @@ class HostEvaluator : public Evaluator {
  private:
   void step(Index block, int halvings, std::vector<double>& target) const {
     const double length = step_length(halvings);
-    const Index start = batch_.block_start[block];
-    stretches_of(block).each_row([&](Index k) {
-      const Index j = start + k;
+    stretches_of(block).each_row([&](Index j) {
       target[j] = bounded_step(point_[j], length * direction_[j], box_.lower[j], box_.upper[j]);
     });
   }
 
   double trial_norm(Index block) const {
-    const Index start = batch_.block_start[block];
     return stretches_of(block).reduce([&](Index first, Index last) {
       double sum = 0;
-      for (Index i = start + first; i < start + last; ++i) {
+      for (Index i = first; i < last; ++i) {
         const double scaled = weights_[i] * trial_residual_[i];
         sum += scaled * scaled;
       }
@@ -89,7 +86,7 @@ class HostEvaluator : public Evaluator {
   }
 
   linear::Stretches stretches_of(Index block) const {
-    return {batch_.block_start[block + 1] - batch_.block_start[block], threads_};
+    return {batch_.block_start[block], batch_.block_start[block + 1], threads_};
   }
 
   const Batch& batch_;

@@ -11,20 +11,17 @@ Probe::Probe(const Linearization& linear, double level)
 void Probe::aim(Index block, std::span<const double> residuals) {
   const Batch& batch = linear_.batch;
   const Index start = batch.block_start[block];
-  linear::Stretches(batch.block_start[block + 1] - start, linear_.threads).each_row([&](Index k) {
-    const Index i = start + k;
+  linear::Stretches(start, batch.block_start[block + 1], linear_.threads).each_row([&](Index i) {
     if (batch.assigned[i] == 0)
-      targets[i] = probe_target(k, residuals[i], linear_.scales.size[i], level_);
+      targets[i] = probe_target(i - start, residuals[i], linear_.scales.size[i], level_);
   });
 }
 
 double Probe::doubt(Index block, std::span<const double> point,
                     std::span<const double> found) const {
-  const Index start = linear_.batch.block_start[block];
-  const auto of_stretch = [&](Index first, Index last) {
-    return doubt(start + first, start + last, point, found);
-  };
-  return linear::Stretches(linear_.batch.block_start[block + 1] - start, linear_.threads)
+  const Batch& batch = linear_.batch;
+  const auto of_stretch = [&](Index first, Index last) { return doubt(first, last, point, found); };
+  return linear::Stretches(batch.block_start[block], batch.block_start[block + 1], linear_.threads)
       .reduce(of_stretch, worse);
 }
 

@@ -79,31 +79,30 @@ Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index b
   const Index start = batch.block_start[block], end = batch.block_start[block + 1];
   const auto flags = batch.assigned.begin();
   const auto assigned = static_cast<Index>(std::lower_bound(flags + start, flags + end, 1) - flags);
-  const linear::Stretches stretches(assigned - start, threads);
-  stretches.each_row([&](Index k) {
-    scales.variable[start + k] = variable_scale(at.point[start + k], box.nominal[start + k]);
-  });
+  const linear::Stretches stretches(start, assigned, threads);
+  stretches.each_row(
+      [&](Index j) { scales.variable[j] = variable_scale(at.point[j], box.nominal[j]); });
   copy_slopes(batch, at, assigned, end, scales);
   for (Index j = assigned; j < end; ++j) scale_intermediate(batch, at, j, scales);
   return stretches.reduce(
       [&](Index first, Index last) {
-        return scale_rows(batch, box, at, start + first, start + last, assigned < end, scales);
+        return scale_rows(batch, box, at, first, last, assigned < end, scales);
       },
       combined);
 }
 
 Fit measure_correction(const Batch& batch, const Box& box, std::span<const double> point,
                        std::span<const double> correction, Index block, int threads) {
-  const Index start = batch.block_start[block];
   const auto measure = [&](Index first, Index last) {
     Fit fit;
-    for (Index j = start + first; j < start + last; ++j) {
+    for (Index j = first; j < last; ++j) {
       if (!std::isfinite(correction[j])) return Fit{.defined = false};
       if (batch.assigned[j] == 0) fit.errors.add_variable(point[j], correction[j], box.nominal[j]);
     }
     return fit;
   };
-  return linear::Stretches(batch.block_start[block + 1] - start, threads).reduce(measure, combined);
+  return linear::Stretches(batch.block_start[block], batch.block_start[block + 1], threads)
+      .reduce(measure, combined);
 }
 
 }  // namespace qrcuda

@@ -12,21 +12,23 @@ namespace qrcuda::linear {
 // Runs of rows that threads share. They depend on the size alone, and so do the results.
 class Stretches {
  public:
-  Stretches(Index size, int threads)
-      : size_(size),
-        length_(std::clamp(size / 8 + 1, 4096, 65536)),
-        threads_(threads_for(10 * size_t(size), threads)) {}
+  Stretches(Index size, int threads) : Stretches(0, size, threads) {}
+  Stretches(Index start, Index end, int threads)
+      : start_(start),
+        end_(end),
+        length_(std::clamp((end - start) / 8 + 1, 4096, 65536)),
+        threads_(threads_for(10 * size_t(end - start), threads)) {}
 
   // The first and last of the row's own.
   std::pair<Index, Index> around(Index row) const {
-    const Index first = row / length_ * length_;
-    return {first, first + std::min(length_, size_ - first)};
+    const Index first = row - (row - start_) % length_;
+    return {first, first + std::min(length_, end_ - first)};
   }
 
   // Calls body(first, last).
   void each(FunctionRef<void(Index, Index)> body) const {
     parallel_for(count(), threads_, [&](size_t k) {
-      const auto [first, last] = around(static_cast<Index>(k * length_));
+      const auto [first, last] = around(start_ + static_cast<Index>(k * length_));
       body(first, last);
     });
   }
@@ -36,22 +38,22 @@ class Stretches {
     const auto run = [&](Index first, Index last) {
       for (Index i = first; i < last; ++i) body(i);
     };
-    threads_ > 1 ? each(run) : run(0, size_);
+    threads_ > 1 ? each(run) : run(start_, end_);
   }
 
   // Combines what body(first, last) returns for each, in their order.
   template <class Body, class Combine = std::plus<>>
   auto reduce(const Body& body, const Combine& combine = {}) const {
-    if (size_ <= length_) return body(0, size_);
+    if (end_ - start_ <= length_) return body(start_, end_);
     std::vector<decltype(body(0, 0))> results(count());
-    each([&](Index first, Index last) { results[first / length_] = body(first, last); });
+    each([&](Index first, Index last) { results[(first - start_) / length_] = body(first, last); });
     return std::accumulate(results.begin() + 1, results.end(), results.front(), combine);
   }
 
  private:
-  size_t count() const { return (size_t(size_) + length_ - 1) / length_; }
+  size_t count() const { return (size_t(end_ - start_) + length_ - 1) / length_; }
 
-  Index size_, length_;
+  Index start_, end_, length_;
   int threads_;
 };
 
