@@ -40,15 +40,19 @@ bool is_exact_zero(const Traced<Real>& a) {
   return a.value == 0 && !a.is_saturated && !a.is_kinked && !a.is_swamped && !a.is_indeterminate;
 }
 
+template <class Real>
+bool has_cancelled(const Traced<Real>& a) {
+  return std::fabs(a.value) < 1e-4 * a.noise;
+}
+
 // A divisor that is small only by cancellation must not make the row's terms look large.
 template <class Real>
 void trace_quotient(Traced<Real>& y, const Traced<Real>& a, const Traced<Real>& b) {
   const Real divisor = std::fabs(b.value);
-  const bool has_cancelled = divisor < 1e-4 * b.noise;
-  y.size = std::max(std::fabs(y.value), a.size / (has_cancelled ? b.noise : divisor));
+  y.size = std::max(std::fabs(y.value), a.size / (has_cancelled(b) ? b.noise : divisor));
   y.noise = (a.noise + std::fabs(y.value) * b.noise) / divisor;
   y.is_indeterminate = divisor < lost_ratio * b.noise && a.noise > 0;
-  y.nears_zero_over_zero = has_cancelled && std::fabs(a.value) < 1e-4 * a.noise;
+  y.nears_zero_over_zero = has_cancelled(a) && has_cancelled(b);
 }
 
 template <class Real>

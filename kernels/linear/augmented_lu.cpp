@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "kernels/linear/augmented_lu.hpp"
 
 #include "system/buckets.hpp"

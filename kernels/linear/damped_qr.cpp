@@ -8,7 +8,12 @@ namespace {
 class DampedQr : public Factorization {
  public:
   DampedQr(const Matrix& matrix, double damping) : matrix_(matrix), damped_(matrix) {
-    append_diagonal(damped_, matrix.column_count, damping);
+    // One more row for each column, with the damping there.
+    for (Index column = 0; column < matrix.column_count; ++column) {
+      damped_.columns.push_back(column);
+      damped_.values.push_back(damping);
+      damped_.row_start.push_back(static_cast<Index>(damped_.columns.size()));
+    }
     qr_ = make_sparse_qr(damped_);
   }
   std::string_view name() const override { return qr_->name(); }

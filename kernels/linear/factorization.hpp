@@ -51,15 +51,6 @@ inline Matrix diagonal_block(std::span<const Index> row_start, std::span<const I
   return block;
 }
 
-// Adds `count` rows that have `value` in their own column: the damping of a least-squares problem.
-inline void append_diagonal(Matrix& matrix, Index count, double value) {
-  for (Index column = 0; column < count; ++column) {
-    matrix.columns.push_back(column);
-    matrix.values.push_back(value);
-    matrix.row_start.push_back(static_cast<Index>(matrix.columns.size()));
-  }
-}
-
 // Factors of a matrix that outlives them, and whose values may change but not its pattern.
 // Running out of memory is std::bad_alloc; a singular matrix is no error.
 class Factorization {
