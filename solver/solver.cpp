@@ -134,8 +134,8 @@ class Run {
 
   bool verify() {
     const ScopedTimer timer(report.seconds.check);
-    const Verifier verifier(system_, state_, work_.values);
-    const auto [worst, violations] = verifier.check(analysis_.checked, limit(), work_.threads);
+    const Verifier verifier(system_, state_, work_.values, work_.threads);
+    const auto [worst, violations] = verifier.check(analysis_.checked, limit());
     report.residual = worst;
     if (violations.empty()) return check_conditions(verifier);
     if (std::ranges::all_of(violations,

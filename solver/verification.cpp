@@ -1,9 +1,10 @@
 #include "solver/verification.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "kernels/errors.hpp"
-#include "support/parallel.hpp"
 
 namespace qrcuda {
 
@@ -17,19 +18,20 @@ std::vector<Index> included_equations(const System& system, const State& state) 
   return equations;
 }
 
-Verifier::Verifier(const System& system, const State& state, std::span<const double> values)
-    : system_(system), state_(state), point_(system, values) {}
+Verifier::Verifier(const System& system, const State& state, std::span<const double> values,
+                   int threads)
+    : system_(system), state_(state), threads_(threads), point_(system, values, threads) {}
 
-Verifier::Result Verifier::check(std::span<const Index> equations, double limit,
-                                 int threads) const {
-  constexpr size_t chunk = 512;
-  std::vector<Result> parts((equations.size() + chunk - 1) / chunk);
-  parallel_for(parts.size(), threads_for(2 * equations.size(), threads), [&](size_t k) {
-    parts[k] = check_part(
-        equations.subspan(k * chunk, std::min(chunk, equations.size() - k * chunk)), limit);
+Verifier::Result Verifier::check(std::span<const Index> equations, double limit) const {
+  std::map<const Index*, Result> parts;  // In the order of the list.
+  std::mutex mutex;
+  reference::in_parts(system_, equations, threads_, [&](std::span<const Index> part) {
+    Result own = check_part(part, limit);
+    const std::scoped_lock lock(mutex);
+    parts.emplace(part.data(), std::move(own));
   });
   Result result;
-  for (const Result& part : parts) {
+  for (const auto& [first, part] : parts) {
     result.worst = std::max(result.worst, part.worst);
     result.violations.insert(result.violations.end(), part.violations.begin(),
                              part.violations.end());
@@ -40,27 +42,11 @@ Verifier::Result Verifier::check(std::span<const Index> equations, double limit,
 
 Verifier::Result Verifier::check_part(std::span<const Index> equations, double limit) const {
   Result part;
-  const auto add = [&](const Violation& violation) {
+  point_.rows(equations, [&](Index equation, reference::Sized residual) {
+    const Violation violation = judge(equation, residual);
     part.worst = std::max(part.worst, violation.error);
     if (violation.error > limit) part.violations.push_back(violation);
-  };
-  reference::RowEvaluator one;
-  reference::FormEvaluator several;
-  std::vector<Index> instances;
-  for (; !equations.empty(); equations = equations.subspan(instances.size())) {
-    const Index form = system_.rows[equations[0]].form;
-    instances.clear();
-    for (const Index equation : equations.first(std::min(equations.size(), several.most_rows))) {
-      if (system_.rows[equation].form != form) break;
-      instances.push_back(system_.rows[equation].instance);
-    }
-    const Form& shape = system_.forms[form];
-    const auto residuals = shape.callback ? std::span<const reference::Sized>{}
-                                          : several.values(shape, instances, point_.columns());
-    for (size_t k = 0; k < instances.size(); ++k) {
-      add(shape.callback ? measure(equations[k], one) : judge(equations[k], residuals[k]));
-    }
-  }
+  });
   return part;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "system/row.hpp"
+#include "system/point.hpp"
 #include "system/state.hpp"
 
 namespace qrcuda {
@@ -22,13 +22,13 @@ struct Violation {
 // that produced the point takes part, so no fault in it can pass for a solution.
 class Verifier {
  public:
-  Verifier(const System& system, const State& state, std::span<const double> values);
+  Verifier(const System& system, const State& state, std::span<const double> values, int threads = 1);
 
   struct Result {
     double worst = 0;
     std::vector<Violation> violations;  // Those above the limit, worst first.
   };
-  Result check(std::span<const Index> equations, double limit, int threads = 1) const;
+  Result check(std::span<const Index> equations, double limit) const;
   Violation measure(Index equation, reference::RowEvaluator& evaluator) const {
     return judge(equation, point_.row(equation, evaluator));
   }
@@ -44,6 +44,7 @@ class Verifier {
 
   const System& system_;
   const State& state_;
+  int threads_;
   reference::SystemPoint point_;
 };
 

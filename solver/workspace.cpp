@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "system/row.hpp"
+#include "system/point.hpp"
 
 namespace qrcuda {
 namespace {
@@ -39,7 +39,7 @@ Workspace::Workspace(const System& of, const State& state, const Incidence& inci
     values[unknown] = std::min(std::max(values[unknown], box.lower[unknown]), box.upper[unknown]);
   }
   if (system.intermediate_count() > 0) {
-    const reference::SystemPoint point(system, values);
+    const reference::SystemPoint point(system, values, threads);
     for (Index v = system.variable_count; v < system.column_count(); ++v) values[v] = point[v];
   }
   for (const Index unknown : incidence.unknowns) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "support/digest.hpp"
 #include "support/parallel.hpp"
@@ -135,7 +136,7 @@ void SystemBuilder::make_inequality(Index equation, double lower, double upper) 
 }
 
 Index SystemBuilder::define(const Expression& value) {
-  return needs_segments(value.nodes()) ? define_whole(segmented(value)) : define_whole(value);
+  return define_tail(needs_segments(value.nodes()) ? segmented(value) : segmented_ = value, 0, 1);
 }
 
 Index SystemBuilder::add_equation(const std::shared_ptr<Callback>& residual,
@@ -268,50 +269,53 @@ Index SystemBuilder::number_of_form(const std::vector<Node>& nodes, Index variab
   return form;
 }
 
-Index SystemBuilder::define_whole(const Expression& value) {
+// Defines an intermediate as the sum of the last operands, which begin at node `first`, and takes
+// them out.
+Index SystemBuilder::define_tail(Expression& expression, size_t first, Index operands) {
   const Index variable = next_intermediate();
-  Expression row;
-  row.variable(variable);
-  for (const Node node : value.nodes()) row.copy(node, value);
-  row.apply(Op::Sub);
-  definitions_.push_back(add_row(row));
+  definition_.clear();
+  definition_.variable(variable);
+  definition_.take(expression, first);
+  definition_.sum(operands);
+  definition_.apply(Op::Sub);
+  definitions_.push_back(add_row(definition_));
   return variable;
 }
 
-Expression SystemBuilder::segmented(const Expression& expression) {
-  Expression result;
-  Expression segment;
+// Nodes are copied in runs, up to where the next cut is due.
+Expression& SystemBuilder::segmented(const Expression& expression) {
+  const std::span<const Node> nodes = expression.nodes();
+  Expression& result = segmented_;
+  result.clear();
   std::vector<size_t> starts;  // Where each finished operand begins in `result`.
-  for (const Node node : expression.nodes()) {
-    if (node.op == Op::Sum && node.argument > segment_terms) {
-      segment_sum(result, starts, node.argument);
+  size_t copied = 0, size = 0;  // The size is what `result` has once it has caught up.
+  for (size_t k = 0; k < nodes.size(); ++k) {
+    const Index operands = nodes[k].operands();
+    if (operands > segment_terms) {
+      result.append(expression, std::exchange(copied, k + 1), k);
+      segment_sum(result, starts, operands);
+      size = result.nodes().size();
     } else {
-      if (node.operands() == 0) {
-        starts.push_back(result.nodes().size());
-      } else {
-        starts.resize(starts.size() - node.operands() + 1);
-      }
-      result.copy(node, expression);
+      operands == 0 ? starts.push_back(size) : void(starts.erase(starts.end() - operands + 1, starts.end()));
+      ++size;
     }
-    if (result.nodes().size() - starts.back() > segment_nodes) {
-      result.split_off(starts.back(), segment);
-      result.variable(define_whole(segment));
-    }
+    if (size - starts.back() <= segment_nodes) continue;
+    result.append(expression, std::exchange(copied, k + 1), k + 1);
+    result.variable(define_tail(result, starts.back(), 1));
+    size = result.nodes().size();
   }
+  result.append(expression, copied, nodes.size());
   return result;
 }
 
 // Replaces the last `terms` operands by their sum, as a tree of partial sums.
 void SystemBuilder::segment_sum(Expression& expression, std::vector<size_t>& starts, Index terms) {
-  Expression segment;
   while (terms > segment_terms) {
     std::vector<Index> partial_sums;
     while (terms > 0) {
       const Index count = (terms - 1) % segment_terms + 1;
-      expression.split_off(starts[starts.size() - count], segment);
+      partial_sums.push_back(define_tail(expression, starts[starts.size() - count], count));
       starts.resize(starts.size() - count);
-      segment.sum(count);
-      partial_sums.push_back(define_whole(segment));
       terms -= count;
     }
     for (const Index partial_sum : partial_sums) {

@@ -68,8 +68,8 @@ class SystemBuilder {
   Row add_instance(Index form, const std::vector<double>& constants);
   Index find_form(const Expression& expression);
   Index number_of_form(const std::vector<Node>& nodes, Index variable_slots, Index constant_slots);
-  Index define_whole(const Expression& value);
-  Expression segmented(const Expression& expression);
+  Index define_tail(Expression& expression, size_t first, Index operands);
+  Expression& segmented(const Expression& expression);
   void segment_sum(Expression& expression, std::vector<size_t>& starts, Index terms);
   bool slots_are_distinct();
 
@@ -79,6 +79,7 @@ class SystemBuilder {
   std::unordered_map<const Callback*, Index> forms_by_callback_;
 
   // Scratch for the row at hand.
+  Expression segmented_, definition_;
   std::vector<Node> nodes_;
   std::vector<Index> slots_;
   std::vector<Index> slot_of_;  // By variable; -1 between rows.

@@ -61,11 +61,26 @@ void Expression::copy(Node node, const Expression& source) {
   }
 }
 
-void Expression::split_off(size_t first, Expression& tail) {
-  tail.clear();
-  for (size_t k = first; k < nodes_.size(); ++k) tail.copy(nodes_[k], *this);
-  nodes_.resize(first);
-  constants_.resize(constants_.size() - tail.constants_.size());
+void Expression::append(const Expression& source, size_t first, size_t last) {
+  const auto part = std::span(source.nodes_).subspan(first, last - first);
+  const auto constant = std::ranges::find(part, Op::Constant, &Node::op);
+  const Index first_constant = constant == part.end() ? 0 : constant->argument;
+  const Index shift = static_cast<Index>(constants_.size()) - first_constant;
+  Index count = 0;
+  nodes_.insert(nodes_.end(), part.begin(), part.end());
+  for (Node& node : std::span(nodes_).last(part.size())) {
+    count += node.op == Op::Constant ? 1 : 0;
+    node.argument += node.op == Op::Constant ? shift : 0;
+  }
+  const auto constants = source.constants_.begin() + first_constant;
+  constants_.insert(constants_.end(), constants, constants + count);
+}
+
+void Expression::take(Expression& source, size_t first) {
+  const size_t before = constants_.size();
+  append(source, first, source.nodes_.size());
+  source.nodes_.resize(first);
+  source.constants_.resize(source.constants_.size() - (constants_.size() - before));
 }
 
 bool Expression::ends_in_constants(int count) const {

@@ -43,8 +43,10 @@ class Expression {
   void assign(std::span<const Node> nodes, const double* constants);
   // Appends a node of `source` as it stands.
   void copy(Node node, const Expression& source);
-  // Moves the nodes from `first` on, a whole subexpression, into `tail`.
-  void split_off(size_t first, Expression& tail);
+  // Likewise for its nodes from `first` to before `last`.
+  void append(const Expression& source, size_t first, size_t last);
+  // Appends its nodes from `first` on, which are whole operands, and removes them there.
+  void take(Expression& source, size_t first);
 
   const std::vector<Node>& nodes() const { return nodes_; }
   const std::vector<double>& constants() const { return constants_; }

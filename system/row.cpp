@@ -105,8 +105,6 @@ double carry(Op op, double a, double b, double y, std::span<const double> s) {
   }
 }
 
-Sized plain(double value) { return {value, std::fabs(value)}; }
-
 Sized whole_power(Sized base, Index exponent) {
   if (exponent == 2) return plain(base.value * base.value);
   if (exponent == 3) return plain(base.value * base.value * base.value);
@@ -262,49 +260,6 @@ std::span<const Sized> FormEvaluator::values(const Form& form, std::span<const I
     }
   }
   return std::span(stack_.front()).first(count);
-}
-
-SystemPoint::SystemPoint(const System& system, std::span<const double> variables)
-    : system_(system), columns_(system.column_count()) {
-  std::ranges::transform(variables.first(system.variable_count), columns_.begin(), plain);
-  RowEvaluator evaluator;
-  for (Index definition = system.equation_count; definition < system.row_count(); ++definition) {
-    define(definition, evaluator);
-  }
-}
-
-void SystemPoint::move(std::span<const Index> variables, std::span<const double> values,
-                       std::span<const Index> definitions) {
-  for (size_t k = 0; k < variables.size(); ++k) columns_[variables[k]] = plain(values[k]);
-  RowEvaluator evaluator;
-  for (const Index definition : definitions) define(definition, evaluator);
-}
-
-void SystemPoint::define(Index definition, RowEvaluator& evaluator) {
-  const Sized negated = row(definition, evaluator);  // With the intermediate taken as 0.
-  columns_[system_.defined_by(definition)] = {-negated.value, negated.size};
-}
-
-Sized SystemPoint::row(Index row, RowEvaluator& evaluator) const {
-  thread_local std::vector<Sized> slots;
-  slots.clear();
-  for (const Index variable : system_.variables_of(row)) slots.push_back(columns_[variable]);
-  if (system_.is_definition(row)) slots.front() = {};
-  return evaluator.value(system_.forms[system_.rows[row].form], system_.rows[row].instance, slots);
-}
-
-std::optional<Fault> SystemPoint::fault(Index row) const {
-  RowEvaluator evaluator;
-  while (std::isnan(this->row(row, evaluator).value)) {
-    if (const std::optional<Fault> own = evaluator.fault()) return own;
-    const auto variables = system_.variables_of(row).subspan(system_.is_definition(row) ? 1 : 0);
-    const auto undefined = std::ranges::find_if(variables, [&](Index variable) {
-      return system_.is_intermediate(variable) && std::isnan(columns_[variable].value);
-    });
-    if (undefined == variables.end()) break;
-    row = system_.definition_of(*undefined);
-  }
-  return std::nullopt;
 }
 
 }  // namespace qrcuda::reference

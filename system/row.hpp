@@ -17,6 +17,8 @@ struct Sized {
   double size = 0;
 };
 
+inline Sized plain(double value) { return {value, std::fabs(value)}; }
+
 // An operation on defined operands whose result is undefined or overflows.
 struct Fault {
   Op op;
@@ -69,28 +71,6 @@ class FormEvaluator {
   using Rows = std::array<Sized, most_rows>;
 
   std::vector<Rows> stack_;
-};
-
-// A whole system at one point, with the intermediates computed from the variables.
-class SystemPoint {
- public:
-  SystemPoint(const System& system, std::span<const double> variables);
-
-  // Gives some variables new values, and computes the intermediates of these rows again, in order.
-  void move(std::span<const Index> variables, std::span<const double> values,
-            std::span<const Index> definitions);
-
-  double operator[](Index variable) const { return columns_[variable].value; }
-  std::span<const Sized> columns() const { return columns_; }
-  Sized row(Index row, RowEvaluator& evaluator) const;
-  // Follows undefined intermediates back to the operation at fault.
-  std::optional<Fault> fault(Index row) const;
-
- private:
-  void define(Index definition, RowEvaluator& evaluator);
-
-  const System& system_;
-  std::vector<Sized> columns_;
 };
 
 }  // namespace qrcuda::reference

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "system/row.hpp"
+#include "system/point.hpp"
 
 namespace qrcuda::test {
 namespace {

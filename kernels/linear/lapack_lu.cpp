@@ -27,7 +27,13 @@ class LapackLu : public Factorization {
         lu_(size_t(core_) * core_),
         pivots_(core_),
         diagonal_(size_),
-        weights_(size_, 0) {}
+        weights_(size_, 0) {
+    for (Index i = core_; i < size_; ++i) {
+      for (Index k = matrix.row_start[i]; k < matrix.row_start[i + 1]; ++k) {
+        if (matrix.columns[k] >= core_ && matrix.columns[k] != i) links_.push_back({i, k});
+      }
+    }
+  }
 
   std::string_view name() const override { return "LAPACK"; }
   bool is_costly() const override { return true; }
@@ -47,8 +53,7 @@ class LapackLu : public Factorization {
   }
 
   void solve(std::span<const double> right_side, std::span<double> x) override {
-    std::ranges::fill(x, 0);
-    solve_tail(right_side, x);
+    solve_tail_alone(right_side, x);
     std::vector<double> core(core_);
     for (Index i = 0; i < core_; ++i) core[i] = right_side[i] - matrix_.row_times(i, x);
     const int one = 1;
@@ -59,6 +64,11 @@ class LapackLu : public Factorization {
   }
 
  private:
+  // An entry of the tail that is below its diagonal.
+  struct Link {
+    Index row, entry;
+  };
+
   // The tail's rows are taken last to first, so that each is used once.
   void condense(Index i, double* row) {
     std::priority_queue<Index> pending;
@@ -80,6 +90,18 @@ class LapackLu : public Factorization {
     }
   }
 
+  // With the core's unknowns at 0, which leaves few of the entries.
+  void solve_tail_alone(std::span<const double> right_side, std::span<double> x) const {
+    std::fill_n(x.begin(), core_, 0);
+    auto link = links_.begin();
+    for (Index i = core_; i < size_; ++i) {
+      double rest = right_side[i];
+      for (; link != links_.end() && link->row == i; ++link)
+        rest -= matrix_.values[link->entry] * x[matrix_.columns[link->entry]];
+      x[i] = rest / diagonal_[i];
+    }
+  }
+
   void solve_tail(std::span<const double> right_side, std::span<double> x) const {
     for (Index i = core_; i < size_; ++i) {
       x[i] = 0;
@@ -92,6 +114,7 @@ class LapackLu : public Factorization {
   std::vector<double> lu_;
   std::vector<int> pivots_;
   std::vector<double> diagonal_, weights_;  // Of the tail.
+  std::vector<Link> links_;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "system/row.hpp"
+#include "system/point.hpp"
 
 // Last.
 #include "plugin/ascend/ascend.hpp"

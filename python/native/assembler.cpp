@@ -39,7 +39,8 @@ class Simplifier {
   }
 
   const Expression& pop() {
-    expression_.split_off(starts_.back(), popped_);
+    popped_.clear();
+    popped_.take(expression_, starts_.back());
     starts_.pop_back();
     return popped_;
   }

@@ -149,7 +149,7 @@ void ExpressionReader::read_string() {
 void ExpressionReader::add_argument(Expression& expression, bool is_last) {
   PendingCall& call = pending_calls_.back();
   if (expression.nodes().size() > call.first_node) {  // A string leaves no node.
-    expression.split_off(call.first_node, std::get<Expression>(call.arguments.emplace_back()));
+    std::get<Expression>(call.arguments.emplace_back()).take(expression, call.first_node);
   }
   if (!is_last) return;
   expression.variable(imports_.add(call.function, call.arguments));

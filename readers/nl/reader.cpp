@@ -303,7 +303,7 @@ Index count_free_integers(const Model& model) {
 Model read(const std::filesystem::path& path) {
   const int threads = default_thread_count();
   const FileContent content(path, threads);
-  return parse(path.string(), content.view(), threads_for(content.view().size() / 32, threads));
+  return parse(path.string(), content.view(), threads_for(content.view().size() / 4, threads));
 }
 
 Model parse(const std::string& file, std::string_view content, int threads) {

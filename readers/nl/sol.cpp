@@ -25,9 +25,10 @@ std::string message_lines(std::string_view message) {
 }
 
 std::vector<std::string> value_lines(std::span<const double> values) {
-  constexpr size_t share = 4096;
+  constexpr size_t share = 1024;
   std::vector<std::string> parts((values.size() + share - 1) / share);
-  parallel_for(parts.size(), threads_for(5 * values.size(), default_thread_count()), [&](size_t k) {
+  const int threads = threads_for(20 * values.size(), default_thread_count());
+  parallel_for(parts.size(), threads, [&](size_t k) {
     fmt::memory_buffer lines;
     for (const double value : values.subspan(k * share, std::min(share, values.size() - k * share)))
       fmt::format_to(fmt::appender(lines), FMT_COMPILE("{}\n"), value);

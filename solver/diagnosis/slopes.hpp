@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solver/diagnosis/wording.hpp"
-#include "system/row.hpp"
+#include "system/point.hpp"
 
 namespace qrcuda::diagnosis {
 

@@ -5,7 +5,7 @@
 #include "codegen/program_builder.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "kernels/cpu/tape_cache.hpp"
-#include "system/row.hpp"
+#include "system/point.hpp"
 #include "tests/catch.hpp"
 #include "tests/problems.hpp"
 

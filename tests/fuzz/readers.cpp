@@ -6,7 +6,7 @@
 #include "session/session.hpp"
 #include "support/scratch_folder.hpp"
 #include "sweep/cases.hpp"
-#include "system/row.hpp"
+#include "system/point.hpp"
 
 namespace qrcuda::test {
 namespace {

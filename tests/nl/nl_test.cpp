@@ -9,7 +9,7 @@
 #include "readers/nl/reader.hpp"
 #include "readers/nl/sol.hpp"
 #include "support/scratch_folder.hpp"
-#include "system/row.hpp"
+#include "system/point.hpp"
 #include "tests/catch.hpp"
 
 namespace qrcuda::test {

@@ -3,7 +3,7 @@
 
 #include "kernels/scenarios/elimination.hpp"
 #include "solver/parametric/sweeper.hpp"
-#include "system/row.hpp"
+#include "system/point.hpp"
 #include "tests/solving.hpp"
 #include "tests/sweep/checks.hpp"
 

@@ -2,7 +2,7 @@
 #include <numeric>
 #include <random>
 
-#include "system/row.hpp"
+#include "system/point.hpp"
 #include "system/schedule.hpp"
 #include "tests/catch.hpp"
 #include "tests/problems.hpp"
