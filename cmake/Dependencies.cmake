@@ -9,7 +9,7 @@ find_package(LAPACK REQUIRED)
 
 # SuiteSparse 5 has no CMake package.
 find_path(SUITESPARSE_INCLUDE_DIR klu.h PATH_SUFFIXES suitesparse REQUIRED)
-foreach(part btf klu umfpack spqr cholmod)
+foreach(part amd btf klu ldl umfpack spqr cholmod)
   find_library(SUITESPARSE_${part}_LIBRARY ${part} REQUIRED)
   add_library(suitesparse::${part} UNKNOWN IMPORTED)
   set_target_properties(suitesparse::${part} PROPERTIES

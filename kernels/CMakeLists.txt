@@ -17,8 +17,8 @@ qrcuda_library(linear
   SOURCES linear/abandonable.cpp linear/augmented_lu.cpp linear/band_lu.cpp linear/damped_qr.cpp
           linear/dense_lu.cpp linear/factorization.cpp linear/klu_lu.cpp linear/krylov.cpp
           linear/linear_solver.cpp linear/multifrontal.cpp linear/multigrid.cpp
-          linear/solver_pool.cpp linear/strong_diagonal.cpp
-  LINK qrcuda_system suitesparse::klu)
+          linear/solver_pool.cpp linear/sparse_ldl.cpp linear/strong_diagonal.cpp
+  LINK qrcuda_system suitesparse::amd suitesparse::klu suitesparse::ldl)
 
 qrcuda_library(scenarios SOURCES scenarios/elimination.cpp scenarios/engine.cpp LINK qrcuda_linear)
 

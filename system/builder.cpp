@@ -37,11 +37,11 @@ std::vector<Node> classify_constants(Form& form, std::vector<Index>& kept) {
     return true;
   };
   std::vector<Node> leaves(slots);
-  std::unordered_map<size_t, Index> seen;
   for (Index s = 0; s < slots; ++s) {
-    const auto [twin, is_new] = seen.try_emplace(hashes[s], s);
-    if (!is_new && same_column(s, twin->second)) {
-      leaves[s] = leaves[twin->second];
+    // A form is short enough to search.
+    const auto twin = static_cast<Index>(std::ranges::find(hashes, hashes[s]) - hashes.begin());
+    if (twin != s && same_column(s, twin)) {
+      leaves[s] = leaves[twin];
     } else if (varies[s] != 0) {
       leaves[s] = {Op::Constant, static_cast<Index>(kept.size())};
       kept.push_back(s);
@@ -58,22 +58,24 @@ std::vector<Node> classify_constants(Form& form, std::vector<Index>& kept) {
 // Merging equal columns shrinks the table, and reveals the subexpressions that use them as common.
 void merge_constants(Form& form) {
   std::vector<Index> kept;
+  kept.reserve(form.constant_slots);
   const std::vector<Node> leaves = classify_constants(form, kept);
   for (Node& node : form.nodes) {
     if (node.op == Op::Constant) node = leaves[node.argument];
   }
-  std::vector<double> constants;
-  constants.reserve(kept.size() * form.instance_count());
+  auto end = form.constants.begin();
   for (Index i = 0; i < form.instance_count(); ++i) {
-    for (const Index slot : kept) constants.push_back(form.constants_of(i)[slot]);
+    for (const Index slot : kept) *end++ = form.constants_of(i)[slot];
   }
-  form.constants = std::move(constants);
+  form.constants.erase(end, form.constants.end());
+  form.constants.shrink_to_fit();
   form.constant_slots = static_cast<Index>(kept.size());
 }
 
 template <class T>
 void join(Form& whole, const std::vector<Form*>& parts, std::vector<T> Form::*table) {
   std::vector<T>& all = whole.*table;
+  if (all.empty() && parts.size() == 1) return all.swap(parts.front()->*table);
   size_t size = all.size();
   for (const Form* part : parts) size += (part->*table).size();
   all.reserve(size);

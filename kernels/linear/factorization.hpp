@@ -99,6 +99,9 @@ std::unique_ptr<Factorization> make_klu_lu(const Matrix& matrix);
 // KLU, or UMFPACK where the factors would fill in heavily.
 std::unique_ptr<Factorization> make_sparse_lu(const Matrix& matrix);
 std::unique_ptr<Factorization> make_umfpack_lu(const Matrix& matrix);
+// LDL' of a symmetric matrix, without pivoting. It fails at a pivot of 0, or if it would fill in
+// heavily.
+std::unique_ptr<Factorization> make_sparse_ldl(const Matrix& matrix);
 // Rank-revealing, and for any shape: it solves in the least-squares sense, with zeros for the
 // columns that depend on others.
 std::unique_ptr<Factorization> make_sparse_qr(const Matrix& matrix);

@@ -22,6 +22,7 @@ Block::Block(Batch packed, Workspace& work, cpu::CpuBackend& cpu, Judge& judge)
       judge_(judge),
       free_size_(static_cast<Index>(std::ranges::count(batch.assigned, 0))),
       pass_cost_(batch.entry_count() + 100.0) {
+  linear.threads = work.threads;
   for (const Group& group : batch.groups) {
     pass_cost_ += double(batch.system->forms[group.form].nodes.size()) * (group.count() + 8) / 16;
   }

@@ -19,7 +19,7 @@ class DampedSteps : public DirectionRule {
         matrix_{block.size(), block.batch.row_start, block.batch.columns,
                 Vector(block.batch.entry_count())},
         right_side_(block.size()),
-        lu_(matrix_, block.free_size()) {}
+        lu_(matrix_, block.free_size(), only_settles) {}
 
   bool find(const Fit& fit) override {
     constexpr int most_slow_steps = 15;

@@ -133,6 +133,7 @@ Review Rescuer::review(Index number, bool has_leapt, bool is_singular) {
       return !root.is_rank_deficient && differ(block, root.x, best.x) &&
              !find_triviality(block, start, root.x, false);
     };
+    block.linear.borrow_solver(cpu_.solvers());  // With the pivots that Newton's method left.
     if (auto root = run_chain(block, Aim::NearRoot, start, allowance_ / 2, is_other))
       best = std::move(*root);
   }

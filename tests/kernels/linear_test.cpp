@@ -137,6 +137,30 @@ TEST_CASE("damped least squares by LU agrees with QR, also for a singular matrix
   }
 }
 
+TEST_CASE("damped steps without pivoting are those with it, however light the damping") {
+  std::mt19937 random(GENERATE(range(1, 6)));
+  const Index size = GENERATE(5, 60, 300), undamped = GENERATE(0, 3);
+  const Matrix matrix = random_matrix(size, random);
+  AugmentedLu quick(matrix, size - undamped, true), plain(matrix, size - undamped);
+  for (const double damping : {100.0, 1.0, 1e-3, 1e-9, 1.0}) {
+    const std::vector<double> wanted = plain.solve(counting(size), damping);
+    const std::vector<double> found = quick.solve(counting(size), damping);
+    REQUIRE(std::ssize(found) == size);
+    check_equal(found, wanted, 1e-6);
+  }
+}
+
+TEST_CASE("LDL' solves an indefinite symmetric matrix, and fails at a pivot of 0") {
+  Matrix matrix{3, {0, 2, 5, 7}, {1, 0, 0, 1, 2, 2, 1}, {1, 2, 1, -3, 4, 5, 4}};
+  const auto ldl = make_sparse_ldl(matrix);
+  std::vector<double> found(3);
+  REQUIRE(ldl->factor());
+  ldl->solve(std::vector<double>{4, 7, 23}, found);
+  check_equal(found, {1, 2, 3}, 1e-14);
+  matrix.values = {1, 0, 1, 0, 4, 0, 4};
+  CHECK_FALSE(ldl->factor());
+}
+
 TEST_CASE("a narrow band is factored as one, with rows swapped where its diagonal is weak") {
   std::mt19937 random(GENERATE(range(1, 20)));
   const Index size = 30 + Index(random() % 50), below = 1 + Index(random() % 3),
