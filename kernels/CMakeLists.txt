@@ -8,7 +8,8 @@ qrcuda_library(cpu
   LINK qrcuda_codegen qrcuda_host qrcuda_scenarios)
 # No flag here changes a value; without the first two, calls and conditions do not vectorise.
 set_source_files_properties(cpu/machine.cpp cpu/scenario_engine.cpp PROPERTIES
-  COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-funroll-loops")
+  COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+set_property(SOURCE cpu/machine.cpp APPEND PROPERTY COMPILE_OPTIONS -funroll-loops)
 # It reads the same numbers as vectors and one by one.
 set_property(SOURCE cpu/scenario_engine.cpp APPEND PROPERTY
   COMPILE_OPTIONS -fno-strict-aliasing -Wno-psabi)

@@ -37,10 +37,11 @@ double Probe::doubt(Index first, Index last, std::span<const double> point,
       const double correction = linear_.direction[j];
       if (slope == 0 || !std::isfinite(linear_.at.point[j])) continue;
       // An intermediate has gone where its definition took it.
-      add_to_probe(
-          slope, correction, shift[j],
-          batch.assigned[j] == 0 ? push(j) : point[j] - linear_.at.point[j] - correction - shift[j],
-          expected, activity, stirred);
+      const double pushed =
+          batch.assigned[j] == 0 ? push(j) : point[j] - linear_.at.point[j] - correction - shift[j];
+      expected += slope * pushed;
+      activity += std::fabs(slope) * probe_move(correction, shift[j], pushed);
+      stirred += std::fabs(slope * correction);
     }
     worst = worse(
         worst, probe_doubt(found[i] - expected, activity, stirred, linear_.scales.size[i], level_));

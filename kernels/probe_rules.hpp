@@ -28,16 +28,15 @@ inline double probe_push(double value, double correction, double shift) {
   return copysign(3 * fabs(correction) + 1000 * fabs(shift), correction + shift);
 }
 
-// Adds an entry to what the linear model says of its row: the residual that it expects at the
-// probe, from the target on; the most that all the moves could change the row by; and the
-// corrections alone.
-inline void add_to_probe(double slope, double correction, double shift, double push,
-                         double& expected, double& activity, double& stirred) {
-  expected += slope * push;
-  activity += fabs(slope) * (fabs(correction) + fabs(shift) + fabs(push));
-  stirred += fabs(slope * correction);
+// The most that a variable moves on its way to the probe.
+inline double probe_move(double correction, double shift, double push) {
+  return fabs(correction) + fabs(shift) + fabs(push);
 }
 
+// What the linear model says of a row is summed over its entries: the residual that it `expected`
+// at the probe is the target and each slope times its push; the `activity` is each slope's
+// magnitude times its move; and it is `stirred` by the magnitudes of slope times correction.
+//
 // A row passes if this is at most 1. One without terms holds exactly, unless it is stirred. Where
 // the activity is too small for curvature to show, old factors may be a little off.
 inline double probe_doubt(double missed, double activity, double stirred, double size,

@@ -56,15 +56,15 @@ inline bool is_better(StepChoice candidate, StepChoice choice, StepGoal goal, bo
 // stops a little short, since functions are often undefined or flat on the bound itself.
 inline double bounded_step(double x, double step, double lower, double upper) {
   const double target = x + step;
-  if (!(target < lower || target > upper)) return target;
-  const double bound = target < lower ? lower : upper;
-  return fabs(target - bound) <= 1e-3 * fabs(x - bound) ? bound : fma(0.01, x - bound, bound);
+  const double raised = target < lower ? lower : target;
+  const double inside = raised > upper ? upper : raised;
+  return fabs(target - inside) > 1e-3 * fabs(x - inside) ? fma(0.01, x - inside, inside) : inside;
 }
 
 // A correction in nominals, unless it is small beside its own variable. A concentration of 1e-30
 // shows up only here.
 inline double unsettled_change(double value, double step, double nominal) {
-  return fabs(step) <= 1e-6 * fabs(value) ? 0 : fabs(step) / nominal;
+  return fabs(step) <= 1e-6 * fabs(value) ? 0 : fabs(step) * (1 / nominal);
 }
 
 // From 0.5 to 1 in magnitude, with either sign, and always the same for one number.

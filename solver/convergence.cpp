@@ -6,6 +6,19 @@
 
 namespace qrcuda {
 
+namespace {
+
+bool is_at_rounding(const Errors& errors, const Options& options) {
+  return errors.strict <= rounding_level(options.tolerance);
+}
+
+}  // namespace
+
+bool StoppingRule::is_ripe(const Errors& errors, const Options& options) {
+  return is_at_rounding(errors, options) ||
+         (errors.strict <= options.tolerance && errors.correction <= options.step_tolerance);
+}
+
 StoppingRule::Advice StoppingRule::advise(const Errors& errors, double norm, bool is_regular,
                                           const Options& options) {
   constexpr int most_probes = 2;
@@ -13,12 +26,9 @@ StoppingRule::Advice StoppingRule::advise(const Errors& errors, double norm, boo
   constexpr double noisy_correction = 1e-3;
   const bool is_gaining = errors.unsettled < 0.95 * std::exchange(unsettled_, errors.unsettled);
   const bool is_falling = norm < 0.25 * std::exchange(norm_, norm);
-  const bool is_at_rounding = errors.strict <= rounding_level(options.tolerance);
-  const bool is_small =
-      errors.strict <= options.tolerance && errors.correction <= options.step_tolerance;
-  if (is_at_rounding || is_small) {
+  if (is_ripe(errors, options)) {
     if (is_regular && probes_++ < most_probes) return Advice::Probe;
-    if (is_at_rounding || is_regular) return Advice::Stop;
+    if (is_at_rounding(errors, options) || is_regular) return Advice::Stop;
   }
   small_steps_ = errors.residual <= options.tolerance ? small_steps_ + 1 : 0;
   const bool is_stuck = errors.correction <= noisy_correction && !is_gaining && !is_falling;

@@ -29,6 +29,8 @@ class StoppingRule {
   // `norm` is any squared norm of the residuals.
   Advice advise(const Errors& errors, double norm, bool is_regular, const Options& options);
 
+  // Whether a regular block takes no further step, whatever its norm and its weighted residuals.
+  static bool is_ripe(const Errors& errors, const Options& options);
   // Whether a search that ends with these errors is worth a closer look.
   static bool is_near(const Errors& errors, const Options& options) {
     return errors.residual <= 100 * options.tolerance;

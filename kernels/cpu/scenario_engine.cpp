@@ -54,16 +54,22 @@ struct Alone {
 
   double* operator[](int slot) const { return slots[slot].lanes(); }
   Pack& pack(int slot) const { return reinterpret_cast<Pack&>(slots[slot]); }
+  bool has_zero(int slot) const {
+    const auto zeros = (slots[slot].low == 0) | (slots[slot].high == 0);
+    return (zeros[0] | zeros[1] | zeros[2] | zeros[3]) != 0;
+  }
   double* scalar(int item) const { return scalars + ptrdiff_t{item} * lanes; }
   // A large model's slots are far from the processor, and are used in an order it cannot guess.
   // GCC drops a call that only prefetches, unless it is inlined first.
-  [[gnu::always_inline]] void look_ahead(const Program& program, int now) const {
+  [[gnu::always_inline]] void look_ahead(const Program& program, int now, int apart) const {
     constexpr int distance = 12;
     if (is_cached || now + distance >= program.depth_start[program.depths]) return;
     const Operation& later = program.operations[now + distance];
     __builtin_prefetch(slots + later.source);
     __builtin_prefetch(slots + std::max(later.factor, 0));
     __builtin_prefetch(slots + later.target);
+    if (apart != 0) __builtin_prefetch(slots + later.source + apart);
+    if (apart != 0) __builtin_prefetch(slots + later.target + apart);
     for (int term = later.first_term; term < later.last_term; ++term) {
       __builtin_prefetch(slots + program.terms[term].left);
       __builtin_prefetch(slots + program.terms[term].right);

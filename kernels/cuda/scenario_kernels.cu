@@ -12,8 +12,9 @@ struct Warps {
 
   __device__ double* operator[](long long slot) const { return slots + slot * device_width; }
   __device__ double& pack(int slot) const { return *(*this)[slot]; }
+  __device__ bool has_zero(int slot) const { return pack(slot) == 0; }
   __device__ double* scalar(long long item) const { return scalars + item * device_width; }
-  __device__ void look_ahead(const Program& /*program*/, int /*now*/) const {}
+  __device__ void look_ahead(const Program& /*program*/, int /*now*/, int /*apart*/) const {}
   __device__ void sync() const { __syncthreads(); }
 
   // In a fixed order, so a result is the same in every run.

@@ -176,7 +176,10 @@ class Writer {
         terms_[i].push_back({known.slot, solution(known.position)});
       forward[i - first] = at_.residual + pivots_.row_at[i];
       if (lower_[i].empty()) continue;  // No other row needs it, so its terms can wait.
-      forward[i - first] = emit(result_.solve, forward[i - first], terms_[i], at_.one);
+      if (!terms_[i].empty()) {
+        forward[i - first] =
+            emit(result_.solve, forward[i - first], terms_[i], at_.one, at_.origin + partials_++);
+      }
       for (const Entry below : lower_[i])
         terms_[below.position].push_back({below.slot, forward[i - first]});
     }
@@ -199,6 +202,7 @@ class Writer {
   std::vector<std::vector<Entry>> lower_;           // By column.
   std::vector<std::vector<Entry>> before_, after_;  // By row: of blocks solved before, and of U.
   std::vector<int> inverse_pivot_;
+  int partials_ = 0;
   Elimination result_;
 };
 

@@ -30,8 +30,9 @@ struct Elimination {
 enum class Ordering { LeastWork, LeastDepth };
 
 // Chooses pivots for a matrix whose rows and columns are scaled. Entry k lies in slot
-// `entry_slots[k]`; the solve goes from at.residual to at.correction. Empty if the matrix is
-// singular; throws std::length_error if its factors would cost too much to spell out.
+// `entry_slots[k]`; the solve is that of Slots, and has the vector on the right of each term. Empty
+// if the matrix is singular; throws std::length_error if its factors would cost too much to spell
+// out.
 std::optional<Elimination> plan_elimination(const linear::Matrix& matrix,
                                             std::span<const int> entry_slots, const Slots& at,
                                             Ordering ordering);

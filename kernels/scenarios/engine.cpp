@@ -8,8 +8,8 @@ namespace qrcuda::scenarios {
 Plan::Plan(const Batch& of, const Box& limits) : batch(of), box(limits) {
   const auto take = [&](int slots) { return std::exchange(at.count, at.count + slots); };
   at.point = take(batch.point_size());
-  for (int* array : {&at.origin, &at.residual, &at.size, &at.floored_size, &at.weight, &at.scale,
-                     &at.correction}) {
+  for (int* array : {&at.residual, &at.correction, &at.origin, &at.target, &at.shift, &at.scale,
+                     &at.size, &at.floored_size, &at.weight}) {
     *array = take(batch.size());
   }
   at.jacobian = take(batch.entry_count());

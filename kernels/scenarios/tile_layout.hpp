@@ -44,10 +44,12 @@ enum Scalar {
   ScalarCount
 };
 
-// The first slot of each array.
+// The first slot of each array. A solve goes from the residuals to the correction, which is minus
+// the Newton step, and keeps its partial results in the origin. The next three arrays lie in the
+// same way, so that one pass also finds the probe's shift from its targets.
 struct Slots {
-  int point, origin, residual, size, floored_size, weight, scale, jacobian, correction, zero, one,
-      count;
+  int point, residual, correction, origin, target, shift, scale, size, floored_size, weight,
+      jacobian, zero, one, count;
 };
 
 // Scenarios share all this. The point has the unknowns, the inputs, and then other known values.
@@ -68,18 +70,20 @@ struct Layout {
 
 enum Phase {
   Predict,  // Moves to a start, and along its tangents.
-  Factor,   // After the Jacobian has been evaluated: scales, factors, and measures the residuals.
-  MeasureNorm,  // After the residuals have been evaluated.
+  Factor,   // After the Jacobian has been evaluated.
+  // Solves for the Newton correction and the probe's shift, and measures all that is needed to
+  // tell whether to probe.
+  Correct,
+  Weigh,        // The rows, for a step or a check, and measures the residuals with those weights.
+  MeasureNorm,  // With the last weights, after the residuals have been evaluated.
   FirstTrial,   // Keeps the point as the origin, and steps from there.
   NextTrial,    // Steps from the origin.
   Tangent,      // The correction becomes minus the derivative for one input.
-  Correct,      // Solves for the Newton correction, and measures it.
-  CheckSolve,   // Measures the last solve's backward error.
-  // The test of probe_rules.hpp, after Correct. It overwrites what Factor found but the factors.
+  CheckSolve,   // Measures the last solve and its backward error.
+  // The test of probe_rules.hpp, after Correct. It overwrites the weights.
   AimProbe,
-
   MeasureProbe,  // After the residuals have been evaluated there.
-  LeaveProbe,    // Goes back, and takes the correction.
+  LeaveProbe,    // Goes to where the correction leads, if it had a length when aiming.
 };
 
 // The argument of the device's kernels; blockIdx.x counts the chosen tiles.

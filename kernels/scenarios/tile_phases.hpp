@@ -6,7 +6,8 @@
 // A Team shares out the rows: its `member` takes every `members`-th, for `lanes` of the scenarios.
 // team[slot] and team.scalar(k) point to this member's lanes. sync() waits for the whole team, and
 // reduce() combines its members' partial results into the scalars. pack() gives a slot's lanes as
-// one number, for the innermost loops. look_ahead() may fetch what a later operation needs.
+// one number, for the innermost loops, and has_zero() tells whether any is 0. look_ahead() may
+// fetch what a later operation needs.
 #ifndef QRCUDA_PROBE_RULES
 #include "kernels/probe_rules.hpp"
 #endif
@@ -100,19 +101,35 @@ void find_row_norm(Team& team, const Layout& t, int row, double* row_norm) {
   }
 }
 
-template <class Team>
-void add_sizes_of_intermediates(Team& team, const Layout& t, int row) {
-  for (int k = t.row_start[row]; k < t.row_start[row + 1] && t.stages > 0; ++k) {
-    const int j = t.columns[k];
-    if (j == row || j < t.free_count || j >= t.unknowns) continue;
-    QRCUDA_EACH_LANE team[t.at.size + row][l] +=
-        fabs(team[t.at.jacobian + k][l]) * team[t.at.size + j][l];
+// Calls visit(row) for the intermediates, each after those that it uses.
+template <class Team, class Visit>
+void each_intermediate(Team& team, const Layout& t, const Visit& visit) {
+  for (int stage = 0; stage < t.stages; ++stage) {
+    for (int k = t.stage_start[stage] + team.member; k < t.stage_start[stage + 1];
+         k += team.members) {
+      visit(t.intermediates[k]);
+    }
+    team.sync();
   }
+}
+
+template <class Team>
+void add_sizes_of_intermediates(Team& team, const Layout& t) {
+  const auto add_to = [&](int row) {
+    for (int k = t.row_start[row]; k < t.row_start[row + 1]; ++k) {
+      const int j = t.columns[k];
+      if (j == row || j < t.free_count || j >= t.unknowns) continue;
+      QRCUDA_EACH_LANE team[t.at.size + row][l] +=
+          fabs(team[t.at.jacobian + k][l]) * team[t.at.size + j][l];
+    }
+  };
+  each_intermediate(team, t, add_to);
+  for (int row = team.member; row < t.free_count && t.stages > 0; row += team.members) add_to(row);
 }
 
 // As kernels/scaling.cpp does it.
 template <class Team>
-void scale(Team& team, const Layout& t) {
+void weigh(Team& team, const Layout& t) {
   double row_norm[Team::lanes];
   for (int j = team.member; j < t.unknowns; j += team.members) {
     const double* x = team[t.at.point + j];
@@ -120,20 +137,14 @@ void scale(Team& team, const Layout& t) {
     const double nominal = t.nominal[j];
     QRCUDA_EACH_LANE scale[l] = j < t.free_count ? variable_scale(x[l], nominal) : 0;
   }
-  for (int stage = 0; stage < t.stages; ++stage) {
-    team.sync();
-    for (int k = t.stage_start[stage] + team.member; k < t.stage_start[stage + 1];
-         k += team.members) {
-      find_row_norm(team, t, t.intermediates[k], row_norm);
-      QRCUDA_EACH_LANE team[t.at.scale + t.intermediates[k]][l] = row_norm[l];
-      QRCUDA_EACH_LANE team[t.at.weight + t.intermediates[k]][l] = intermediate_weight(row_norm[l]);
-      add_sizes_of_intermediates(team, t, t.intermediates[k]);
-    }
-  }
   team.sync();
+  each_intermediate(team, t, [&](int row) {
+    find_row_norm(team, t, row, row_norm);
+    QRCUDA_EACH_LANE team[t.at.scale + row][l] = row_norm[l];
+    QRCUDA_EACH_LANE team[t.at.weight + row][l] = intermediate_weight(row_norm[l]);
+  });
   for (int row = team.member; row < t.free_count; row += team.members) {
     find_row_norm(team, t, row, row_norm);
-    add_sizes_of_intermediates(team, t, row);
     const double* size = team[t.at.size + row];
     double* floored = team[t.at.floored_size + row];
     double* weight = team[t.at.weight + row];
@@ -145,18 +156,23 @@ void scale(Team& team, const Layout& t) {
   }
 }
 
-template <class Team>
-void replay(Team& team, const Program& program) {
+// A solve may take a second vector along, whose slots are `apart` from the first one's.
+template <bool has_second = false, class Team>
+void replay(Team& team, const Program& program, int apart = 0) {
   for (int depth = 0; depth < program.depths; ++depth) {
     team.sync();
     for (int k = program.depth_start[depth] + team.member; k < program.depth_start[depth + 1];
          k += team.members) {
       const Operation operation = program.operations[k];
-      team.look_ahead(program, k);
+      team.look_ahead(program, k, apart);
       auto value = team.pack(operation.source);
+      auto second = team.pack(operation.source + apart);
       for (int term = operation.first_term; term < operation.last_term; ++term) {
-        value = value - team.pack(program.terms[term].left) * team.pack(program.terms[term].right);
+        const auto& left = team.pack(program.terms[term].left);
+        value = value - left * team.pack(program.terms[term].right);
+        if (has_second) second = second - left * team.pack(program.terms[term].right + apart);
       }
+      if (has_second) team.pack(operation.target + apart) = second * team.pack(operation.factor);
       team.pack(operation.target) =
           operation.factor == pivot ? 1 / value : value * team.pack(operation.factor);
     }
@@ -165,22 +181,33 @@ void replay(Team& team, const Program& program) {
 }
 
 template <class Team>
+void set_targets(Team& team, const Layout& t) {
+  const double level = team.scalar(Level)[0];
+  Worst<Team> strict;
+  for (int row = team.member; row < t.free_count; row += team.members) {
+    const double* residual = team[t.at.residual + row];
+    const double* size = team[t.at.size + row];
+    double* target = team[t.at.target + row];
+    QRCUDA_EACH_LANE target[l] = probe_target(row, residual[l], size[l], level);
+    QRCUDA_EACH_LANE strict.note(l, relative_error(residual[l], size[l]));
+  }
+  strict.report(team, StrictResidual);
+}
+
+template <class Team>
 void measure_residuals(Team& team, const Layout& t) {
   double norm[Team::lanes] = {};
-  Worst<Team> worst, strict;
+  Worst<Team> worst;
   for (int row = team.member; row < t.free_count; row += team.members) {
     const double* residual = team[t.at.residual + row];
     const double* weight = team[t.at.weight + row];
-    const double* size = team[t.at.size + row];
     const double* floored = team[t.at.floored_size + row];
     // As one loop, GCC does not vectorize these.
     QRCUDA_EACH_LANE norm[l] += (weight[l] * residual[l]) * (weight[l] * residual[l]);
     QRCUDA_EACH_LANE worst.note(l, relative_error(residual[l], floored[l]));
-    QRCUDA_EACH_LANE strict.note(l, relative_error(residual[l], size[l]));
   }
   team.reduce(norm, Norm);
   worst.report(team, WorstResidual);
-  strict.report(team, StrictResidual);
 }
 
 // The backward error, in two parts.
@@ -211,12 +238,10 @@ void measure_correction(Team& team, const Layout& t) {
   for (int j = team.member; j < t.free_count; j += team.members) {
     const double* x = team[t.at.point + j];
     const double* correction = team[t.at.correction + j];
-    const double* scale = team[t.at.scale + j];
     const double nominal = t.nominal[j];
-
     QRCUDA_EACH_LANE {
       const double change = fabs(correction[l]);
-      worst.note(l, change / scale[l]);
+      worst.note(l, change / variable_scale(x[l], nominal));
       unsettled.note(l, unsettled_change(x[l], change, nominal));
     }
   }
@@ -225,12 +250,12 @@ void measure_correction(Team& team, const Layout& t) {
 }
 
 template <class Team>
-void step(Team& team, const Layout& t, int corrections, bool is_first) {
+void step(Team& team, const Layout& t, bool is_first) {
   const double* length = team.scalar(Length);
   for (int j = team.member; j < t.unknowns; j += team.members) {
     double* x = team[t.at.point + j];
     double* origin = team[t.at.origin + j];
-    const double* correction = team[corrections + j];
+    const double* correction = team[t.at.correction + j];
     const double lower = t.lower[j];
     const double upper = t.upper[j];
     if (is_first) QRCUDA_EACH_LANE origin[l] = x[l];
@@ -240,62 +265,87 @@ void step(Team& team, const Layout& t, int corrections, bool is_first) {
   }
 }
 
-// Afterwards the origin is the point, the scales have minus its Newton correction, the floored
-// sizes have the targets, the correction is the shift, and the weights are the pushes.
+// Afterwards the origin is where the correction leads, the weights are the pushes, and the scales
+// are the moves. For an intermediate, the weight is its last value.
 template <class Team>
 void aim_probe(Team& team, const Layout& t) {
-  const double* level = team.scalar(Level);
+  const double* length = team.scalar(Length);
   for (int j = team.member; j < t.unknowns; j += team.members) {
-    team.pack(t.at.origin + j) = team.pack(t.at.point + j);
-    team.pack(t.at.scale + j) = team.pack(t.at.correction + j);
-    if (j >= t.free_count) continue;
-    double* residual = team[t.at.residual + j];
-    double* target = team[t.at.floored_size + j];
-    const double* size = team[t.at.size + j];
-    QRCUDA_EACH_LANE target[l] = residual[l] = probe_target(j, residual[l], size[l], level[l]);
+    double *x = team[t.at.point + j], *origin = team[t.at.origin + j];
+    double *push = team[t.at.weight + j], *move = team[t.at.scale + j];
+    const double *negated = team[t.at.correction + j], *shift = team[t.at.shift + j];
+    const double lower = t.lower[j], upper = t.upper[j];
+    double corrected[Team::lanes];
+    QRCUDA_EACH_LANE corrected[l] = bounded_step(x[l], -negated[l], lower, upper);
+    QRCUDA_EACH_LANE origin[l] = length[l] == 0 ? x[l] : corrected[l];
+    if (j >= t.free_count) {
+      team.pack(t.at.weight + j) = team.pack(t.at.point + j);
+      continue;
+    }
+    QRCUDA_EACH_LANE {
+      const double pushed = probe_push(x[l], -negated[l], shift[l]);
+      move[l] = probe_move(negated[l], shift[l], pushed);
+      x[l] = corrected[l] + (shift[l] + pushed);
+      push[l] = pushed;
+    }
   }
-  replay(team, t.solve);
-  for (int j = team.member; j < t.free_count; j += team.members) {
-    double* x = team[t.at.point + j];
-    double* push = team[t.at.weight + j];
-    const double* negated = team[t.at.scale + j];
-    const double* shift = team[t.at.correction + j];
-    const double lower = t.lower[j];
-    const double upper = t.upper[j];
-    QRCUDA_EACH_LANE push[l] = probe_push(x[l], -negated[l], shift[l]);
-    QRCUDA_EACH_LANE x[l] = bounded_step(x[l], -negated[l], lower, upper) + (shift[l] + push[l]);
+}
+
+// An intermediate has gone where its definition took it.
+template <class Team>
+void follow_intermediates(Team& team, const Layout& t) {
+  for (int j = t.free_count + team.member; j < t.unknowns; j += team.members) {
+    double *push = team[t.at.weight + j], *move = team[t.at.scale + j];
+    const double *negated = team[t.at.correction + j], *shift = team[t.at.shift + j];
+    QRCUDA_EACH_LANE {
+      push[l] = team[t.at.point + j][l] - push[l] - (shift[l] - negated[l]);
+      move[l] = probe_move(negated[l], shift[l], push[l]);
+    }
+  }
+  team.sync();
+}
+
+// It matters only to a row of size 0.
+template <class Team>
+void find_stirring(Team& team, const Layout& t, int row, double* stirred) {
+  if (!team.has_zero(t.at.size + row)) return;
+  for (int k = t.row_start[row]; k < t.row_start[row + 1]; ++k) {
+    if (t.columns[k] >= t.unknowns) continue;
+    const double* negated = team[t.at.correction + t.columns[k]];
+    QRCUDA_EACH_LANE stirred[l] += fabs(team[t.at.jacobian + k][l] * negated[l]);
   }
 }
 
 template <class Team>
 void measure_probe(Team& team, const Layout& t) {
-  // An intermediate has gone where its definition took it.
-  for (int j = t.free_count + team.member; j < t.unknowns; j += team.members) {
-    team.pack(t.at.weight + j) = team.pack(t.at.point + j) - team.pack(t.at.origin + j) -
-                                 (team.pack(t.at.correction + j) - team.pack(t.at.scale + j));
-  }
-  team.sync();
+  follow_intermediates(team, t);
   const double level = team.scalar(Level)[0];
   Worst<Team> worst;
   for (int i = team.member; i < t.unknowns; i += team.members) {
-    double expected[Team::lanes], activity[Team::lanes] = {}, stirred[Team::lanes] = {};
-    QRCUDA_EACH_LANE expected[l] = team[t.at.floored_size + i][l];
+    double pushed[Team::lanes] = {}, activity[Team::lanes] = {}, stirred[Team::lanes] = {};
+    find_stirring(team, t, i, stirred);
     for (int k = t.row_start[i]; k < t.row_start[i + 1]; ++k) {
       const int j = t.columns[k];
       if (j >= t.unknowns) continue;
       const double* slope = team[t.at.jacobian + k];
-      const double* negated = team[t.at.scale + j];
-      const double* shift = team[t.at.correction + j];
-      const double* push = team[t.at.weight + j];
-      QRCUDA_EACH_LANE add_to_probe(slope[l], negated[l], shift[l], push[l], expected[l],
-                                    activity[l], stirred[l]);
+      const double *push = team[t.at.weight + j], *move = team[t.at.scale + j];
+      QRCUDA_EACH_LANE {
+        pushed[l] += slope[l] * push[l];
+        activity[l] += fabs(slope[l]) * move[l];
+      }
     }
-    const double* found = team[t.at.residual + i];
+    const double *found = team[t.at.residual + i], *target = team[t.at.target + i];
     const double* size = team[t.at.size + i];
-    QRCUDA_EACH_LANE worst.note(
-        l, probe_doubt(found[l] - expected[l], activity[l], stirred[l], size[l], level));
+    QRCUDA_EACH_LANE worst.note(l, probe_doubt(found[l] - (target[l] + pushed[l]), activity[l],
+                                               stirred[l], size[l], level));
   }
   worst.report(team, Doubt);
+}
+
+template <class Team>
+void leave_probe(Team& team, const Layout& t) {
+  for (int j = team.member; j < t.unknowns; j += team.members)
+    team.pack(t.at.point + j) = team.pack(t.at.origin + j);
 }
 
 // Puts the Jacobian's column for an input in the place of the residuals.
@@ -314,19 +364,20 @@ template <class Team>
 void run_phase(Team& team, const Layout& t, int phase, int input) {
   switch (phase) {
     case Predict: return predict(team, t);
-    case Factor:
-      scale(team, t);
-      measure_residuals(team, t);  // While the weights are in the cache.
-      return replay(team, t.factor);
+    case Factor: add_sizes_of_intermediates(team, t); return replay(team, t.factor);
+    case Correct:
+      set_targets(team, t);
+      replay<true>(team, t.solve, t.at.target - t.at.residual);
+      return measure_correction(team, t);
+    case Weigh: weigh(team, t); [[fallthrough]];
     case MeasureNorm: return measure_residuals(team, t);
     case FirstTrial:
-    case NextTrial: return step(team, t, t.at.correction, phase == FirstTrial);
-    case Tangent: load_input_column(team, t, input); [[fallthrough]];
-    case Correct: replay(team, t.solve); return measure_correction(team, t);
+    case NextTrial: return step(team, t, phase == FirstTrial);
+    case Tangent: load_input_column(team, t, input); return replay(team, t.solve);
     case AimProbe: return aim_probe(team, t);
-    case LeaveProbe: return step(team, t, t.at.scale, false);
     case MeasureProbe: return measure_probe(team, t);
-    default: return measure_remainder(team, t);
+    case LeaveProbe: return leave_probe(team, t);
+    default: measure_correction(team, t); return measure_remainder(team, t);
   }
 }
 

@@ -23,6 +23,8 @@ class Lockstep {
 
   // A scenario whose probe leaves doubt gets one more round, with fresh factors.
   Corrections run(FunctionRef<bool()> should_stop) && {
+    for (int k = 0; k < count() || k % engine_.width != 0; ++k)
+      engine_.scalar(k, Level) = rounding_level(options_.tolerance);
     for (int round = 0; round < 2 && has(Ending::Open); ++round) {
       iterate(should_stop);
       std::ranges::replace(endings_, Ending::Open, Ending::Hard);
@@ -66,6 +68,7 @@ class Lockstep {
       engine_.run(Correct);
       // Most need only their first factors, and the probe shows whether those were sound.
       is_checked_ = is_fresh_ && factorizations_++ > 0;
+      if (is_fresh_) weigh();
       if (is_checked_) engine_.run(CheckSolve);
       wants_fresh_ = false;
       for (int k = 0; k < count(); ++k) engine_.scalar(k, Length) = is_open(k) ? advise(k) : 0;
@@ -77,6 +80,22 @@ class Lockstep {
     }
   }
 
+  Errors errors_of(int k) {
+    const auto item = [&](Scalar which) { return engine_.scalar(k, which); };
+    return {item(WorstResidual), item(WorstCorrection), item(WorstUnsettled), item(StrictResidual)};
+  }
+
+  // In a fine sweep most predictions go straight to the probe, which needs no weights.
+  void weigh() {
+    bool is_needed = is_checked_;
+    for (int k = 0; k < count(); ++k) {
+      if (!is_open(k)) continue;
+      is_needed = is_needed || !StoppingRule::is_ripe(errors_of(k), options_);
+      engine_.scalar(k, Norm) = engine_.scalar(k, WorstResidual) = 0;
+    }
+    if (is_needed) engine_.run(Weigh);
+  }
+
   // Returns the length of the step to take.
   double advise(int k) {
     const auto item = [&](Scalar which) { return engine_.scalar(k, which); };
@@ -85,8 +104,7 @@ class Lockstep {
         (is_checked_ && !has_small_backward_error(engine_, k)))
       return end(k, Ending::PoorPivots);
     Scenario& scenario = scenarios_[k];
-    const Errors errors{item(WorstResidual), item(WorstCorrection), item(WorstUnsettled),
-                        item(StrictResidual)};
+    const Errors errors = errors_of(k);
     scenario.recent_norm = std::exchange(scenario.norm, item(Norm));
     worst_error_ = worse(worst_error_, worse(errors.strict / options_.tolerance,
                                              errors.correction / options_.step_tolerance));
@@ -106,13 +124,12 @@ class Lockstep {
   // As the driver does it. A solved scenario that shares a tile keeps its point.
   void probe() {
     choose(Ending::Near);
-    for (int k = 0; k < count() || k % engine_.width != 0; ++k)
-      engine_.scalar(k, Level) = rounding_level(options_.tolerance);
+    for (int k = 0; k < count(); ++k)
+      engine_.scalar(k, Length) = endings_[k] == Ending::Near ? 1 : 0;
     engine_.run(AimProbe);
     engine_.evaluate(false);
     engine_.run(MeasureProbe);
     for (int k = 0; k < count(); ++k) {
-      engine_.scalar(k, Length) = endings_[k] == Ending::Near ? 1 : 0;
       if (endings_[k] != Ending::Near) continue;
       endings_[k] = Proposal{.doubt = engine_.scalar(k, Doubt)}.is_confirmed() ? Ending::Solved
                                                                                : Ending::Open;

@@ -139,6 +139,7 @@ class PredictorCorrector {
     if (!scenarios_.sensitivities.empty()) {
       engine_.evaluate(true);
       engine_.run(scenarios::Factor);
+      engine_.run(scenarios::Weigh);
     }
     const std::vector<int> slots = run_of_slots(plan_.at.correction, batch_.size());
     for (int input = 0; input < batch_.input_count; ++input) {

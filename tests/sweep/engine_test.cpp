@@ -47,9 +47,10 @@ TEST_CASE("replayed pivots solve random sparse systems, depth by depth") {
   const int entries = a.row_start.back();
   const scenarios::Slots at{.residual = entries,
                             .correction = entries + n,
-                            .zero = entries + 2 * n,
-                            .one = entries + 2 * n + 1,
-                            .count = entries + 2 * n + 2};
+                            .origin = entries + 2 * n,
+                            .zero = entries + 3 * n,
+                            .one = entries + 3 * n + 1,
+                            .count = entries + 3 * n + 2};
   std::vector<int> entry_slots(entries);
   std::iota(entry_slots.begin(), entry_slots.end(), 0);
   const scenarios::Elimination plan =
@@ -82,8 +83,12 @@ TEST_CASE("a team eliminates a chain as a tree") {
   }
   std::vector<int> entry_slots(a.columns.size());
   std::iota(entry_slots.begin(), entry_slots.end(), 0);
-  const scenarios::Slots at{
-      .residual = 3 * n, .correction = 4 * n, .zero = 5 * n, .one = 5 * n + 1, .count = 5 * n + 2};
+  const scenarios::Slots at{.residual = 3 * n,
+                            .correction = 4 * n,
+                            .origin = 5 * n,
+                            .zero = 6 * n,
+                            .one = 6 * n + 1,
+                            .count = 6 * n + 2};
   const auto depths = [&](scenarios::Ordering ordering) {
     const auto plan = scenarios::plan_elimination(a, entry_slots, at, ordering).value();
     return by_depth(plan.factor, plan.slot_count).depth_start.size();
