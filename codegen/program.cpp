@@ -6,6 +6,25 @@
 
 namespace qrcuda::codegen {
 
+Program pruned(std::span<const Instruction> code, std::vector<Value> outputs) {
+  Flags needed(code.size(), 0);
+  for (const Value output : outputs) needed[output] = 1;
+  for (size_t value = code.size(); value-- > 0;) {
+    for (const Value input : code[value].operands()) needed[input] |= needed[value];
+  }
+  Program program;
+  std::vector<Value> renumbered(code.size(), 0);
+  for (size_t value = 0; value < code.size(); ++value) {
+    if (needed[value] == 0) continue;
+    renumbered[value] = static_cast<Value>(program.code.size());
+    program.code.push_back(code[value]);
+    for (Value& input : program.code.back().inputs) input = renumbered[input];
+  }
+  for (Value& output : outputs) output = renumbered[output];
+  program.outputs = std::move(outputs);
+  return program;
+}
+
 Program residual_program(const Form& form, SharedConstants shared) {
   ProgramBuilder builder;
   const Value residual = builder.add_form(form, shared);

@@ -30,6 +30,9 @@ struct Program {
   std::vector<Value> outputs;
 };
 
+// Keeps only what the outputs need.
+Program pruned(std::span<const Instruction> code, std::vector<Value> outputs);
+
 // Inlined shared constants fold further; loaded ones leave the code valid when they change.
 enum class SharedConstants { Inline, Load };
 

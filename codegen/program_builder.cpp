@@ -59,25 +59,6 @@ Flags ProgramBuilder::dependents(const Flags& slots, Value last) const {
   return depends;
 }
 
-Program ProgramBuilder::finish(std::vector<Value> outputs) const {
-  Flags needed(code_.size(), 0);
-  for (const Value output : outputs) needed[output] = 1;
-  for (size_t value = code_.size(); value-- > 0;) {
-    for (const Value input : code_[value].operands()) needed[input] |= needed[value];
-  }
-  Program program;
-  std::vector<Value> renumbered(code_.size(), 0);
-  for (size_t value = 0; value < code_.size(); ++value) {
-    if (needed[value] == 0) continue;
-    renumbered[value] = static_cast<Value>(program.code.size());
-    program.code.push_back(code_[value]);
-    for (Value& input : program.code.back().inputs) input = renumbered[input];
-  }
-  for (Value& output : outputs) output = renumbered[output];
-  program.outputs = std::move(outputs);
-  return program;
-}
-
 Value& ProgramBuilder::entry_for(const Instruction& instruction) {
   // Adding 0 makes -0 and 0 alike, as they compare.
   auto hash =

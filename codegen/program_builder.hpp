@@ -26,6 +26,7 @@ class ProgramBuilder {
   // The form's value, optionally with `replacement` in place of a variable slot.
   Value add_form(const Form& form, SharedConstants shared, Index slot = -1, Value replacement = 0);
 
+  size_t size() const { return code_.size(); }
   Instruction operator[](Value value) const { return code_[value]; }
   bool is_literal(Value value, double number) const {
     return code_[value].op == Op::Literal && code_[value].number == number;
@@ -33,8 +34,7 @@ class ProgramBuilder {
   // For each value up to `last`: whether it uses one of these variable slots.
   Flags dependents(const Flags& slots, Value last) const;
 
-  // Keeps only what the outputs need.
-  Program finish(std::vector<Value> outputs) const;
+  Program finish(std::vector<Value> outputs) const { return pruned(code_, std::move(outputs)); }
 
  private:
   Value& entry_for(const Instruction& instruction);

@@ -89,17 +89,23 @@ constexpr int instances_per_register = tile_size / scenario_width;
 struct GroupWork {
   const Group& group;
   const Form& form;
-  const Tape &residual, &gradient;
+  const SharedCalls::Work& shared;
 };
 
 template <class Pack>
-void load(const GroupWork& work, const Pack* point, size_t first, int count, Machine& machine) {
+void gather(const Pack* from, const Index* places, int count, double* to) {
+  for (int i = 0; i < count; ++i) copy(from[places[i]], reinterpret_cast<Pack*>(to)[i]);
+}
+
+template <class Pack>
+void load(const GroupWork& work, const Pack* point, const Pack* cells, size_t first, int count,
+          Machine& machine) {
   const size_t stride = work.group.rows.size();
-  for (Index slot = 0; slot < work.form.variable_slots; ++slot) {
-    const Index* variables = &work.group.variables[slot * stride + first];
-    auto* target = reinterpret_cast<Pack*>(machine[slot]);
-    for (int i = 0; i < count; ++i) copy(point[variables[i]], target[i]);
-  }
+  for (Index slot = 0; slot < work.form.variable_slots; ++slot)
+    gather(point, &work.group.variables[slot * stride + first], count, machine[slot]);
+  Index input = work.form.variable_slots + work.form.constant_slots;
+  for (size_t place = first; place < work.shared.taken.size(); place += stride)
+    gather(cells, &work.shared.taken[place], count, machine[input++]);
   // A row `v - e` that assigns v is evaluated at v = 0, which gives -e.
   if (work.group.assigns) std::fill_n(machine[0], tile_size, 0.0);
   for (Index slot = 0; slot < work.form.constant_slots; ++slot) {
@@ -128,14 +134,14 @@ void scatter(const double* from, const Index* places, int count, Pack* to) {
 
 template <class Pack>
 void evaluate_group(const GroupWork& work, bool with_jacobian, bool is_cached, const Slots& at,
-                    Pack* slots) {
+                    Pack* slots, Pack* cells) {
   const Group& group = work.group;
-  const Tape& tape = with_jacobian ? work.gradient : work.residual;
+  const Tape& tape = work.shared.tape;
   Machine& machine = thread_machine();
   machine.begin(tape);
   for (Index first = 0; first < group.count(); first += instances_per_register) {
     const int count = std::min(instances_per_register, group.count() - first);
-    load(work, slots + at.point, first, count, machine);
+    load(work, slots + at.point, cells, first, count, machine);
     if (!is_cached) {
       fetch(group.variables, group, first + count, slots + at.point);
       fetch(group.rows, group, first, slots + at.residual);
@@ -152,6 +158,8 @@ void evaluate_group(const GroupWork& work, bool with_jacobian, bool is_cached, c
       scatter(machine[*output++], &group.entries[slot * group.rows.size() + first], count,
               slots + at.jacobian);
     }
+    for (size_t place = first; place < work.shared.given.size(); place += group.rows.size())
+      scatter(machine[*output++], &work.shared.given[place], count, cells);
     scatter(group.assigns ? machine[0] : residual, rows, count, slots + at.residual);
     if (!group.assigns) continue;
     for (int k = 0; k < count * scenario_width; ++k) machine[0][k] = -residual[k];
@@ -188,17 +196,16 @@ void on_best_target(const Work& work) {
 
 class CpuEngine : public Engine {
  public:
-  CpuEngine(const Plan& plan, TapeCache& tapes)
+  CpuEngine(const Plan& plan, const ScenarioTapes& tapes)
       : Engine(scenario_width, scenario_width, plan.batch.input_count),
+        batch_(plan.batch),
+        tapes_(tapes),
         layout_(plan.layout()),
         is_cached_(plan.elimination.slot_count * sizeof(Slot) <= cached_bytes),
         slots_(allocate_slots(plan.elimination.slot_count)),
+        cells_(allocate_slots(std::max(tapes.residual.cell_count, tapes.gradient.cell_count))),
         scalar_buffer_(size_t(scalar_count) * width) {
     scalars_ = scalar_buffer_;
-    for (const Group& group : plan.batch.groups) {
-      groups_.push_back({group, tapes.system().forms[group.form], tapes.residual(group.form),
-                         tapes.gradient(group.form, group.unknown_slots)});
-    }
   }
 
   void begin(int /*scenarios*/, std::span<const double* const> starts) override {
@@ -209,9 +216,12 @@ class CpuEngine : public Engine {
 
   void evaluate(bool with_jacobian) override {
     on_best_target([&]<class Pack>(const Pack& /*pack*/) {
-      for (const GroupWork& work : groups_)
-        evaluate_group(work, with_jacobian, is_cached_, layout_.at,
-                       reinterpret_cast<Pack*>(slots_.get()));
+      auto shared = (with_jacobian ? tapes_.gradient : tapes_.residual).groups.begin();
+      for (const Group& group : batch_.groups) {
+        evaluate_group({group, batch_.system->forms[group.form], *shared++}, with_jacobian,
+                       is_cached_, layout_.at, reinterpret_cast<Pack*>(slots_.get()),
+                       reinterpret_cast<Pack*>(cells_.get()));
+      }
     });
   }
 
@@ -234,16 +244,17 @@ class CpuEngine : public Engine {
   // About what a core's own cache holds. Within that, prefetching only costs.
   static constexpr size_t cached_bytes = 2 << 20;
 
+  const Batch& batch_;
+  const ScenarioTapes& tapes_;
   Layout layout_;
   bool is_cached_;
-  std::unique_ptr<Slot[], decltype(&std::free)> slots_;
+  std::unique_ptr<Slot[], decltype(&std::free)> slots_, cells_;
   std::vector<double> scalar_buffer_;
-  std::vector<GroupWork> groups_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_scenario_engine(const Plan& plan, TapeCache& tapes) {
+std::unique_ptr<Engine> make_scenario_engine(const Plan& plan, const ScenarioTapes& tapes) {
   return std::make_unique<CpuEngine>(plan, tapes);
 }
 

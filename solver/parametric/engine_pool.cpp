@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/scenario_engine.hpp"
-
 namespace qrcuda::parametric {
 namespace {
 
@@ -80,9 +78,10 @@ void EnginePool::make_engines() {
     }
     return;
   }
+  if (!tapes_) tapes_.emplace(plan_.batch, cpu_.tapes());
   const size_t bytes = sizeof(double) * cpu::scenario_width * plan_.elimination.slot_count;
   for (size_t k = 0; k < std::clamp<size_t>(most_cpu_bytes / bytes, 1, threads_); ++k) {
-    engines_.push_back(cpu::make_scenario_engine(plan_, cpu_.tapes()));
+    engines_.push_back(cpu::make_scenario_engine(plan_, *tapes_));
   }
 }
 

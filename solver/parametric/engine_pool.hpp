@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/cpu/backend.hpp"
+#include "kernels/cpu/scenario_engine.hpp"
 #include "solver/parametric/predictor_corrector.hpp"
 
 namespace qrcuda::parametric {
@@ -33,6 +34,7 @@ class EnginePool {
   int threads_;
   std::unique_ptr<gpu::DeviceBackend> device_;
   scenarios::Plan plan_;
+  std::optional<cpu::ScenarioTapes> tapes_;
   std::vector<std::unique_ptr<scenarios::Engine>> engines_;
 };
 

@@ -1,0 +1,161 @@
+#include "kernels/cpu/shared_calls.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "codegen/program_builder.hpp"
+
+namespace qrcuda::cpu {
+namespace {
+
+using codegen::Instruction, codegen::Program, codegen::Value;
+
+// These cost several times what reading a cell does.
+bool is_call(const Instruction& instruction) {
+  const Op op = instruction.op;
+  return (op >= Op::Cbrt && op <= Op::Erf) || op == Op::Pow || op == Op::Atan2;
+}
+
+class CallSharer {
+ public:
+  explicit CallSharer(const Batch& batch) : batch_(batch) {}
+
+  // For the batch's next group. A callback has no code.
+  void add(Program program) {
+    const auto group = static_cast<Index>(drafts_.size());
+    const std::vector<std::vector<Value>> numbers = number_calls(program, batch_.groups[group]);
+    drafts_.push_back({std::move(program)});
+    std::vector<Instruction>& code = drafts_.back().program.code;
+    Flags is_needed(code.size(), 0);
+    for (const Value output : drafts_.back().program.outputs) is_needed[output] = 1;
+    for (auto value = static_cast<Value>(code.size()); value-- > 0;) {
+      if (is_needed[value] == 0) continue;
+      if (is_call(code[value])) {
+        is_made_before(numbers[value], group) ? take(value, numbers[value])
+                                              : offer(value, numbers[value]);
+      }
+      for (const Value input : code[value].operands()) is_needed[input] = 1;
+    }
+  }
+
+  Index cell_count() const { return cell_count_; }
+
+  // Once all groups have been added.
+  SharedCalls::Work finish(size_t group) {
+    auto& [program, taken, given, taken_slots] = drafts_[group];
+    const Form& form = batch_.system->forms[batch_.groups[group].form];
+    const Form wider{.variable_slots = form.variable_slots, .constant_slots = next_slot(group)};
+    SharedCalls::Work work{.taken = std::move(taken)};
+    for (const auto& [value, cells] : given) {
+      program.outputs.push_back(value);
+      work.given.insert(work.given.end(), cells.begin(), cells.end());
+    }
+    work.tape = codegen::make_tape(codegen::pruned(program.code, program.outputs), wider);
+    return work;
+  }
+
+ private:
+  struct Draft {
+    Program program;
+    std::vector<Index> taken;
+    std::map<Value, std::vector<Index>> given;
+    Index taken_slots = 0;
+  };
+  // The first to make a call.
+  struct Maker {
+    Index group = -1, instance = 0;
+    Value value = 0;
+  };
+
+  // By value and instance, for the calls and their arguments. Equal numbers mean equal results.
+  std::vector<std::vector<Value>> number_calls(const Program& program, const Group& group) {
+    Flags is_wanted(program.code.size(), 0);
+    for (size_t value = program.code.size(); value-- > 0;) {
+      if (is_call(program.code[value])) is_wanted[value] = 1;
+      for (const Value input : program.code[value].operands()) is_wanted[input] |= is_wanted[value];
+    }
+    std::vector<std::vector<Value>> numbers(program.code.size());
+    for (size_t value = 0; value < numbers.size(); ++value) {
+      for (size_t i = 0; is_wanted[value] != 0 && i < group.rows.size(); ++i)
+        numbers[value].push_back(number_of(program.code[value], group, i, numbers));
+    }
+    makers_.resize(all_rows_.size());
+    return numbers;
+  }
+
+  Value number_of(const Instruction& instruction, const Group& group, size_t i,
+                  const std::vector<std::vector<Value>>& numbers) {
+    const auto cell = [&] { return instruction.slot() * group.rows.size() + i; };
+    const auto operand = [&](int k) {
+      return k < operand_count(instruction.op) ? numbers[instruction.inputs[k]][i] : 0;
+    };
+    switch (instruction.op) {
+      case Op::Variable: return all_rows_.variable(group.variables[cell()]);
+      case Op::Constant: return all_rows_.literal(group.constants[cell()]);
+      case Op::Literal: return all_rows_.literal(instruction.number);
+      case Op::PowInt: return all_rows_.power(operand(0), instruction.slot());
+      default: return all_rows_.apply(instruction.op, operand(0), operand(1), operand(2));
+    }
+  }
+
+  bool is_made_before(std::span<const Value> numbers, Index group) const {
+    return std::ranges::all_of(numbers, [&](Value number) {
+      return makers_[number].group >= 0 && makers_[number].group < group;
+    });
+  }
+
+  void offer(Value value, std::span<const Value> numbers) {
+    for (Index i = 0; i < std::ssize(numbers); ++i) {
+      if (makers_[numbers[i]].group < 0) makers_[numbers[i]] = {Index(drafts_.size()) - 1, i, value};
+    }
+  }
+
+  void take(Value value, std::span<const Value> numbers) {
+    Draft& draft = drafts_.back();
+    draft.program.code[value] = {Op::Constant, {}, double(next_slot(drafts_.size() - 1))};
+    ++draft.taken_slots;
+    for (const Value number : numbers) {
+      const Maker& maker = makers_[number];
+      std::vector<Index>& cells = drafts_[maker.group].given[maker.value];
+      cells.resize(batch_.groups[maker.group].rows.size(), -1);
+      if (cells[maker.instance] < 0) cells[maker.instance] = cell_count_++;
+      draft.taken.push_back(cells[maker.instance]);
+    }
+  }
+
+  Index next_slot(size_t group) const {
+    return batch_.system->forms[batch_.groups[group].form].constant_slots +
+           drafts_[group].taken_slots;
+  }
+
+  const Batch& batch_;
+  codegen::ProgramBuilder all_rows_;  // On the batch's own variables, with constants filled in.
+  std::vector<Maker> makers_;         // By its values.
+  std::vector<Draft> drafts_;
+  Index cell_count_ = 0;
+};
+
+}  // namespace
+
+SharedCalls share_calls(const Batch& batch, bool with_gradient, TapeCache& tapes) {
+  constexpr auto shared = codegen::SharedConstants::Inline;
+  CallSharer sharer(batch);
+  for (const Group& group : batch.groups) {
+    const Form& form = batch.system->forms[group.form];
+    sharer.add(form.callback   ? Program{}
+               : with_gradient ? codegen::gradient_program(form, group.unknown_slots, shared)
+                               : codegen::residual_program(form, shared));
+  }
+  SharedCalls calls{.cell_count = sharer.cell_count()};
+  for (const Group& group : batch.groups) {
+    if (!batch.system->forms[group.form].callback) {
+      calls.groups.push_back(sharer.finish(calls.groups.size()));
+    } else {
+      calls.groups.push_back({with_gradient ? tapes.gradient(group.form, group.unknown_slots)
+                                            : tapes.residual(group.form)});
+    }
+  }
+  return calls;
+}
+
+}  // namespace qrcuda::cpu

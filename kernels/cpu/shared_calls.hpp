@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kernels/cpu/tape_cache.hpp"
+
+namespace qrcuda::cpu {
+
+// Rows often call a function with the same argument, as a tray's enthalpy, entropy and volume all
+// take powers of its reduced temperature. Where groups run in their order, the first to make such
+// a call leaves its value in a cell, and later ones read it there.
+struct SharedCalls {
+  struct Work {
+    // Its last constant slots are the values that it takes, and its last outputs those it gives.
+    codegen::Tape tape;
+    // Their cells, column by column as a group's tables are; -1 for a value that nobody wants.
+    std::vector<Index> taken, given;
+  };
+
+  std::vector<Work> groups;
+  Index cell_count = 0;
+};
+
+// The residual or gradient tapes of a batch's groups.
+SharedCalls share_calls(const Batch& batch, bool with_gradient, TapeCache& tapes);
+
+}  // namespace qrcuda::cpu
