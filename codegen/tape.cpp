@@ -7,7 +7,7 @@ namespace {
 
 using Shape = Tape::Shape;
 
-// Each step is a pass over memory, so literals and single-use products are folded into the step
+// Each step is a pass over memory, so literals, magnitudes and single-use products are folded into the step
 // that uses them. Registers are reused as soon as they are dead, to stay in the L1 cache.
 class TapeWriter {
  public:
@@ -23,6 +23,7 @@ class TapeWriter {
     }
     for (const Value output : program.outputs) ++uses_[output];
     for (const Instruction& instruction : program.code) fold_product(instruction);
+    fold_magnitudes();
   }
 
   Tape write() && {
@@ -53,23 +54,60 @@ class TapeWriter {
   bool is_literal(Value value) const { return program_.code[value].op == Op::Literal; }
   double number(Value value) const { return program_.code[value].number; }
 
+  bool has_magnitude(const Instruction& user) const {
+    return program_.code[user.inputs[0]].op == Op::Abs || program_.code[user.inputs[1]].op == Op::Abs;
+  }
+
   void fold_product(const Instruction& sum) {
     if (sum.op != Op::Add && sum.op != Op::Sub) return;
-    if (is_literal(sum.inputs[0]) || is_literal(sum.inputs[1])) return;
+    if (is_literal(sum.inputs[0]) || is_literal(sum.inputs[1]) || has_magnitude(sum)) return;
     for (const Value term : {sum.inputs[1], sum.inputs[0]}) {
       const Instruction& product = program_.code[term];
       if (product.op != Op::Mul || uses_[term] != 1) continue;
       const bool is_scaled = is_literal(product.inputs[0]) || is_literal(product.inputs[1]);
+      if (!is_scaled && has_magnitude(product)) continue;
       if (is_scaled && sum.op == Op::Sub && term == sum.inputs[0]) continue;
       folded_[term] = 1;
       return;
     }
   }
 
+  // Sizes are mostly sums and products of magnitudes, which such a step can take as it reads them.
+  // One that has another kind of user needs its own step anyway.
+  void fold_magnitudes() {
+    std::vector<Index> takers(uses_.size(), 0);
+    for (size_t value = 0; value < uses_.size(); ++value) {
+      const auto& [op, inputs, number] = program_.code[value];
+      const auto is_plain = [&](Value input) { return !is_literal(input) && folded_[input] == 0; };
+      if ((op != Op::Add && op != Op::Mul) || folded_[value] != 0 || !is_plain(inputs[0]) ||
+          !is_plain(inputs[1]))
+        continue;
+      ++takers[inputs[0]];
+      ++takers[inputs[1]];
+    }
+    for (size_t value = 0; value < uses_.size(); ++value) {
+      if (program_.code[value].op != Op::Abs || takers[value] != uses_[value]) continue;
+      folded_[value] = 1;
+      uses_[program_.code[value].inputs[0]] += uses_[value] - 1;
+    }
+  }
+
+  bool is_folded(Value value, Op op) const {
+    return folded_[value] != 0 && program_.code[value].op == op;
+  }
+
+  Draft magnitude_step(Op op, Value a, Value b) const {
+    if (!is_folded(b, Op::Abs)) std::swap(a, b);
+    b = program_.code[b].inputs[0];
+    if (!is_folded(a, Op::Abs)) return {op, Shape::OfMagnitude, {a, b, -1}};
+    return {op, Shape::OfMagnitudes, {program_.code[a].inputs[0], b, -1}};
+  }
+
   Draft choose_step(const Instruction& instruction) {
     const Op op = instruction.op;
     const auto [a, b, c] = instruction.inputs;
     if (op >= Op::Add && op <= Op::Div) {
+      if (is_folded(a, Op::Abs) || is_folded(b, Op::Abs)) return magnitude_step(op, a, b);
       if (folded_[a] != 0) return product_step(op, Shape::ProductFirst, a, b);
       if (folded_[b] != 0) return product_step(op, Shape::ProductSecond, b, a);
       if (is_literal(a)) return {op, Shape::NumberFirst, {b, -1, -1}, number(a)};

@@ -18,6 +18,8 @@ struct Tape {
     ProductFirst,   // (a * b) op c, for Add and Sub
     ProductSecond,  // c op (a * b)
     ScaledSum,      // a * number + c
+    OfMagnitude,    // a op |b|, for Add and Mul
+    OfMagnitudes,   // |a| op |b|
     SameBase,       // Pow, where the Pow before had the same a
   };
   struct Step {

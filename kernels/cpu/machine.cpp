@@ -65,6 +65,11 @@ void run_arithmetic(Tape::Shape shape, const Pass& pass) {
       return pass.map([](double a, double b, double c, double) { return apply(op, a * b, c); });
     case Tape::Shape::ProductSecond:
       return pass.map([](double a, double b, double c, double) { return apply(op, c, a * b); });
+    case Tape::Shape::OfMagnitude:
+      return pass.map([](double a, double b, double, double) { return apply(op, a, std::fabs(b)); });
+    case Tape::Shape::OfMagnitudes:
+      return pass.map(
+          [](double a, double b, double, double) { return apply(op, std::fabs(a), std::fabs(b)); });
     case Tape::Shape::ScaledSum:
       return pass.map([](double a, double, double c, double n) { return a * n + c; });
   }
