@@ -18,7 +18,7 @@ struct Plan {
   // With host pointers, and without the starts.
   Layout layout() const;
   size_t start_size() const {
-    return bend_place(batch) + batch.input_count + 2 * size_t(batch.size());
+    return bend_place(batch) + batch.input_count + bend_terms * size_t(batch.size());
   }
 
   const Batch& batch;

@@ -52,6 +52,8 @@ struct Slots {
       jacobian, zero, one, count;
 };
 
+constexpr int bend_terms = 3;
+
 // Scenarios share all this. The point has the unknowns, the inputs, and then other known values.
 struct Layout {
   Slots at;
@@ -64,7 +66,7 @@ struct Layout {
   Program factor, solve;
   // Each start is a point, the derivatives of its unknowns for each input, and a bend: weights of
   // the inputs that give a distance d along the path, then each unknown's coefficients of d^2 and
-  // d^3.
+  // the next powers.
   const double* const* starts;
 };
 

@@ -50,7 +50,7 @@ void predict_from(Team& team, const Layout& t, const double* const* start) {
       distance[l] +=
           start[l][bend + k] * (team.scalar(ScalarCount + k)[l] - start[l][t.unknowns + k]);
     }
-    if (!(fabs(distance[l]) <= 2.01)) distance[l] = 0;  // Further out, a cubic misleads.
+    if (!(fabs(distance[l]) <= 2.01)) distance[l] = 0;  // Further out, a polynomial misleads.
   }
   for (int j = team.member; j < t.point_size; j += team.members) {
     double* x = team[t.at.point + j];
@@ -60,11 +60,11 @@ void predict_from(Team& team, const Layout& t, const double* const* start) {
       QRCUDA_EACH_LANE x[l] = team.scalar(ScalarCount + j - t.unknowns)[l];
       continue;
     }
-    double change[Team::lanes];
-    const long long square = bend + t.inputs + 2LL * j;
-    QRCUDA_EACH_LANE change[l] =
-        distance[l] * distance[l] *
-        (start[l * stride][square] + distance[l] * start[l * stride][square + 1]);
+    double change[Team::lanes] = {};
+    const long long terms = bend + t.inputs + static_cast<long long>(bend_terms) * j;
+    for (int k = bend_terms - 1; k >= 0; --k)
+      QRCUDA_EACH_LANE change[l] = (change[l] + start[l * stride][terms + k]) * distance[l];
+    QRCUDA_EACH_LANE change[l] *= distance[l];
     for (int k = 0; k < t.inputs; ++k) {
       const long long slope = t.point_size + static_cast<long long>(k) * t.unknowns + j;
       const double* input = team.scalar(ScalarCount + k);

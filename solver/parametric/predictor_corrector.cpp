@@ -97,9 +97,9 @@ class PredictorCorrector {
   }
 
   // Step control: at twice the distance along a bend, the error of a prediction is at most
-  // ninefold.
+  // twelvefold.
   bool starts_suffice(double prediction_error) const {
-    constexpr double small_error = 1.0 / 16;
+    constexpr double small_error = 1.0 / 32;
     return prediction_error <= small_error && scenarios_.sensitivities.empty() &&
            std::ranges::count(endings_, Ending::Solved) == count() &&
            starts_.is_within_bend(scenarios_.part(count() - 1, 1).inputs);
@@ -114,7 +114,8 @@ class PredictorCorrector {
       while (k >= first && endings_[k] != Ending::Solved) --k;
       if (k < first) continue;
       std::vector<double>& start = new_starts_[k];
-      start.resize(plan_.start_size());
+      start.reserve(plan_.start_size());
+      start.resize(scenarios::bend_place(batch_));
       engine_.read(point_slots_, k, 1, std::span(start).first(point_slots_.size()));
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/scenarios/engine.hpp"
+#include "solver/parametric/hermite.hpp"
 
 namespace qrcuda::parametric {
 namespace {
@@ -19,6 +20,15 @@ double response(const Batch& batch, const std::vector<double>& start, Index inpu
   return std::sqrt(sum) / scale;
 }
 
+// From a start, as its bend measures it.
+double distance_along(const Batch& batch, const std::vector<double>& start,
+                      std::span<const double> inputs) {
+  double distance = 0;
+  for (size_t k = 0; k < inputs.size(); ++k)
+    distance += start[scenarios::bend_place(batch) + k] * (inputs[k] - start[batch.size() + k]);
+  return distance;
+}
+
 }  // namespace
 
 void Starts::add(std::vector<double> start) {
@@ -33,11 +43,12 @@ void Starts::add(std::vector<double> start) {
   keep(std::make_shared<const std::vector<double>>(std::move(start)));
 }
 
-// Hermite's cubic through this start, at distance 0, and the nearest one, at -1. In a fine sweep it
-// predicts so well that the first correction is the last.
+// Hermite's polynomial through this start, at distance 0, the nearest one, at -1, and the next on
+// their line if there is one. In a fine sweep it predicts so well that the first correction is the
+// last.
 void Starts::add_bend(std::vector<double>& start) const {
   const size_t size = batch_.size(), inputs = batch_.input_count, first = start.size();
-  start.resize(first + inputs + 2 * size, 0);
+  start.resize(first + inputs + scenarios::bend_terms * size, 0);
   if (starts_.empty()) return;
   const std::vector<double>& other = *nearest(std::span(start).subspan(size, inputs));
   std::vector<double> way(inputs);
@@ -49,19 +60,36 @@ void Starts::add_bend(std::vector<double>& start) const {
   if (length == 0) return;
   for (size_t k = 0; k < inputs; ++k)
     start[first + k] = weights_[k] * weights_[k] * way[k] / length;
+  const auto [third, distance] = next_behind(start, way);
   for (size_t j = 0; j < size; ++j) {
-    double slope = 0, other_slope = 0;
-    for (size_t k = 0, place = batch_.point_size() + j; k < inputs; ++k, place += size) {
-      slope += start[place] * way[k];
-      other_slope += other[place] * way[k];
-    }
-    const double missed = other[j] - start[j] + slope;
-    const double cubic = other_slope - slope + 2 * missed;
-    // A strong bend may be a kink or a jump to another branch.
-    if (!(std::fabs(missed) + std::fabs(cubic) <= 0.01 * std::fabs(start[j]))) continue;
-    start[first + inputs + 2 * j] = missed + cubic;
-    start[first + inputs + 2 * j + 1] = cubic;
+    const auto knot = [&](const std::vector<double>& of, double at) {
+      double slope = 0;
+      for (size_t k = 0; k < inputs; ++k) slope += of[batch_.point_size() + k * size + j] * way[k];
+      return Knot{at, of[j], slope};
+    };
+    const std::optional<Knot> far = third ? std::optional(knot(*third, distance)) : std::nullopt;
+    std::ranges::copy(bend_through(knot(start, 0), knot(other, -1), far),
+                      &start[first + inputs + scenarios::bend_terms * j]);
   }
+}
+
+// Not so near the other that rounding would rule, nor so far that it tells nothing.
+std::pair<const std::vector<double>*, double> Starts::next_behind(
+    const std::vector<double>& start, std::span<const double> way) const {
+  constexpr double nearest_distance = -1.2;
+  const size_t size = batch_.size();
+  std::pair<const std::vector<double>*, double> best{nullptr, -6};
+  for (const Start& other : starts_) {
+    const double distance = distance_along(batch_, start, std::span(*other).subspan(size, way.size()));
+    double aside = 0, length = 0;
+    for (size_t k = 0; k < way.size(); ++k) {
+      aside += weights_[k] * std::fabs((*other)[size + k] - start[size + k] - distance * way[k]);
+      length += weights_[k] * std::fabs(way[k]);
+    }
+    if (distance < nearest_distance && distance > best.second && aside <= 1e-9 * length)
+      best = {other.get(), distance};
+  }
+  return best;
 }
 
 void Starts::keep(Start start) {
@@ -89,11 +117,7 @@ const Start& Starts::nearest(std::span<const double> inputs) const {
 }
 
 bool Starts::is_within_bend(std::span<const double> inputs) const {
-  const std::vector<double>& start = *nearest(inputs);
-  double distance = 0;
-  for (size_t k = 0; k < inputs.size(); ++k)
-    distance += start[scenarios::bend_place(batch_) + k] * (inputs[k] - start[batch_.size() + k]);
-  return std::fabs(distance) < 1.001;
+  return std::fabs(distance_along(batch_, *nearest(inputs), inputs)) < 1.001;
 }
 
 }  // namespace qrcuda::parametric

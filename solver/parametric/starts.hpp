@@ -31,6 +31,9 @@ class Starts {
 
  private:
   void add_bend(std::vector<double>& start) const;
+  // The next start beyond the other end of a bend, on its line, and its distance; or null.
+  std::pair<const std::vector<double>*, double> next_behind(const std::vector<double>& start,
+                                                            std::span<const double> way) const;
   void keep(Start start);
 
   const Batch& batch_;
