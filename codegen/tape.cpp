@@ -7,8 +7,8 @@ namespace {
 
 using Shape = Tape::Shape;
 
-// Each step is a pass over memory, so literals, magnitudes and single-use products are folded into the step
-// that uses them. Registers are reused as soon as they are dead, to stay in the L1 cache.
+// Each step is a pass over memory, so literals, magnitudes and single-use products are folded into
+// the step that uses them. Registers are reused as soon as they are dead, to stay in the L1 cache.
 class TapeWriter {
  public:
   TapeWriter(const Program& program, const Form& form)
@@ -55,7 +55,8 @@ class TapeWriter {
   double number(Value value) const { return program_.code[value].number; }
 
   bool has_magnitude(const Instruction& user) const {
-    return program_.code[user.inputs[0]].op == Op::Abs || program_.code[user.inputs[1]].op == Op::Abs;
+    return program_.code[user.inputs[0]].op == Op::Abs ||
+           program_.code[user.inputs[1]].op == Op::Abs;
   }
 
   void fold_product(const Instruction& sum) {

@@ -22,7 +22,8 @@ struct Violation {
 // that produced the point takes part, so no fault in it can pass for a solution.
 class Verifier {
  public:
-  Verifier(const System& system, const State& state, std::span<const double> values, int threads = 1);
+  Verifier(const System& system, const State& state, std::span<const double> values,
+           int threads = 1);
 
   struct Result {
     double worst = 0;

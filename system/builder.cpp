@@ -289,7 +289,7 @@ Expression& SystemBuilder::segmented(const Expression& expression) {
   const std::span<const Node> nodes = expression.nodes();
   Expression& result = segmented_;
   result.clear();
-  std::vector<size_t> starts;  // Where each finished operand begins in `result`.
+  std::vector<size_t> starts;   // Where each finished operand begins in `result`.
   size_t copied = 0, size = 0;  // The size is what `result` has once it has caught up.
   for (size_t k = 0; k < nodes.size(); ++k) {
     const Index operands = nodes[k].operands();
@@ -298,7 +298,8 @@ Expression& SystemBuilder::segmented(const Expression& expression) {
       segment_sum(result, starts, operands);
       size = result.nodes().size();
     } else {
-      operands == 0 ? starts.push_back(size) : void(starts.erase(starts.end() - operands + 1, starts.end()));
+      operands == 0 ? starts.push_back(size)
+                    : void(starts.erase(starts.end() - operands + 1, starts.end()));
       ++size;
     }
     if (size - starts.back() <= segment_nodes) continue;

@@ -29,7 +29,7 @@ qrcuda_test(ascend SOURCES ascend/declarations_test.cpp ascend/limits_test.cpp
 qrcuda_test(damage SOURCES fuzz/damage_test.cpp fuzz/readers.cpp)
 target_compile_definitions(test_damage PRIVATE QRCUDA_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")
 qrcuda_test(sweep SOURCES session/chart_test.cpp session/history_test.cpp sweep/engine_test.cpp
-  sweep/rounds_test.cpp)
+  sweep/rounds_test.cpp sweep/tile_test.cpp)
 
 # python_test(NAME): the unittest files in the folder NAME.
 function(python_test name)

@@ -66,7 +66,8 @@ void run_arithmetic(Tape::Shape shape, const Pass& pass) {
     case Tape::Shape::ProductSecond:
       return pass.map([](double a, double b, double c, double) { return apply(op, c, a * b); });
     case Tape::Shape::OfMagnitude:
-      return pass.map([](double a, double b, double, double) { return apply(op, a, std::fabs(b)); });
+      return pass.map(
+          [](double a, double b, double, double) { return apply(op, a, std::fabs(b)); });
     case Tape::Shape::OfMagnitudes:
       return pass.map(
           [](double a, double b, double, double) { return apply(op, std::fabs(a), std::fabs(b)); });

@@ -6,13 +6,11 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "kernels/cpu/machine.hpp"
 #include "kernels/scenarios/tile_phases.hpp"
 
 namespace qrcuda::cpu {
 namespace {
 
-using codegen::Tape;
 using namespace scenarios;
 
 // Two halves, since GCC keeps a wider vector than the target's in memory.
@@ -20,6 +18,7 @@ struct alignas(64) Slot {
   using Half = double __attribute__((vector_size(32)));
 
   double* lanes() { return reinterpret_cast<double*>(this); }
+  Slot operator-() const { return {-low, -high}; }
   friend Slot operator-(const Slot& a, const Slot& b) { return {a.low - b.low, a.high - b.high}; }
   friend Slot operator*(const Slot& a, const Slot& b) { return {a.low * b.low, a.high * b.high}; }
   friend Slot operator/(double a, const Slot& b) { return {a / b.low, a / b.high}; }
@@ -33,6 +32,9 @@ using WholeSlot = double __attribute__((vector_size(64), may_alias));
 // As wide as the tape's own loads and stores, so that none has to wait for the pieces of another.
 void copy(const Slot& from, Slot& to) { to = {from.low, from.high}; }
 [[maybe_unused]] void copy(const WholeSlot& from, WholeSlot& to) { to = from; }
+
+void fill(double x, Slot& to) { to.low = to.high = Slot::Half{x, x, x, x}; }
+[[maybe_unused]] void fill(double x, WholeSlot& to) { to = WholeSlot{x, x, x, x, x, x, x, x}; }
 
 static_assert(sizeof(Slot) == scenario_width * sizeof(double));
 
@@ -72,7 +74,6 @@ struct Alone {
     if (apart != 0) __builtin_prefetch(slots + later.target + apart);
     for (int term = later.first_term; term < later.last_term; ++term) {
       __builtin_prefetch(slots + program.terms[term].left);
-      __builtin_prefetch(slots + program.terms[term].right);
     }
   }
   void sync() const {}
@@ -83,89 +84,54 @@ struct Alone {
   bool is_cached;
 };
 
-// A register of the tape machine holds this many instances, each with all its scenarios.
-constexpr int instances_per_register = tile_size / scenario_width;
+// Goes through a pass's tables.
+template <class Pack>
+class Evaluation {
+ public:
+  Evaluation(const ScenarioPass& pass, Pack* slots) : pass_(pass), slots_(slots) {}
 
-struct GroupWork {
-  const Group& group;
-  const Form& form;
-  const SharedCalls::Work& shared;
+  void run() && {
+    for (const ScenarioPass::Run& run : pass_.runs) {
+      machine_.begin(run.tape);
+      for (Index left = run.instances; left > 0; left -= instances_per_register) {
+        const int count = std::min(instances_per_register, left);
+        load(run, count);
+        machine_.run(run.tape, count * scenario_width);
+        store(run, count);
+      }
+    }
+  }
+
+ private:
+  Pack* packs(Index number) { return reinterpret_cast<Pack*>(machine_[number]); }
+
+  void load(const ScenarioPass::Run& run, int count) {
+    for (const Index input : run.inputs) {
+      Pack* to = packs(input);
+      for (int i = 0; i < count; ++i) copy(slots_[*read_++], to[i]);
+    }
+    for (Index slot = 0; slot < run.constant_slots; ++slot) {
+      Pack* to = packs(run.first_constant + slot);
+      for (int i = 0; i < count; ++i) fill(*constant_++, to[i]);
+    }
+  }
+
+  void store(const ScenarioPass::Run& run, int count) {
+    const std::span<const Index> outputs = run.tape.outputs;
+    for (const Index output : outputs.first(outputs.size() - (run.assigns ? 1 : 0))) {
+      const Pack* from = packs(output);
+      for (int i = 0; i < count; ++i) copy(from[i], slots_[*write_++]);
+    }
+    for (int i = 0; run.assigns && i < count; ++i)
+      copy(-packs(outputs.back())[i], slots_[*write_++]);
+  }
+
+  const ScenarioPass& pass_;
+  Pack* slots_;
+  Machine& machine_ = thread_machine();
+  const int *read_ = pass_.reads.data(), *write_ = pass_.writes.data();
+  const double* constant_ = pass_.constants.data();
 };
-
-template <class Pack>
-void gather(const Pack* from, const Index* places, int count, double* to) {
-  for (int i = 0; i < count; ++i) copy(from[places[i]], reinterpret_cast<Pack*>(to)[i]);
-}
-
-template <class Pack>
-void load(const GroupWork& work, const Pack* point, const Pack* cells, size_t first, int count,
-          Machine& machine) {
-  const size_t stride = work.group.rows.size();
-  for (Index slot = 0; slot < work.form.variable_slots; ++slot)
-    gather(point, &work.group.variables[slot * stride + first], count, machine[slot]);
-  Index input = work.form.variable_slots + work.form.constant_slots;
-  for (size_t place = first; place < work.shared.taken.size(); place += stride)
-    gather(cells, &work.shared.taken[place], count, machine[input++]);
-  // A row `v - e` that assigns v is evaluated at v = 0, which gives -e.
-  if (work.group.assigns) std::fill_n(machine[0], tile_size, 0.0);
-  for (Index slot = 0; slot < work.form.constant_slots; ++slot) {
-    const double* constants = &work.group.constants[slot * stride + first];
-    auto* target = reinterpret_cast<Slot*>(machine[work.form.variable_slots + slot]);
-    for (int i = 0; i < count; ++i) std::fill_n(target[i].lanes(), scenario_width, constants[i]);
-  }
-}
-
-template <class Pack>
-void scatter(const double* from, const Index* places, int count, Pack* to) {
-  for (int i = 0; i < count; ++i) {
-    if (places[i] >= 0) copy(reinterpret_cast<const Pack*>(from)[i], to[places[i]]);
-  }
-}
-
-// Prefetches the slots that a table names for one register of instances, from `first` on.
-[[gnu::always_inline]] inline void fetch(const std::vector<Index>& table, const Group& group,
-                                         Index first, const void* array) {
-  const Index last = std::min(first + instances_per_register, group.count());
-  for (size_t column = 0; column < table.size(); column += group.rows.size()) {
-    for (Index i = first; i < last; ++i)
-      __builtin_prefetch(static_cast<const Slot*>(array) + std::max(table[column + i], 0));
-  }
-}
-
-template <class Pack>
-void evaluate_group(const GroupWork& work, bool with_jacobian, bool is_cached, const Slots& at,
-                    Pack* slots, Pack* cells) {
-  const Group& group = work.group;
-  const Tape& tape = work.shared.tape;
-  Machine& machine = thread_machine();
-  machine.begin(tape);
-  for (Index first = 0; first < group.count(); first += instances_per_register) {
-    const int count = std::min(instances_per_register, group.count() - first);
-    load(work, slots + at.point, cells, first, count, machine);
-    if (!is_cached) {
-      fetch(group.variables, group, first + count, slots + at.point);
-      fetch(group.rows, group, first, slots + at.residual);
-      if (with_jacobian) fetch(group.rows, group, first, slots + at.size);
-      if (with_jacobian) fetch(group.entries, group, first, slots + at.jacobian);
-    }
-    machine.run(tape, count * scenario_width);
-    const Index* rows = &group.rows[first];
-    auto output = tape.outputs.begin();
-    const double* residual = machine[*output++];
-    if (with_jacobian) scatter(machine[*output++], rows, count, slots + at.size);
-    for (size_t slot = 0; with_jacobian && slot < group.unknown_slots.size(); ++slot) {
-      if (group.unknown_slots[slot] == 0) continue;
-      scatter(machine[*output++], &group.entries[slot * group.rows.size() + first], count,
-              slots + at.jacobian);
-    }
-    for (size_t place = first; place < work.shared.given.size(); place += group.rows.size())
-      scatter(machine[*output++], &work.shared.given[place], count, cells);
-    scatter(group.assigns ? machine[0] : residual, rows, count, slots + at.residual);
-    if (!group.assigns) continue;
-    for (int k = 0; k < count * scenario_width; ++k) machine[0][k] = -residual[k];
-    scatter(machine[0], rows, count, slots + at.point);
-  }
-}
 
 // `flatten` compiles all that `work` calls for the target. It is told the target's type for a slot.
 template <class Work>
@@ -196,16 +162,17 @@ void on_best_target(const Work& work) {
 
 class CpuEngine : public Engine {
  public:
-  CpuEngine(const Plan& plan, const ScenarioTapes& tapes)
+  CpuEngine(const Plan& plan, const ScenarioPasses& passes)
       : Engine(scenario_width, scenario_width, plan.batch.input_count),
-        batch_(plan.batch),
-        tapes_(tapes),
+        passes_(passes),
         layout_(plan.layout()),
         is_cached_(plan.elimination.slot_count * sizeof(Slot) <= cached_bytes),
-        slots_(allocate_slots(plan.elimination.slot_count)),
-        cells_(allocate_slots(std::max(tapes.residual.cell_count, tapes.gradient.cell_count))),
+        own_slots_(std::max(passes.residual.own_slots, passes.gradient.own_slots)),
+        memory_(allocate_slots(own_slots_ + plan.elimination.slot_count)),
+        slots_(&memory_[own_slots_]),
         scalar_buffer_(size_t(scalar_count) * width) {
     scalars_ = scalar_buffer_;
+    for (const auto [slot, value] : passes.gradient.literals) fill(value, slots_[slot]);
   }
 
   void begin(int /*scenarios*/, std::span<const double* const> starts) override {
@@ -216,18 +183,15 @@ class CpuEngine : public Engine {
 
   void evaluate(bool with_jacobian) override {
     on_best_target([&]<class Pack>(const Pack& /*pack*/) {
-      auto shared = (with_jacobian ? tapes_.gradient : tapes_.residual).groups.begin();
-      for (const Group& group : batch_.groups) {
-        evaluate_group({group, batch_.system->forms[group.form], *shared++}, with_jacobian,
-                       is_cached_, layout_.at, reinterpret_cast<Pack*>(slots_.get()),
-                       reinterpret_cast<Pack*>(cells_.get()));
-      }
+      Evaluation<Pack>(with_jacobian ? passes_.gradient : passes_.residual,
+                       reinterpret_cast<Pack*>(slots_))
+          .run();
     });
   }
 
   void run(Phase phase, int input) override {
     on_best_target([&]<class Pack>(const Pack& /*pack*/) {
-      Alone<Pack> team{slots_.get(), scalar_buffer_.data(), is_cached_};
+      Alone<Pack> team{slots_, scalar_buffer_.data(), is_cached_};
       const Layout layout = layout_;  // A copy, which no store can be feared to change.
       run_phase(team, layout, phase, input);
     });
@@ -244,18 +208,19 @@ class CpuEngine : public Engine {
   // About what a core's own cache holds. Within that, prefetching only costs.
   static constexpr size_t cached_bytes = 2 << 20;
 
-  const Batch& batch_;
-  const ScenarioTapes& tapes_;
+  const ScenarioPasses& passes_;
   Layout layout_;
   bool is_cached_;
-  std::unique_ptr<Slot[], decltype(&std::free)> slots_, cells_;
+  int own_slots_;
+  std::unique_ptr<Slot[], decltype(&std::free)> memory_;
+  Slot* slots_;
   std::vector<double> scalar_buffer_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_scenario_engine(const Plan& plan, const ScenarioTapes& tapes) {
-  return std::make_unique<CpuEngine>(plan, tapes);
+std::unique_ptr<Engine> make_scenario_engine(const Plan& plan, const ScenarioPasses& passes) {
+  return std::make_unique<CpuEngine>(plan, passes);
 }
 
 }  // namespace qrcuda::cpu

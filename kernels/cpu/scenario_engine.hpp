@@ -1,23 +1,20 @@
 #pragma once
 
-#include "kernels/cpu/shared_calls.hpp"
+#include "kernels/cpu/scenario_pass.hpp"
 #include "kernels/scenarios/engine.hpp"
 
 namespace qrcuda::cpu {
 
-// A slot is a cache line.
-inline constexpr int scenario_width = 8;
-
 // What the engines of one sweep have in common.
-struct ScenarioTapes {
-  ScenarioTapes(const Batch& batch, TapeCache& tapes)
-      : residual(share_calls(batch, false, tapes)), gradient(share_calls(batch, true, tapes)) {}
+struct ScenarioPasses {
+  ScenarioPasses(const scenarios::Plan& plan, TapeCache& tapes)
+      : residual(plan.batch, plan.at, false, tapes), gradient(plan.batch, plan.at, true, tapes) {}
 
-  SharedCalls residual, gradient;
+  ScenarioPass residual, gradient;
 };
 
-// One tile, for one thread. The tapes must outlive it.
+// One tile, for one thread. The passes must outlive it.
 std::unique_ptr<scenarios::Engine> make_scenario_engine(const scenarios::Plan& plan,
-                                                        const ScenarioTapes& tapes);
+                                                        const ScenarioPasses& passes);
 
 }  // namespace qrcuda::cpu

@@ -20,7 +20,7 @@ class CallSharer {
  public:
   explicit CallSharer(const Batch& batch) : batch_(batch) {}
 
-  // For the batch's next group. A callback has no code.
+  // For the batch's next group.
   void add(Program program) {
     const auto group = static_cast<Index>(drafts_.size());
     const std::vector<std::vector<Value>> numbers = number_calls(program, batch_.groups[group]);
@@ -38,20 +38,17 @@ class CallSharer {
     }
   }
 
-  Index cell_count() const { return cell_count_; }
-
-  // Once all groups have been added.
-  SharedCalls::Work finish(size_t group) {
-    auto& [program, taken, given, taken_slots] = drafts_[group];
-    const Form& form = batch_.system->forms[batch_.groups[group].form];
-    const Form wider{.variable_slots = form.variable_slots, .constant_slots = next_slot(group)};
-    SharedCalls::Work work{.taken = std::move(taken)};
-    for (const auto& [value, cells] : given) {
-      program.outputs.push_back(value);
-      work.given.insert(work.given.end(), cells.begin(), cells.end());
+  SharedCalls finish() && {
+    SharedCalls calls{.cell_count = cell_count_};
+    for (Draft& draft : drafts_) {
+      calls.groups.push_back({std::move(draft.program), std::move(draft.taken)});
+      SharedCalls::Work& work = calls.groups.back();
+      for (const auto& [value, cells] : draft.given) {
+        work.program.outputs.push_back(value);
+        work.given.insert(work.given.end(), cells.begin(), cells.end());
+      }
     }
-    work.tape = codegen::make_tape(codegen::pruned(program.code, program.outputs), wider);
-    return work;
+    return calls;
   }
 
  private:
@@ -59,7 +56,6 @@ class CallSharer {
     Program program;
     std::vector<Index> taken;
     std::map<Value, std::vector<Index>> given;
-    Index taken_slots = 0;
   };
   // The first to make a call.
   struct Maker {
@@ -106,14 +102,16 @@ class CallSharer {
 
   void offer(Value value, std::span<const Value> numbers) {
     for (Index i = 0; i < std::ssize(numbers); ++i) {
-      if (makers_[numbers[i]].group < 0) makers_[numbers[i]] = {Index(drafts_.size()) - 1, i, value};
+      if (makers_[numbers[i]].group < 0)
+        makers_[numbers[i]] = {Index(drafts_.size()) - 1, i, value};
     }
   }
 
   void take(Value value, std::span<const Value> numbers) {
     Draft& draft = drafts_.back();
-    draft.program.code[value] = {Op::Constant, {}, double(next_slot(drafts_.size() - 1))};
-    ++draft.taken_slots;
+    const Form& form = batch_.system->forms[batch_.groups[drafts_.size() - 1].form];
+    const size_t slot = form.constant_slots + draft.taken.size() / numbers.size();
+    draft.program.code[value] = {Op::Constant, {}, double(slot)};
     for (const Value number : numbers) {
       const Maker& maker = makers_[number];
       std::vector<Index>& cells = drafts_[maker.group].given[maker.value];
@@ -121,11 +119,6 @@ class CallSharer {
       if (cells[maker.instance] < 0) cells[maker.instance] = cell_count_++;
       draft.taken.push_back(cells[maker.instance]);
     }
-  }
-
-  Index next_slot(size_t group) const {
-    return batch_.system->forms[batch_.groups[group].form].constant_slots +
-           drafts_[group].taken_slots;
   }
 
   const Batch& batch_;
@@ -137,7 +130,7 @@ class CallSharer {
 
 }  // namespace
 
-SharedCalls share_calls(const Batch& batch, bool with_gradient, TapeCache& tapes) {
+SharedCalls share_calls(const Batch& batch, bool with_gradient) {
   constexpr auto shared = codegen::SharedConstants::Inline;
   CallSharer sharer(batch);
   for (const Group& group : batch.groups) {
@@ -146,16 +139,7 @@ SharedCalls share_calls(const Batch& batch, bool with_gradient, TapeCache& tapes
                : with_gradient ? codegen::gradient_program(form, group.unknown_slots, shared)
                                : codegen::residual_program(form, shared));
   }
-  SharedCalls calls{.cell_count = sharer.cell_count()};
-  for (const Group& group : batch.groups) {
-    if (!batch.system->forms[group.form].callback) {
-      calls.groups.push_back(sharer.finish(calls.groups.size()));
-    } else {
-      calls.groups.push_back({with_gradient ? tapes.gradient(group.form, group.unknown_slots)
-                                            : tapes.residual(group.form)});
-    }
-  }
-  return calls;
+  return std::move(sharer).finish();
 }
 
 }  // namespace qrcuda::cpu

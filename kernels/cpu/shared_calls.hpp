@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kernels/cpu/tape_cache.hpp"
+#include "codegen/program.hpp"
+#include "system/batch.hpp"
 
 namespace qrcuda::cpu {
 
@@ -10,7 +11,8 @@ namespace qrcuda::cpu {
 struct SharedCalls {
   struct Work {
     // Its last constant slots are the values that it takes, and its last outputs those it gives.
-    codegen::Tape tape;
+    // What it no longer needs is still in it. A callback has no code.
+    codegen::Program program;
     // Their cells, column by column as a group's tables are; -1 for a value that nobody wants.
     std::vector<Index> taken, given;
   };
@@ -19,7 +21,7 @@ struct SharedCalls {
   Index cell_count = 0;
 };
 
-// The residual or gradient tapes of a batch's groups.
-SharedCalls share_calls(const Batch& batch, bool with_gradient, TapeCache& tapes);
+// The residual or gradient programs of a batch's groups.
+SharedCalls share_calls(const Batch& batch, bool with_gradient);
 
 }  // namespace qrcuda::cpu

@@ -5,7 +5,9 @@
 namespace qrcuda::linear {
 
 AugmentedLu::AugmentedLu(const Matrix& matrix, Index damped_columns, bool is_heavily_damped)
-    : matrix_(matrix), damped_columns_(damped_columns), augmented_{2 * matrix.row_count(), {0}},
+    : matrix_(matrix),
+      damped_columns_(damped_columns),
+      augmented_{2 * matrix.row_count(), {0}},
       may_skip_pivoting_(is_heavily_damped) {
   const Index size = matrix.row_count();
   const Transpose by_column = transpose(matrix.row_start, matrix.columns, size);

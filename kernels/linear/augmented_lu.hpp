@@ -10,7 +10,8 @@ namespace qrcuda::linear {
 // real damping that is as accurate as QR, and several times quicker.
 class AugmentedLu {
  public:
-  // Only the first columns are damped. Under heavy damping it tries LDL' first, which is quicker still.
+  // Only the first columns are damped. Under heavy damping it tries LDL' first, which is quicker
+  // still.
   AugmentedLu(const Matrix& matrix, Index damped_columns, bool is_heavily_damped = false);
 
   // Minimises |A z - right_side|^2 + |damping z|^2, with A's present values. Empty if LU fails.

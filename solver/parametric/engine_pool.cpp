@@ -78,17 +78,17 @@ void EnginePool::make_engines() {
     }
     return;
   }
-  if (!tapes_) tapes_.emplace(plan_.batch, cpu_.tapes());
+  if (!passes_) passes_.emplace(plan_, cpu_.tapes());
   const size_t bytes = sizeof(double) * cpu::scenario_width * plan_.elimination.slot_count;
   for (size_t k = 0; k < std::clamp<size_t>(most_cpu_bytes / bytes, 1, threads_); ++k) {
-    engines_.push_back(cpu::make_scenario_engine(plan_, *tapes_));
+    engines_.push_back(cpu::make_scenario_engine(plan_, *passes_));
   }
 }
 
 int EnginePool::chunk() const {
   if (device_ && is_ready()) return gpu_engines * engines_.back()->capacity;
   // Some hundredths of a second, so that handing over costs little and a kill loses little.
-  constexpr int entries_per_thread = 400'000;
+  constexpr int entries_per_thread = 800'000;
   const int tiles = std::clamp(entries_per_thread / (plan_.batch.entry_count() + 1), 1, 128);
   return threads_ * tiles * cpu::scenario_width;
 }

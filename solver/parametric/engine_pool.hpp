@@ -34,7 +34,7 @@ class EnginePool {
   int threads_;
   std::unique_ptr<gpu::DeviceBackend> device_;
   scenarios::Plan plan_;
-  std::optional<cpu::ScenarioTapes> tapes_;
+  std::optional<cpu::ScenarioPasses> passes_;
   std::vector<std::unique_ptr<scenarios::Engine>> engines_;
 };
 

@@ -80,7 +80,8 @@ std::pair<const std::vector<double>*, double> Starts::next_behind(
   const size_t size = batch_.size();
   std::pair<const std::vector<double>*, double> best{nullptr, -6};
   for (const Start& other : starts_) {
-    const double distance = distance_along(batch_, start, std::span(*other).subspan(size, way.size()));
+    const double distance =
+        distance_along(batch_, start, std::span(*other).subspan(size, way.size()));
     double aside = 0, length = 0;
     for (size_t k = 0; k < way.size(); ++k) {
       aside += weights_[k] * std::fabs((*other)[size + k] - start[size + k] - distance * way[k]);

@@ -65,6 +65,34 @@ TEST_CASE("long sums and deep chains are cut into a few forms") {
   CHECK(residual_of(problem, 0) == 50'000.0 * count / 2);
 }
 
+TEST_CASE("intermediates computed form by form, on any threads, are those computed in turn") {
+  constexpr Index variables = 50, count = 20'000;
+  std::mt19937 random(GENERATE(1, 2));
+  SystemBuilder builder(variables);
+  for (Index k = 0; k < count; ++k) {
+    const Term a = x(Index(random() % (variables + k / 50))), b = x(Index(random() % variables));
+    builder.define((k % 3 == 0   ? log(a) + b
+                    : k % 3 == 1 ? a * b - 0.3
+                                 : a / (1 + b * b))
+                       .expression());
+  }
+  const System system = std::move(builder).finish();
+  std::vector<double> values(variables);
+  for (double& value : values) value = std::uniform_real_distribution(0.1, 2.0)(random);
+  const reference::SystemPoint quick(system, values, GENERATE(1, 3));
+  reference::SystemPoint plain = quick;
+  std::vector<Index> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  plain.move({}, {}, all);
+  Index differing = 0, undefined = 0;
+  for (Index v = variables; v < system.column_count(); ++v) {
+    undefined += std::isnan(plain[v]) ? 1 : 0;
+    differing += quick[v] == plain[v] || (std::isnan(quick[v]) && std::isnan(plain[v])) ? 0 : 1;
+  }
+  CHECK(differing == 0);
+  CHECK((undefined > 0 && undefined < count / 2));
+}
+
 TEST_CASE("each block needs only earlier levels, and the one just before") {
   const Planted planted = planted_root({1, 5, 1, 60, 2, 1, 1, 9}, GENERATE(1, 2, 3));
   const System& system = planted.problem.system;

@@ -1,0 +1,116 @@
+#include <numeric>
+#include <random>
+
+#include "kernels/cpu/scenario_engine.hpp"
+#include "kernels/cpu/shared_calls.hpp"
+#include "kernels/reference/backend.hpp"
+#include "solver/parametric/hermite.hpp"
+#include "tests/backend_checks.hpp"
+#include "tests/catch.hpp"
+
+namespace qrcuda::test {
+namespace {
+
+// Five rows for each tray. They repeat calls, also through an intermediate and within other calls,
+// and the last one has calls that only look like the others' in some trays.
+Problem trays_with_common_calls(Index trays, std::mt19937& random) {
+  constexpr Index width = 5;
+  std::uniform_real_distribution<> uniform(0.5, 1.5);
+  SystemBuilder builder(width * trays);
+  for (Index first = 0; first < width * trays; first += width) {
+    const Term t = x(first), next = x((first + width) % (width * trays));
+    const double critical = 1 + uniform(random), exponent = uniform(random);
+    const Term reduced = pow(1 - t / (2 * critical), exponent), rate = exp(-1 / t);
+    const Term defined = x(builder.define((rate * x(first + 1)).expression()));
+    const Term unlike = pow(1 - t / (2 * critical), first % 3 == 1 ? 0.3 : exponent);
+    for (const Term& row : {t - next * reduced + x(first + 4), x(first + 1) * log(1 + reduced) - t,
+                            x(first + 2) + 3 * t - log(1 + reduced) * exp(defined),
+                            x(first + 3) / rate - exp(defined) + exp(-1 / next) - x(first + 2),
+                            x(first + 4) - unlike * call(Op::Sin, x(first + 3))})
+      builder.add_equation(row.expression());
+  }
+  std::vector<double> start(size_t(width) * trays);
+  for (double& value : start) value = uniform(random);
+  return {std::move(builder).finish(), start};
+}
+
+void check_array(scenarios::Engine& engine, int lane, int array, std::span<const double> wanted) {
+  std::vector<int> slots(wanted.size());
+  std::iota(slots.begin(), slots.end(), array);
+  std::vector<double> found(wanted.size());
+  engine.read(slots, lane, 1, found);
+  for (size_t k = 0; k < wanted.size(); ++k)
+    REQUIRE(found[k] == Approx(wanted[k]).epsilon(1e-11).margin(1e-12));
+}
+
+// Each lane stands a little off the last one.
+void check_tile_against_reference(const WholeBatch& whole) {
+  scenarios::Plan plan(whole.batch, whole.box);
+  plan.elimination.slot_count = plan.at.count;
+  cpu::TapeCache tapes(*whole.batch.system);
+  const cpu::ScenarioPasses passes(plan, tapes);
+  const auto engine = cpu::make_scenario_engine(plan, passes);
+  std::vector<std::vector<double>> starts(engine->width, whole.point);
+  std::vector<const double*> pointers;
+  for (int lane = 0; lane < engine->width; ++lane) {
+    for (double& value : starts[lane]) value *= 1 - 1e-7 * lane;
+    starts[lane].resize(plan.start_size(), 0);
+    pointers.push_back(starts[lane].data());
+    engine->scalar(lane, scenarios::Start) = lane;
+  }
+  engine->begin(engine->width, pointers);
+  const auto plain = reference::make_backend()->make_evaluator(whole.batch, whole.box, 1);
+  for (const bool with_jacobian : {false, true}) {
+    engine->run(scenarios::Predict);
+    engine->evaluate(with_jacobian);
+    for (int lane = 0; lane < engine->width; ++lane) {
+      plain->set_point(std::span(starts[lane]).first(whole.point.size()));
+      const RowValues wanted = plain->linearize(Flags(whole.batch.block_count(), 1));
+      check_array(*engine, lane, plan.at.point, wanted.point);
+      check_array(*engine, lane, plan.at.residual, wanted.residual);
+      if (!with_jacobian) continue;
+      check_array(*engine, lane, plan.at.size, wanted.size);
+      check_array(*engine, lane, plan.at.jacobian, wanted.jacobian);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a tile evaluates every operator as the reference does") {
+  const Problem problem = every_operator(19);
+  check_tile_against_reference(WholeBatch(problem));
+}
+
+TEST_CASE("rows share the calls that they have in common, and no others") {
+  std::mt19937 random(GENERATE(range(1, 4)));
+  const Index trays = GENERATE(3, 16, 37);
+  const Problem problem = trays_with_common_calls(trays, random);
+  const WholeBatch whole(problem);
+  // The power, its logarithm, the rate, and the exponential of the intermediate.
+  CHECK(cpu::share_calls(whole.batch, false).cell_count == 4 * trays);
+  check_tile_against_reference(whole);
+}
+
+TEST_CASE("a bend follows a quartic exactly, and ignores a jump") {
+  using parametric::Knot, parametric::bend_through;
+  std::mt19937 random(GENERATE(range(1, 10)));
+  const auto around = [&](double middle) {
+    return middle * std::uniform_real_distribution(0.5, 1.5)(random);
+  };
+  const double slope = around(-1), square = around(1), cubic = around(0.1), fourth = around(-0.01);
+  const auto knot = [&](double d) {
+    return Knot{d, 1000 + d * (slope + d * (square + d * (cubic + d * fourth))),
+                slope + d * (2 * square + d * (3 * cubic + d * 4 * fourth))};
+  };
+  Knot far = knot(around(-3));
+  const auto bend = bend_through(knot(0), knot(-1), far);
+  CHECK(bend[0] == Approx(square).margin(1e-10));
+  CHECK(bend[1] == Approx(cubic).margin(1e-10));
+  CHECK(bend[2] == Approx(fourth).margin(1e-10));
+  far.value += 5000;
+  CHECK(bend_through(knot(0), knot(-1), far) == bend_through(knot(0), knot(-1), std::nullopt));
+  CHECK(bend_through(knot(0), {-1, 500, 0}, far) == decltype(bend){});
+}
+
+}  // namespace qrcuda::test
