@@ -65,13 +65,20 @@ void trace_product(Traced<Real>& y, const Traced<Real>& a, const Traced<Real>& b
   y.fades = y.value != 0 && (a.fades || (divides ? b.moves && !a.moves : b.fades));
 }
 
+// By a difference, but for a power, which in long doubles would take a quarter of the time.
+template <class Real>
+Real rough_slope(Op op, Real a, Real b, Real y) {
+  if (op == Op::Pow || op == Op::PowInt) return b * y / a;
+  const Real change = 1e-7 * a;
+  return (y - apply<Real>(op, a - change, b)) / change;
+}
+
 template <class Real>
 void trace_function(Traced<Real>& y, Op op, const Traced<Real>& a, const Traced<Real>& b) {
   inherit(y, a);
   inherit(y, b);
   if (op < Op::Less && op != Op::Floor && op != Op::Ceil && op != Op::Not) {
-    const Real change = 1e-7 * a.value;
-    const Real slope = (y.value - apply<Real>(op, a.value - change, b.value)) / change;
+    const Real slope = rough_slope(op, a.value, b.value, y.value);
     if (std::isfinite(slope)) y.noise += std::fabs(slope) * a.noise;
   }
   if (!y.moves) return;
@@ -157,29 +164,28 @@ Traced<Real> trace_row(const Batch& batch, const Group& group, Index instance,
     return Traced<Real>{.value = value, .is_constant = true};
   };
   // The variables and constants, and then the operands that wait.
-  thread_local std::vector<Traced<Real>> stack;
-  stack.clear();
-  for (size_t cell = instance; cell < group.variables.size(); cell += group.rows.size()) {
-    stack.push_back(point[group.variables[cell]]);
-  }
-  for (size_t cell = instance; cell < group.constants.size(); cell += group.rows.size()) {
-    stack.push_back(constant(group.constants[cell]));
-  }
-  if (group.assigns) stack.front() = {};
-  if (form.callback) return call<Real>(form, stack);
+  thread_local std::vector<Traced<Real>> storage;
+  storage.resize(
+      std::max(storage.size(), form.variable_slots + form.constant_slots + form.nodes.size()));
+  Traced<Real>*const slots = storage.data(), *top = slots;
+  for (size_t cell = instance; cell < group.variables.size(); cell += group.rows.size())
+    *top++ = point[group.variables[cell]];
+  for (size_t cell = instance; cell < group.constants.size(); cell += group.rows.size())
+    *top++ = constant(group.constants[cell]);
+  if (group.assigns) slots[0] = {};
+  if (form.callback) return call<Real>(form, {slots, top});
   for (const Node node : form.nodes) {
-    Traced<Real> result;
+    top -= node.operands();
     switch (node.op) {
-      case Op::Variable: result = stack[node.argument]; break;
-      case Op::Constant: result = stack[form.variable_slots + node.argument]; break;
-      case Op::Shared: result = constant(form.shared[node.argument]); break;
-      case Op::Literal: result = constant(node.argument); break;
-      default: result = trace_node<Real>(node, std::span(stack).last(node.operands()));
+      case Op::Variable: *top = slots[node.argument]; break;
+      case Op::Constant: *top = slots[form.variable_slots + node.argument]; break;
+      case Op::Shared: *top = constant(form.shared[node.argument]); break;
+      case Op::Literal: *top = constant(node.argument); break;
+      default: *top = trace_node<Real>(node, {top, size_t(node.operands())});
     }
-    stack.resize(stack.size() - node.operands());
-    stack.push_back(result);
+    ++top;
   }
-  return stack.back();
+  return top[-1];
 }
 
 template Traced<double> trace_row(const Batch&, const Group&, Index,
