@@ -5,56 +5,72 @@
 namespace qrcuda {
 namespace {
 
-double size_with_intermediates(const Batch& batch, const RowValues& at, const Scales& scales,
-                               Index row) {
-  double size = at.size[row];
+// A row's response to the scales of its unknowns, and its size with what its intermediates bring.
+struct Measures {
+  double row_norm, size;
+};
+
+// It copies the row's slopes too. Only the columns from `assigned` on can be intermediates.
+Measures measure_row(const Batch& batch, const RowValues& at, Index row, Index assigned,
+                     Scales& scales) {
+  Measures sum{0, at.size[row]};
   for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
     const Index j = batch.columns[k];
-    if (j != row && j < batch.size() && batch.assigned[j] != 0 && scales.jacobian[k] != 0) {
-      size += std::fabs(scales.jacobian[k]) * scales.size[j];
-    }
+    const double slope = scales.jacobian[k] = at.jacobian[k];
+    sum.row_norm += std::fabs(slope) * scales.variable[j];
+    if (j >= assigned && j != row && j < batch.size() && slope != 0)
+      sum.size += std::fabs(slope) * scales.size[j];
   }
-  return size;
+  return sum;
 }
 
 // An intermediate's scale is its response to the scales of what it is made from.
-void scale_intermediate(const Batch& batch, const RowValues& at, Index row, Scales& scales) {
+void scale_intermediate(const Batch& batch, const RowValues& at, Index row, Index assigned,
+                        Scales& scales) {
   scales.variable[row] = 0;
-  double row_norm = row_norm_of(batch, scales, row);
+  Measures measures = measure_row(batch, at, row, assigned, scales);
   // Undefined is no fault yet: it may be used only in a branch that is not taken.
   if (!std::isfinite(at.point[row])) {
     for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
       scales.jacobian[k] = batch.columns[k] == row ? 1 : 0;
     }
-    row_norm = 0;
+    measures = {0, 0};
   }
-  scales.variable[row] = row_norm;
-  scales.weight[row] = intermediate_weight(row_norm);
-  scales.size[row] =
-      std::isfinite(at.point[row]) ? size_with_intermediates(batch, at, scales, row) : 0;
+  scales.variable[row] = measures.row_norm;
+  scales.weight[row] = intermediate_weight(measures.row_norm);
+  scales.size[row] = measures.size;
 }
 
-void copy_slopes(const Batch& batch, const RowValues& at, Index first, Index last, Scales& scales) {
-  std::copy(at.jacobian.begin() + batch.row_start[first],
-            at.jacobian.begin() + batch.row_start[last],
-            scales.jacobian.begin() + batch.row_start[first]);
+// The rows of a group do not use each other. A batch of several blocks has mixed groups.
+void scale_intermediates(const Batch& batch, const RowValues& at, Index assigned, Index end,
+                         Scales& scales, int threads) {
+  const size_t entries = batch.row_start[end] - batch.row_start[assigned];
+  if (batch.block_count() > 1 || threads_for(entries, threads) <= 1) {
+    for (Index j = assigned; j < end; ++j) scale_intermediate(batch, at, j, assigned, scales);
+    return;
+  }
+  for (const Group& group : batch.groups) {
+    if (!group.assigns) continue;
+    parallel_for(group.rows.size(), threads_for(2 * group.entries.size(), threads),
+                 [&](size_t k) { scale_intermediate(batch, at, group.rows[k], assigned, scales); });
+  }
 }
 
 Fit scale_rows(const Batch& batch, const Box& box, const RowValues& at, Index first, Index last,
-               bool has_intermediates, Scales& scales) {
-  copy_slopes(batch, at, first, last, scales);
+               Index assigned, Scales& scales) {
   Fit fit;
   for (Index i = first; i < last; ++i) {
-    const double row_norm = row_norm_of(batch, scales, i);
-    if (!std::isfinite(row_norm) || !std::isfinite(at.residual[i])) return {.defined = false};
-    const double size = scales.size[i] =
-        has_intermediates ? size_with_intermediates(batch, at, scales, i) : at.size[i];
+    const auto [row_norm, size] = measure_row(batch, at, i, assigned, scales);
+    // The slopes are wanted even so.
+    fit.defined = fit.defined && std::isfinite(row_norm) && std::isfinite(at.residual[i]);
+    if (!fit.defined) continue;
+    scales.size[i] = size;
     fit.errors.add_row(at.residual[i], size, row_norm, box.row_nominal[i]);
     scales.weight[i] = row_weight(row_norm, size, box.row_nominal[i]);
     const double weighted = scales.weight[i] * at.residual[i];
     fit.norm += weighted * weighted;
   }
-  return fit;
+  return fit.defined ? fit : Fit{.defined = false};
 }
 
 Fit combined(Fit fit, const Fit& other) {
@@ -66,14 +82,6 @@ Fit combined(Fit fit, const Fit& other) {
 
 }  // namespace
 
-double row_norm_of(const Batch& batch, const Scales& scales, Index row) {
-  double row_norm = 0;
-  for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
-    row_norm += std::fabs(scales.jacobian[k]) * scales.variable[batch.columns[k]];
-  }
-  return row_norm;
-}
-
 Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index block,
                 Scales& scales, int threads) {
   const Index start = batch.block_start[block], end = batch.block_start[block + 1];
@@ -82,11 +90,10 @@ Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index b
   const linear::Stretches stretches(start, assigned, threads);
   stretches.each_row(
       [&](Index j) { scales.variable[j] = variable_scale(at.point[j], box.nominal[j]); });
-  copy_slopes(batch, at, assigned, end, scales);
-  for (Index j = assigned; j < end; ++j) scale_intermediate(batch, at, j, scales);
+  scale_intermediates(batch, at, assigned, end, scales, threads);
   return stretches.reduce(
       [&](Index first, Index last) {
-        return scale_rows(batch, box, at, first, last, assigned < end, scales);
+        return scale_rows(batch, box, at, first, last, assigned, scales);
       },
       combined);
 }

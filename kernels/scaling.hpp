@@ -19,9 +19,6 @@ struct Scales {
   std::vector<double> jacobian;  // Less the entries of undefined intermediates.
 };
 
-// How much a row changes when its unknowns change by their scales.
-double row_norm_of(const Batch& batch, const Scales& scales, Index row);
-
 struct Fit {
   bool defined = true;  // Whether all residuals and derivatives are finite; if not, that is all.
   double norm = 0;      // Of the weighted residuals, squared.

@@ -18,6 +18,16 @@ void sort_distinct(std::vector<Index>& numbers, Index limit) {
   }
 }
 
+// Both are sorted.
+void move_to_end(std::vector<Index>& all, const std::vector<Index>& some) {
+  if (some.empty()) return;
+  std::vector<Index> moved;
+  moved.reserve(all.size());
+  std::ranges::set_difference(all, some, std::back_inserter(moved));
+  moved.insert(moved.end(), some.begin(), some.end());
+  all = std::move(moved);
+}
+
 }  // namespace
 
 BatchPacker::BatchPacker(const System& system)
@@ -56,21 +66,21 @@ void BatchPacker::add_block(Batch& batch, std::span<const Index> of_rows,
   std::vector<Index> variables(unknowns.begin(), unknowns.end());
   sort_distinct(rows, system_.row_count());
   sort_distinct(variables, system_.column_count());
-  const auto own_rows = rows;
-  const auto assigning = std::stable_partition(rows.begin(), rows.end(), [&](Index row) {
-    return !system_.is_definition(row) ||
-           !std::ranges::binary_search(variables, system_.defined_by(row));
-  });
-  std::stable_partition(variables.begin(), variables.end(), [&](Index variable) {
-    return !system_.is_intermediate(variable) ||
-           !std::ranges::binary_search(own_rows, system_.definition_of(variable));
-  });
+  // Both ascend, and so do the intermediates of the definitions.
+  std::vector<Index> defined, assigned;
+  for (const Index row : rows) {
+    if (system_.is_definition(row)) defined.push_back(system_.defined_by(row));
+  }
+  std::ranges::set_intersection(defined, variables, std::back_inserter(assigned));
+  move_to_end(variables, assigned);
+  for (Index& variable : assigned) variable = system_.definition_of(variable);
+  move_to_end(rows, assigned);
   for (size_t k = 0; k < rows.size(); ++k) {
     local_[variables[k]] = batch.size();
     batch.rows.push_back(rows[k]);
     batch.variables.push_back(variables[k]);
     batch.block_of.push_back(batch.block_count());
-    batch.assigned.push_back(rows.begin() + k >= assigning ? 1 : 0);
+    batch.assigned.push_back(k + assigned.size() >= rows.size() ? 1 : 0);
   }
   batch.block_start.push_back(batch.size());
 }

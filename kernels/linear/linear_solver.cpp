@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/linear/acceleration.hpp"
 #include "kernels/linear/stretches.hpp"
 #include "support/stop_scope.hpp"
 
@@ -165,12 +166,14 @@ bool LinearSolver::solves_with(Factorization& factors) {
 // Refinement against the new matrix, for as long as it gains a digit each time.
 bool LinearSolver::solves_with_old_factors() {
   const double start = largest_magnitude(right_side_);
+  Acceleration acceleration(right_side_);
   current_->solve(right_side_, solution_);
   for (double previous = start;; correct()) {
     const double error = update_remainder();
     if (error <= wanted_reduction * start) return true;
     if (!(error <= 0.1 * previous)) return false;
     previous = error;
+    acceleration.improve(solution_, remainder_);
   }
 }
 

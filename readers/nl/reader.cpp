@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <optional>
 
 #include "readers/nl/constraints.hpp"
 #include "readers/nl/expression_reader.hpp"
@@ -247,26 +248,20 @@ void check_complete(const Contents& contents, const Scanner& at_end) {
   require(contents.jacobian_entries >= header.jacobian_entries, "some linear parts (segments J)");
 }
 
-void read_pieces(std::vector<Scanner> pieces, int threads, Model& model) {
+std::unique_ptr<Contents> read_pieces(std::vector<Scanner> pieces, int threads, Model& model) {
   std::vector<size_t> bytes(pieces.size());
   std::ranges::transform(pieces, bytes.begin(), &Scanner::bytes_left);
-  Contents contents(model, bytes);
+  auto contents = std::make_unique<Contents>(model, bytes);
   parallel_for(pieces.size(), threads, [&](size_t piece) {
     Scanner own = pieces[piece];  // Or threads would share its line of the cache.
-    SegmentReader(own, piece, contents).read();
+    SegmentReader(own, piece, *contents).read();
     pieces[piece] = own;
   });
-  check_complete(contents, pieces.back());
-  contents.constraints.add_to(contents.builder, contents.ranges, threads);
-  model.system = std::move(contents.builder).finish(threads);
-  // The solver does this for its unknowns, but the .sol file has the other variables too.
-  State& state = model.state;
-  for (Index v = 0; v < model.header.variables; ++v) {
-    state.value[v] = std::min(std::max(state.value[v], state.lower[v]), state.upper[v]);
-  }
+  check_complete(*contents, pieces.back());
+  return contents;
 }
 
-void read_segments(const Scanner& scanner, int threads, Model& model) {
+std::unique_ptr<Contents> read_segments(const Scanner& scanner, int threads, Model& model) {
   // Defined variables and calls are numbered as they come.
   const bool can_split = model.header.defined_variables == 0 && model.header.functions == 0;
   if (threads > 1 && can_split) {
@@ -277,7 +272,17 @@ void read_segments(const Scanner& scanner, int threads, Model& model) {
     } catch (const Unsupported&) {
     }
   }
-  read_pieces({scanner}, threads, model);
+  return read_pieces({scanner}, threads, model);
+}
+
+void build_system(Contents& contents, int threads) {
+  contents.constraints.add_to(contents.builder, contents.ranges, threads);
+  contents.model.system = std::move(contents.builder).finish(threads);
+  // The solver does this for its unknowns, but the .sol file has the other variables too.
+  State& state = contents.model.state;
+  for (Index v = 0; v < contents.model.header.variables; ++v) {
+    state.value[v] = std::min(std::max(state.value[v], state.lower[v]), state.upper[v]);
+  }
 }
 
 void refuse_discrete(Index count, std::string_view noun) {
@@ -298,26 +303,35 @@ Index count_free_integers(const Model& model) {
   return count;
 }
 
-}  // namespace
-
-Model read(const std::filesystem::path& path) {
-  const int threads = default_thread_count();
-  const FileContent content(path, threads);
-  return parse(path.string(), content.view(), threads_for(content.view().size() / 4, threads));
-}
-
-Model parse(const std::string& file, std::string_view content, int threads) {
+// `release` may free the content, whose memory the system can then use.
+Model parse(const std::string& file, std::string_view content, int threads,
+            FunctionRef<void()> release) {
   Scanner scanner(file, without_byte_order_mark(content));
   Model model{.header = read_header(scanner)};
   try {
     refuse_discrete(model.header.logical_constraints, "logical constraint");
     refuse_discrete(model.header.complementarities, "complementarity condition");
-    read_segments(scanner, threads, model);
+    const std::unique_ptr<Contents> contents = read_segments(scanner, threads, model);
+    release();
+    build_system(*contents, threads);
     refuse_discrete(count_free_integers(model), "integer variable");
   } catch (const Unsupported& unsupported) {
     return {.header = model.header, .unsupported = unsupported.reason};
   }
   return model;
+}
+
+}  // namespace
+
+Model read(const std::filesystem::path& path) {
+  const int threads = default_thread_count();
+  std::optional<FileContent> content(std::in_place, path, threads);
+  return parse(path.string(), content->view(), threads_for(content->view().size() / 4, threads),
+               [&] { content.reset(); });
+}
+
+Model parse(const std::string& file, std::string_view content, int threads) {
+  return parse(file, content, threads, [] {});
 }
 
 }  // namespace qrcuda::nl

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <random>
 
+#include "kernels/linear/acceleration.hpp"
 #include "kernels/linear/augmented_lu.hpp"
 #include "kernels/linear/solver_pool.hpp"
 #include "support/stop_scope.hpp"
@@ -159,6 +160,26 @@ TEST_CASE("LDL' solves an indefinite symmetric matrix, and fails at a pivot of 0
   check_equal(found, {1, 2, 3}, 1e-14);
   matrix.values = {1, 0, 1, 0, 4, 0, 4};
   CHECK_FALSE(ldl->factor());
+}
+
+TEST_CASE("acceleration needs a step for each direction in which old factors are wrong") {
+  // The old matrix is the identity, and the new one differs from it in two rows.
+  std::mt19937 random(GENERATE(range(1, 6)));
+  constexpr Index size = 30;
+  Matrix matrix = matrix_where(size, random, [](Index i, Index j) { return i == j || i < 2; });
+  for (Index i = 2; i < size; ++i) matrix.values[matrix.row_start[i]] = 1;
+  const double scale = GENERATE(1.0, 1e-100);
+  std::vector<double> right_side = times(matrix, counting(size)), x(size, 0);
+  for (double& entry : right_side) entry *= scale;
+  Acceleration acceleration(right_side);
+  std::vector<double> remainder = right_side;
+  for (int step = 0; step < 3; ++step) {
+    std::ranges::transform(x, remainder, x.begin(), std::plus<>());
+    std::ranges::transform(right_side, times(matrix, x), remainder.begin(), std::minus<>());
+    acceleration.improve(x, remainder);
+  }
+  for (double& entry : x) entry /= scale;
+  check_equal(x, counting(size), 1e-7);
 }
 
 TEST_CASE("a narrow band is factored as one, with rows swapped where its diagonal is weak") {
