@@ -25,8 +25,10 @@ Constraints::Constraints(Index count, std::span<const size_t> piece_bytes)
   for (size_t piece = 0; piece < stores_.size(); ++piece) {
     stores_[piece].nodes.reserve(piece_bytes[piece] / 5);
     stores_[piece].constants.reserve(piece_bytes[piece] / 16);
-    stores_[piece].terms.reserve(piece_bytes[piece] / 9);
   }
+  // Last, as they are mostly unused: the pages that are then lie where later work will reuse them.
+  for (size_t piece = 0; piece < stores_.size(); ++piece)
+    stores_[piece].terms.reserve(piece_bytes[piece] / 9);
 }
 
 bool Constraints::add_nonlinear_part(size_t piece, Index constraint, const Expression& expression) {
