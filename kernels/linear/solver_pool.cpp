@@ -1,15 +1,15 @@
 #include "kernels/linear/solver_pool.hpp"
 
 #include <algorithm>
-#include <string_view>
+
+#include "support/digest.hpp"
 
 namespace qrcuda::linear {
 
 std::shared_ptr<LinearSolver> SolverPool::solver_for(std::span<const Index> row_start,
                                                      std::span<const Index> columns,
                                                      Method method) {
-  const size_t hash = std::hash<std::string_view>{}(
-      {reinterpret_cast<const char*>(columns.data()), columns.size_bytes()});
+  const size_t hash = quick_hash(std::as_bytes(columns));
   const std::scoped_lock lock(mutex_);
   std::weak_ptr<LinearSolver>& entry = in_use_[{hash, method}];
   std::shared_ptr<LinearSolver> solver = entry.lock();
