@@ -69,17 +69,14 @@ class Signatures {
 class Compiler {
  public:
   Compiler(Library& library, Instances& instances, Instance& root)
-      : evaluator_(library),
-        root_(root),
-        models_(number_instances(instances)),
-        builder_(static_cast<Index>(result_.variables.size())) {}
+      : evaluator_(library), root_(root), builder_(number_instances(instances)) {}
 
   Equations run() && {
     std::unordered_map<Index, Plan> plans;
     std::unordered_map<Index, Index> counts;
-    for (const Instance* model : models_) ++counts[model->number];
+    for (const Instance* model : result_.models) ++counts[model->number];
     try {
-      for (Instance* model : models_) {
+      for (Instance* model : result_.models) {
         evaluator_.model = model;
         if (counts[model->number] == 1) {
           compile_alone();
@@ -97,19 +94,19 @@ class Compiler {
   }
 
  private:
-  std::vector<Instance*> number_instances(Instances& instances) {
-    std::vector<Instance*> models;
+  // Returns the number of variables.
+  Index number_instances(Instances& instances) {
     Signatures signatures;
     instances.for_each(root_, [&](Instance& instance) {
       if (instance.has_children()) signatures.assign(instance);
-      if (instance.kind == Instance::Kind::Model) models.push_back(&instance);
+      if (instance.kind == Instance::Kind::Model) result_.models.push_back(&instance);
       if (instance.kind == Instance::Kind::Atom &&
           instance.type->slot_kinds[0] == Value::Kind::Real) {
         instance.number = static_cast<Index>(result_.variables.size());
         result_.variables.push_back(&instance);
       }
     });
-    return models;
+    return static_cast<Index>(result_.variables.size());
   }
 
   const std::string* fault_of(const ResidualWriter& writer) {
@@ -195,7 +192,6 @@ class Compiler {
   Evaluator evaluator_;
   Instance& root_;
   Equations result_;
-  std::vector<Instance*> models_;
   SystemBuilder builder_;
   std::vector<Instance*> places_;
   std::vector<Index> numbers_;

@@ -14,6 +14,7 @@ struct Equations {
   };
 
   System system;
+  std::vector<Instance*> models;  // Each after its parts, so the last is the whole.
   std::vector<Instance*> variables;
   std::vector<Source> sources;  // By equation. Those of a CONDITIONAL are never included.
   std::vector<Instance*> objectives;

@@ -32,14 +32,13 @@ Interpreter::Interpreter(Library& library, Instances& instances, Instance& root)
   evaluator_.reads_variables = true;
 }
 
-void Interpreter::assign_defaults() {
+void Interpreter::assign_defaults(std::span<Instance* const> models) {
   try {
-    instances_.for_each(root_, [&](Instance& model) {
-      if (model.kind != Instance::Kind::Model) return;
-      evaluator_.model = &model;
+    for (Instance* model : models) {
+      evaluator_.model = model;
       for_each_statement(evaluator_, Statement::bit(Statement::Kind::Assign),
                          [&](const Statement& statement) { execute(statement); });
-    });
+    }
   } catch (const Error& error) {
     throw in_instance(error, library_.pool, root_, *evaluator_.model);
   }

@@ -25,7 +25,7 @@ class Interpreter {
   Interpreter(Library& library, Instances& instances, Instance& root);
 
   // The `:=` statements of model bodies, those of parts first.
-  void assign_defaults();
+  void assign_defaults(std::span<Instance* const> models);
   // In the root model. Returns false if the host ended the run.
   bool run(const Statements& statements, MethodHost* host);
 

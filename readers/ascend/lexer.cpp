@@ -29,6 +29,9 @@ bool is_keyword(std::string_view word) {
   return word.size() > 1 && word[1] <= 'Z' && keywords.contains(word);
 }
 
+bool is_blank(char letter) {
+  return letter == ' ' || (letter >= '\t' && letter <= '\r') || letter == '\x1A';
+}
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_letter(char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; }
 
@@ -38,7 +41,7 @@ class Lexer {
 
   Token next() {
     while (true) {
-      at_ = std::min(text_.find_first_not_of(" \t\r\n\f\v\x1A", at_), text_.size());
+      while (is_blank(ahead(0))) ++at_;
       start_ = at_;
       if (text_.substr(at_).starts_with(no_break_space)) {
         at_ += no_break_space.size();
@@ -145,8 +148,6 @@ const Token& Tokens::take() {
   if (!at_end()) ++next_;
   return token;
 }
-
-bool Tokens::accept(std::string_view text) { return at(text) && (++next_, true); }
 
 bool Tokens::accept(Token::Kind kind) { return peek().kind == kind && (++next_, true); }
 

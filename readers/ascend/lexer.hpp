@@ -26,8 +26,8 @@ class Tokens {
   // Whether a keyword or mark is next.
   bool at(std::string_view text, size_t ahead = 0) const {
     const Token& token = peek(ahead);
-    return token.text == text &&
-           (token.kind == Token::Kind::Keyword || token.kind == Token::Kind::Mark);
+    return (token.kind == Token::Kind::Keyword || token.kind == Token::Kind::Mark) &&
+           token.text.front() == text.front() && token.text == text;
   }
 
   bool ends_with(std::string_view text) const {
@@ -35,7 +35,7 @@ class Tokens {
   }
 
   const Token& take();
-  bool accept(std::string_view text);
+  bool accept(std::string_view text) { return at(text) && (++next_, true); }
   bool accept(Token::Kind kind);
   // These throw Error.
   void expect(std::string_view text);

@@ -6,7 +6,7 @@
 
 namespace qrcuda::ascend {
 
-Logic::Logic(Library& library, Instances& instances, Instance& root, IsSatisfied is_satisfied)
+Logic::Logic(Library& library, std::span<Instance* const> models, IsSatisfied is_satisfied)
     : library_(library), is_satisfied_(std::move(is_satisfied)) {
   Evaluator evaluator(library);
   const auto add = [&](const Statement& statement) {
@@ -17,13 +17,12 @@ Logic::Logic(Library& library, Instances& instances, Instance& root, IsSatisfied
     add_booleans(evaluator, statement.expressions[0], relations_.back());
   };
   try {
-    instances.for_each(root, [&](Instance& model) {
-      if (model.kind != Instance::Kind::Model) return;
-      evaluator.model = &model;
+    for (Instance* model : models) {
+      evaluator.model = model;
       for_each_statement(evaluator, Statement::bit(Statement::Kind::Logical), add);
-    });
+    }
   } catch (const Error& error) {
-    throw in_instance(error, library.pool, root, *evaluator.model);
+    throw in_instance(error, library.pool, *models.back(), *evaluator.model);
   }
 }
 

@@ -21,7 +21,7 @@ class Logic {
   };
 
   // Throws Error, as do the functions that evaluate.
-  Logic(Library& library, Instances& instances, Instance& root, IsSatisfied is_satisfied);
+  Logic(Library& library, std::span<Instance* const> models, IsSatisfied is_satisfied);
 
   bool is_empty() const { return relations_.empty(); }
   // The values of all their boolean variables.

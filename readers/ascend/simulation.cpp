@@ -78,8 +78,8 @@ Simulation::Simulation(const fs::path& file, const std::string& model_name,
     : library_(allowance),
       root_(instantiate(library_, instances_, choose_model(library_, file, model_name))),
       equations_(compile_equations(library_, instances_, root_)),
-      whens_(library_, instances_, root_),
-      logic_(library_, instances_, root_,
+      whens_(library_, instances_, equations_.models),
+      logic_(library_, equations_.models,
              [this](const Instance& relation, double tolerance) {
                return is_satisfied(relation, tolerance);
              }),
@@ -88,7 +88,7 @@ Simulation::Simulation(const fs::path& file, const std::string& model_name,
   interpreter_.evaluator().is_satisfied = [this](const Instance& relation, double tolerance) {
     return logic_.is_satisfied(relation, tolerance);
   };
-  interpreter_.assign_defaults();
+  interpreter_.assign_defaults(equations_.models);
 }
 
 State Simulation::state() const {
@@ -104,12 +104,17 @@ State Simulation::state() const {
     state.nominal[v] = number_of(atom.values[slots->nominal]);
   }
   std::ranges::fill(state.included, 0);
-  whens_.for_each_active_relation([&](const Instance& relation) {
+  const auto include = [&](const Instance& relation) {
     if (relation.number >= 0 && is_included(relation) &&
         equations_.sources[relation.number].statement->kind == Statement::Kind::Relation) {
       state.included[relation.number] = 1;
     }
-  });
+  };
+  if (whens_.is_empty()) {
+    for (const Equations::Source& source : equations_.sources) include(*source.relation);
+  } else {
+    whens_.for_each_active_relation(include);
+  }
   return state;
 }
 

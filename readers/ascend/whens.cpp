@@ -17,18 +17,17 @@ void use(Instance& instance, std::vector<Instance*>& used) {
 
 }  // namespace
 
-Whens::Whens(Library& library, Instances& instances, Instance& root)
-    : instances_(instances), root_(root) {
+Whens::Whens(Library& library, Instances& instances, std::span<Instance* const> models)
+    : instances_(instances), root_(*models.back()) {
   Evaluator evaluator(library);
   try {
-    instances.for_each(root, [&](Instance& model) {
-      if (model.kind != Instance::Kind::Model) return;
-      evaluator.model = &model;
+    for (Instance* model : models) {
+      evaluator.model = model;
       for_each_statement(evaluator, Statement::bit(Statement::Kind::When),
                          [&](const Statement& statement) { add(evaluator, statement); });
-    });
+    }
   } catch (const Error& error) {
-    throw in_instance(error, library.pool, root, *evaluator.model);
+    throw in_instance(error, library.pool, root_, *evaluator.model);
   }
 }
 

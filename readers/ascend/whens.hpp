@@ -7,9 +7,10 @@ namespace qrcuda::ascend {
 // Which relations are active. What a USE names is active only while a case that matches uses it.
 class Whens {
  public:
-  // Throws Error.
-  Whens(Library& library, Instances& instances, Instance& root);
+  // Takes Equations::models. Throws Error.
+  Whens(Library& library, Instances& instances, std::span<Instance* const> models);
 
+  bool is_empty() const { return whens_.empty(); }
   // By the selectors' present values.
   void for_each_active_relation(FunctionRef<void(Instance&)> action) const;
 
