@@ -3,6 +3,7 @@
 
 #include "kernels/cuda/compiler.hpp"
 #include "kernels/cuda/form_groups.hpp"
+#include "kernels/cuda/form_plan.hpp"
 #include "session/session.hpp"
 #include "solver/options.hpp"
 
@@ -14,10 +15,10 @@ void compile_forms(const System& system, int least_instances) {
   const Stopwatch clock;
   std::vector<codegen::DeviceForm> forms;
   std::vector<Index> instances;
-  for (const Form& form : system.forms) {
-    if (form.callback || form.instance_count() < least_instances) continue;
-    forms.emplace_back(form);
-    instances.push_back(form.instance_count());
+  const gpu::FormPlan plan(system, least_instances);
+  for (const Index number : plan.compiled) {
+    forms.emplace_back(plan.form(number));
+    instances.push_back(plan.form(number).instance_count());  // None for a piece.
   }
   const auto groups = gpu::group_forms(forms);
   std::vector<gpu::Binary> binaries(groups.size());
@@ -35,7 +36,8 @@ void compile_forms(const System& system, int least_instances) {
     fmt::print("{:5} {:9} {:10} {:9} {:13}\n", groups[k].size(), rows, alive,
                binaries[k].registers(), binaries[k].spilled_bytes());
   }
-  fmt::print("{:.2f} s on {} threads\n", clock.seconds(), default_thread_count());
+  fmt::print("{} forms, for the model's {}, in {:.2f} s on {} threads\n", forms.size(),
+             system.forms.size(), clock.seconds(), default_thread_count());
 }
 
 }  // namespace

@@ -14,6 +14,8 @@ inline constexpr const char* gradient_kernel = "qrcuda_gradients";
 // calls.
 std::string device_body(const Program& program);
 std::string_view operator_helpers();
+// The text of device_layout.hpp and device_lane.cuh.
+std::string lane_source();
 
 // A kernel whose forms hold at most so many values at one time stays within 64 registers.
 inline constexpr int most_alive_if_light = 14;

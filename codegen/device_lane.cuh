@@ -1,24 +1,35 @@
+#define QRCUDA_DEVICE_LANE
+
 using qrcuda::device::Pass;
 
-// One thread's work: one instance of one form, at one vector.
-struct Lane {
-  Pass pass;
-  qrcuda::device::Group group;
-  long long instance, vector;
-  int lane;
+// One thread's place in a launch: an item of its block's tile, at one vector.
+struct Thread {
+  long long vector;
+  int item, lane, lane_bits;
 
-  __device__ explicit Lane(const Pass& launch)
-      : pass(launch),
-        vector(pass.bundles != nullptr ? pass.bundles[blockIdx.y >> pass.lane_bits] : blockIdx.y) {
-    const int tile = pass.first_tile + static_cast<int>(blockIdx.x);
-    const unsigned mask = (1U << pass.lane_bits) - 1;
+  __device__ explicit Thread(const Pass& pass)
+      : vector(pass.bundles != nullptr ? pass.bundles[blockIdx.y >> pass.lane_bits] : blockIdx.y),
+        lane_bits(pass.lane_bits) {
+    const unsigned mask = (1U << lane_bits) - 1;
     const unsigned within = ((blockIdx.y & mask) * qrcuda::device::tile_size + threadIdx.x);
-    group = pass.groups[pass.group_of_tile[tile]];
-    instance = (tile - group.first_tile) * qrcuda::device::tile_size + (within >> pass.lane_bits);
+    item = static_cast<int>(within >> lane_bits);
     lane = static_cast<int>(within & mask);
   }
   __device__ long long at(long long stride, long long index) const {
-    return vector * stride + (index << pass.lane_bits) + lane;
+    return vector * stride + (index << lane_bits) + lane;
+  }
+};
+
+// One thread's work: one instance of one form, at one vector.
+struct Lane : Thread {
+  Pass pass;
+  qrcuda::device::Group group;
+  long long instance;
+
+  __device__ explicit Lane(const Pass& launch) : Thread(launch), pass(launch) {
+    const int tile = pass.first_tile + static_cast<int>(blockIdx.x);
+    group = pass.groups[pass.group_of_tile[tile]];
+    instance = (tile - group.first_tile) * qrcuda::device::tile_size + item;
   }
   __device__ int row() const { return group.rows[instance]; }
   __device__ bool has_work() const {

@@ -4,8 +4,8 @@ find_package(Python3 3.11 REQUIRED)
 # Tests spend their time in the product; optimising them only slows the build.
 add_compile_options(-O0)
 
-add_library(test_support STATIC backend_checks.cpp catch_main.cpp problems.cpp sweep/checks.cpp
-  terms.cpp)
+add_library(test_support STATIC backend_checks.cpp catch_main.cpp networks.cpp problems.cpp
+  sweep/checks.cpp terms.cpp)
 set_source_files_properties(catch_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS -fno-sanitize=all)
 target_link_libraries(test_support PUBLIC Catch2::Catch2 qrcuda_sweep qrcuda_solver)

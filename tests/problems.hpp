@@ -30,6 +30,10 @@ struct Planted {
 
 Planted planted_root(const std::vector<Index>& block_sizes, unsigned seed);
 
+// Separate networks whose balances each sum their own choice of a few kinds of term. The root is
+// near 1.3, and the last variables are fixed supplies.
+Problem networks(unsigned seed);
+
 // Bratu's equation on a square mesh, with the variables numbered at random.
 Problem mesh(Index side);
 

@@ -14,10 +14,7 @@ std::unique_ptr<RowKernels> CpuBackend::make_kernels(
     const Batch& batch, const std::function<bool(const Group&)>& wanted) {
   std::vector<const Group*> groups = groups_of(batch);
   std::erase_if(groups, [&](const Group* group) { return wanted && !wanted(*group); });
-  std::unique_ptr<TermSplit> split = split_into_terms(batch, groups);
-  std::unique_ptr<RowKernels> kernels = make_tile_kernels(batch, groups, tapes_, threads_);
-  if (!split) return kernels;
-  return make_term_kernels(batch, std::move(split), std::move(kernels), threads_);
+  return make_term_kernels(batch, groups, tapes_, threads_);
 }
 
 }  // namespace qrcuda::cpu

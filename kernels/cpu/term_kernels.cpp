@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cpu/tile_kernels.hpp"
+#include "kernels/terms/term_split.hpp"
 
 namespace qrcuda::cpu {
 namespace {
@@ -34,26 +35,28 @@ struct Pieces {
 
 class TermKernels : public RowKernels {
  public:
-  TermKernels(const Batch& batch, std::unique_ptr<TermSplit> split,
-              std::unique_ptr<RowKernels> others, int threads)
+  TermKernels(const Batch& batch, std::span<const Group* const> groups,
+              std::unique_ptr<terms::SplitForms> forms, std::unique_ptr<RowKernels> others,
+              int threads)
       : batch_(batch),
-        split_(std::move(split)),
+        forms_(std::move(forms)),
+        split_(batch, groups, *forms_),
         others_(std::move(others)),
-        tapes_(split_->forms),
-        terms_(split_->terms, tapes_, threads),
-        rests_(split_->rests, tapes_, threads),
-        point_(batch.point_size() + 2 * split_->slope_in_sum.size()) {}
+        tapes_(forms_->pieces),
+        terms_(split_.terms, tapes_, threads),
+        rests_(split_.rests, tapes_, threads),
+        point_(batch.point_size() + 2 * split_.slope_in_sum.size()) {}
 
   void evaluate(std::span<double> point, const Flags& active, const RowOutputs& out) override {
     const bool with_slopes = !out.size.empty();
     others_->evaluate(point, active, out);
     std::ranges::copy(point, point_.begin());
     terms_.evaluate(point, active, with_slopes);
-    for (size_t sum = 0; sum < split_->slope_in_sum.size(); ++sum) add_up(sum, with_slopes);
+    for (size_t sum = 0; sum < split_.slope_in_sum.size(); ++sum) add_up(sum, with_slopes);
     rests_.evaluate(point_, active, with_slopes);
-    for (Index rest = 0; rest < std::ssize(split_->rows); ++rest) {
+    for (Index rest = 0; rest < std::ssize(split_.rows); ++rest) {
       if (active[rests_.batch.block_of[rest]] == 0) continue;
-      out.residual[split_->rows[rest]] = rests_.value[rest];
+      out.residual[split_.rows[rest]] = rests_.value[rest];
       if (with_slopes) join_slopes(rest, out);
     }
   }
@@ -61,7 +64,7 @@ class TermKernels : public RowKernels {
  private:
   void add_up(size_t sum, bool with_size) {
     double value = 0, size = 0;
-    for (Index term = split_->term_start[sum]; term < split_->term_start[sum + 1]; ++term) {
+    for (Index term = split_.term_start[sum]; term < split_.term_start[sum + 1]; ++term) {
       value += terms_.value[term];
       size += terms_.size[term];
     }
@@ -73,21 +76,22 @@ class TermKernels : public RowKernels {
   }
 
   void join_slopes(Index rest, const RowOutputs& out) const {
-    const Index row = split_->rows[rest];
+    const Index row = split_.rows[rest];
     out.size[row] = rests_.size[rest];
     std::fill(out.jacobian.begin() + batch_.row_start[row],
               out.jacobian.begin() + batch_.row_start[row + 1], 0);
     rests_.add_slopes(rest, rest + 1, 1, out.jacobian);
-    for (Index sum = split_->sum_start[rest]; sum < split_->sum_start[rest + 1]; ++sum) {
-      const double factor = rests_.slope[split_->slope_in_sum[sum]];
+    for (Index sum = split_.sum_start[rest]; sum < split_.sum_start[rest + 1]; ++sum) {
+      const double factor = rests_.slope[split_.slope_in_sum[sum]];
       if (factor == 0) continue;  // In a branch that is not taken, the terms may be undefined.
-      terms_.add_slopes(split_->term_start[sum], split_->term_start[sum + 1], factor, out.jacobian);
+      terms_.add_slopes(split_.term_start[sum], split_.term_start[sum + 1], factor, out.jacobian);
     }
   }
 
   const Batch& batch_;
-  std::unique_ptr<TermSplit> split_;
-  std::unique_ptr<RowKernels> others_;
+  std::unique_ptr<terms::SplitForms> forms_;
+  terms::TermSplit split_;
+  std::unique_ptr<RowKernels> others_;  // They assign the intermediates, so they run first.
   TapeCache tapes_;
   Pieces terms_, rests_;
   std::vector<double> point_;  // With the sums.
@@ -95,9 +99,22 @@ class TermKernels : public RowKernels {
 
 }  // namespace
 
-std::unique_ptr<RowKernels> make_term_kernels(const Batch& batch, std::unique_ptr<TermSplit> split,
-                                              std::unique_ptr<RowKernels> others, int threads) {
-  return std::make_unique<TermKernels>(batch, std::move(split), std::move(others), threads);
+std::unique_ptr<RowKernels> make_term_kernels(const Batch& batch,
+                                              std::span<const Group* const> groups,
+                                              TapeCache& tapes, int threads) {
+  constexpr Index most_instances = 24;  // More than that fill the vectors well enough.
+  std::vector<const Group*> rare, others;
+  std::vector<Index> forms;
+  for (const Group* group : groups) {
+    const bool is_rare = !group->assigns && group->count() <= most_instances &&
+                         terms::has_sum(batch.system->forms[group->form]);
+    (is_rare ? rare : others).push_back(group);
+    if (is_rare) forms.push_back(group->form);
+  }
+  std::unique_ptr<terms::SplitForms> split = terms::split_forms(*batch.system, forms);
+  if (!split) return make_tile_kernels(batch, groups, tapes, threads);
+  return std::make_unique<TermKernels>(batch, rare, std::move(split),
+                                       make_tile_kernels(batch, others, tapes, threads), threads);
 }
 
 }  // namespace qrcuda::cpu

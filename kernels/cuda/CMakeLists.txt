@@ -1,9 +1,10 @@
 # Needs NVRTC but no driver, so tests can use it anywhere.
-qrcuda_library(nvrtc SOURCES compiler.cpp form_groups.cpp kernel_cache.cpp sources.cpp
-  LINK qrcuda_codegen CUDA::nvrtc)
+qrcuda_library(nvrtc SOURCES compiler.cpp form_groups.cpp form_plan.cpp kernel_cache.cpp sources.cpp
+  LINK qrcuda_codegen qrcuda_host CUDA::nvrtc)
 foreach(file ../step_rules.hpp ../probe_rules.hpp search_layout.hpp search_kernels.cu
              linear/step_layout.hpp linear/step_kernels.cu
-             ../scenarios/tile_layout.hpp ../scenarios/tile_phases.hpp scenario_kernels.cu)
+             ../scenarios/tile_layout.hpp ../scenarios/tile_phases.hpp scenario_kernels.cu
+             term_layout.hpp term_kernels.cu)
   qrcuda_embed(qrcuda_nvrtc ${file})
 endforeach()
 
@@ -18,8 +19,8 @@ function(qrcuda_cuda_module name)
 endfunction()
 
 qrcuda_cuda_module(cuda
-  SOURCES backend.cpp devices.cpp evaluator.cpp host_rows.cpp kernels.cpp row_launcher.cpp
-          scenario_engine.cpp search.cpp stepper.cpp timings.cpp
+  SOURCES backend.cpp devices.cpp evaluator.cpp form_tables.cpp host_rows.cpp kernels.cpp
+          row_launcher.cpp scenario_engine.cpp search.cpp stepper.cpp term_tables.cpp timings.cpp
   LINK qrcuda_driver qrcuda_nvrtc qrcuda_kernels)
 
 qrcuda_cuda_module(cuda_linear

@@ -11,13 +11,6 @@
 namespace qrcuda::gpu {
 namespace {
 
-// Intermediates are assigned on the device, so what touches them has to run there too.
-bool belongs_on_device(const System& system, const Form& form, const Settings& settings) {
-  if (form.callback) return false;
-  return form.instance_count() >= settings.least_instances ||
-         std::ranges::any_of(form.variables, [&](Index v) { return system.is_intermediate(v); });
-}
-
 // The cache has each binary under its source's digest and, under this key, where to find a form:
 // that digest and the form's number there. So a model that was edited, or that needs more of its
 // forms for a sweep, compiles only those that are new.
@@ -30,12 +23,12 @@ Kernels::Kernels(const System& system, const Settings& settings, int capability,
     : settings_(settings),
       capability_(capability),
       cache_(settings.cache_folder, compiler_identity(capability)),
-      places_(system.forms.size()) {
+      plan_(system, settings.least_instances),
+      places_(plan_.form_count()) {
   std::vector<Index> numbers;
   std::vector<codegen::DeviceForm> forms;
-  for (Index number = 0; number < std::ssize(system.forms); ++number) {
-    if (!belongs_on_device(system, system.forms[number], settings)) continue;
-    codegen::DeviceForm form(system.forms[number]);
+  for (const Index number : plan_.compiled) {
+    codegen::DeviceForm form(plan_.form(number));
     if (is_fused() && (places_[number] = find_in_cache(form)).unit >= 0) continue;
     numbers.push_back(number);
     forms.push_back(std::move(form));
@@ -48,6 +41,8 @@ Kernels::Kernels(const System& system, const Settings& settings, int capability,
 }
 
 const Library& Kernels::step_library() const { return loaded(step_library_, step_source); }
+
+const Library& Kernels::term_library() const { return loaded(term_library_, term_source); }
 
 const Library& Kernels::scenario_library() const {
   return loaded(scenario_library_, scenario_source);

@@ -2,6 +2,7 @@
 
 #include "codegen/cuda_source.hpp"
 #include "kernels/cuda/driver.hpp"
+#include "kernels/cuda/form_plan.hpp"
 #include "kernels/cuda/kernel_cache.hpp"
 
 namespace qrcuda::gpu {
@@ -17,7 +18,7 @@ class Kernels {
     CUfunction gradients = nullptr;
   };
   struct Place {
-    int unit = -1;  // -1 for a form that is left to the CPU.
+    int unit = -1;  // -1 for a form that is split, or left to the CPU.
     int function = 0;
   };
   struct SearchKernels {
@@ -28,12 +29,18 @@ class Kernels {
           const std::atomic<bool>& cancel, Startup& startup);
 
   const Unit& unit(int number) const { return units_[number]; }
-  Place place_of(Index form) const { return places_[form]; }
-  bool has(Index form) const { return places_[form].unit >= 0; }
+  const FormPlan& plan() const { return plan_; }
+  // Of a form of the system, or of the plan's pieces.
+  Place place_of(const System& owner, Index form) const {
+    return places_[plan_.number_of(owner, form)];
+  }
+  // Whole or in pieces.
+  bool has(Index form) const { return places_[form].unit >= 0 || plan_.is_split(form); }
   const SearchKernels& search() const { return search_; }
   // Each is compiled when first needed.
   const Library& step_library() const;
   const Library& scenario_library() const;
+  const Library& term_library() const;
 
  private:
   const Library& loaded(Library& library, std::string (*source)()) const;
@@ -49,7 +56,8 @@ class Kernels {
   Settings settings_;
   int capability_;
   KernelCache cache_;
-  mutable Library step_library_, scenario_library_;
+  mutable Library step_library_, scenario_library_, term_library_;
+  FormPlan plan_;
   std::vector<Unit> units_;
   std::vector<Place> places_;
   Library search_library_;

@@ -10,15 +10,18 @@ size_t side_streams_for(size_t launches, Launch mode) {
   return launches > 1 && mode != Launch::Serial ? std::min<size_t>(launches, 16) : 0;
 }
 
-template <class T>
-void append(std::vector<T>& all, const std::vector<T>& more) {
-  all.insert(all.end(), more.begin(), more.end());
-}
-
 // Makes `follower` wait for all that `leader` has been given so far.
 void follow(CUstream leader, CUstream follower, const Event& event) {
   check(cuEventRecord(event.get(), leader), "record an event");
   check(cuStreamWaitEvent(follower, event.get(), 0), "wait for an event");
+}
+
+std::vector<const Group*> whole_groups(const Batch& batch, const Kernels& kernels) {
+  std::vector<const Group*> groups;
+  for (const Group& group : batch.groups) {
+    if (kernels.has(group.form) && !kernels.plan().is_split(group.form)) groups.push_back(&group);
+  }
+  return groups;
 }
 
 }  // namespace
@@ -28,103 +31,109 @@ RowLauncher::RowLauncher(const Batch& batch, const Kernels& kernels, Launch mode
       kernels_(kernels),
       mode_(mode),
       stream_(stream),
-      block_of_row_(batch.block_of, stream),
+      whole_(batch, whole_groups(batch, kernels), kernels, stream),
       active_(batch.block_count()),
       event_(make_event()) {
+  std::map<Index, std::vector<const Group*>> split_groups;
   for (const Group& group : batch.groups) {
-    if (kernels.has(group.form)) own_groups_.push_back(&group);
+    if (kernels.plan().is_split(group.form)) split_groups[group.stage].push_back(&group);
+    add_side_streams(whole_, group.stage);
   }
-  std::ranges::stable_sort(own_groups_, {}, [&](const Group* group) {
-    return std::pair(group->stage, kernels.place_of(group->form).unit);
-  });
-  upload_tables();
-  for (const std::vector<Stretch>& stage : stages_) {
-    const size_t wanted = side_streams_for(stage.size(), mode_);
-    while (side_streams_.size() < wanted) side_streams_.push_back(make_stream());
+  for (const auto& [stage, groups] : split_groups) {
+    const TermTables& split =
+        split_.try_emplace(stage, batch, groups, kernels, stream).first->second;
+    add_side_streams(split.terms, 0);
+    add_side_streams(split.rests, 0);
   }
+  if (split_.empty()) return;
+  add_up_terms_ = find_kernel(kernels.term_library(), "add_up_terms");
+  join_terms_ = find_kernel(kernels.term_library(), "join_terms");
+}
+
+// A term has a value, a size and its slopes, and about twice as many nodes.
+size_t RowLauncher::scratch_estimate(const Batch& batch, const Kernels& kernels) {
+  size_t nodes = 0;
+  for (const Group& group : batch.groups) {
+    if (kernels.plan().is_split(group.form))
+      nodes += batch.system->forms[group.form].nodes.size() * group.rows.size();
+  }
+  return nodes;
+}
+
+void RowLauncher::add_side_streams(const FormTables& tables, Index stage) {
+  const size_t wanted = side_streams_for(tables.launches_of(stage).size(), mode_);
+  while (side_streams_.size() < wanted) side_streams_.push_back(make_stream());
 }
 
 void RowLauncher::evaluate(const Buffers& buffers, int vectors) {
+  make_room(buffers.jacobians != nullptr, std::max(buffers.most_vectors, vectors));
   // Launches cost more than small kernels, so streams pay only inside a graph.
-  if (mode_ == Launch::Streams || side_streams_.empty()) return issue(buffers, vectors);
+  const bool has_many = !side_streams_.empty() || (!split_.empty() && mode_ != Launch::Serial);
+  if (mode_ == Launch::Streams || !has_many) return issue(buffers, vectors);
   Graph& graph = graphs_[{buffers.points, buffers.jacobians, vectors}];
   if (!graph) graph = capture(buffers, vectors);
   check(cuGraphLaunch(graph.get(), stream_), "launch a graph");
 }
 
-// Two allocations hold all the tables.
-void RowLauncher::upload_tables() {
-  std::vector<int> indices;
-  std::vector<double> numbers;
-  for (const Group* group : own_groups_) {
-    append(indices, group->rows);
-    append(indices, group->variables);
-    append(indices, group->entries);
-    append(numbers, group->constants);
-    append(numbers, batch_.system->forms[group->form].shared);
-  }
-  indices_ = {indices, stream_};
-  numbers_ = {numbers, stream_};
-
-  const int* next_index = indices_.data();
-  const double* next_number = numbers_.data();
-  const auto take = [](auto*& next, const auto& table) {
-    return std::exchange(next, next + table.size());
-  };
-  std::vector<device::Group> groups;
-  for (const Group* group : own_groups_) {
-    groups.push_back({.rows = take(next_index, group->rows),
-                      .variables = take(next_index, group->variables),
-                      .entries = take(next_index, group->entries),
-                      .constants = take(next_number, group->constants),
-                      .shared = take(next_number, batch_.system->forms[group->form].shared),
-                      .count = group->count(),
-                      .function = kernels_.place_of(group->form).function,
-                      .assigns = group->assigns ? 1 : 0});
-  }
-  plan_launches(groups);
-  groups_ = {groups, stream_};
-}
-
-// Groups come by stage and then by unit, so the tiles of one unit in one stage are contiguous.
-void RowLauncher::plan_launches(std::vector<device::Group>& groups) {
-  std::vector<int> group_of_tile;
-  for (size_t k = 0; k < groups.size(); ++k) {
-    const int unit = kernels_.place_of(own_groups_[k]->form).unit;
-    const int tiles = (groups[k].count + device::tile_size - 1) / device::tile_size;
-    groups[k].first_tile = static_cast<int>(group_of_tile.size());
-    group_of_tile.insert(group_of_tile.end(), tiles, static_cast<int>(k));
-    if (k == 0 || own_groups_[k]->stage != own_groups_[k - 1]->stage) stages_.emplace_back();
-    std::vector<Stretch>& stage = stages_.back();
-    if (stage.empty() || stage.back().unit != unit) {
-      stage.push_back({unit, groups[k].first_tile, 0});
-    }
-    stage.back().tiles += tiles;
-  }
-  group_of_tile_ = {group_of_tile, stream_};
+// The stages take turns with the scratch space.
+void RowLauncher::make_room(bool with_jacobian, size_t vectors) {
+  size_t size = 0;
+  for (const auto& [stage, split] : split_)
+    size = std::max(size, vectors * split.scratch_size(with_jacobian));
+  if (size <= scratch_size_) return;
+  wait_for(stream_);
+  graphs_.clear();
+  scratch_size_ = 0;
+  scratch_ = {};
+  scratch_ = {size, stream_};
+  scratch_size_ = size;
 }
 
 void RowLauncher::issue(const Buffers& buffers, int vectors) {
-  device::Pass pass{groups_.data(), group_of_tile_.data(), block_of_row(),
-                    active(),       buffers.points,        buffers.residuals,
-                    buffers.sizes,  buffers.jacobians,     batch_.point_size(),
-                    batch_.size(),  batch_.entry_count()};
-  pass.lane_bits = buffers.lane_bits;
-  pass.bundles = buffers.bundles;
-  if (pass.lane_bits != 0)
-    pass.point_size = pass.row_count = pass.entry_count = buffers.bundle_stride;
-  for (const std::vector<Stretch>& stage : stages_) {
-    const auto sides = std::span(side_streams_).first(side_streams_for(stage.size(), mode_));
-    for (const Stream& side : sides) follow(stream_, side.get(), event_);
-    for (size_t k = 0; k < stage.size(); ++k) {
-      const Kernels::Unit& unit = kernels_.unit(stage[k].unit);
-      pass.first_tile = stage[k].first_tile;
-      launch(buffers.jacobians == nullptr ? unit.residuals : unit.gradients, stage[k].tiles,
-             vectors, device::tile_size, sides.empty() ? stream_ : sides[k % sides.size()].get(),
-             &pass);
-    }
-    for (const Stream& side : sides) follow(side.get(), stream_, event_);
+  const auto stride = [&](Index size) {
+    return buffers.lane_bits != 0 ? buffers.bundle_stride : size;
+  };
+  const device::Pass pass = whole_.with_tables({.active = active(),
+                                                .points = buffers.points,
+                                                .residuals = buffers.residuals,
+                                                .sizes = buffers.sizes,
+                                                .jacobians = buffers.jacobians,
+                                                .point_size = stride(batch_.point_size()),
+                                                .row_count = stride(batch_.size()),
+                                                .entry_count = stride(batch_.entry_count()),
+                                                .lane_bits = buffers.lane_bits,
+                                                .bundles = buffers.bundles});
+  for (Index stage = 0; !batch_.groups.empty() && stage <= batch_.groups.back().stage; ++stage) {
+    launch_forms(whole_.launches_of(stage), pass, vectors);
+    if (const auto split = split_.find(stage); split != split_.end())
+      launch_split(split->second, pass, vectors, std::max(buffers.most_vectors, vectors));
   }
+}
+
+void RowLauncher::launch_forms(std::span<const FormTables::Stretch> stretches, device::Pass pass,
+                               int vectors) {
+  const auto sides = std::span(side_streams_).first(side_streams_for(stretches.size(), mode_));
+  for (const Stream& side : sides) follow(stream_, side.get(), event_);
+  for (size_t k = 0; k < stretches.size(); ++k) {
+    const Kernels::Unit& unit = kernels_.unit(stretches[k].unit);
+    pass.first_tile = stretches[k].first_tile;
+    launch(pass.jacobians == nullptr ? unit.residuals : unit.gradients, stretches[k].tiles, vectors,
+           device::tile_size, sides.empty() ? stream_ : sides[k % sides.size()].get(), &pass);
+  }
+  for (const Stream& side : sides) follow(side.get(), stream_, event_);
+}
+
+void RowLauncher::launch_split(const TermTables& split, const device::Pass& whole, int vectors,
+                               int most_vectors) {
+  device::Terms argument = split.argument(whole, scratch_.data(), most_vectors);
+  const auto launch_over = [&](CUfunction kernel, size_t items) {
+    launch(kernel, (items + device::tile_size - 1) / device::tile_size, vectors, device::tile_size,
+           stream_, &argument);
+  };
+  launch_forms(split.terms.launches_of(0), argument.terms.pass, vectors);
+  launch_over(add_up_terms_, size_t(argument.point_size) + argument.sum_count);
+  launch_forms(split.rests.launches_of(0), argument.rests.pass, vectors);
+  launch_over(join_terms_, argument.rest_count);
 }
 
 Graph RowLauncher::capture(const Buffers& buffers, int vectors) {

@@ -3,8 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "codegen/device_layout.hpp"
-#include "kernels/cuda/kernels.hpp"
+#include "kernels/cuda/term_tables.hpp"
 
 namespace qrcuda::gpu {
 
@@ -18,11 +17,15 @@ class RowLauncher {
     int lane_bits = 0;
     long long bundle_stride = 0;
     const int* bundles = nullptr;
+    int most_vectors = 0;  // Those that `bundles` chooses from.
   };
 
   RowLauncher(const Batch& batch, const Kernels& kernels, Launch mode, CUstream stream);
 
-  const int* block_of_row() const { return block_of_row_.data(); }
+  // The numbers that it will allocate for each vector.
+  static size_t scratch_estimate(const Batch& batch, const Kernels& kernels);
+
+  const int* block_of_row() const { return whole_.block_of_row(); }
   const unsigned char* active() const { return active_.device(); }
 
   // Both only queue their work.
@@ -30,26 +33,23 @@ class RowLauncher {
   void evaluate(const Buffers& buffers, int vectors);
 
  private:
-  // Tiles that one launch covers.
-  struct Stretch {
-    int unit, first_tile, tiles;
-  };
-
-  void upload_tables();
-  void plan_launches(std::vector<device::Group>& groups);
+  void add_side_streams(const FormTables& tables, Index stage);
+  void make_room(bool with_jacobian, size_t vectors);
   void issue(const Buffers& buffers, int vectors);
+  void launch_forms(std::span<const FormTables::Stretch> stretches, device::Pass pass, int vectors);
+  void launch_split(const TermTables& split, const device::Pass& whole, int vectors,
+                    int most_vectors);
   Graph capture(const Buffers& buffers, int vectors);
 
   const Batch& batch_;
   const Kernels& kernels_;
   Launch mode_;
   CUstream stream_;
-  std::vector<const Group*> own_groups_;
-  std::vector<std::vector<Stretch>> stages_;
-
-  DeviceArray<int> indices_, group_of_tile_, block_of_row_;
-  DeviceArray<double> numbers_;
-  DeviceArray<device::Group> groups_;
+  FormTables whole_;
+  std::map<Index, TermTables> split_;  // By stage.
+  CUfunction add_up_terms_ = nullptr, join_terms_ = nullptr;
+  DeviceArray<double> scratch_;
+  size_t scratch_size_ = 0;
   MirroredArray<unsigned char> active_;
 
   std::vector<Stream> side_streams_;

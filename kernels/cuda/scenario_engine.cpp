@@ -12,9 +12,11 @@ using namespace scenarios;
 constexpr int team_threads = device_width * device_members;
 
 // Room is left for a second engine, and for the single solver.
-int fitting_scenarios(const Plan& plan, int most, const Context& context) {
+int fitting_scenarios(const Plan& plan, int most, const Context& context, const Kernels& kernels) {
   constexpr size_t most_tiles = 1024;  // For the height of the evaluation's grid.
-  const size_t tile_bytes = sizeof(double) * device_width * plan.elimination.slot_count;
+  const size_t tile_bytes =
+      sizeof(double) * device_width *
+      (plan.elimination.slot_count + RowLauncher::scratch_estimate(plan.batch, kernels));
   // Two engines then fill the card.
   const size_t resident_tiles = std::max(context.resident_threads() / team_threads / 2, 1);
   const size_t tiles = std::min({free_memory() / 3 / tile_bytes, most_tiles, resident_tiles,
@@ -34,7 +36,8 @@ class DeviceEngine : public Engine {
  public:
   DeviceEngine(const Plan& plan, int most, const Context& context, const Kernels& kernels,
                Launch launch)
-      : Engine(fitting_scenarios(plan, most, context), device_width, plan.batch.input_count),
+      : Engine(fitting_scenarios(plan, most, context, kernels), device_width,
+               plan.batch.input_count),
         plan_(plan),
         context_(context),
         run_tiles_(find_kernel(kernels.scenario_library(), "run_tiles")),
@@ -94,7 +97,7 @@ class DeviceEngine : public Engine {
     rows_.evaluate(
         {array(at.point), array(at.residual), array(at.size),
          with_jacobian ? array(at.jacobian) : nullptr, std::countr_zero(unsigned{device_width}),
-         static_cast<long long>(width) * plan_.elimination.slot_count, chosen_.device()},
+         static_cast<long long>(width) * plan_.elimination.slot_count, chosen_.device(), capacity},
         tile_count_ * width);
   }
 

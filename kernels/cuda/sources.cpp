@@ -1,5 +1,7 @@
 #include "kernels/cuda/sources.hpp"
 
+#include "codegen/cuda_source.hpp"
+
 namespace qrcuda::gpu {
 namespace {
 
@@ -30,8 +32,16 @@ constexpr const char* tile_phases =
 constexpr const char* scenario_kernels =
 #include "scenario_kernels.cu.inc"
     ;
+constexpr const char* term_layout =
+#include "term_layout.hpp.inc"
+    ;
+constexpr const char* term_kernels =
+#include "term_kernels.cu.inc"
+    ;
 
 }  // namespace
+
+std::string term_source() { return codegen::lane_source() + term_layout + term_kernels; }
 
 std::string search_source() { return std::string(step_rules) + search_layout + search_kernels; }
 

@@ -8,5 +8,6 @@ namespace qrcuda::gpu {
 std::string search_source();
 std::string step_source();
 std::string scenario_source();
+std::string term_source();
 
 }  // namespace qrcuda::gpu

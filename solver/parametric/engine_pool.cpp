@@ -12,9 +12,11 @@ constexpr int gpu_engines = 2;
 // Estimated from columns; what starting CUDA and compiling take is the bar.
 bool is_worth_a_gpu(const Study& study, int threads) {
   constexpr double seconds_per_entry = 2e-8, seconds_to_start = 1, seconds_per_form = 0.1;
+  constexpr size_t most_forms = 100;  // More are a network's, which are compiled as their terms.
+  const size_t forms = std::min(study.downstream.batch.groups.size(), most_forms);
   return seconds_per_entry * study.downstream.batch.entry_count() *
              double(study.request.scenario_count) / threads >
-         seconds_to_start + seconds_per_form * double(study.downstream.batch.groups.size());
+         seconds_to_start + seconds_per_form * double(forms);
 }
 
 }  // namespace

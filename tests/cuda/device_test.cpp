@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "kernels/cpu/backend.hpp"
 #include "tests/backend_checks.hpp"
 #include "tests/cuda/device.hpp"
 #include "tests/sweep/checks.hpp"
@@ -26,6 +27,34 @@ TEST_CASE("searches on the device match the reference, however they are launched
   const auto backend = open(problem, launch, least);
   check_linearization(*backend, WholeBatch(problem));
   check_searches(*backend, WholeBatch(problem));
+}
+
+TEST_CASE("a network's balances and long sums run on the device in a few kernels") {
+  const Problem problem = networks(1);
+  const auto backend = open(problem, GENERATE(Launch::Fused, Launch::Streams, Launch::Serial), 32);
+  CHECK(backend->startup().units_compiled + backend->startup().units_from_cache < 30);
+  for (const Row& row : problem.system.rows) REQUIRE(backend->runs_on_device(row.form));
+  const WholeBatch whole(problem);
+  check_linearization(*backend, whole);
+
+  // Several candidates at once, which need more room than one Jacobian.
+  cpu::CpuBackend cpu(problem.system, 1);
+  const std::vector<double> direction(whole.batch.size(), 0.2), weights(direction.size(), 1);
+  const Flags all(whole.batch.block_count(), 1);
+  const std::vector<StepGoal> goals(all.size(), {infinity, 0});
+  const auto search = [&](Backend& on) {
+    const auto evaluator = on.make_evaluator(whole.batch, whole.box, 8);
+    std::vector<StepChoice> choices(all.size());
+    evaluator->set_point(whole.point);
+    evaluator->linearize(all);
+    evaluator->set_direction(direction, weights);
+    evaluator->try_steps(all, {0, 8, true}, goals, choices);
+    const std::span<const double> jacobian = evaluator->linearize(all).jacobian;
+    return std::pair(choices.back().norm, std::vector(jacobian.begin(), jacobian.end()));
+  };
+  const auto found = search(*backend), wanted = search(cpu);
+  CHECK(found.first == Approx(wanted.first).epsilon(1e-10));
+  CHECK_THAT(found.second, Catch::Approx(wanted.second).epsilon(1e-10).margin(1e-12));
 }
 
 TEST_CASE("the GPU finds planted roots, to the same bits every time") {

@@ -31,8 +31,9 @@ TEST_CASE("NVRTC compiles the search, as PTX for a device newer than itself") {
   CHECK_THROWS_WITH(gpu::compile("nonsense", 90), mentions("qrcuda.cu(1)"));
 }
 
-TEST_CASE("NVRTC compiles the kernels round a linear solve, and those of a sweep") {
+TEST_CASE("NVRTC compiles the kernels round a linear solve, and those of sweeps and sums") {
   CHECK_THAT(gpu::compile(gpu::scenario_source(), 990).code, mentions(".entry run_tiles"));
+  CHECK_THAT(gpu::compile(gpu::term_source(), 990).code, mentions(".entry join_terms"));
   CHECK_THAT(gpu::compile(gpu::step_source(), 990).code, mentions(".entry measure_chunks"));
 }
 

@@ -1,11 +1,25 @@
 #include "solver/parametric/sweeper.hpp"
 #include "tests/cuda/device.hpp"
+#include "tests/problems.hpp"
 #include "tests/sweep/checks.hpp"
 
 namespace qrcuda::test {
 
 TEST_CASE("a sweep on the device agrees with single solves") {
   check_sweep_against_single_solves(on_gpu());
+}
+
+TEST_CASE("a sweep of a network, term by term on the device, agrees with the CPU's") {
+  const Problem problem = networks(1);
+  const std::vector<Index> supply{problem.system.variable_count - 1};
+  std::vector<double> inputs(50);
+  for (size_t k = 0; k < inputs.size(); ++k) inputs[k] = k == 40 ? 0.1 : 1 + 0.01 * double(k);
+  const Swept found(problem, on_gpu(), supply, inputs);
+  const Swept wanted(problem, {.backend = BackendChoice::Cpu}, supply, inputs);
+  CHECK(found.solved_alone == 0);
+  CHECK(found.statuses == std::vector(inputs.size(), Status::Converged));
+  CHECK_THAT(found.outputs, Catch::Approx(wanted.outputs).epsilon(1e-10));
+  CHECK_THAT(found.sensitivities, Catch::Approx(wanted.sensitivities).epsilon(1e-8).margin(1e-12));
 }
 
 TEST_CASE("hard scenarios leave the device without spoiling their tile") {

@@ -1,69 +1,12 @@
-#include <random>
+#include <numeric>
 
 #include "kernels/cpu/backend.hpp"
-#include "kernels/cpu/term_split.hpp"
-#include "kernels/cpu/tile_kernels.hpp"
+#include "kernels/terms/split_forms.hpp"
 #include "tests/backend_checks.hpp"
 #include "tests/catch.hpp"
 #include "tests/problems.hpp"
 
 namespace qrcuda::test {
-namespace {
-
-// Separate networks whose balances each sum their own choice of a few kinds of term.
-class Networks {
- public:
-  explicit Networks(unsigned seed) : random_(seed), builder_(nodes + supplies) {}
-
-  Problem finish() && {
-    for (Index node = 0; node < nodes; ++node) builder_.add_equation(balance(node).expression());
-    std::vector<double> start(nodes + supplies);
-    for (double& value : start) value = uniform();
-    Problem problem(std::move(builder_).finish(), start);
-    std::fill_n(problem.state.fixed.begin() + nodes, supplies, 1);
-    return problem;
-  }
-
- private:
-  static constexpr Index nodes = 400, network = 100, supplies = 5;
-
-  double uniform() { return std::uniform_real_distribution<>(0.5, 2)(random_); }
-  Index pick(Index count) { return static_cast<Index>(random_() % count); }
-
-  Term flow(Index node) {
-    const Term own = x(node);
-    const Term other = x(node / network * network + pick(network));  // Perhaps the same.
-    switch (pick(5)) {
-      case 0: return uniform() * own * other * call(Op::Sin, own - other);
-      case 1: return -uniform() * pow(other, 2);
-      case 2: return own / x(nodes + pick(supplies));
-      case 3: return x(builder_.define(call(Op::Atan, other).expression()));
-      default: return uniform();
-    }
-  }
-
-  Term flows(Index node, const Term& first) {
-    std::vector<Term> terms{first};
-    for (Index left = 2 + pick(12); left > 0; --left) terms.push_back(flow(node));
-    return {Op::Sum, terms};
-  }
-
-  Term balance(Index node) {
-    const Term own = x(node);
-    const Term inflow = flows(node, x(node / network * network + (node + 1) % network));
-    switch (node % 4) {
-      case 0: return inflow - own;
-      case 1: return own * inflow - call(Op::Tanh, flows(node, own));
-      case 2: return Term(Op::Sum, {own, inflow, x(nodes)});
-      default: return inflow + if_else(own > 1, flows(node, sqrt(own - 1)), own);
-    }
-  }
-
-  std::mt19937 random_;
-  SystemBuilder builder_;
-};
-
-}  // namespace
 
 TEST_CASE("CPU tiles match the reference for every operator") {
   const Problem problem = every_operator(GENERATE(1, 67));
@@ -84,13 +27,15 @@ TEST_CASE("threads change no number") {
 }
 
 TEST_CASE("a network's balances, taken term by term, match the reference") {
-  const Problem problem = Networks(GENERATE(1, 2, 3)).finish();
+  const Problem problem = networks(GENERATE(1, 2, 3));
   const WholeBatch whole(problem);
-  std::vector<const Group*> groups = cpu::groups_of(whole.batch);
-  const auto split = cpu::split_into_terms(whole.batch, groups);
+  std::vector<Index> forms(problem.system.forms.size());
+  std::iota(forms.begin(), forms.end(), 0);
+  std::erase_if(forms, [&](Index form) { return !terms::has_sum(problem.system.forms[form]); });
+  const auto split = terms::split_forms(problem.system, forms);
   REQUIRE(split != nullptr);
-  CHECK(problem.system.forms.size() > 300);
-  CHECK(split->forms.forms.size() < 20);
+  CHECK(forms.size() > 300);
+  CHECK(split->pieces.forms.size() < 30);
   cpu::CpuBackend backend(problem.system, 2);
   check_linearization(backend, whole);
 }
