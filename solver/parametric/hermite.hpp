@@ -21,13 +21,14 @@ inline std::array<double, scenarios::bend_terms> bend_through(Knot own, Knot nea
   const double missed = near.value - own.value + own.slope;
   const double cubic = near.slope - own.slope + 2 * missed, square = missed + cubic;
   const double strength = std::fabs(missed) + std::fabs(cubic);
-  if (!(strength <= 0.01 * std::fabs(own.value))) return {};
+  const double limit = 0.01 * std::fabs(own.value);
+  if (!(strength <= limit)) return {};
   if (!far) return {square, cubic};
   // What the cubic misses at the far knot is made up by a multiple of d^2 (d + 1)^2.
   const double d = far->distance, product = d * (d + 1);
-  const double quartic =
-      (far->value - own.value - d * (own.slope + d * (square + d * cubic))) / (product * product);
-  if (!(std::fabs(quartic) <= strength)) return {square, cubic};
+  const double missed_far = far->value - own.value - d * (own.slope + d * (square + d * cubic));
+  const double quartic = missed_far / (product * product);
+  if (!(std::fabs(quartic) <= strength && std::fabs(missed_far) <= limit)) return {square, cubic};
   return {square + quartic, cubic + 2 * quartic, quartic};
 }
 

@@ -41,7 +41,8 @@ class ProgramTest(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" é")))
         self.environment = {
-            **os.environ,
+            # The built-in library is the one under test.
+            **{name: text for name, text in os.environ.items() if name != "ASCENDLIBRARY"},
             "QRCUDA_CACHE_DIR": str(self.folder / "cache"),
             "XDG_CONFIG_HOME": str(self.folder / "config"),
         }

@@ -15,7 +15,6 @@ END tank;
 class ModelsTest(ProgramTest):
     def setUp(self):
         super().setUp()
-        self.environment.pop("ASCENDLIBRARY", None)
 
     def test_every_example_passes_its_self_test(self):
         examples = sorted(MODELS.glob("*.a4c"))

@@ -108,7 +108,7 @@ TEST_CASE("a bend follows a quartic exactly, and ignores a jump") {
   CHECK(bend[0] == Approx(square).margin(1e-10));
   CHECK(bend[1] == Approx(cubic).margin(1e-10));
   CHECK(bend[2] == Approx(fourth).margin(1e-10));
-  far.value += 5000;
+  far.value += GENERATE(20, 5000);
   CHECK(bend_through(knot(0), knot(-1), far) == bend_through(knot(0), knot(-1), std::nullopt));
   CHECK(bend_through(knot(0), {-1, 500, 0}, far) == decltype(bend){});
 }
