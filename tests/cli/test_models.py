@@ -13,9 +13,6 @@ END tank;
 
 
 class ModelsTest(ProgramTest):
-    def setUp(self):
-        super().setUp()
-
     def test_every_example_passes_its_self_test(self):
         examples = sorted(MODELS.glob("*.a4c"))
         self.assertEqual(len(examples), 6)
