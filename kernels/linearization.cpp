@@ -25,8 +25,13 @@ Linearization::Linearization(const Batch& of, const Box& limits, std::unique_ptr
       last_correction_(of.block_count(), infinity) {}
 
 void Linearization::borrow_solver(linear::SolverPool& pool) {
-  if (batch.block_count() > 1 || batch.size() <= linear::largest_dense) return;
-  solvers_[0] = pool.solver_for(batch.row_start, batch.columns, method_);
+  for (Index block = 0; block < batch.block_count(); ++block) {
+    const Index first = batch.block_start[block], size = batch.block_start[block + 1] - first;
+    // No other block of the batch can then have its pattern, and want the solver at the same time.
+    if (size <= linear::largest_dense || 2 * size <= batch.size()) continue;
+    solvers_[block] = pool.solver_for(std::span(batch.row_start).subspan(first, size + 1),
+                                      batch.columns, first, method_);
+  }
 }
 
 Fit Linearization::move_to(std::span<const double> point) {

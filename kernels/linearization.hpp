@@ -21,7 +21,7 @@ class Linearization {
   Linearization(const Batch& of, const Box& limits, std::unique_ptr<Evaluator> with,
                 linear::Method method = linear::Method::Auto);
 
-  // If the batch is one sparse block.
+  // For a sparse block that is most of the batch.
   void borrow_solver(linear::SolverPool& pool);
 
   // At the evaluator's point. Each block has then to be scaled.

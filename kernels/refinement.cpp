@@ -42,7 +42,7 @@ Flags rows_with_callbacks(const Batch& batch) {
 
 }  // namespace
 
-Refinement::Refinement(const Batch& batch, const Box& box, Backend& backend,
+Refinement::Refinement(const Batch& batch, const Box& box, Backend& backend, int threads,
                        std::span<const double> start, const std::function<bool()>& should_stop)
     : batch_(batch),
       box_(box),
@@ -53,6 +53,7 @@ Refinement::Refinement(const Batch& batch, const Box& box, Backend& backend,
       start_(start.begin(), start.end()),
       point_(start_),
       residuals_(batch.size()) {
+  linear_.threads = threads;
   for (const double value : start) best_.push_back({value});
   if (follows_traces(should_stop)) {
     check_callback_sizes();
@@ -132,7 +133,7 @@ double Refinement::size_of_underflow(Index row) const {
 
 double Refinement::move_to(Point x) {
   x_ = std::move(x);
-  rows_ = trace_rows(batch_, x_);
+  rows_ = trace_rows(batch_, x_, linear_.threads);
   point_ = rounded(x_);
   const bool is_defined = linear_.move_to(point_).defined;
   sizes_ = linear_.scales.size;
@@ -262,7 +263,7 @@ double Refinement::doubt_of(const Probe& probe) const {
   Point x = x_;
   for (Index j = 0; j < free_size_; ++j)
     x[j].value += linear_.direction[j] + static_cast<long double>(probe.offset(j));
-  const std::vector<Precise> rows = trace_rows(batch_, x);
+  const std::vector<Precise> rows = trace_rows(batch_, x, linear_.threads);
   return probe.doubt(0, rounded(x), rounded(rows));
 }
 
@@ -302,7 +303,7 @@ std::vector<Precise> Refinement::trace(std::span<const double> point, const Flag
   Point x;
   for (const double value : point) x.push_back({value});
   for (Index j = 0; j < free_size_; ++j) x[j].moves = marked[j] != 0;
-  return trace_rows(batch_, x);
+  return trace_rows(batch_, x, linear_.threads);
 }
 
 }  // namespace qrcuda

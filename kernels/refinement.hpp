@@ -13,8 +13,8 @@ namespace qrcuda {
 class Refinement {
  public:
   // The batch and box must outlive it.
-  Refinement(const Batch& batch, const Box& box, Backend& backend, std::span<const double> start,
-             const std::function<bool()>& should_stop);
+  Refinement(const Batch& batch, const Box& box, Backend& backend, int threads,
+             std::span<const double> start, const std::function<bool()>& should_stop);
 
   // Of the best point that it found.
   std::span<const double> point() const { return point_; }

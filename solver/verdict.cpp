@@ -18,7 +18,7 @@ class CloserLook {
         box_(work.box_of(batch)),
         free_size_(static_cast<Index>(std::ranges::count(batch.assigned, 0))),
         level_(rounding_level(work.options.tolerance)),
-        refined_(batch, box_, cpu, work.point_of(batch),
+        refined_(batch, box_, cpu, work.threads, work.point_of(batch),
                  [&work] { return bool(work.stop_reason()); }) {}
 
   Verdict run() {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "support/parallel.hpp"
+
 namespace qrcuda::reference {
 namespace {
 
@@ -191,15 +193,18 @@ Traced<Real> trace_row(const Batch& batch, const Group& group, Index instance,
 template Traced<double> trace_row(const Batch&, const Group&, Index,
                                   std::span<const Traced<double>>);
 
-std::vector<Precise> trace_rows(const Batch& batch, std::span<Precise> point, const Flags& wanted) {
+std::vector<Precise> trace_rows(const Batch& batch, std::span<Precise> point, int threads,
+                                const Flags& wanted) {
+  constexpr size_t work_per_node = 30;
   std::vector<Precise> rows(batch.size());
   for (const Group& group : batch.groups) {
-    for (Index k = 0; k < group.count(); ++k) {
-      if (!group.assigns && !wanted.empty() && wanted[group.rows[k]] == 0) continue;
-      Precise result = trace_row<long double>(batch, group, k, point);
+    const size_t nodes = batch.system->forms[group.form].nodes.size() * group.rows.size();
+    parallel_for(group.rows.size(), threads_for(work_per_node * nodes, threads), [&](size_t k) {
+      if (!group.assigns && !wanted.empty() && wanted[group.rows[k]] == 0) return;
+      Precise result = trace_row<long double>(batch, group, static_cast<Index>(k), point);
       if (group.assigns) result.value = -result.value;
       (group.assigns ? point[group.rows[k]] : rows[group.rows[k]]) = result;
-    }
+    });
   }
   return rows;
 }

@@ -39,7 +39,7 @@ using Precise = Traced<long double>;
 
 // All the rows; it assigns the point's intermediates.
 // If `wanted` is not empty, the other equations are left at 0.
-std::vector<Precise> trace_rows(const Batch& batch, std::span<Precise> point,
+std::vector<Precise> trace_rows(const Batch& batch, std::span<Precise> point, int threads,
                                 const Flags& wanted = {});
 
 bool may_have_kink(const Form& form);

@@ -12,9 +12,11 @@ namespace qrcuda::linear {
 // solver between them, each starts from the ordering and pivots of the last.
 class SolverPool {
  public:
-  // From any thread; but those who get the same solver must take turns with it.
+  // The pattern is as a LinearSolver takes it. From any thread; but those who get the same solver
+  // must take turns with it.
   std::shared_ptr<LinearSolver> solver_for(std::span<const Index> row_start,
-                                           std::span<const Index> columns, Method method);
+                                           std::span<const Index> columns, Index first,
+                                           Method method);
 
  private:
   std::mutex mutex_;

@@ -80,6 +80,13 @@ Vector Block::moved(Vector x, const Vector& step, double length) const {
   return x;
 }
 
+bool Block::differ(const Vector& a, const Vector& b) const {
+  for (Index j = 0; j < free_size_; ++j) {
+    if (std::fabs(a[j] - b[j]) > 1e-3 * variable_scale(a[j], box.nominal[j])) return true;
+  }
+  return false;
+}
+
 double Block::step_norm(const Vector& step) const {
   double sum = 0;
   for (Index j = 0; j < free_size_; ++j) sum += std::pow(step[j] / linear.scales.variable[j], 2);

@@ -49,6 +49,8 @@ class Block {
   Vector solve_again(std::span<const double> residuals);
 
   Vector moved(Vector x, const Vector& step, double length) const;
+  // Whether two points are too far apart to be the same root.
+  bool differ(const Vector& a, const Vector& b) const;
   // Squared, in the scales of the last linearization.
   double step_norm(const Vector& step) const;
 
@@ -75,6 +77,7 @@ class Block {
   const Box box;
   Linearization linear;
   Avoided avoided;
+  Vector first_opinion;  // A root that a search need not judge again; or empty.
   std::vector<Source> sources;
 
  private:

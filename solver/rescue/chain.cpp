@@ -142,6 +142,7 @@ class Chain {
       if (!is_open(strategy.share)) return;
       Vector x = start;
       const Proposal proposal = follow(strategy, block_, x);
+      if (!block_.first_opinion.empty() && !block_.differ(x, block_.first_opinion)) continue;
       const Verdict verdict = block_.judge(x, proposal);
       Root root{std::move(x), strategy.name + where, verdict.is_singular};
       if (verdict.is_root && wanted_(root)) root_ = std::move(root);

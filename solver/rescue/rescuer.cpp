@@ -17,13 +17,6 @@ double unit_of_effort(const Schedule& schedule) {
   return std::max(5e8, 1e4 * double(schedule.rows.size()));
 }
 
-bool differ(const Block& block, const Vector& a, const Vector& b) {
-  for (Index j = 0; j < block.free_size(); ++j) {
-    if (std::fabs(a[j] - b[j]) > 1e-3 * variable_scale(a[j], block.box.nominal[j])) return true;
-  }
-  return false;
-}
-
 // A start that satisfies most rows is the solution of a problem nearby, and needs no second
 // opinion.
 bool is_cold(Block& block, const Vector& start) {
@@ -130,12 +123,14 @@ Review Rescuer::review(Index number, bool has_leapt, bool is_singular) {
   if (has_leapt && !triviality && may_try() && is_cold(block, start) &&
       may_have_turned(block, start, best.x)) {
     const auto is_other = [&](const Root& root) {
-      return !root.is_rank_deficient && differ(block, root.x, best.x) &&
+      return !root.is_rank_deficient && block.differ(root.x, best.x) &&
              !find_triviality(block, start, root.x, false);
     };
     block.linear.borrow_solver(cpu_.solvers());  // With the pivots that Newton's method left.
+    block.first_opinion = best.x;
     if (auto root = run_chain(block, Aim::NearRoot, start, allowance_ / 2, is_other))
       best = std::move(*root);
+    block.first_opinion.clear();
   }
   // One species may be back and another still gone.
   while (triviality && may_try()) {
@@ -193,7 +188,7 @@ void Rescuer::visit_other_roots(Index number, FunctionRef<bool()> visit) {
   known = {work_.point_of(block.batch)};
   const auto is_new = [&](const Root& root) {
     return std::ranges::all_of(known,
-                               [&](const Vector& other) { return differ(block, root.x, other); });
+                               [&](const Vector& other) { return block.differ(root.x, other); });
   };
   while (may_try()) {
     const double before = block.spent();

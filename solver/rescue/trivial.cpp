@@ -13,7 +13,7 @@ std::vector<reference::Precise> rows_at(const Block& block, const Vector& x,
   std::vector<reference::Precise> point;
   point.reserve(x.size());
   for (const double value : x) point.push_back({value});
-  return trace_rows(block.batch, point, wanted);
+  return trace_rows(block.batch, point, block.linear.threads, wanted);
 }
 
 // The vanished rows that may depend on a variable.

@@ -95,11 +95,12 @@ TEST_CASE("blocks of one pattern share a solver, whose old pivots do them no har
   std::mt19937 random(5);
   Matrix matrix = random_matrix(80, random);
   SolverPool pool;
-  const auto solver = pool.solver_for(matrix.row_start, matrix.columns, Method::Lu);
-  CHECK(pool.solver_for(matrix.row_start, random_matrix(80, random).columns, Method::Lu) != solver);
-  CHECK(pool.solver_for(matrix.row_start, matrix.columns, Method::Qr) != solver);
+  const auto solver = pool.solver_for(matrix.row_start, matrix.columns, 0, Method::Lu);
+  CHECK(pool.solver_for(matrix.row_start, random_matrix(80, random).columns, 0, Method::Lu) !=
+        solver);
+  CHECK(pool.solver_for(matrix.row_start, matrix.columns, 0, Method::Qr) != solver);
   for (int block = 0; block < 9; ++block) {
-    REQUIRE(pool.solver_for(matrix.row_start, matrix.columns, Method::Lu) == solver);
+    REQUIRE(pool.solver_for(matrix.row_start, matrix.columns, 0, Method::Lu) == solver);
     matrix.values[4 * (random() % 80)] *= 1e-14;
     std::vector<double> solution;
     REQUIRE(solve_counting(*solver, matrix, solution, block % 2 == 1) == Quality::Exact);
