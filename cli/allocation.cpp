@@ -10,7 +10,6 @@
 
 using qrcuda::cli::heap_padding;
 
-#ifndef __SANITIZE_ADDRESS__
 void* operator new(std::size_t bytes) {
   constexpr std::uintptr_t huge_page = 2 << 20, least_bytes = 512 << 10;
   void* memory = std::malloc(bytes == 0 ? 1 : bytes);
@@ -26,4 +25,3 @@ void* operator new(std::size_t bytes) {
 
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
-#endif
