@@ -81,6 +81,7 @@ TEST_CASE("launches beyond CUDA's limits are refused") {
   const Library greedy = load_library(compile(R"(struct Numbers { double* values; };
     extern "C" __global__ void shares(const Numbers numbers) {
       __shared__ double all[6145];
+      all[blockIdx.x] = numbers.values[0];
       numbers.values[0] = all[threadIdx.x];
     })",
                                               90)
