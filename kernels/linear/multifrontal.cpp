@@ -20,8 +20,6 @@ bool order_by_dissection(Index size, Index* column_start, Index* rows, Index* or
 
 std::unique_ptr<Factorization> make_lapack_lu(const Matrix& matrix) {
   static auto* const make = find_in_module<decltype(qrcuda_new_lapack_lu)>("qrcuda_new_lapack_lu");
-  constexpr Index largest_brief = 1500;  // A quarter of a second, with a tuned BLAS.
-  if (core_size(matrix) <= largest_brief) return std::unique_ptr<Factorization>(make(&matrix));
   return make_abandonable(matrix, make);
 }
 
