@@ -93,14 +93,14 @@ class TapeWriter {
     }
   }
 
-  bool is_folded(Value value, Op op) const {
-    return folded_[value] != 0 && program_.code[value].op == op;
+  bool is_folded_magnitude(Value value) const {
+    return folded_[value] != 0 && program_.code[value].op == Op::Abs;
   }
 
   Draft magnitude_step(Op op, Value a, Value b) const {
-    if (!is_folded(b, Op::Abs)) std::swap(a, b);
+    if (!is_folded_magnitude(b)) std::swap(a, b);
     b = program_.code[b].inputs[0];
-    if (!is_folded(a, Op::Abs)) return {op, Shape::OfMagnitude, {a, b, -1}};
+    if (!is_folded_magnitude(a)) return {op, Shape::OfMagnitude, {a, b, -1}};
     return {op, Shape::OfMagnitudes, {program_.code[a].inputs[0], b, -1}};
   }
 
@@ -108,7 +108,7 @@ class TapeWriter {
     const Op op = instruction.op;
     const auto [a, b, c] = instruction.inputs;
     if (op >= Op::Add && op <= Op::Div) {
-      if (is_folded(a, Op::Abs) || is_folded(b, Op::Abs)) return magnitude_step(op, a, b);
+      if (is_folded_magnitude(a) || is_folded_magnitude(b)) return magnitude_step(op, a, b);
       if (folded_[a] != 0) return product_step(op, Shape::ProductFirst, a, b);
       if (folded_[b] != 0) return product_step(op, Shape::ProductSecond, b, a);
       if (is_literal(a)) return {op, Shape::NumberFirst, {b, -1, -1}, number(a)};

@@ -4,7 +4,8 @@ qrcuda_library(host
 
 qrcuda_library(cpu
   SOURCES cpu/backend.cpp cpu/callback_tape.cpp cpu/machine.cpp cpu/scenario_engine.cpp
-          cpu/scenario_pass.cpp cpu/shared_calls.cpp cpu/tape_cache.cpp cpu/term_kernels.cpp cpu/tile_kernels.cpp
+          cpu/scenario_pass.cpp cpu/shared_calls.cpp cpu/tape_cache.cpp cpu/term_kernels.cpp
+          cpu/tile_kernels.cpp
   LINK qrcuda_codegen qrcuda_host qrcuda_scenarios)
 # No flag here changes a value; without the first two, calls and conditions do not vectorise.
 set_source_files_properties(cpu/machine.cpp cpu/scenario_engine.cpp PROPERTIES

@@ -99,8 +99,8 @@ template <class Real = double>
     case Op::And: return a == 0 ? 0 : truth(b != 0, a, b);
     case Op::Or: return a == 0 ? truth(b != 0, b, b) : truth(true, a, a);
     case Op::Select: {
-      const Real chosen =
-          a != 0 ? b : c;  // Apart, as two choices vectorise better than three ways.
+      // Apart, as two choices vectorise better than three ways.
+      const Real chosen = a != 0 ? b : c;
       return std::isnan(a) ? a : chosen;
     }
     default: return not_a_number;

@@ -14,12 +14,9 @@ constexpr double rough_reduction = 1e-2, wanted_reduction = 1e-6;
 
 }  // namespace
 
-LinearSolver::LinearSolver(std::span<const Index> row_start, std::span<const Index> columns,
-                           Index first, Method method)
-    : method_(method),
-      matrix_(diagonal_block(row_start, columns, first)),
-      may_iterate_(method == Method::Auto) {
-  const size_t size = row_start.size() - 1;
+LinearSolver::LinearSolver(Matrix pattern, Method method)
+    : method_(method), matrix_(std::move(pattern)), may_iterate_(method == Method::Auto) {
+  const size_t size = matrix_.row_count();
   matrix_.values.resize(matrix_.columns.size());
   for (auto* vector : {&column_scale_, &right_side_, &solution_, &remainder_}) {
     vector->resize(size);

@@ -24,7 +24,9 @@ class LinearSolver {
  public:
   // The pattern is a diagonal block of a larger one, starting at row and column `first`.
   LinearSolver(std::span<const Index> row_start, std::span<const Index> columns, Index first,
-               Method method);
+               Method method)
+      : LinearSolver(diagonal_block(row_start, columns, first), method) {}
+  LinearSolver(Matrix pattern, Method method);
   LinearSolver(const LinearSolver&) = delete;
   LinearSolver& operator=(const LinearSolver&) = delete;
 

@@ -10,7 +10,7 @@ namespace qrcuda::parametric {
 
 // An unknown at some distance along a path.
 struct Knot {
-  double distance, value, slope;
+  double distance, value, slope = 0;
 };
 
 // The coefficients of d^2 to d^4 in the polynomial through knots at 0, at -1, and perhaps further

@@ -67,7 +67,7 @@ void Starts::add_bend(std::vector<double>& start) const {
       for (size_t k = 0; k < inputs; ++k) slope += of[batch_.point_size() + k * size + j] * way[k];
       return Knot{at, of[j], slope};
     };
-    const std::optional<Knot> far = third ? std::optional(knot(*third, distance)) : std::nullopt;
+    const auto far = third ? std::optional(Knot{distance, (*third)[j]}) : std::nullopt;
     std::ranges::copy(bend_through(knot(start, 0), knot(other, -1), far),
                       &start[first + inputs + scenarios::bend_terms * j]);
   }
@@ -78,15 +78,15 @@ std::pair<const std::vector<double>*, double> Starts::next_behind(
     const std::vector<double>& start, std::span<const double> way) const {
   constexpr double nearest_distance = -1.2;
   const size_t size = batch_.size();
+  double length = 0;
+  for (size_t k = 0; k < way.size(); ++k) length += weights_[k] * std::fabs(way[k]);
   std::pair<const std::vector<double>*, double> best{nullptr, -6};
   for (const Start& other : starts_) {
     const double distance =
         distance_along(batch_, start, std::span(*other).subspan(size, way.size()));
-    double aside = 0, length = 0;
-    for (size_t k = 0; k < way.size(); ++k) {
+    double aside = 0;
+    for (size_t k = 0; k < way.size(); ++k)
       aside += weights_[k] * std::fabs((*other)[size + k] - start[size + k] - distance * way[k]);
-      length += weights_[k] * std::fabs(way[k]);
-    }
     if (distance < nearest_distance && distance > best.second && aside <= 1e-9 * length)
       best = {other.get(), distance};
   }
