@@ -180,12 +180,14 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
   plugin::SweepControls controls =
       make_controls(run.session.completed(run.request.controls), cases, columns);
   controls.local_rank = ranks.local_rank();
+  controls.local_ranks = ranks.local_size();
   controls.scenario_count = (cases.count() - 1) / ranks.size() + 1;
   const Rounds rounds{cases, controls.result_count(), arguments.staleness,
                       controls.base.monitor.should_stop};
   const auto solver = run.session.begin_sweep(std::move(controls), arguments.one_at_a_time);
 
-  Summary summary{.notes = run.warnings()};
+  Summary summary;
+  summary.notes = run.warnings();
   summary.notes.insert(summary.notes.end(), cases.notes().begin(), cases.notes().end());
   std::optional<Destination> destination;
   if (ranks.rank() == 0) destination.emplace(arguments, run, cases, columns, summary);

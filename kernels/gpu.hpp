@@ -24,6 +24,16 @@ enum class Launch {
   Serial,   // The same launches, one after another.
 };
 
+// How a sweep's tiles are launched.
+struct Tiling {
+  int warps = 8;  // That share a tile's rows.
+  int streams =
+      2;  // Each with tiles of its own, so that one's kernels run during another's copies.
+  double waves = 1;  // The tiles of all streams, over those that the device holds at once.
+
+  bool operator==(const Tiling&) const = default;
+};
+
 struct Settings {
   int device = 0;
   Launch launch = Launch::Fused;
@@ -31,7 +41,9 @@ struct Settings {
   Index least_instances = 32;
   int threads = 1;
   std::filesystem::path cache_folder;
-  int device_offset = 0;  // Counts on from `device`, and round again.
+  Tiling tiling;
+  // Of the processes on this machine. They take the devices in turn, from `device` on.
+  int local_rank = 0, local_ranks = 1;
 
   bool operator==(const Settings&) const = default;
 };

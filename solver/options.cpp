@@ -64,6 +64,10 @@ std::vector<OptionSpec> make_table() {
        "Forms with fewer equations are evaluated on the CPU, beside the GPU."},
       {"gpu_start_after", Real{&Options::gpu_start_after, 0, infinity},
        "Seconds of CPU work on large blocks after which auto starts CUDA."},
+      {"gpu_warps", Whole{&Options::gpu_warps, 1, 32}, "Warps that share a tile of 32 scenarios."},
+      {"gpu_streams", Whole{&Options::gpu_streams, 1, 8}, "Streams that share a sweep's tiles."},
+      {"gpu_waves", Real{&Options::gpu_waves, 0.01, 64},
+       "A sweep's tiles on the GPU, over those that it can run at once."},
   };
 }
 

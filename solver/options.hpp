@@ -43,6 +43,9 @@ struct Options {
   int gpu_min_block = 0;
   int gpu_min_instances = 32;
   double gpu_start_after = 0.4;
+  int gpu_warps = gpu::Tiling{}.warps;
+  int gpu_streams = gpu::Tiling{}.streams;
+  double gpu_waves = gpu::Tiling{}.waves;
 
   // Not in the table: also examine the blocks that were solved, and draw the structure.
   bool diagnose = false;
@@ -59,7 +62,12 @@ struct Options {
     return {linear, gpu_linear, candidates, is_free, thread_count()};
   }
   gpu::Settings gpu_settings() const {
-    return {gpu_device, gpu_launch, gpu_min_instances, thread_count(), gpu::default_cache_folder()};
+    return {gpu_device,
+            gpu_launch,
+            gpu_min_instances,
+            thread_count(),
+            gpu::default_cache_folder(),
+            {gpu_warps, gpu_streams, gpu_waves}};
   }
 };
 

@@ -33,4 +33,10 @@ Report::Seconds& Report::Seconds::operator+=(const Seconds& other) {
   return *this;
 }
 
+scenarios::Work work_of(const Report& report) {
+  scenarios::Work work{.residual_passes = report.iterations};
+  for (const auto& [method, count] : report.factorizations) work.factorizations += count;
+  return work;
+}
+
 }  // namespace qrcuda

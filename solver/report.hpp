@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/scenarios/work.hpp"
 #include "system/operator.hpp"
 
 namespace qrcuda {
@@ -125,5 +126,8 @@ struct Report {
     Seconds& operator+=(const Seconds& other);
   } seconds;
 };
+
+// As a scenario of a sweep: its blocks' factorizations, and a residual pass for each iteration.
+scenarios::Work work_of(const Report& report);
 
 }  // namespace qrcuda

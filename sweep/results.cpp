@@ -116,6 +116,10 @@ std::string json_row(const Columns& columns, const Row& row, bool is_first) {
 }
 
 std::string json_closing(const Summary& summary) {
+  Json work{{"factorizations", summary.work.factorizations},
+            {"residual_passes", summary.work.residual_passes}};
+  if (summary.is_on_gpu)
+    work.update({{"bytes", summary.work.bytes}, {"seconds", summary.work.seconds}});
   const Json json{
       {"status", summary.status()},
       {"scenarios", summary.scenarios},
@@ -123,6 +127,7 @@ std::string json_closing(const Summary& summary) {
       {"converged", summary.converged},
       {"resumed", summary.resumed},
       {"solved_alone", summary.solved_alone},
+      {"work", work},
       {"ranks", summary.ranks},
       {"backend", summary.is_on_gpu ? "cuda" : "cpu"},
       {"seconds", {{"startup", summary.startup_seconds}, {"sweep", summary.sweep_seconds}}},

@@ -39,6 +39,7 @@ struct Summary {
   std::int64_t resumed = 0;                  // Found in the output already.
   std::int64_t finished = 0, converged = 0;  // These include the resumed.
   std::int64_t solved_alone = 0;
+  scenarios::Work work;
   int ranks = 1;
   bool is_on_gpu = false;
   double startup_seconds = 0, sweep_seconds = 0;

@@ -1,6 +1,8 @@
 #include "sweep/rounds.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <map>
 #include <utility>
 
@@ -34,6 +36,10 @@ struct Unpacker {
     std::vector<T> all(number());
     rest.remove_prefix(rest.copy(reinterpret_cast<char*>(all.data()), all.size() * sizeof(T)));
     return all;
+  }
+  std::string text() {
+    const std::vector<char> letters = items<char>();
+    return {letters.begin(), letters.end()};
   }
   bool has_more() const { return !rest.empty(); }
 
@@ -159,18 +165,38 @@ class Rank {
   std::map<std::int64_t, Chunk> waiting_;
 };
 
+void put_work(const scenarios::Work& work, Packet& packet) {
+  packet.put<std::int64_t>(std::array{work.factorizations, work.residual_passes, work.bytes});
+  packet.put(work.seconds.size());
+  for (const auto& [phase, seconds] : work.seconds) {
+    packet.put<char>(phase);
+    packet.put(std::bit_cast<std::uint64_t>(seconds));
+  }
+}
+
+scenarios::Work take_work(Unpacker& packet) {
+  const std::vector<std::int64_t> counts = packet.items<std::int64_t>();
+  scenarios::Work work{counts[0], counts[1], counts[2]};
+  for (std::uint64_t left = packet.number(); left > 0; --left) {
+    const std::string phase = packet.text();
+    work.seconds[phase] = std::bit_cast<double>(packet.number());
+  }
+  return work;
+}
+
 void gather_status(const plugin::Sweep::Status& own, Communicator& ranks, Summary& summary) {
   Packet packet;
   packet.put(own.solved_alone);
   packet.put(own.is_on_gpu ? 1 : 0);
+  put_work(own.work, packet);
   for (const std::string& note : own.notes) packet.put<char>(note);
   for (const std::string& bytes : ranks.allgather(packet.bytes)) {
     Unpacker theirs{bytes};
     summary.solved_alone += static_cast<std::int64_t>(theirs.number());
     if (theirs.number() != 0) summary.is_on_gpu = true;
+    summary.work += take_work(theirs);
     while (theirs.has_more()) {
-      const std::vector<char> letters = theirs.items<char>();
-      const std::string note(letters.begin(), letters.end());
+      const std::string note = theirs.text();
       if (std::ranges::count(summary.notes, note) == 0) summary.notes.push_back(note);
     }
   }

@@ -175,13 +175,15 @@ class CpuEngine : public Engine {
     for (const auto [slot, value] : passes.gradient.literals) fill(value, slots_[slot]);
   }
 
-  void begin(int /*scenarios*/, std::span<const double* const> starts) override {
+  void begin(int scenarios, std::span<const double* const> starts) override {
+    scenario_count_ = scenarios;
     layout_.starts = starts.data();
   }
 
   void choose(FunctionRef<bool(int)> /*is_wanted*/) override {}  // It has only one tile.
 
   void evaluate(bool with_jacobian) override {
+    if (!with_jacobian) work.residual_passes += scenario_count_;
     on_best_target([&]<class Pack>(const Pack& /*pack*/) {
       Evaluation<Pack>(with_jacobian ? passes_.gradient : passes_.residual,
                        reinterpret_cast<Pack*>(slots_))
@@ -190,6 +192,7 @@ class CpuEngine : public Engine {
   }
 
   void run(Phase phase, int input) override {
+    if (phase == Factor) work.factorizations += scenario_count_;
     on_best_target([&]<class Pack>(const Pack& /*pack*/) {
       Alone<Pack> team{slots_, scalar_buffer_.data(), is_cached_};
       const Layout layout = layout_;  // A copy, which no store can be feared to change.
@@ -212,6 +215,7 @@ class CpuEngine : public Engine {
   Layout layout_;
   bool is_cached_;
   int own_slots_;
+  int scenario_count_ = 0;
   std::unique_ptr<Slot[], decltype(&std::free)> memory_;
   Slot* slots_;
   std::vector<double> scalar_buffer_;

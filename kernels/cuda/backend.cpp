@@ -13,9 +13,10 @@ namespace {
 
 class CudaBackend : public DeviceBackend {
  public:
-  CudaBackend(const System& system, const Settings& settings, const Device& device,
+  CudaBackend(const System& system, const Settings& settings, const Device& device, int sharers,
               const std::atomic<bool>& cancel, const Stopwatch& since_start)
       : launch_(settings.launch),
+        memory_share_(device.memory_bytes / sharers),
         startup_{.device_name = device.name},
         context_(device.number),
         current_(context_),
@@ -48,7 +49,7 @@ class CudaBackend : public DeviceBackend {
   std::unique_ptr<scenarios::Engine> make_scenario_engine(const scenarios::Plan& plan,
                                                           int most_scenarios) override {
     const CurrentContext current(context_);
-    return gpu::make_scenario_engine(plan, most_scenarios, context_, kernels_, launch_);
+    return gpu::make_scenario_engine(plan, most_scenarios, memory_share_, context_, kernels_);
   }
 
   PassTimes time_pass(const Batch& batch, std::span<const double> points,
@@ -64,6 +65,7 @@ class CudaBackend : public DeviceBackend {
 
  private:
   Launch launch_;
+  size_t memory_share_;  // Other processes of the sweep may not have claimed theirs yet.
   Startup startup_;
   Context context_;
   std::optional<CurrentContext> current_;  // While it is made and destroyed.
@@ -87,9 +89,11 @@ class CudaModule : public Module {
       throw Error(fmt::format("there is no device {}; the driver reports {}", settings.device,
                               counted(found.size(), "device")));
     }
-    const Device& device = found[(size_t(settings.device) + settings.device_offset) % found.size()];
+    const Device& device = found[(size_t(settings.device) + settings.local_rank) % found.size()];
     require_driver(device.driver_version, device.capability);
-    return std::make_unique<CudaBackend>(system, settings, device, cancel, since_start);
+    const int count = static_cast<int>(found.size());
+    const int sharers = (settings.local_ranks - 1 - settings.local_rank % count) / count + 1;
+    return std::make_unique<CudaBackend>(system, settings, device, sharers, cancel, since_start);
   }
 };
 

@@ -55,14 +55,13 @@ void launch(CUfunction kernel, size_t blocks, int vectors, int threads, CUstream
         "launch a kernel");
 }
 
-int Context::resident_threads() const {
-  const auto attribute = [&](CUdevice_attribute which) {
-    int value = 0;
-    check(cuDeviceGetAttribute(&value, which, device_), "query the device");
-    return value;
-  };
-  return attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
-         attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+int Context::resident_blocks(CUfunction kernel, int threads) const {
+  int multiprocessors = 0, blocks = 0;
+  check(cuDeviceGetAttribute(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device_),
+        "query the device");
+  check(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, 0),
+        "query a kernel's occupancy");
+  return multiprocessors * blocks;
 }
 
 size_t free_memory() {

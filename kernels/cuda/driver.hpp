@@ -25,8 +25,8 @@ class Context {
   ~Context();
 
   CUcontext get() const { return context_; }
-  // How many threads the device holds at once.
-  int resident_threads() const;
+  // How many of a kernel's thread blocks the device holds at once, given their registers.
+  int resident_blocks(CUfunction kernel, int threads) const;
 
  private:
   CUdevice device_ = 0;

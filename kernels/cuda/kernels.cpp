@@ -40,15 +40,19 @@ Kernels::Kernels(const System& system, const Settings& settings, int capability,
              find("pick_candidates"), find("accept_candidates")};
 }
 
-const Library& Kernels::step_library() const { return loaded(step_library_, step_source); }
-
-const Library& Kernels::term_library() const { return loaded(term_library_, term_source); }
-
-const Library& Kernels::scenario_library() const {
-  return loaded(scenario_library_, scenario_source);
+const Library& Kernels::step_library() const {
+  return loaded(step_library_, [] { return step_source(); });
 }
 
-const Library& Kernels::loaded(Library& library, std::string (*source)()) const {
+const Library& Kernels::term_library() const {
+  return loaded(term_library_, [] { return term_source(); });
+}
+
+const Library& Kernels::scenario_library() const {
+  return loaded(scenario_library_, [&] { return scenario_source(settings_.tiling.warps); });
+}
+
+const Library& Kernels::loaded(Library& library, FunctionRef<std::string()> source) const {
   Startup unused;  // A cache that cannot be written has been reported already.
   if (!library) library = std::move(load_all({source()}, false, unused)[0]);
   return library;

@@ -4,6 +4,7 @@
 #include "kernels/cuda/driver.hpp"
 #include "kernels/cuda/form_plan.hpp"
 #include "kernels/cuda/kernel_cache.hpp"
+#include "support/function_ref.hpp"
 
 namespace qrcuda::gpu {
 
@@ -29,6 +30,7 @@ class Kernels {
           const std::atomic<bool>& cancel, Startup& startup);
 
   const Unit& unit(int number) const { return units_[number]; }
+  const Settings& settings() const { return settings_; }
   const FormPlan& plan() const { return plan_; }
   // Of a form of the system, or of the plan's pieces.
   Place place_of(const System& owner, Index form) const {
@@ -43,7 +45,7 @@ class Kernels {
   const Library& term_library() const;
 
  private:
-  const Library& loaded(Library& library, std::string (*source)()) const;
+  const Library& loaded(Library& library, FunctionRef<std::string()> source) const;
   bool is_fused() const { return settings_.launch == Launch::Fused; }
   Place find_in_cache(const codegen::DeviceForm& form);
   void add_units(std::span<const codegen::DeviceForm> forms, std::span<const Index> numbers,

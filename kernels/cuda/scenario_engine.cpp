@@ -9,20 +9,47 @@ namespace {
 
 using namespace scenarios;
 
-constexpr int team_threads = device_width * device_members;
+int team_threads(const Kernels& kernels) { return device_width * kernels.settings().tiling.warps; }
 
-// Room is left for a second engine, and for the single solver.
-int fitting_scenarios(const Plan& plan, int most, const Context& context, const Kernels& kernels) {
+// One more share of the memory than there are streams is left for the single solver.
+int fitting_scenarios(const Plan& plan, int most, size_t memory_share, const Context& context,
+                      const Kernels& kernels) {
   constexpr size_t most_tiles = 1024;  // For the height of the evaluation's grid.
+  const Tiling& tiling = kernels.settings().tiling;
   const size_t tile_bytes =
       sizeof(double) * device_width *
       (plan.elimination.slot_count + RowLauncher::scratch_estimate(plan.batch, kernels));
-  // Two engines then fill the card.
-  const size_t resident_tiles = std::max(context.resident_threads() / team_threads / 2, 1);
-  const size_t tiles = std::min({free_memory() / 3 / tile_bytes, most_tiles, resident_tiles,
-                                 (size_t(most) + device_width - 1) / device_width});
+  const int resident = context.resident_blocks(find_kernel(kernels.scenario_library(), "run_tiles"),
+                                               team_threads(kernels));
+  const size_t tiles = std::min(
+      {std::min(free_memory(), memory_share) / (tiling.streams + 1) / tile_bytes, most_tiles,
+       static_cast<size_t>(std::max(tiling.waves * resident / tiling.streams, 1.0)),
+       (size_t(most) + device_width - 1) / device_width});
   if (tiles == 0) throw Error("its memory cannot hold 32 scenarios");
   return static_cast<int>(tiles) * device_width;
+}
+
+// What a phase counts as in a sweep's work, and the slots that it reads or writes.
+struct Cost {
+  const char* name;
+  std::int64_t slots;
+};
+
+Cost cost_of(Phase phase, const Plan& plan) {
+  const std::int64_t n = plan.batch.size(), entries = plan.batch.entry_count();
+  const std::int64_t factors = entries + plan.elimination.slot_count - plan.at.count;
+  switch (phase) {
+    case Predict: return {"predict", plan.batch.point_size()};
+    case Factor: return {"factor", factors};
+    case Correct: return {"solve", factors + 8 * n};
+    case Tangent: return {"tangents", factors + 3 * n};
+    case Weigh: return {"weigh", entries + 6 * n};
+    case CheckSolve: return {"weigh", entries + 4 * n};
+    case AimProbe: return {"verdict", 7 * n};
+    case MeasureProbe: return {"verdict", entries + 6 * n};
+    case LeaveProbe: return {"verdict", 2 * n};
+    default: return {"search", 3 * n};
+  }
 }
 
 // Grows as needed.
@@ -34,17 +61,18 @@ MirroredArray<T>& at_least(std::optional<MirroredArray<T>>& array, size_t size) 
 
 class DeviceEngine : public Engine {
  public:
-  DeviceEngine(const Plan& plan, int most, const Context& context, const Kernels& kernels,
-               Launch launch)
-      : Engine(fitting_scenarios(plan, most, context, kernels), device_width,
+  DeviceEngine(const Plan& plan, int most, size_t memory_share, const Context& context,
+               const Kernels& kernels)
+      : Engine(fitting_scenarios(plan, most, memory_share, context, kernels), device_width,
                plan.batch.input_count),
         plan_(plan),
         context_(context),
+        team_threads_(team_threads(kernels)),
         run_tiles_(find_kernel(kernels.scenario_library(), "run_tiles")),
         read_tiles_(find_kernel(kernels.scenario_library(), "read_tiles")),
         stream_(make_stream()),
         tables_(stream_.get()),
-        rows_(plan.batch, kernels, launch, stream_.get()),
+        rows_(plan.batch, kernels, kernels.settings().launch, stream_.get()),
         slots_(size_t(capacity) * plan.elimination.slot_count, stream_.get()),
         scalar_buffer_(size_t(capacity) * scalar_count),
         chosen_(capacity / width),
@@ -62,6 +90,7 @@ class DeviceEngine : public Engine {
   void begin(int scenarios, std::span<const double* const> starts) override {
     const CurrentContext current(context_);
     wait_for(stream_.get());
+    const ScopedTimer timer(work.seconds["upload"]);
     scenario_count_ = scenarios;
     choose([](int) { return true; });
     const size_t size = plan_.start_size();
@@ -81,10 +110,12 @@ class DeviceEngine : public Engine {
     const CurrentContext current(context_);
     wait_for(stream_.get());
     const std::span<int> chosen = chosen_.host();
-    tile_count_ = 0;
+    tile_count_ = chosen_count_ = 0;
     for (int k = 0; k < scenario_count_; ++k) {
       const bool is_new = tile_count_ == 0 || chosen[tile_count_ - 1] != k / width;
-      if (is_new && is_wanted(k)) chosen[tile_count_++] = k / width;
+      if (!is_new || !is_wanted(k)) continue;
+      chosen[tile_count_++] = k / width;
+      chosen_count_ += std::min(width, scenario_count_ - k / width * width);
     }
     chosen_.upload(stream_.get());
   }
@@ -92,6 +123,12 @@ class DeviceEngine : public Engine {
   void evaluate(bool with_jacobian) override {
     if (tile_count_ == 0) return;
     const CurrentContext current(context_);
+    const Batch& batch = plan_.batch;
+    const std::int64_t slots = batch.point_size() + batch.size();
+    if (!with_jacobian) work.residual_passes += chosen_count_;
+    const ScopedTimer timer =
+        charge(with_jacobian ? Cost{"jacobian", slots + batch.size() + batch.entry_count()}
+                             : Cost{"residuals", slots});
     const auto array = [&](size_t slot) { return slots_.data() + slot * width; };
     const Slots& at = plan_.at;
     rows_.evaluate(
@@ -99,14 +136,17 @@ class DeviceEngine : public Engine {
          with_jacobian ? array(at.jacobian) : nullptr, std::countr_zero(unsigned{device_width}),
          static_cast<long long>(width) * plan_.elimination.slot_count, chosen_.device(), capacity},
         tile_count_ * width);
+    wait_for(stream_.get());
   }
 
   void run(Phase phase, int input) override {
     const CurrentContext current(context_);
+    if (phase == Factor) work.factorizations += chosen_count_;
+    const ScopedTimer timer = charge(cost_of(phase, plan_));
     tiles_.phase = phase;
     tiles_.input = input;
     scalar_buffer_.upload(stream_.get());
-    launch(run_tiles_, tile_count_, 1, team_threads, stream_.get(), &tiles_);
+    launch(run_tiles_, tile_count_, 1, team_threads_, stream_.get(), &tiles_);
     scalar_buffer_.download(stream_.get());
     wait_for(stream_.get());
   }
@@ -114,6 +154,7 @@ class DeviceEngine : public Engine {
   void read(std::span<const int> slots, int first, int count, std::span<double> results) override {
     if (results.empty()) return;
     const CurrentContext current(context_);
+    const ScopedTimer timer(work.seconds["download"]);
     MirroredArray<int>& places = at_least(places_, slots.size());
     MirroredArray<double>& numbers = at_least(results_, results.size());
     places.upload(slots, stream_.get());
@@ -122,7 +163,7 @@ class DeviceEngine : public Engine {
     tiles_.place_count = static_cast<int>(slots.size());
     tiles_.first_scenario = first;
     tiles_.scenario_count = count;
-    launch(read_tiles_, (results.size() + team_threads - 1) / team_threads, 1, team_threads,
+    launch(read_tiles_, (results.size() + team_threads_ - 1) / team_threads_, 1, team_threads_,
            stream_.get(), &tiles_);
     copy_to_host(numbers.host().data(), numbers.device(), results.size_bytes(), stream_.get());
     wait_for(stream_.get());
@@ -130,6 +171,11 @@ class DeviceEngine : public Engine {
   }
 
  private:
+  ScopedTimer charge(Cost cost) {
+    work.bytes += std::int64_t{sizeof(double)} * cost.slots * chosen_count_;
+    return ScopedTimer(work.seconds[cost.name]);
+  }
+
   Program upload(const Operations& operations) {
     const Operations sorted = by_depth(operations, plan_.elimination.slot_count);
     return {tables_.add(sorted.list), tables_.add(sorted.terms), tables_.add(sorted.depth_start),
@@ -155,6 +201,7 @@ class DeviceEngine : public Engine {
   std::optional<CurrentContext> closing_;
   const Plan& plan_;
   const Context& context_;
+  int team_threads_;
   CUfunction run_tiles_, read_tiles_;
   Stream stream_;
   Tables tables_;
@@ -167,15 +214,15 @@ class DeviceEngine : public Engine {
   std::optional<MirroredArray<int>> places_;
   Tiles tiles_;
   int scenario_count_ = 0;
-  int tile_count_ = 0;  // Of those chosen.
+  int tile_count_ = 0, chosen_count_ = 0;  // Those chosen, and their scenarios.
 };
 
 }  // namespace
 
 std::unique_ptr<Engine> make_scenario_engine(const Plan& plan, int most_scenarios,
-                                             const Context& context, const Kernels& kernels,
-                                             Launch launch) {
-  return std::make_unique<DeviceEngine>(plan, most_scenarios, context, kernels, launch);
+                                             size_t memory_share, const Context& context,
+                                             const Kernels& kernels) {
+  return std::make_unique<DeviceEngine>(plan, most_scenarios, memory_share, context, kernels);
 }
 
 }  // namespace qrcuda::gpu

@@ -7,7 +7,8 @@ namespace qrcuda::gpu {
 
 // See DeviceBackend. The context must be current.
 std::unique_ptr<scenarios::Engine> make_scenario_engine(const scenarios::Plan& plan,
-                                                        int most_scenarios, const Context& context,
-                                                        const Kernels& kernels, Launch launch);
+                                                        int most_scenarios, size_t memory_share,
+                                                        const Context& context,
+                                                        const Kernels& kernels);
 
 }  // namespace qrcuda::gpu

@@ -5,10 +5,14 @@
 
 using namespace qrcuda::scenarios;
 
-constexpr int team_threads = device_width * device_members;
+#ifndef QRCUDA_WARPS
+#define QRCUDA_WARPS 8  // The option gpu_warps defines it.
+#endif
+
+constexpr int team_threads = device_width * QRCUDA_WARPS;
 
 struct Warps {
-  static constexpr int lanes = 1, members = device_members;
+  static constexpr int lanes = 1, members = QRCUDA_WARPS;
 
   __device__ double* operator[](long long slot) const { return slots + slot * device_width; }
   __device__ double& pack(int slot) const { return *(*this)[slot]; }

@@ -49,8 +49,9 @@ std::string step_source() {
   return std::string(step_rules) + search_layout + step_layout + step_kernels;
 }
 
-std::string scenario_source() {
-  return std::string(step_rules) + probe_rules + tile_layout + tile_phases + scenario_kernels;
+std::string scenario_source(int warps) {
+  return "#define QRCUDA_WARPS " + std::to_string(warps) + '\n' + step_rules + probe_rules +
+         tile_layout + tile_phases + scenario_kernels;
 }
 
 }  // namespace qrcuda::gpu

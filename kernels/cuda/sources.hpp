@@ -7,7 +7,7 @@ namespace qrcuda::gpu {
 
 std::string search_source();
 std::string step_source();
-std::string scenario_source();
+std::string scenario_source(int warps);
 std::string term_source();
 
 }  // namespace qrcuda::gpu

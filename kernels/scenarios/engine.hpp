@@ -2,6 +2,7 @@
 
 #include "kernels/evaluator.hpp"
 #include "kernels/scenarios/elimination.hpp"
+#include "kernels/scenarios/work.hpp"
 #include "support/function_ref.hpp"
 
 namespace qrcuda::scenarios {
@@ -55,6 +56,7 @@ class Engine {
   const int capacity;  // In whole tiles.
   const int width;
   const int scalar_count;
+  Work work;
 
  protected:
   std::span<double> scalars_;

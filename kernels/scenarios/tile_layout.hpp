@@ -101,7 +101,6 @@ struct Tiles {
 };
 
 constexpr int device_width = 32;
-constexpr int device_members = 8;  // Warps that share a tile's rows.
 
 }  // namespace qrcuda::scenarios
 

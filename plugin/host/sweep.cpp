@@ -21,7 +21,8 @@ class PluginSweep : public Sweep {
                                        controls_.outputs.data(),
                                        controls_.wants_sensitivities ? 1 : 0,
                                        controls_.local_rank,
-                                       controls_.scenario_count};
+                                       controls_.scenario_count,
+                                       controls_.local_ranks};
     checked(
         [&](auto* why) { return table_.begin_sweep(solver.handle(), &request, &handle_, why); });
   }
@@ -50,8 +51,13 @@ class PluginSweep : public Sweep {
 
   Status status() override {
     const qrcuda_sweep_state& now = state();
-    return {std::max(now.chunk, 1), now.on_gpu != 0, now.solved_alone,
-            texts_of(now.notes, now.note_count)};
+    Status status{std::max(now.chunk, 1), now.on_gpu != 0, now.solved_alone,
+                  texts_of(now.notes, now.note_count)};
+    if (!has_member(now, &qrcuda_sweep_state::phases)) return status;
+    status.work = {now.factorizations, now.residual_passes, now.device_bytes};
+    for (const qrcuda_phase& phase : array_of(now.phases, now.phase_count, "the phases"))
+      status.work.seconds[text_of(phase.name)] = phase.seconds;
+    return status;
   }
 
   std::span<const double> latest_start() override {
@@ -111,6 +117,7 @@ class SingleSolves : public Sweep {
     const Report report = solve_(state_, controls_.base);
     status = report.status;
     ++status_.solved_alone;
+    status_.work += work_of(report);
     status_.is_on_gpu = report.uses_cuda;
     std::ranges::fill(results, not_a_number);
     if (status != qrcuda::Status::Converged) return;

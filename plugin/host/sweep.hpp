@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/scenarios/work.hpp"
 #include "plugin/host/solver.hpp"
 
 namespace qrcuda::plugin {
@@ -8,7 +9,7 @@ struct SweepControls {
   Controls base;
   std::vector<Index> inputs, outputs;
   bool wants_sensitivities = false;
-  int local_rank = 0;
+  int local_rank = 0, local_ranks = 1;
   std::int64_t scenario_count = 0;
 
   // For each scenario: its outputs, and then any sensitivities.
@@ -25,6 +26,7 @@ class Sweep {
     bool is_on_gpu = false;
     std::int64_t solved_alone = 0;
     std::vector<std::string> notes;
+    scenarios::Work work;
   };
 
   virtual ~Sweep() = default;

@@ -302,6 +302,10 @@ typedef struct qrcuda_sweep_request {
   int32_t wants_sensitivities;
   int32_t local_rank;     /* Among the sweep's processes on this machine; it chooses the GPU. */
   int64_t scenario_count; /* In all, if known: a short sweep is not worth starting a GPU for. */
+
+  /* The first release ends here, so check `size` for the members below. */
+
+  int32_t local_ranks; /* How many such processes there are. Those on one GPU share its memory. */
 } qrcuda_sweep_request;
 
 /* The arrays go scenario by scenario. One that is not solved has NaN for results. */
@@ -315,6 +319,11 @@ typedef struct qrcuda_scenarios {
       sensitivities; /* d(output)/d(input), output by output; NaN if the Jacobian is singular. */
 } qrcuda_scenarios;
 
+typedef struct qrcuda_phase {
+  const char* name;
+  double seconds;
+} qrcuda_phase;
+
 /* A sweep so far. */
 typedef struct qrcuda_sweep_state {
   size_t size;
@@ -326,6 +335,13 @@ typedef struct qrcuda_sweep_state {
   /* A point that the last call solved, for add_start in a sweep of the same request. */
   size_t start_count;
   const double* start;
+
+  /* The first release ends here, so check `size` for the members below. */
+
+  /* Those of `work` in docs/sweeps.md. */
+  int64_t factorizations, residual_passes, device_bytes;
+  int32_t phase_count;
+  const qrcuda_phase* phases;
 } qrcuda_sweep_state;
 
 /* ---- The plugin ---------------------------------------------------------------------------- */

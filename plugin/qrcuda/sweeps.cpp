@@ -12,6 +12,8 @@ struct qrcuda_sweep {  // NOLINT(readability-identifier-naming)
   // What the last call returned.
   qrcuda::parametric::Start start;
   std::vector<const char*> notes;
+  qrcuda::scenarios::Work work;
+  std::vector<qrcuda_phase> phases;
   qrcuda_sweep_state state;
 };
 
@@ -37,6 +39,9 @@ parametric::Request read_request(const qrcuda_sweep_request& theirs, const qrcud
                               theirs.wants_sensitivities != 0,
                               std::max(theirs.local_rank, 0),
                               theirs.scenario_count};
+  request.local_ranks =
+      std::max(has_member(theirs, &qrcuda_sweep_request::local_ranks) ? theirs.local_ranks : 1,
+               request.local_rank + 1);
   if (request.inputs.empty()) throw InputError("a sweep needs an input");
   for (const Index v : request.inputs) {
     if (request.state.fixed[v] != 0 && std::ranges::count(request.inputs, v) == 1) continue;
@@ -90,7 +95,13 @@ const qrcuda_sweep_state* sweep_state(qrcuda_sweep* sweep) {
   const parametric::Sweeper& sweeper = *sweep->sweeper;
   sweep->start = sweeper.latest_start();
   sweep->notes.clear();
-  guarded(nullptr, [&] { sweep->notes = pointers_to(sweeper.notes()); });
+  sweep->phases.clear();
+  guarded(nullptr, [&] {
+    sweep->notes = pointers_to(sweeper.notes());
+    sweep->work = sweeper.work();
+    for (const auto& [name, seconds] : sweep->work.seconds)
+      sweep->phases.push_back({name.c_str(), seconds});
+  });
   sweep->state = {.size = sizeof(qrcuda_sweep_state),
                   .chunk = sweeper.chunk(),
                   .on_gpu = sweeper.is_on_gpu() ? 1 : 0,
@@ -99,7 +110,12 @@ const qrcuda_sweep_state* sweep_state(qrcuda_sweep* sweep) {
                   .solved_alone = sweeper.solved_alone(),
                   .startup_seconds = sweep->startup_seconds,
                   .start_count = sweep->start ? sweep->start->size() : 0,
-                  .start = sweep->start ? sweep->start->data() : nullptr};
+                  .start = sweep->start ? sweep->start->data() : nullptr,
+                  .factorizations = sweep->work.factorizations,
+                  .residual_passes = sweep->work.residual_passes,
+                  .device_bytes = sweep->work.bytes,
+                  .phase_count = count_of(sweep->phases),
+                  .phases = sweep->phases.data()};
   return &sweep->state;
 }
 

@@ -7,8 +7,6 @@
 namespace qrcuda::parametric {
 namespace {
 
-constexpr int gpu_engines = 2;
-
 // Estimated from columns; what starting CUDA and compiling take is the bar.
 bool is_worth_a_gpu(const Study& study, int threads) {
   constexpr double seconds_per_entry = 2e-8, seconds_to_start = 1, seconds_per_form = 0.1;
@@ -42,7 +40,8 @@ EnginePool::EnginePool(Study& study, cpu::CpuBackend& cpu, std::vector<std::stri
 void EnginePool::start_gpu() {
   gpu::Settings settings = study_.request.options.gpu_settings();
   settings.least_instances = 1;
-  settings.device_offset = study_.request.local_rank;
+  settings.local_rank = study_.request.local_rank;
+  settings.local_ranks = study_.request.local_ranks;
   device_ = gpu::load_module().open(study_.system, settings, false);
   if (std::ranges::any_of(plan_.batch.groups,
                           [&](const Group& g) { return !device_->runs_on_device(g.form); })) {
@@ -52,12 +51,23 @@ void EnginePool::start_gpu() {
 
 void EnginePool::leave_gpu(std::string_view reason) {
   notes_.push_back(fmt::format("The CPU took over from the GPU: {}.", reason));
-  engines_.clear();
+  drop_engines();
   device_.reset();
 }
 
-void EnginePool::use(scenarios::Elimination elimination) {
+void EnginePool::drop_engines() {
+  earlier_work_ = work();
   engines_.clear();
+}
+
+scenarios::Work EnginePool::work() const {
+  scenarios::Work all = earlier_work_;
+  for (const auto& engine : engines_) all += engine->work;
+  return all;
+}
+
+void EnginePool::use(scenarios::Elimination elimination) {
+  drop_engines();
   plan_.elimination = std::move(elimination);
   try {
     make_engines();
@@ -71,6 +81,7 @@ void EnginePool::make_engines() {
   constexpr std::int64_t most_on_gpu = 1 << 20;  // An engine takes what fills its card.
   constexpr size_t most_cpu_bytes = size_t{4} << 30;
   if (device_) {
+    const int gpu_engines = study_.request.options.gpu_streams;
     const std::int64_t all = study_.request.scenario_count;
     const auto share =
         static_cast<int>(all > 0 ? std::min(most_on_gpu, all / gpu_engines + 1) : most_on_gpu);
@@ -88,7 +99,7 @@ void EnginePool::make_engines() {
 }
 
 int EnginePool::chunk() const {
-  if (device_ && is_ready()) return gpu_engines * engines_.back()->capacity;
+  if (device_ && is_ready()) return static_cast<int>(engines_.size()) * engines_.back()->capacity;
   // Some hundredths of a second, so that handing over costs little and a kill loses little.
   constexpr int entries_per_thread = 800'000;
   const int tiles = std::clamp(entries_per_thread / (plan_.batch.entry_count() + 1), 1, 128);

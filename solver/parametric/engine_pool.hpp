@@ -6,8 +6,7 @@
 
 namespace qrcuda::parametric {
 
-// The engines of a sweep, and a thread for each: one per CPU thread, or two on a GPU, so that one's
-// kernels run during the other's copies.
+// The engines of a sweep, and a thread for each: one per CPU thread, or one per stream on a GPU.
 class EnginePool {
  public:
   // Starts the GPU if it is demanded, which may throw gpu::Error, or if the sweep is worth it.
@@ -19,6 +18,7 @@ class EnginePool {
   bool is_on_gpu() const { return device_ != nullptr; }
   // How many scenarios keep it busy.
   int chunk() const;
+  scenarios::Work work() const;
 
   std::vector<Ending> solve(const Scenarios& scenarios);
 
@@ -26,6 +26,7 @@ class EnginePool {
   void start_gpu();
   void leave_gpu(std::string_view reason);
   void make_engines();
+  void drop_engines();
   std::vector<Ending> share_out(const Scenarios& scenarios);
 
   Study& study_;
@@ -36,6 +37,7 @@ class EnginePool {
   scenarios::Plan plan_;
   std::optional<cpu::ScenarioPasses> passes_;
   std::vector<std::unique_ptr<scenarios::Engine>> engines_;
+  scenarios::Work earlier_work_;  // Of engines that are gone.
 };
 
 }  // namespace qrcuda::parametric

@@ -16,6 +16,7 @@ struct Request {
   bool wants_sensitivities = false;
   int local_rank = 0;
   std::int64_t scenario_count = 0;
+  int local_ranks = 1;
 };
 
 // Each array goes scenario by scenario. `sensitivities` may be empty.

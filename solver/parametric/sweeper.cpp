@@ -161,6 +161,7 @@ Report Sweeper::solve_from_nearest(std::span<const double> inputs, double effort
   options.effort = effort;
   options.backend = BackendChoice::Cpu;  // One scenario does not repay a second set of kernels.
   const Report report = solver_.solve(state, options, {request.monitor.should_stop});
+  work_alone_ += work_of(report);
   if (report.status != Status::Converged) return report;
   const reference::SystemPoint all(study_.system, state.value);
   const Batch& batch = study_.downstream.batch;

@@ -24,6 +24,7 @@ class Sweeper {
   int chunk() const { return pool_.chunk(); }
   bool is_on_gpu() const { return pool_.is_on_gpu(); }
   std::int64_t solved_alone() const { return solved_alone_; }
+  scenarios::Work work() const { return pool_.work() += work_alone_; }
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
@@ -61,6 +62,7 @@ class Sweeper {
   bool may_use_tiles_ = true;
   bool has_noted_kink_ = false;
   std::int64_t solved_alone_ = 0;
+  scenarios::Work work_alone_;
   int failures_ = 0;
 };
 

@@ -41,6 +41,15 @@ class StandInTest(ProgramTest):
         mark = "_gradient(const Lane"
         self.assertEqual(compiled.count(mark), self.qrcuda("emit", flash[0])[0].count(mark))
 
+    def test_a_sweep_counts_its_work_on_both_back_ends(self):
+        sweep = ["sweep", MODELS / "flash.a4c", "--vary", "P=1e5:2e5:40", "--backend"]
+        cpu, gpu = (self.report(*sweep, backend)["work"] for backend in ("cpu", "cuda"))
+        self.assertEqual(set(cpu), {"factorizations", "residual_passes"})
+        for count in (*cpu.values(), gpu["factorizations"], gpu["residual_passes"]):
+            self.assertIn(count, range(40, 40 * 30))
+        self.assertGreater(gpu["bytes"], 8 * 11 * gpu["residual_passes"])
+        self.assertLessEqual({"jacobian", "factor", "solve", "verdict"}, set(gpu["seconds"]))
+
     def test_auto_does_not_wait_for_the_compiler(self):
         self.environment["STAND_IN_COMPILES_FOREVER"] = "1"
         eager = ["--option", "gpu_start_after=0", "--option", "gpu_min_block=2"]

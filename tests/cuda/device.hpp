@@ -41,12 +41,20 @@ StandInCounts counts_of(const Action& action) {
   return {counts().thread_blocks - before.thread_blocks, counts().downloads - before.downloads};
 }
 
-// Makes the stand-in fail for a while.
-struct Fault {
-  explicit Fault(const char* what) { setenv("STAND_IN_FAILS", what, 1); }
-  Fault(const Fault&) = delete;
-  Fault& operator=(const Fault&) = delete;
-  ~Fault() { unsetenv("STAND_IN_FAILS"); }
+// Sets one of the stand-in's variables for a while.
+class StandInSetting {
+ public:
+  StandInSetting(const char* name, const char* value) : name_(name) { setenv(name, value, 1); }
+  StandInSetting(const StandInSetting&) = delete;
+  StandInSetting& operator=(const StandInSetting&) = delete;
+  ~StandInSetting() { unsetenv(name_); }
+
+ private:
+  const char* name_;
+};
+
+struct Fault : StandInSetting {
+  explicit Fault(const char* what) : StandInSetting("STAND_IN_FAILS", what) {}
 };
 
 }  // namespace qrcuda::test

@@ -32,7 +32,7 @@ TEST_CASE("NVRTC compiles the search, as PTX for a device newer than itself") {
 }
 
 TEST_CASE("NVRTC compiles the kernels round a linear solve, and those of sweeps and sums") {
-  CHECK_THAT(gpu::compile(gpu::scenario_source(), 990).code, mentions(".entry run_tiles"));
+  CHECK_THAT(gpu::compile(gpu::scenario_source(8), 990).code, mentions(".entry run_tiles"));
   CHECK_THAT(gpu::compile(gpu::term_source(), 990).code, mentions(".entry join_terms"));
   CHECK_THAT(gpu::compile(gpu::step_source(), 990).code, mentions(".entry measure_chunks"));
 }

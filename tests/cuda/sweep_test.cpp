@@ -1,4 +1,5 @@
 #include "solver/parametric/sweeper.hpp"
+#include "tests/backend_checks.hpp"
 #include "tests/cuda/device.hpp"
 #include "tests/problems.hpp"
 #include "tests/sweep/checks.hpp"
@@ -48,7 +49,42 @@ StandInCounts work_of_sweep(double odd_input, bool has_inequality) {
   return counts;
 }
 
+// How many scenarios one stream takes, if each needs so many slots.
+int capacity_for(int slots, const gpu::Settings& settings) {
+  const Problem problem({x(0) * x(0) - 2}, {1});
+  const WholeBatch whole(problem);
+  scenarios::Plan plan(whole.batch, whole.box);
+  plan.elimination.factor = plan.elimination.solve = {{{}}, {}, {0, 1}};
+  plan.elimination.slot_count = slots;
+  const auto device = gpu::load_module().open(problem.system, settings, false);
+  return device->make_scenario_engine(plan, 1 << 20)->capacity;
+}
+
 }  // namespace
+
+TEST_CASE("a sweep has as many tiles as the registers leave room for", "[stand-in]") {
+  const StandInSetting card("STAND_IN_CARD", "h100");
+  gpu::Settings settings = on_gpu().gpu_settings();
+  CHECK(settings.tiling.streams * capacity_for(20, settings) == 528 * 32);
+  settings.tiling = {.warps = 16, .streams = 1, .waves = 3};
+  CHECK(capacity_for(20, settings) == 3 * 264 * 32);
+}
+
+TEST_CASE("ranks that share a card share its memory", "[stand-in]") {
+  constexpr int slots = 1 << 17, ranks = 5;
+  gpu::Settings settings = on_gpu().gpu_settings();
+  settings.local_ranks = ranks;
+  size_t bytes = 0;
+  for (settings.local_rank = 0; settings.local_rank < ranks; ++settings.local_rank)
+    bytes += sizeof(double) * slots * settings.tiling.streams * capacity_for(slots, settings);
+  CHECK(bytes <= gpu::load_module().test_devices().front().memory_bytes);
+}
+
+TEST_CASE("any tiling gives a sweep the same rows") {
+  Options options = on_gpu();
+  options.gpu_warps = options.gpu_streams = 3;
+  check_sweep_with_hard_scenarios(options);
+}
 
 TEST_CASE("a slow scenario keeps only its own tile at work", "[stand-in]") {
   const long easy = work_of_sweep(0.5001, false).thread_blocks;

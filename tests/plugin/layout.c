@@ -25,6 +25,8 @@ KEPT(qrcuda_system, units_of, 64);
 KEPT(qrcuda_report, roots, 312);
 KEPT(qrcuda_progress, values, 32);
 KEPT(qrcuda_linearization, jacobian, 56);
+KEPT(qrcuda_sweep_request, local_ranks, 56);
+KEPT(qrcuda_sweep_state, phases, 96);
 
 _Static_assert(QRCUDA_FAILED == 4 && QRCUDA_SUM == 47 && QRCUDA_INTERRUPTED == 11,
                "an enumerator has a new number");

@@ -89,6 +89,19 @@ bool fails(const char* what) {
   return setting != nullptr && std::strcmp(setting, what) == 0;
 }
 
+// The size that the device claims. An H100's makes a sweep's launches, and so its counts, real.
+struct Card {
+  int multiprocessors, memory_kilohertz, bus_bits;
+  size_t bytes;
+};
+
+Card card() {
+  const char* name = std::getenv("STAND_IN_CARD");
+  if (name == nullptr) return {9, 9, 9, size_t{1} << 30};
+  if (std::strcmp(name, "h100") != 0) violation("STAND_IN_CARD knows only h100");
+  return {132, 2'619'000, 5120, size_t{80} << 30};
+}
+
 void run(const WorkPointer& work, std::set<const Work*>& done) {
   if (!work || !done.insert(work.get()).second) return;
   for (const WorkPointer& earlier : work->after) run(earlier, done);
@@ -150,23 +163,36 @@ CUresult cuGetErrorString(CUresult /*error*/, const char** text) {
 CUresult cuInit(unsigned /*flags*/) { return fails("start") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS; }
 CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
 CUresult cuDeviceGet(CUdevice* device, int number) { return give(device, number); }
-CUresult cuDeviceTotalMem(size_t* bytes, CUdevice /*device*/) { return give(bytes, 1 << 30); }
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice /*device*/) { return give(bytes, card().bytes); }
 CUresult cuDriverGetVersion(int* version) {
   return give(version, fails("old driver") ? 0 : CUDA_VERSION);
 }
 CUresult cuMemGetInfo(size_t* free, size_t* total) {
-  return in_context([&] { *free = *total = fails("space") ? 1 << 16 : 1 << 30; });
+  return in_context([&] {
+    *free = *total = fails("space") ? 1 << 16 : card().bytes;
+    for (const auto& [start, bytes] : device_memory) *free -= std::min(*free, bytes);
+  });
 }
 CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
   std::strncpy(name, "Stand-in", size);
   return CUDA_SUCCESS;
 }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice /*device*/) {
-  if (which == CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) return give(value, 2048);
+  if (which == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) return give(value, card().multiprocessors);
+  if (which == CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) return give(value, card().memory_kilohertz);
+  if (which == CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) return give(value, card().bus_bits);
   // With an old driver, the device is also newer than NVRTC.
   const bool is_zero =
       which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR && !fails("old driver");
   return give(value, is_zero ? 0 : 9);
+}
+
+// A multiprocessor has room for 2,048 threads, but registers for fewer. Each is taken to need as
+// many as those of a sweep's kernel do under NVRTC.
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction /*function*/,
+                                                     int threads, size_t /*shared_bytes*/) {
+  constexpr int registers = 65536, registers_per_thread = 64;
+  return in_context([&] { *blocks = registers / (registers_per_thread * threads); });
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice /*device*/) {
