@@ -6,6 +6,7 @@ qrcuda_library(solver
           placement.cpp redundancy.cpp root_notes.cpp
           scalar_newton.cpp single_equations.cpp solver.cpp verdict.cpp
           workspace.cpp
+          continuation/corrector.cpp continuation/follower.cpp
           measure/benchmarks.cpp measure/passes.cpp
           diagnosis/failures.cpp diagnosis/numerics.cpp diagnosis/picture.cpp
           diagnosis/slopes.cpp diagnosis/structure.cpp

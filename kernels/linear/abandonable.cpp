@@ -36,6 +36,8 @@ class Abandonable : public Factorization {
     std::ranges::fill(solution, not_a_number);
   }
 
+  int determinant_sign() const override { return work_ ? work_->factors->determinant_sign() : 0; }
+
  private:
   struct Work {
     Matrix matrix;

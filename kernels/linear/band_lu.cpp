@@ -67,6 +67,13 @@ class BandLu : public Factorization {
     }
   }
 
+  int determinant_sign() const override {
+    return sign_of_product(size_, [&](Index k) {
+      const double diagonal = lu_[size_t(k) * (band_.below + bandwidth() + 1) + band_.below];
+      return swapped_with_[k] == k ? diagonal : -diagonal;
+    });
+  }
+
  private:
   // Of U, which swapping rows widens.
   Index bandwidth() const { return band_.below + band_.above; }

@@ -22,6 +22,7 @@ class DenseLu : public Factorization {
       }
     }
     std::iota(order_.begin(), order_.end(), 0);
+    swaps_sign_ = 1;
     return has_sound_pivots(size_, [&](Index k) { return eliminate(k); });
   }
 
@@ -35,6 +36,11 @@ class DenseLu : public Factorization {
     }
   }
 
+  int determinant_sign() const override {
+    return swaps_sign_ *
+           sign_of_product(size_, [&](Index k) { return lu_[size_t(k) * (size_ + 1)]; });
+  }
+
  private:
   double* row(Index i) { return lu_.data() + size_t(i) * size_; }
 
@@ -44,8 +50,11 @@ class DenseLu : public Factorization {
     for (Index i = k + 1; i < size_; ++i) {
       if (std::fabs(row(i)[k]) > std::fabs(row(best)[k])) best = i;
     }
-    if (best != k) std::swap_ranges(row(k), row(k) + size_, row(best));
-    std::swap(order_[k], order_[best]);
+    if (best != k) {
+      std::swap_ranges(row(k), row(k) + size_, row(best));
+      std::swap(order_[k], order_[best]);
+      swaps_sign_ = -swaps_sign_;
+    }
     for (Index i = k + 1; i < size_; ++i) {
       if (row(i)[k] == 0) continue;
       const double factor = row(i)[k] /= row(k)[k];
@@ -58,6 +67,7 @@ class DenseLu : public Factorization {
   Index size_;
   std::vector<double> lu_;
   std::vector<Index> order_;
+  int swaps_sign_ = 1;
 };
 
 }  // namespace

@@ -28,6 +28,16 @@ Index core_size(const Matrix& matrix) {
   return size;
 }
 
+int permutation_sign(std::span<const Index> order) {
+  std::vector<bool> is_seen(order.size());
+  int sign = 1;
+  for (size_t first = 0; first < order.size(); ++first) {
+    if (is_seen[first]) continue;
+    for (size_t k = order[first]; k != first; k = order[k], sign = -sign) is_seen[k] = true;
+  }
+  return sign;
+}
+
 std::unique_ptr<Factorization> make_lu(const Matrix& matrix) {
   if (matrix.column_count <= largest_dense) return make_dense_lu(matrix);
   if (is_dense(matrix)) return make_lapack_lu(matrix);

@@ -65,7 +65,19 @@ class Factorization {
   // Whether factoring costs many solves, so that old factors are worth refining with.
   virtual bool is_costly() const { return false; }
   virtual void solve(std::span<const double> right_side, std::span<double> solution) = 0;
+  // Of a matrix that has full rank: 1 or -1, or 0 where a method cannot tell.
+  virtual int determinant_sign() const { return 0; }
 };
+
+// 1 for an even permutation, and -1 for an odd one.
+int permutation_sign(std::span<const Index> order);
+
+template <class Factor>
+int sign_of_product(Index size, const Factor& factor_of) {
+  bool is_negative = false;
+  for (Index k = 0; k < size; ++k) is_negative ^= factor_of(k) < 0;
+  return is_negative ? -1 : 1;
+}
 
 // LU with a ratio of smallest to largest pivot below this is taken as singular.
 inline constexpr double least_pivot_ratio = 1e-15;

@@ -42,6 +42,7 @@ class KluLu : public Factorization {
 
   bool factor() override {
     klu_free_numeric(&numeric_, &common_);
+    pivots_sign_ = 0;
     numeric_ = klu_factor(starts(), columns_.data(), values(), symbolic_, &common_);
     if (common_.status < KLU_OK) throw std::bad_alloc();
     return numeric_ != nullptr && pivots_are_sound();
@@ -59,6 +60,16 @@ class KluLu : public Factorization {
     for (Index k = 0; k < size(); ++k) solution[diagonal_[k]] = scratch_[k];
   }
 
+  int determinant_sign() const override {
+    if (pivots_sign_ == 0) {
+      pivots_sign_ = permutation_sign(diagonal_) *
+                     permutation_sign({symbolic_->Q, diagonal_.size()}) *
+                     permutation_sign({numeric_->Pnum, diagonal_.size()});
+    }
+    const auto* pivots = static_cast<const double*>(numeric_->Udiag);
+    return pivots_sign_ * sign_of_product(size(), [&](Index k) { return pivots[k]; });
+  }
+
  private:
   Index size() const { return matrix_.row_count(); }
   Index* starts() const { return const_cast<Index*>(matrix_.row_start.data()); }
@@ -74,6 +85,7 @@ class KluLu : public Factorization {
   klu_common common_{};
   klu_symbolic* symbolic_ = nullptr;
   klu_numeric* numeric_ = nullptr;
+  mutable int pivots_sign_ = 0;  // Of their order, once it has been asked for.
 };
 
 }  // namespace

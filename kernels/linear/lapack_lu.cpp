@@ -63,6 +63,13 @@ class LapackLu : public Factorization {
     solve_tail(right_side, x);
   }
 
+  int determinant_sign() const override {
+    return sign_of_product(size_, [&](Index k) {
+      return k >= core_ ? diagonal_[k]
+                        : lu_[size_t(k) * (core_ + 1)] * (pivots_[k] == k + 1 ? 1 : -1);
+    });
+  }
+
  private:
   // An entry of the tail that is below its diagonal.
   struct Link {

@@ -42,6 +42,11 @@ class LinearSolver {
   // Another right side, with the matrix and factors of the last call.
   void solve_again(std::span<const double> right_side, std::span<double> solution);
 
+  // Of the last matrix; 0 if it was singular, or was not factored.
+  int determinant_sign() const {
+    return current_ != nullptr && quality_ == Quality::Exact ? current_->determinant_sign() : 0;
+  }
+
   // From now on, for a matrix that is singular but for rounding, which LU may not notice.
   void use_least_squares() { skips_lu_ = true; }
 

@@ -60,6 +60,12 @@ class UmfpackLu : public Factorization {
     for (size_t k = 0; k < diagonal_.size(); ++k) solution[diagonal_[k]] = scratch_[k];
   }
 
+  int determinant_sign() const override {
+    double mantissa = 0, exponent = 0;
+    check(umfpack_dl_get_determinant(&mantissa, &exponent, numeric_, nullptr));
+    return permutation_sign(diagonal_) * (mantissa < 0 ? -1 : 1);
+  }
+
  private:
   static bool check(SuiteSparse_long status) {
     if (status == UMFPACK_ERROR_out_of_memory) throw std::bad_alloc();

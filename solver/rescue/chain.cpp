@@ -29,9 +29,9 @@ constexpr Strategy medium_steps{
     "step-limited Newton", nullptr, StepTest::None, {.scales = 0.3, .way_to_bound = 0.6}};
 constexpr Strategy least_squares{
     "Levenberg-Marquardt", damped_least_squares, StepTest::Monotone, {}, 500};
-constexpr Strategy continuation{"homotopy", homotopy, StepTest::None, {}, 1000};
+constexpr Strategy newton_homotopy{"homotopy", homotopy, StepTest::None};
 constexpr Strategy source_stepping{
-    "source stepping", source_homotopy, StepTest::None, {}, 1000, 0.5};
+    "source stepping", source_homotopy, StepTest::None, {}, 200, 0.5};
 
 constexpr Strategy settled{"damped first steps", settling, StepTest::None, {}, 25, 0.5};
 constexpr Strategy relaxation{"pseudo-transient continuation",
@@ -55,18 +55,18 @@ struct Attempt {
 
 const Attempt plain{Start::Given, {newton}};
 // For a second opinion.
-const Attempt heavily_damped{Start::Given, {settled, continuation}};
+const Attempt heavily_damped{Start::Given, {settled, newton_homotopy}};
 const Attempt elsewhere{Start::Given, {deflation}};
 
 // First the two for large process models, which pass quickly over any other block. Then the cheap
 // methods that stay near the given start.
 const std::vector<Attempt> first_attempts{
     {Start::WithoutSources, {source_stepping}},
-    {Start::UnitByUnit, {brief, continuation}, 4},
+    {Start::UnitByUnit, {brief, newton_homotopy}, 4},
     {Start::Given, {affine, medium_steps, settled, start_up, relaxation, long_steps}},
     {Start::Torn, {newton, medium_steps}},
     {Start::TornKeepingGiven, {newton, medium_steps}},
-    {Start::Given, {continuation}},
+    {Start::Given, {newton_homotopy}},
 };
 
 // Then these, again and again, from new random starts.

@@ -1,0 +1,342 @@
+#include "solver/continuation/follower.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace qrcuda::continuation {
+namespace {
+
+// In the scales of the variables.
+constexpr double first_length = 0.25, longest_length = 0.5;
+// The rest are parts of the path's extent. A turn that is still sharp at this length is a corner.
+constexpr double corner_length = 1e-3;
+// Curves that come nearer than this are taken to cross. Much nearer, rounding hides their tangents.
+constexpr double crossing_length = 1e-5;
+constexpr double shortest_length = 1e-7;
+
+constexpr int most_steps = 2000;
+// An S-curve may swing far behind its start, but does so in a few growing steps. The lower branch
+// of a power network wanders there without end.
+constexpr int most_steps_behind = 40;
+// The determinant would not show two species that take hold within one step.
+constexpr double spacing_on_trivial_root = 1.0 / 32;
+
+// What a step may do, as parts of its length.
+struct Boldness {
+  double deviation, contraction;
+};
+constexpr Boldness smooth{0.15, trusted_contraction}, cornering{2, trusted_contraction},
+    bold{1, 0.7};
+
+// Hermite's cubic for t over one step, as s goes from 0 to 1.
+struct Cubic {
+  double at(double s) const { return start + s * (slope + s * (square + s * cube)); }
+  double slope_at(double s) const { return slope + s * (2 * square + 3 * s * cube); }
+  // Given that the slopes at the ends differ in sign.
+  double turning_point() const {
+    double low = 0, high = 1;
+    for (int halvings = 0; halvings < 30; ++halvings)
+      (slope_at((low + high) / 2) * slope > 0 ? low : high) = (low + high) / 2;
+    return low;
+  }
+  // Whether its slope sags between the ends, as it does where they hide two folds.
+  bool sags(double slack) const {
+    const double s = -square / (3 * cube);
+    const double least = std::min(std::fabs(slope), std::fabs(slope_at(1)));
+    return s > 0 && s < 1 && slope_at(s) * std::copysign(1.0, slope) + slack < least / 2;
+  }
+
+  double start, slope, square, cube;
+};
+
+class Follower {
+ public:
+  Follower(Curve& curve, Vector start, const Rules& rules)
+      : curve_(curve),
+        rules_(rules),
+        corrector_(curve, start),
+        t_(static_cast<Index>(start.size()) - 1),
+        here_{std::move(start)} {
+    path_.is_trivial = rules.starts_trivial;
+  }
+
+  Path run() && {
+    path_.end = begin() ? travel() : Obstacle{End::Impasse};
+    if (!path_.has_arrived()) note(path_.end);
+    path_.y = std::move(here_.y);
+    path_.sign = here_.sign;
+    return std::move(path_);
+  }
+
+ private:
+  bool begin() {
+    Curve::Linear linear{here_.y, here_.y};
+    if (!curve_.linearize(here_.y, linear)) return false;
+    here_.tangent = linear.slope;
+    here_.sign = linear.sign;
+    here_.error = corrector_.norm(linear.correction);
+    linear.slope[t_] = 0;
+    corrector_.note_extent(corrector_.norm(linear.slope));
+    return true;
+  }
+
+  Obstacle travel() {
+    for (int steps = 0, behind = 0; steps < most_steps && behind < most_steps_behind; ++steps) {
+      const double rate = rate_of_t();
+      if (!step() && !leave_impasse()) break;
+      if (here_.t() >= 1) return {End::Arrived, 1};
+      if (here_.t() <= rules_.lowest) return {End::Returned, here_.t()};
+      if (runs_off(rate)) return {End::Infinity, here_.t(), corrector_.leader(here_.tangent)};
+      if (here_.t() < 0) ++behind;
+    }
+    if (length_ >= shortest() || !curve_.may_go_on()) return {End::GivenUp, here_.t()};
+    // The goal may be the very fold, bound or branch point. Only a verdict can tell.
+    if (1 - here_.t() <= 10 * shortest() * corrector_.scale(t_)) return {End::Arrived, 1};
+    if (blocker_) return {End::Bound, here_.t(), blocker_->variable, blocker_->bound};
+    return {End::Impasse, here_.t()};
+  }
+
+  double shortest() const { return shortest_length * corrector_.extent(); }
+  double rate_of_t() const { return std::fabs(here_.tangent[t_]) / corrector_.norm(here_.tangent); }
+
+  // An unknown goes on growing, while t has come to a stand.
+  bool runs_off(double last_rate) const {
+    const Index leader = corrector_.leader(here_.tangent);
+    return rate_of_t() < std::min(last_rate, 1e-9) && length_ >= first_length &&
+           std::fabs(here_.y[leader]) >= corrector_.scale(leader);
+  }
+
+  void note(const Obstacle& obstacle) {
+    if (obstacle.t >= path_.farthest.t) path_.farthest = obstacle;
+  }
+
+  // Takes the longest step that it can trust. False if none is short enough.
+  bool step() {
+    const double size = corrector_.norm(here_.tangent);
+    for (double& entry : here_.tangent) entry /= size;
+    const double spacing =
+        std::min(rules_.spacing, path_.is_trivial ? spacing_on_trivial_root : infinity);
+    length_ = std::min({length_, longest_length, spacing / std::fabs(here_.tangent[t_])});
+    for (double growth = 3; length_ >= shortest() && curve_.may_go_on(); growth = 1) {
+      const std::optional<double> strain = try_step();
+      if (strain) {
+        length_ *= std::clamp(0.7 / *strain, 0.5, growth);
+        length_ = std::max(length_, shortest());
+        return true;
+      }
+      length_ *= blocker_ ? std::clamp(0.95 * room_for(*blocker_), 0.01, 0.95) : 0.4;
+    }
+    return false;
+  }
+
+  // The part of the last try that lay within the bound.
+  double room_for(const Blocker& blocker) const {
+    const double value = here_.y[blocker.variable];
+    return (blocker.bound - value) / (blocker.wanted - value);
+  }
+
+  // Returns the strain of a step that was taken.
+  std::optional<double> try_step() {
+    const Vector& tangent = here_.tangent;
+    const double goal = tangent[t_] > 0 ? 1 : rules_.lowest;
+    const double to_goal = (goal - here_.t()) / tangent[t_];
+    const bool lands = length_ * 1.05 >= to_goal;  // Rather than leave a sliver.
+    if (lands) length_ = to_goal;
+    const Index held = lands ? t_ : corrector_.leader(tangent);
+    Vector predicted = corrector_.moved(here_.y, tangent, length_);
+    if (lands) predicted[t_] = goal;
+    const double wanted = here_.y[held] + length_ * tangent[held];
+    if (held != t_ && predicted[held] != wanted) {
+      const Box& box = curve_.box();
+      blocker_ = {held, tangent[held] > 0 ? box.upper[held] : box.lower[held], wanted};
+      return std::nullopt;
+    }
+    const bool is_short = length_ <= corner_length * corrector_.extent();
+    const Boldness boldness = !rules_.keeps_branch ? bold : is_short ? cornering : smooth;
+    auto [next, strain, blocker] = corrector_.correct(
+        std::move(predicted), tangent, held,
+        {length_, boldness.deviation * length_ + here_.error, boldness.contraction});
+    blocker_ = blocker;
+    if (!next || (!lands && !is_in_range(next->t()))) return std::nullopt;
+    const double bending = turn_to(*next) / (2 * smooth.deviation);
+    if (!is_trusted(*next, bending <= 1, is_short, lands)) return std::nullopt;
+    const bool crosses = rules_.keeps_branch && is_reoriented(*next);
+    const double taken = length_;
+    move_to(std::move(*next), held, taken);
+    if (crosses) pass_branch_point();
+    return rules_.keeps_branch && bending <= 1 ? std::max(strain, bending) : strain;
+  }
+
+  bool is_in_range(double t) const { return t < 1 && t > rules_.lowest; }
+  bool turns_back(const Point& next) const { return here_.tangent[t_] * next.tangent[t_] < 0; }
+
+  // The determinant changes its sign at each fold. If it does so anywhere else, the step has passed
+  // a branch point, or has jumped to another curve.
+  bool is_reoriented(const Point& next) const {
+    return here_.sign * next.sign != 0 && (here_.sign != next.sign) != turns_back(next);
+  }
+
+  double turn_to(const Point& next) const {
+    Vector change = next.tangent;
+    for (Index j = 0; j <= t_; ++j) change[j] -= here_.tangent[j];
+    return corrector_.norm(change);
+  }
+
+  Cubic cubic_to(const Point& next, double length) const {
+    const double first = length * here_.tangent[t_], last = length * next.tangent[t_];
+    const double change = next.t() - here_.t();
+    return {here_.t(), first, 3 * change - 2 * first - last, first + last - 2 * change};
+  }
+
+  bool is_trusted(const Point& next, bool is_smooth, bool is_short, bool lands) const {
+    const Cubic cubic = cubic_to(next, length_);
+    if (turns_back(next)) {
+      // The goal must not hide in the tip of the fold.
+      const double tip = cubic.at(cubic.turning_point());
+      const double nearer =
+          cubic.slope > 0 ? std::max(here_.t(), next.t()) : std::min(here_.t(), next.t());
+      if (!is_in_range(2 * tip - nearer)) return false;
+    }
+    if (!rules_.keeps_branch) return true;
+    if (is_reoriented(next)) return is_smooth && length_ <= crossing_length * corrector_.extent();
+    if (is_short) return true;
+    const double slack = 2 * (here_.error + next.error) * corrector_.scale(t_);
+    return is_smooth && (lands || turns_back(next) || !cubic.sags(slack));
+  }
+
+  void move_to(Point next, Index held, double length) {
+    if (turns_back(next)) {
+      const Cubic cubic = cubic_to(next, length);
+      ++path_.folds;
+      note({End::Fold, cubic.at(cubic.turning_point())});
+      if (rules_.visit) rules_.visit(locate_fold(next, held, length), true);
+    }
+    jump_to(std::move(next));
+  }
+
+  void jump_to(Point next) {
+    here_ = std::move(next);
+    blocker_.reset();
+    corrector_.note_reached(here_.y);
+    if (rules_.visit) rules_.visit(here_.y, false);
+  }
+
+  // Where the tangent's t is 0, by the Illinois method along the held coordinate.
+  Vector locate_fold(Point far, Index held, double length) {
+    Point near = here_;
+    double near_slope = near.tangent[t_];
+    for (int count = 0; count < 40 && far.tangent[t_] != 0; ++count) {
+      const double gap = (near.y[held] - far.y[held]) / here_.tangent[held];
+      const double move = gap * far.tangent[t_] / (far.tangent[t_] - near_slope);
+      // At the fold itself the Jacobian is singular, which ends the search too.
+      Vector predicted = corrector_.moved(far.y, far.tangent, move);
+      if (std::fabs(move) <= 1e-8 * length) return predicted;
+      auto next = corrector_.correct(predicted, here_.tangent, held, {0, length}).point;
+      if (!next) return std::fabs(move) <= 1e-3 * length ? predicted : far.y;
+      near_slope =
+          next->tangent[t_] * far.tangent[t_] < 0 ? (near = far).tangent[t_] : near_slope / 2;
+      far = std::move(*next);
+    }
+    return far.y;
+  }
+
+  void pass_branch_point() {
+    ++path_.branch_points;
+    const std::vector<Index> washed_out = curve_.washed_out(here_.y);
+    if (washed_out.empty()) return;
+    Vector across = curve_.null_vector(here_.y);
+    const auto part = [&](Index j) { return std::fabs(across[j]) / corrector_.scale(j); };
+    const Index held = std::ranges::max(washed_out, {}, part);
+    if (!(part(held) > crossing_length * corrector_.norm(across))) return;
+    // The other branch is the one on which that variable is not 0.
+    const double size = part(held);
+    for (const double side : {1 / size, -1.0}) {
+      for (double& entry : across) entry *= side;
+      if (!hop(here_.y, across, held, infinity)) continue;
+      path_.is_trivial = !curve_.washed_out(here_.y).empty();
+      return;
+    }
+  }
+
+  // Sets out afresh along another direction, with a short step that has no turn to answer for.
+  bool hop(const Vector& from, const Vector& direction, Index held, double deviation) {
+    const double extent = corrector_.extent();
+    for (double length = corner_length * extent; length >= crossing_length * extent; length /= 8) {
+      Vector predicted = corrector_.moved(from, direction, length);
+      if (predicted[held] != from[held] + length * direction[held]) continue;
+      if (held == t_) predicted[t_] = std::min(predicted[t_], 1.0);
+      auto next =
+          corrector_.correct(predicted, direction, held, {length, deviation * length}).point;
+      if (!next || next->t() > 1) continue;
+      length_ = length;
+      jump_to(std::move(*next));
+      return true;
+    }
+    return false;
+  }
+
+  bool leave_impasse() {
+    if (!curve_.may_go_on()) return false;
+    return blocker_ ? go_along_bound(*blocker_)
+                    : turn_corner() || go_on(here_.y, here_.tangent[t_]);
+  }
+
+  // With t held, as across a jump in the equations.
+  bool go_on(const Vector& from, double way) {
+    Vector onward(from.size(), 0);
+    onward[t_] = std::copysign(corrector_.scale(t_), way);
+    return hop(from, onward, t_, infinity);
+  }
+
+  // Another branch may cross just there, as washout does where a culture dies out.
+  bool go_along_bound(Blocker blocker) {
+    Vector on_bound = here_.y;
+    on_bound[blocker.variable] = blocker.bound;
+    const Obstacle obstacle{End::Bound, here_.t(), blocker.variable, blocker.bound};
+    if (!go_on(on_bound, 1)) return false;
+    note(obstacle);
+    ++path_.branch_points;
+    path_.is_trivial = !curve_.washed_out(here_.y).empty();
+    return true;
+  }
+
+  // A corner at which t turns back, as the determinant beyond it shows.
+  bool turn_corner() {
+    const Vector corner = here_.y;
+    const Vector beyond = corrector_.moved(corner, here_.tangent, 10 * shortest());
+    Curve::Linear linear{beyond, beyond};
+    if (!curve_.linearize(beyond, linear) || linear.sign * here_.sign >= 0) return false;
+    const double size = std::copysign(corrector_.norm(linear.slope), -here_.tangent[t_]);
+    for (double& entry : linear.slope) entry /= size;
+    const Index held = corrector_.leader(linear.slope);
+    const double length = corner_length * corrector_.extent();
+    auto next = corrector_
+                    .correct(corrector_.moved(corner, linear.slope, length), linear.slope, held,
+                             {length, smooth.deviation * length})
+                    .point;
+    if (!next || next->sign != linear.sign || !turns_back(*next)) return false;
+    ++path_.folds;
+    note({End::Fold, corner[t_]});
+    if (rules_.visit) rules_.visit(corner, true);
+    length_ = length;
+    jump_to(std::move(*next));
+    return true;
+  }
+
+  Curve& curve_;
+  const Rules& rules_;
+  Corrector corrector_;
+  const Index t_;  // Its place in a point.
+  Point here_;
+  double length_ = first_length;
+  std::optional<Blocker> blocker_;  // Of the last try.
+  Path path_;
+};
+
+}  // namespace
+
+Path follow(Curve& curve, Vector start, const Rules& rules) {
+  return Follower(curve, std::move(start), rules).run();
+}
+
+}  // namespace qrcuda::continuation
