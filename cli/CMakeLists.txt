@@ -1,5 +1,5 @@
 add_executable(qrcuda
-  ampl.cpp bench.cpp bench_comm.cpp emit.cpp listings.cpp main.cpp run.cpp
+  ampl.cpp bench.cpp bench_comm.cpp emit.cpp follow.cpp listings.cpp main.cpp run.cpp
   solve.cpp sweep.cpp terminal.cpp units.cpp)
 target_link_libraries(qrcuda PRIVATE qrcuda_sweep qrcuda_codegen CLI11::CLI11)
 add_dependencies(qrcuda qrcuda_loadables)

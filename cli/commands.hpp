@@ -19,7 +19,7 @@ struct Arguments {
   std::vector<std::string> ranges;
   std::string cases, units = "si";
   int staleness = 31;
-  bool resumes = false, sensitivities = false, one_at_a_time = false;
+  bool resumes = false, sensitivities = false, one_at_a_time = false, counts_folds = false;
 
   int repeats = 5;
   bool json = false, is_verbose = false;
@@ -31,6 +31,7 @@ struct Arguments {
 int solve(const Arguments& arguments);
 int diagnose(const Arguments& arguments);
 int sweep_model(const Arguments& arguments);
+int follow_curve(const Arguments& arguments);
 int emit(const Arguments& arguments);
 // `benchmark` is saturation or evaluate.
 int bench_passes(const std::string& benchmark, const Arguments& arguments);

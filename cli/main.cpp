@@ -99,8 +99,25 @@ class Commands {
     add_plot(diagnosing, "Draw the block structure");
     add_sweep(
         add(app, "sweep", "Solve a model for many values of its fixed variables", sweep_model));
+    add_follow(
+        add(app, "follow", "Trace the solution over one input, round its folds", follow_curve));
     add_model_options(add(app, "emit", "Print the CUDA source generated for a model", emit, false),
                       arguments_);
+  }
+
+  void add_table_options(CLI::App& command) {
+    command.add_option("--output", arguments_.output, "Write the results, as .csv or .json")
+        ->type_name("FILE");
+    command.add_option("--units", arguments_.units, "SI, or those that the model shows")
+        ->check(CLI::IsMember({"si", "model"}));
+  }
+
+  void add_follow(CLI::App& command) {
+    add_solve_options(command, arguments_);
+    add_repeatable(command, "--vary", arguments_.ranges, "NAME=FROM:TO",
+                   "The input and its range; FROM:TO:COUNT gives at least so many points");
+    add_table_options(command);
+    add_plot(command, "Plot the results against the input, with the folds marked");
   }
 
   void add_sweep(CLI::App& command) {
@@ -109,10 +126,7 @@ class Commands {
                    "A grid's side, or FROM:TO:COUNT:log, or A,B,C; the last changes fastest");
     command.add_option("--cases", arguments_.cases, "A scenario in each row")
         ->type_name("FILE.csv");
-    command.add_option("--output", arguments_.output, "Write the results, as .csv or .json")
-        ->type_name("FILE");
-    command.add_option("--units", arguments_.units, "SI, or those that the model shows")
-        ->check(CLI::IsMember({"si", "model"}));
+    add_table_options(command);
     add_plot(command, "Plot the results against the last input");
     command.add_flag("--sensitivities", arguments_.sensitivities, "Also give d(output)/d(input)");
     command.add_flag("--resume", arguments_.resumes, "Complete the CSV file of an earlier run");
@@ -121,7 +135,9 @@ class Commands {
                     "How many chunks an MPI rank may run ahead of what it has seen")
         ->check(CLI::Range(0, 1'000'000));
     command.add_flag("--one-at-a-time", arguments_.one_at_a_time,
-                     "Run a single solve for each scenario, from the last solution");
+                     "Begin each scenario's path at the one before, which shows hysteresis");
+    command.add_flag("--folds", arguments_.counts_folds,
+                     "Also give how many folds each path went round");
   }
 
   void add_benchmarks(CLI::App& bench) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "session/case_file.hpp"
+#include "session/summary.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
 
@@ -99,6 +100,21 @@ void Run::save() {
   }
   write_case(save_file, session.capture(request.controls.settings));
   model.restore(last);
+}
+
+// An .nl file has no steps that a failure could have cut short, so its base case may fail.
+bool Run::has_base_case() {
+  if (report.status == Status::Converged || report.status == Status::NoSolve) return true;
+  if (!session.model().methods().empty() || !depends_on_values(report.status)) return false;
+  session.restore_start();
+  return true;
+}
+
+void Run::refuse(const std::string& words, bool as_json) {
+  add_warnings();
+  if (as_json) print(to_json(report, {}, seconds));
+  print_message(words + headline(report));
+  for (const std::string& message : messages(report)) print_message(message);
 }
 
 std::vector<std::string> Run::warnings() {

@@ -18,6 +18,10 @@ struct Run {
 
   // Then saves the case, if that is asked for and `saves`.
   void run_steps(bool saves = true);
+  // After the steps: whether inputs can be varied from here.
+  bool has_base_case();
+  // Says why the report is no solution, after these words.
+  void refuse(const std::string& words, bool as_json);
   // The model's, and what did not fit of a case.
   std::vector<std::string> warnings();
   // Appends those to the report's notes.

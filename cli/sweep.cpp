@@ -96,7 +96,7 @@ class Destination : public Sink {
 
   void open_csv(const std::string& model_digest, const Cases& cases) {
     const auto say = [](const std::string& note) { print_message("Note: " + note); };
-    csv_file_.emplace(arguments_.output, model_digest, cases, columns_);
+    csv_file_.emplace(arguments_.output, model_digest, cases, columns_, arguments_.one_at_a_time);
     if (!arguments_.resumes) return csv_file_->begin(say);
     csv_file_->resume(
         [&](const sweep::Row& row) {
@@ -104,7 +104,7 @@ class Destination : public Sink {
           summary_.converged += row.status == Status::Converged ? 1 : 0;
           plot_.add(row);
         },
-        say);
+        [&](const std::string& note) { summary_.notes.push_back(note); });
   }
 
   const Arguments& arguments_;
@@ -136,15 +136,6 @@ void check_arguments(const Arguments& arguments) {
   }
 }
 
-// An .nl file has no steps that a failure could have cut short, so its base case may fail.
-bool is_ready(Run& run) {
-  const Status status = run.report.status;
-  if (status == Status::Converged || status == Status::NoSolve) return true;
-  if (!run.session.model().methods().empty() || !depends_on_values(status)) return false;
-  run.session.restore_start();
-  return true;
-}
-
 void print_summary(const Summary& summary) {
   const std::int64_t solved_now = summary.finished - summary.resumed;
   std::string text =
@@ -169,8 +160,9 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
   Cases cases;
   if (!arguments.cases.empty()) cases.add_table(model, arguments.cases, read_file(arguments.cases));
   for (const std::string& range : arguments.ranges) cases.add_side(model, range);
-  const Columns columns = make_columns(
-      model, cases, {arguments.prints, arguments.sensitivities, arguments.units == "model"});
+  const Columns columns = make_columns(model, cases,
+                                       {arguments.prints, arguments.sensitivities,
+                                        arguments.units == "model", arguments.counts_folds});
   if (columns.outputs.empty() && (!arguments.plot.empty() || arguments.sensitivities)) {
     throw InputError("name the results that you want with --print");
   }
@@ -179,12 +171,13 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
     return exit_bad_input;
   plugin::SweepControls controls =
       make_controls(run.session.completed(run.request.controls), cases, columns);
+  controls.is_chained = arguments.one_at_a_time;
   controls.local_rank = ranks.local_rank();
   controls.local_ranks = ranks.local_size();
   controls.scenario_count = (cases.count() - 1) / ranks.size() + 1;
   const Rounds rounds{cases, controls.result_count(), arguments.staleness,
                       controls.base.monitor.should_stop};
-  const auto solver = run.session.begin_sweep(std::move(controls), arguments.one_at_a_time);
+  const auto solver = run.session.begin_sweep(std::move(controls));
 
   Summary summary;
   summary.notes = run.warnings();
@@ -214,13 +207,10 @@ int sweep_model(const Arguments& arguments) {
   share_processors(ranks->local_size());
   run->run_steps(ranks->rank() == 0);
   int status = exit_not_solved;
-  if (ranks->allreduce_max(is_ready(*run) ? 0 : 1) == 0) {
+  if (ranks->allreduce_max(run->has_base_case() ? 0 : 1) == 0) {
     status = run_sweep(arguments, *run, *ranks);
   } else if (ranks->rank() == 0) {
-    run->add_warnings();
-    if (arguments.json) print(to_json(run->report, {}, run->seconds));
-    print_message("There is no sweep, as the base case is " + headline(run->report));
-    for (const std::string& message : messages(run->report)) print_message(message);
+    run->refuse("There is no sweep, as the base case is ", arguments.json);
   }
   ranks.reset();
   exit_now(status);

@@ -2,12 +2,23 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
-#include "support/file.hpp"
+#include "gui/row_views.hpp"
 #include "support/text.hpp"
 
 namespace qrcuda::gui {
+namespace {
+
+// With all that sets its root apart.
+std::string status_of(const sweep::Row& row) {
+  if (row.status != Status::Converged) return std::string(name_of(row.status));
+  const Route& route = row.route;
+  std::string text = route.folds > 0    ? "past " + counted(route.folds, "fold")
+                     : route.has_path() ? "converged"
+                                        : "no path";
+  return text + (route.is_trivial ? ", trivial" : route.is_singular ? ", singular" : "");
+}
+
+}  // namespace
 
 std::string SweepPage::Input::values() const {
   if (trimmed(to.get_text().raw()).empty()) return from.get_text();
@@ -19,7 +30,9 @@ SweepPage::SweepPage(Document& document)
     : Gtk::Box(Gtk::Orientation::VERTICAL, 6),
       document_(document),
       start_(make_button("run sweep", "Sweep", [this] { start(); })),
-      save_(make_button("save sweep", "Save rows…", [this] { save_rows(); })) {
+      save_(make_button("save sweep", "Save rows…", [this] {
+        save_rows(*this, document_, "sweep.csv", [run = run_] { return run->csv(); });
+      })) {
   auto& grid = *Gtk::make_managed<Gtk::Grid>();
   grid.set_column_spacing(8);
   grid.set_row_spacing(4);
@@ -39,16 +52,10 @@ SweepPage::SweepPage(Document& document)
   grid.attach(make_row({&style_, &spacer(), &start_}), 10, 1);
   result_.set_name("sweep result");
   result_.set_hexpand();
-  auto& halves = *Gtk::make_managed<Gtk::Paned>();
-  halves.set_start_child(chart_);
-  halves.set_end_child(table_);
-  halves.set_resize_end_child(false);
-  halves.set_shrink_end_child(false);
-  table_.set_size_request(500);
   table_.selected.connect([this](int row) { load_row(row); });
   set_margin(8);
   append(grid);
-  append(halves);
+  append(side_by_side(chart_, table_));
   append(make_row({&result_, &make_save_button(chart_, document, "sweep.svg"), &save_}));
   document.sweep_variable.connect([this](Index variable) { suggest(variable); });
   document.busy_changed.connect([this] {
@@ -88,8 +95,7 @@ void SweepPage::attach_input(Gtk::Grid& grid, int number) {
 }
 
 void SweepPage::show_units(Input& input) {
-  const Index v = document_.outline ? document_.outline->find_variable(input.name.get_text()) : -1;
-  input.units.set_text(v < 0 ? "" : document_.snapshot->unit_of(v).text);
+  input.units.set_text(units_of(document_, input.name.get_text()));
 }
 
 void SweepPage::suggest(Index variable) {
@@ -140,29 +146,9 @@ void SweepPage::show_run(std::shared_ptr<const SweepRun> run) {
                    (summary.notes.empty() ? " Click on a row to load it." : " The log has notes."));
   document_.logged.emit("Sweep: " + outcome);
   for (const std::string& note : summary.notes) document_.logged.emit("    " + note);
-  list_rows();
-}
-
-void SweepPage::list_rows() {
-  constexpr size_t most_outputs = 12;
-  const sweep::Columns& columns = run_->columns();
-  const auto add = [&](const NamedValue& column, std::span<const double> sweep::Row::*part,
-                       size_t k) {
-    const std::string title = as_utf8(column.unit.label(column.name));
-    table_.add_text(title, std::max(80, 16 + 8 * int(title.size())), true,
-                    [=, this, unit = column.unit](int row) {
-                      const double value = (run_->row(row).*part)[k];
-                      return std::isnan(value) ? "" : fmt::format("{:.6g}", unit.from_si(value));
-                    });
-  };
-  for (size_t k = 0; k < columns.inputs.size(); ++k) add(columns.inputs[k], &sweep::Row::inputs, k);
-  for (size_t k = 0; k < std::min(columns.outputs.size(), most_outputs); ++k)
-    add(columns.outputs[k], &sweep::Row::results, k);
-  table_.add_text("Status", 0, false,
-                  [this](int row) { return std::string(name_of(run_->row(row).status)); });
-  std::vector<int> rows(run_->summary().finished);
-  std::iota(rows.begin(), rows.end(), 0);
-  table_.set_rows(rows);
+  list_rows(
+      table_, run_->columns(), summary.finished, [this](size_t row) { return run_->row(row); },
+      [this](size_t row) { return status_of(run_->row(row)); });
 }
 
 void SweepPage::load_row(int row) {
@@ -171,16 +157,6 @@ void SweepPage::load_row(int row) {
                    [run = run_, row](Session& session, const plugin::Controls& controls) {
                      return std::make_shared<const Report>(run->load(row, session, controls));
                    });
-}
-
-void SweepPage::save_rows() {
-  choose_file(*this, {"Save the rows", {".csv"}, document_.file, "sweep.csv"},
-              [this, run = run_](const std::filesystem::path& file) {
-                document_.request(Document::saving, [=](Session&, const plugin::Controls&) {
-                  write_file(file, run->csv());
-                  return Document::Reply{};
-                });
-              });
 }
 
 }  // namespace qrcuda::gui

@@ -26,9 +26,7 @@ class SweepPage : public Gtk::Box {
   void suggest(Index variable);
   void start();
   void show_run(std::shared_ptr<const SweepRun> run);
-  void list_rows();
   void load_row(int row);
-  void save_rows();
   sweep::Plot::Style style() const { return sweep::Plot::Style(style_.get_selected()); }
 
   Document& document_;

@@ -31,14 +31,14 @@ SweepRun::SweepRun(const Wish& wish, Session& session, const plugin::Controls& c
   const plugin::SweepControls own =
       sweep::make_controls(session.completed(controls), cases_, columns_);
   sweep::run_rounds({cases_, own.result_count(), 0, controls.monitor.should_stop},
-                    *session.begin_sweep(own, false), *sweep::make_single_process(), *this,
-                    summary_);
+                    *session.begin_sweep(own), *sweep::make_single_process(), *this, summary_);
 }
 
 void SweepRun::add(const sweep::Row& row) {
   plot_.add(row);
   inputs_.insert(inputs_.end(), row.inputs.begin(), row.inputs.end());
   statuses_.push_back(row.status);
+  routes_.push_back(row.route);
   results_.insert(results_.end(), row.results.begin(), row.results.end());
 }
 
@@ -50,8 +50,11 @@ void SweepRun::flush() {
 
 sweep::Row SweepRun::row(size_t number) const {
   const size_t inputs = columns_.inputs.size(), outputs = columns_.outputs.size();
-  return {std::span(inputs_).subspan(number * inputs, inputs), statuses_[number],
-          std::span(results_).subspan(number * outputs, outputs)};
+  return {std::span(inputs_).subspan(number * inputs, inputs),
+          statuses_[number],
+          std::span(results_).subspan(number * outputs, outputs),
+          {},
+          routes_[number]};
 }
 
 std::string SweepRun::csv() const {
@@ -60,13 +63,14 @@ std::string SweepRun::csv() const {
   return text;
 }
 
-// A row has only its outputs. They are the start, and show whether the same root was reached.
+// Solving again takes the row's own path. Where a search found its root, its outputs are the start.
 Report SweepRun::load(size_t number, Session& session, const plugin::Controls& controls) const {
   Model& model = session.model();
   const sweep::Row own = row(number);
   const bool is_solved = own.status == Status::Converged;
   model.restore(base_);
-  for (size_t k = 0; is_solved && k < own.results.size(); ++k)
+  if (own.route.has_path()) session.run({.steps = "SOLVE", .controls = controls});
+  for (size_t k = 0; is_solved && !own.route.has_path() && k < own.results.size(); ++k)
     model.set(columns_.outputs[k].variable, Model::Field::Value, own.results[k]);
   for (size_t k = 0; k < own.inputs.size(); ++k)
     model.set(columns_.inputs[k].variable, Model::Field::Value, own.inputs[k]);

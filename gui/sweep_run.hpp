@@ -38,6 +38,7 @@ class SweepRun : private sweep::Sink {
   sweep::Summary summary_;
   std::vector<double> inputs_, results_;
   std::vector<Status> statuses_;
+  std::vector<Route> routes_;
   ShowPlot show_;
   Stopwatch since_shown_;
 };

@@ -30,6 +30,7 @@ Window::Window(Document& document)
       results_(document),
       profile_(document),
       sweep_(document),
+      curve_(document),
       log_(document),
       devices_(document),
       outcome_(document) {
@@ -75,6 +76,7 @@ Gtk::Widget& Window::make_pages() {
   pages_.append_page(results_, "Results");
   pages_.append_page(profile_, "Profile");
   pages_.append_page(sweep_, "Sweep");
+  pages_.append_page(curve_, "Curve");
   pages_.append_page(log_, "Log");
   pages_.append_page(devices_, "Devices");
   const auto turn_to = [this](Gtk::Widget& page) {
@@ -142,7 +144,7 @@ void Window::show_file() {
                                       : document_.load_error);
   set_style(welcome_text_, "monospace", has_failed);
   for (Gtk::Widget* part : std::initializer_list<Gtk::Widget*>{
-           &variables_, &equations_, &blocks_, &results_, &profile_, &sweep_, &outcome_}) {
+           &variables_, &equations_, &blocks_, &results_, &profile_, &sweep_, &curve_, &outcome_}) {
     part->set_visible(is_open);
   }
   welcome_.set_visible(!is_open);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gui/blocks_page.hpp"
+#include "gui/curve_page.hpp"
 #include "gui/devices_page.hpp"
 #include "gui/equations_page.hpp"
 #include "gui/log_page.hpp"
@@ -42,6 +43,7 @@ class Window : public Gtk::Window {
   ResultsPage results_;
   ProfilePage profile_;
   SweepPage sweep_;
+  CurvePage curve_;
   LogPage log_;
   DevicesPage devices_;
   OutcomePanel outcome_;

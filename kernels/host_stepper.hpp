@@ -14,6 +14,7 @@ class HostStepper : public Stepper {
   bool is_on_gpu() const override { return false; }
   std::span<const double> point() override { return linear.evaluator->point(); }
   int round_size() const override { return candidates_; }
+  int determinant_sign(Index block) override { return linear.solver_of(block).determinant_sign(); }
 
   void start(std::span<const double> point) override;
   void find_directions(const Flags& active, std::span<Direction> directions) override;

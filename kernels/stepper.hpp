@@ -52,6 +52,9 @@ class Stepper {
   // After find_directions(), for blocks whose Jacobian was regular; see probe_rules.hpp.
   virtual void probe(const Flags& active, double level, std::span<double> doubts) = 0;
 
+  // Of a block's latest Jacobian; 0 if it is not known.
+  virtual int determinant_sign(Index /*block*/) { return 0; }
+
   // How many step lengths to try at once.
   virtual int round_size() const = 0;
   // Along each block's latest direction.

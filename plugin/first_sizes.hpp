@@ -32,6 +32,8 @@ QRCUDA_FIRST_ENDED_WITH(qrcuda_hardware, devices);
 QRCUDA_FIRST_ENDED_WITH(qrcuda_sweep_request, scenario_count);
 QRCUDA_FIRST_ENDED_WITH(qrcuda_scenarios, sensitivities);
 QRCUDA_FIRST_ENDED_WITH(qrcuda_sweep_state, start);
+QRCUDA_FIRST_ENDED_WITH(qrcuda_follow_request, outputs);
+QRCUDA_FIRST_ENDED_WITH(qrcuda_curve, outputs);
 // NOLINTEND(bugprone-sizeof-expression)
 
 #undef QRCUDA_FIRST_ENDED_WITH

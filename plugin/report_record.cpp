@@ -129,7 +129,8 @@ ReportRecord::ReportRecord(Report report)
              .block_equations = report_.block_list.equations.data(),
              .block_variables = report_.block_list.variables.data(),
              .root_count = count_of(roots_),
-             .roots = roots_.data()};
+             .roots = roots_.data(),
+             .route = route_record(report_.route)};
   pair_numbers(record_, report_, to_record);
 }
 
@@ -152,6 +153,7 @@ Report read_report(const qrcuda_report* record, const Names& names, Index variab
     report.hard_blocks.push_back(
         {text_of(rescue->equation), rescue->equation_count, text_of(rescue->method)});
   }
+  if (has_member(theirs, &qrcuda_report::route)) report.route = read_route(theirs.route);
   if (!has_member(theirs, &qrcuda_report::roots)) return report;
   for (const double* root : array_of(theirs.roots, theirs.root_count, "the roots")) {
     const std::span<const double> values = array_of(root, variable_count, "a root");

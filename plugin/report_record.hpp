@@ -32,4 +32,11 @@ Report read_report(const qrcuda_report* record, const Names& names, Index variab
 // One that this version does not know is still no solution.
 Status read_status(int32_t status);
 
+inline qrcuda_route route_record(const Route& route) {
+  return {route.folds, route.is_trivial, route.is_singular};
+}
+inline Route read_route(const qrcuda_route& record) {
+  return {std::max(record.folds, Route::no_path), record.is_trivial != 0, record.is_singular != 0};
+}
+
 }  // namespace qrcuda::plugin

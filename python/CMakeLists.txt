@@ -19,7 +19,7 @@ nanobind_add_module(qrcuda_python NOMINSIZE NB_SUPPRESS_WARNINGS
 # Its code is not ours to lint.
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_link_libraries(qrcuda_python PRIVATE qrcuda_session)
+target_link_libraries(qrcuda_python PRIVATE qrcuda_sweep)
 set_target_properties(qrcuda_python PROPERTIES OUTPUT_NAME _core
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${packages}/qrcuda")
 add_dependencies(qrcuda_python qrcuda)

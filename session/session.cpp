@@ -131,6 +131,7 @@ CaseFit Session::load(const SavedCase& saved) {
   for (const auto& [key, value] : usable_options(saved, plugin_, fit)) model_settings_[key] = value;
   watched_ = saved.watched;
   solved_.reset();
+  recall(model_->state().value);
   return fit;
 }
 
@@ -167,12 +168,25 @@ void Session::assign() {
   for (const auto& [name, value] : request_->assignments) model_->assign(name, value);
 }
 
+// A solve that takes no step confirms a solution, which the solver then remembers.
+void Session::show_recalled() {
+  if (recalled_.empty()) return;
+  State before = model_->state();
+  const std::vector<double> now = std::exchange(before.value, std::exchange(recalled_, {}));
+  if (before.value == now) return;
+  plugin::Controls controls = amended(plugin_, completed({request_->controls.settings}),
+                                      {{"max_iterations", "0"}, {"effort", "0"}, {"roots", "1"}});
+  controls.monitor.should_stop = request_->controls.monitor.should_stop;
+  solver().solve(before, controls);
+}
+
 bool Session::solve() {
   if (solves_++ == 0 && !awaits_case_) assign();
   if (std::optional<Finding> spare = find_spare_decisions()) {
     report_ = {.status = Status::Unsupported, .diagnosis = {std::move(*spare)}};
     return false;
   }
+  show_recalled();
   Report::Seconds seconds = report_.seconds;
   last_start_.clear();
   const auto solve_once = [&](const plugin::Settings& further) {
@@ -197,8 +211,7 @@ bool Session::solve() {
   return report_.status == Status::Converged;
 }
 
-std::unique_ptr<plugin::Sweep> Session::begin_sweep(plugin::SweepControls controls,
-                                                    bool one_at_a_time) {
+std::unique_ptr<plugin::Sweep> Session::begin_sweep(plugin::SweepControls controls) {
   if (model_->regions() != nullptr) {
     const auto solve = [this, inputs = controls.inputs](State& state,
                                                         const plugin::Controls& given) {
@@ -210,9 +223,17 @@ std::unique_ptr<plugin::Sweep> Session::begin_sweep(plugin::SweepControls contro
   const plugin::Settings::value_type checks{"overspecified", "check"};
   const bool has_surplus = std::ranges::count(controls.base.settings, checks) > 0 &&
                            report_.equations > report_.unknowns;
-  if (one_at_a_time || has_surplus)
+  if (has_surplus)
     return plugin::begin_single_solves(solver(), model_->state(), std::move(controls));
   return plugin::begin_sweep(solver(), model_->state(), std::move(controls));
+}
+
+Tracing Session::follow(const plugin::Controls& controls, const plugin::Following& following) {
+  if (model_->regions() != nullptr)
+    throw InputError(
+        "a conditional model has no one curve to follow, as its equations change; sweep it "
+        "instead");
+  return solver().follow(model_->state(), completed(controls), following);
 }
 
 Report Session::solve_scenario(State& scenario, std::span<const Index> inputs,

@@ -43,6 +43,10 @@ class Session : private StepHost {
   // Whether a value, bound or flag has changed since the last solve; false before the first.
   bool is_stale();
 
+  // Says that these values, by variable, may be a solution that was found elsewhere. If so, and if
+  // the free variables still have them, the next solve takes the path from there.
+  void recall(std::vector<double> values) { recalled_ = std::move(values); }
+
   // By variable: what the last solve started from.
   const std::vector<double>& last_start() const { return last_start_; }
   // Puts the free variables back there.
@@ -56,7 +60,9 @@ class Session : private StepHost {
   plugin::Controls completed(plugin::Controls controls) const;
   // The scenarios of a conditional model, or of one with redundant equations, are solved singly.
   // The model is left as it is.
-  std::unique_ptr<plugin::Sweep> begin_sweep(plugin::SweepControls controls, bool one_at_a_time);
+  std::unique_ptr<plugin::Sweep> begin_sweep(plugin::SweepControls controls);
+  // The model is left as it is.
+  Tracing follow(const plugin::Controls& controls, const plugin::Following& following);
 
  private:
   bool solve() override;
@@ -64,6 +70,7 @@ class Session : private StepHost {
   std::string usual_steps() const;
   std::vector<Finding> run_with_case(const std::string& steps);
   void assign();
+  void show_recalled();
   Report solve_scenario(State& scenario, std::span<const Index> inputs,
                         const plugin::Controls& controls);
   void set_free_variables(std::span<const double> values);
@@ -79,7 +86,7 @@ class Session : private StepHost {
   bool awaits_case_ = false;
   CaseFit fit_;
   std::vector<std::string> watched_;
-  std::vector<double> last_start_;
+  std::vector<double> last_start_, recalled_;
   std::optional<State> solved_;  // As the last solve left it.
   Report report_;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "kernels/errors.hpp"
 #include "solver/options.hpp"
 #include "solver/report.hpp"
@@ -12,9 +14,31 @@ struct Proposal {
   double doubt = infinity;           // Of its last probe.
   bool has_leapt = false;  // Its first step was very long, and Newton took a while to recover.
   bool is_near = false;    // Whether it is worth a closer look.
+  int sign = 0;            // Of the last Jacobian's determinant; 0 if it is not known.
 
   // The verdict in the usual case; see Judge.
   bool is_confirmed() const { return doubt <= 1; }
+};
+
+// The probe sees only the present terms, in whose rounding a model's constants may then be lost.
+inline bool has_soared(double value, double origin, double nominal) {
+  return std::fabs(value) > 1e10 * variable_scale(origin, nominal);
+}
+
+// Newton's method is trusted to stay on its branch only while each correction is at most this part
+// of the one before, which is Kantorovich's condition.
+inline constexpr double trusted_contraction = 0.25;
+
+// Watches one block's corrections for that.
+class Contraction {
+ public:
+  bool holds_after(const Errors& errors, const Options& options) {
+    const double limit = trusted_contraction * std::exchange(last_, errors.correction);
+    return errors.correction <= std::max(limit, options.step_tolerance);
+  }
+
+ private:
+  double last_ = infinity;
 };
 
 // Tells a search when to put its point to the verdict. It sees each iterate of one block.

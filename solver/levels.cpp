@@ -37,7 +37,8 @@ class LevelSolver {
       }
       work_.report_solved(schedule_.block_start[first]);
       solve_level(level);
-      if (!failures_.empty() && !was_cut_short(failures_.front())) go_back(level);
+      if (!failures_.empty() && !was_cut_short(failures_.front()) && !work_.options.must_contract)
+        go_back(level);
     }
     if (failures_.empty()) violated_ = find_violated_();
     if (!violated_.empty()) go_back(schedule_.level_count());
@@ -157,9 +158,12 @@ class LevelSolver {
                                 ? rescue::Review{.is_singular = is_singular}
                                 : rescuer_.review(block, has_leapt, is_singular);
     if (review.method.empty()) review.method = method;
+    if (!review.method.empty()) sign_of(block) = 0;
     if (!review.method.empty() || review.is_singular || !review.trivial_variables.empty())
       outcome_.reviews.try_emplace(block, std::move(review));
   }
+
+  std::int8_t& sign_of(Index block) { return work_.signs[schedule_.variables_of(block).front()]; }
 
   // One row for each failed block, or the violated equations.
   std::vector<Index> faults() const {
@@ -247,6 +251,7 @@ class LevelSolver {
       const Verdict verdict =
           judge_.decide(schedule_.rows_of(block), schedule_.variables_of(block), proposal);
       if (!verdict.is_root) failures_.push_back({block, proposal.failure});
+      sign_of(block) = static_cast<std::int8_t>(verdict.is_root ? proposal.sign : 0);
       if (verdict.is_root) review(block, proposal.has_leapt, verdict.is_singular);
       if (outcome_.runs.empty()) continue;
       outcome_.runs[block] = {

@@ -74,6 +74,7 @@ class Newton {
         goals_(count_),
         choices_(count_),
         stopping_(count_),
+        contractions_(count_),
         leaps_(count_),
         straying_(count_),
         headway_(count_),
@@ -121,6 +122,8 @@ class Newton {
     result_.proposals[block].failure = failure;
     result_.proposals[block].has_leapt = leaps_[block].was_taken();
     result_.proposals[block].is_near = fit.defined && StoppingRule::is_near(fit.errors, options_);
+    if (directions_[block].quality == linear::Quality::Exact)
+      result_.proposals[block].sign = stepper_->determinant_sign(block);
   }
 
   void stop_all(Status failure) {
@@ -137,6 +140,8 @@ class Newton {
       // Its factorization may have been abandoned.
       if (const std::optional<Status> reason = is_regular ? std::nullopt : work_.stop_reason())
         return stop(block, *reason);
+      if (options_.must_contract && !contractions_[block].holds_after(fit.errors, options_))
+        return stop(block, Status::Stalled);
       const auto advice = stopping_[block].advise(fit.errors, fit.norm, is_regular, options_);
       to_probe[block] = advice == StoppingRule::Advice::Probe ? 1 : 0;
       const bool is_lost =
@@ -186,7 +191,9 @@ class Newton {
     }
     for_active([&](Index block) {
       const Fit& fit = directions_[block].fit;
-      if (searching[block] != 0) return stop(block, Status::Stalled);
+      if (searching[block] != 0 || (options_.must_contract && choices_[block].halvings > 0 &&
+                                    fit.errors.correction > options_.step_tolerance))
+        return stop(block, Status::Stalled);
       leaps_[block].note(fit.errors.correction, choices_[block].halvings);
       if (rules_.ends_stalls && fit.errors.residual > options_.tolerance)
         headway_[block].note(choices_[block].norm / fit.norm);
@@ -203,6 +210,7 @@ class Newton {
   std::vector<StepGoal> goals_;
   std::vector<StepChoice> choices_;
   std::vector<StoppingRule> stopping_;
+  std::vector<Contraction> contractions_;
   std::vector<Leap> leaps_;
   std::vector<Straying> straying_;
   std::vector<Headway> headway_;

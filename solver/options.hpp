@@ -51,6 +51,10 @@ struct Options {
   bool diagnose = false;
   // Nor is this: say of every block where it ran and how long it took.
   bool lists_blocks = false;
+  // Nor this: give a block up as soon as Newton's method does not contract.
+  bool must_contract = false;
+  // Nor this: say why a solve failed.
+  bool explains = true;
 
   int thread_count() const { return threads > 0 ? threads : default_thread_count(); }
   int search_memory() const { return line_search == LineSearch::Monotone ? 1 : memory; }

@@ -78,12 +78,25 @@ struct BlockList {
   std::vector<Index> equations, variables;
 };
 
+// How a root was reached, and whether it deserves a second look.
+struct Route {
+  static constexpr int no_path = -1;
+
+  bool has_path() const { return folds != no_path; }
+  bool operator==(const Route&) const = default;
+
+  int folds = no_path;  // On the path from the last solution, or from a sweep's base case.
+  bool is_trivial = false, is_singular = false;
+};
+
 struct Report {
   Status status =
       Status::Stalled;    // Until every block has had its verdict, and the whole its check.
   bool is_stale = false;  // A host sets this if the model has changed since.
   std::vector<Finding> diagnosis;  // Not empty unless converged; the first is the gist.
   std::vector<std::string> notes;  // Fallbacks, and all else that the user should know.
+
+  Route route;
 
   // Intermediates count as neither equations nor unknowns.
   Index equations = 0;
@@ -125,6 +138,16 @@ struct Report {
     double analyse = 0, compile = 0, evaluate = 0, factor = 0, rescue = 0, check = 0, total = 0;
     Seconds& operator+=(const Seconds& other);
   } seconds;
+};
+
+// A curve of roots over one input, with its folds among its points.
+struct Tracing {
+  Report report;  // Of the solve at its start, unless it was cut short. The notes say how it ended.
+  // By point. A root that violates an inequality is infeasible, and has NaN for outputs.
+  std::vector<double> inputs;
+  std::vector<Status> statuses;
+  std::vector<std::uint8_t> is_fold;
+  std::vector<double> outputs;
 };
 
 // As a scenario of a sweep: its blocks' factorizations, and a residual pass for each iteration.

@@ -11,7 +11,8 @@ void ScalarNewton::advance(double residual, double size, double slope, const Opt
       std::isfinite(slope)) {
     return accept(residual, size, slope, options);
   }
-  const bool gives_up = std::isinf(residual_) || proposal_.is_near || ++halvings_ > most_dampings;
+  const bool gives_up = std::isinf(residual_) || proposal_.is_near || options.must_contract ||
+                        ++halvings_ > most_dampings;
   trial_ = stepped();
   if (gives_up || trial_ == best_) stage_ = Stage::Done;
 }
@@ -26,7 +27,12 @@ void ScalarNewton::accept(double residual, double size, double slope, const Opti
   errors.add_row(residual, size, std::fabs(slope) * variable_scale(best_, limits_.nominal),
                  limits_.row_nominal);
   errors.add_variable(best_, step_, limits_.nominal);
-  proposal_ = {.is_near = StoppingRule::is_near(errors, options)};
+  proposal_ = {.is_near = StoppingRule::is_near(errors, options),
+               .sign = int(slope > 0) - int(slope < 0)};
+  if (options.must_contract && !contraction_.holds_after(errors, options)) {
+    stage_ = Stage::Done;
+    return;
+  }
   switch (stopping_.advise(errors, residual * residual, slope != 0, options)) {
     case StoppingRule::Advice::Stop: stage_ = Stage::Done; return;
     case StoppingRule::Advice::GoOn: return take_step(options);

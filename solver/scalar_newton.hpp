@@ -40,6 +40,7 @@ class ScalarNewton {
   int halvings_ = 0, iterations_ = 0;
   Stage stage_ = Stage::Searching;
   StoppingRule stopping_;
+  Contraction contraction_;
   Proposal proposal_{Status::EvaluationError};
 };
 

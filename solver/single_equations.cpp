@@ -95,6 +95,7 @@ void SingleEquations::solve_tile(Tile tile) {
   std::array<double, cpu::tile_size> starts;
   for (size_t k = 0; k < open.size(); ++k) starts[k] = work_.values[open[k].variable];
   iterate(open, true);
+  if (work_.options.must_contract) return;
   for (size_t k = 0; k < open.size() && !work_.stop_reason(); ++k) {
     if (open[k].outcome == Outcome::Iterated || work_.options.max_iterations == 0) continue;
     const double reached = std::exchange(work_.values[open[k].variable], starts[k]);
@@ -156,6 +157,7 @@ void SingleEquations::iterate(Tile tile, bool within_bounds) {
   for (int k = 0; k < count; ++k) {
     work_.values[tile[k].variable] = lanes[k].best();
     Proposal proposal = lanes[k].proposal();
+    work_.signs[tile[k].variable] = static_cast<std::int8_t>(proposal.sign);
     // A closer look keeps to the bounds.
     proposal.is_near = proposal.is_near && within_bounds;
     tile[k].outcome = judge_.decide({&tile[k].row, 1}, {&tile[k].variable, 1}, proposal).is_root
@@ -211,7 +213,9 @@ std::optional<Failure> SingleEquations::explain(Equation& equation) {
   Failure failure{equation.block, equation.outcome == Outcome::Undefined ? Status::EvaluationError
                                                                          : Status::Stalled};
   const Index v = equation.variable;
-  if (std::isinf(work_.box.lower[v]) && std::isinf(work_.box.upper[v])) return failure;
+  if (work_.options.must_contract ||
+      (std::isinf(work_.box.lower[v]) && std::isinf(work_.box.upper[v])))
+    return failure;
   const double reached = work_.values[v];
   iterate({&equation, 1}, false);
   const bool has_root = equation.outcome == Outcome::Iterated || search(equation, false);

@@ -10,7 +10,7 @@
 #include "solver/diagnosis/picture.hpp"
 #include "solver/diagnosis/structure.hpp"
 #include "solver/redundancy.hpp"
-#include "solver/root_notes.hpp"
+#include "solver/roots/notes.hpp"
 #include "support/stop_scope.hpp"
 #include "support/text.hpp"
 
@@ -21,7 +21,8 @@ namespace {
 class Run {
  public:
   Run(const System& system, const Names& names, const Analysis& analysis, State& state,
-      const Options& options, const Monitor& monitor, std::span<const Index> redundant)
+      const Options& options, const Monitor& monitor, std::span<const double> path_origin,
+      std::span<const Index> redundant)
       : system_(system),
         names_(names),
         state_(state),
@@ -34,6 +35,7 @@ class Run {
     for (const Inequality& inequality : system.inequalities) {
       if (state.included[inequality.equation] != 0) conditions_.push_back(inequality.equation);
     }
+    work_.path_origin = path_origin;
     analysis.describe(report);
     report.threads = work_.threads;
     report.simd = cpu::instruction_sets().front().name;
@@ -98,11 +100,12 @@ class Run {
     if (work_.options.diagnose) {
       report.picture = diagnosis::draw_blocks(system_, schedule_, failures);
     }
+    // A solve that was cut short has proved nothing about the blocks that failed before.
+    const Status status = work_.stop_reason().value_or(failures.front().status);
+    if (!work_.options.explains) return fail(status, {});
     failed_block_ = failures.front().block;
     is_explained_ = failures.front().root_out_of_bounds.has_value();
     const Verifier verifier(system_, state_, work_.values);
-    // A solve that was cut short has proved nothing about the blocks that failed before.
-    const Status status = work_.stop_reason().value_or(failures.front().status);
     Judge judge(work_, cpu);
     return fail(status,
                 diagnosis::explain_failures(work_, schedule_, failures, verifier, judge, wording_));
@@ -149,6 +152,8 @@ class Run {
                 diagnosis::explain_violations("failed_check", "The point failed the final check",
                                               violations, verifier, wording_));
   }
+
+  std::vector<std::int8_t> take_signs() { return std::move(work_.signs); }
 
   Report report;
 
@@ -264,6 +269,17 @@ Report Solver::solve_holding(State& state, std::span<const Index> spare, const O
 
 Report Solver::solve_square(State& state, const Options& options, const Monitor& monitor,
                             std::span<const Index> redundant) {
+  const auto search_from = [&](State& start, const Options& given,
+                               std::span<const double> path_origin) {
+    return search(start, given, monitor, path_origin, redundant);
+  };
+  return continuation::solve_again({system_, names_, cpu_, options, monitor, search_from},
+                                   solutions_, state);
+}
+
+continuation::Found Solver::search(State& state, const Options& options, const Monitor& monitor,
+                                   std::span<const double> path_origin,
+                                   std::span<const Index> redundant) {
   const Stopwatch clock;
   cpu_.set_threads(options.thread_count());
   placement_.begin(options);
@@ -273,9 +289,9 @@ Report Solver::solve_square(State& state, const Options& options, const Monitor&
   const std::pair wanted{options.stepping(), placement_.least_block()};
   const bool is_analysed = analysis_ && analysis_->fits(state);
   if (!is_analysed || planned_for_ != wanted) plans_.clear();
-  if (!is_analysed) analysis_.emplace(system_, state);
+  if (!is_analysed) analysis_ = std::make_shared<const Analysis>(system_, state);
   planned_for_ = wanted;
-  Run run(system_, names_, *analysis_, state, options, monitor, redundant);
+  Run run(system_, names_, *analysis_, state, options, monitor, path_origin, redundant);
   const bool is_posed = run.check_structure() && run.check_bounds() && run.check_constant_rows();
   run.report.seconds.analyse = clock.seconds() - waited;
   if (is_posed && run.solve_blocks(plans_, cpu_, placement_)) run.verify();
@@ -284,7 +300,7 @@ Report Solver::solve_square(State& state, const Options& options, const Monitor&
   placement_.end(run.report);
   run.report.seconds.compile = waited + cpu_.tapes().seconds_compiling() - compiled_before;
   run.report.seconds.total = clock.seconds();
-  return std::move(run.report);
+  return {std::move(run.report), analysis_, run.take_signs()};
 }
 
 }  // namespace qrcuda

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/cpu/backend.hpp"
-#include "solver/analysis.hpp"
+#include "solver/continuation/again.hpp"
 #include "solver/levels.hpp"
 #include "system/names.hpp"
 
@@ -15,9 +15,17 @@ class Solver {
   Solver(const System& system, const Names& names)
       : system_(system), names_(names), cpu_(system, 1), placement_(system) {}
 
-  // Leaves the solution in `state`, or on a failure the last point. Throws gpu::Error only if the
+  // Leaves the solution in `state`, or on a failure the last point. If the free variables stand at
+  // an earlier solution, the root is the one on the path from there. Throws gpu::Error only if the
   // options demand a GPU and there is none to use.
   Report solve(State& state, const Options& options, const Monitor& monitor = {});
+  // From the values alone, for a square system. It neither uses nor leaves a memory of solutions.
+  // If a path has led to those values, the verdict has to know where that began.
+  continuation::Found search(State& state, const Options& options, const Monitor& monitor,
+                             std::span<const double> path_origin = {},
+                             std::span<const Index> redundant = {});
+  // What the last solve found, if it converged, or else an earlier one.
+  const continuation::Solution& last_solution() const { return solutions_.front(); }
 
   cpu::CpuBackend& cpu() { return cpu_; }
 
@@ -33,7 +41,8 @@ class Solver {
   const Names& names_;
   cpu::CpuBackend cpu_;
   Placement placement_;
-  std::optional<Analysis> analysis_;
+  std::shared_ptr<const Analysis> analysis_;
+  continuation::Solutions solutions_;
   LevelPlans plans_;
   std::pair<Stepping, Index> planned_for_;  // With the least block for the GPU.
 };

@@ -16,7 +16,7 @@ class CloserLook {
       : batch_(batch),
         work_(work),
         box_(work.box_of(batch)),
-        free_size_(static_cast<Index>(std::ranges::count(batch.assigned, 0))),
+        free_size_(batch.free_size()),
         level_(rounding_level(work.options.tolerance)),
         refined_(batch, box_, cpu, work.threads, work.point_of(batch),
                  [&work] { return bool(work.stop_reason()); }) {}
@@ -57,7 +57,7 @@ class CloserLook {
   std::vector<Precise> rows_at_start(const Flags& is_loose, bool prefers_nominals) const {
     std::vector<double> point = work_.point_of(batch_);
     for (Index j = 0; j < free_size_; ++j) {
-      point[j] = work_.start[batch_.variables[j]];
+      point[j] = work_.origin(batch_.variables[j]);
       if (std::fabs(point[j]) <= (prefers_nominals ? box_.nominal[j] : 0))
         point[j] = box_.nominal[j];
     }
@@ -87,7 +87,7 @@ class CloserLook {
       }
     }
     for (Index j = 0; j < free_size_; ++j) {
-      const double given = variable_scale(work_.start[batch_.variables[j]], box_.nominal[j]);
+      const double given = variable_scale(work_.origin(batch_.variables[j]), box_.nominal[j]);
       if (std::fabs(refined_.point()[j]) > 1e3 * given || (has_runaway_ && is_loose[j] != 0)) {
         if (has_runaway_ || !verdict_.fading_rows.empty())
           verdict_.runaways.push_back(batch_.variables[j]);
@@ -109,13 +109,11 @@ class CloserLook {
 
 Verdict Judge::decide(std::span<const Index> rows, std::span<const Index> unknowns,
                       const Proposal& proposal) {
-  // The probe sees only the present terms, in whose rounding a model's constants may be lost.
-  const auto has_soared = [&](Index v) {
-    return std::fabs(work_.values[v]) >
-               1e10 * variable_scale(work_.start[v], work_.box.nominal[v]) &&
+  const auto is_soaring = [&](Index v) {
+    return has_soared(work_.values[v], work_.origin(v), work_.box.nominal[v]) &&
            !work_.system.is_intermediate(v);
   };
-  if (proposal.is_confirmed() && std::ranges::none_of(unknowns, has_soared))
+  if (proposal.is_confirmed() && std::ranges::none_of(unknowns, is_soaring))
     return {.is_root = true};
   if (!(proposal.is_near || proposal.is_confirmed()) || work_.stop_reason()) return {};
   const Batch batch = pack(rows, unknowns);

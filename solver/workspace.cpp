@@ -30,6 +30,7 @@ Workspace::Workspace(const System& of, const State& state, const Incidence& inci
           extended(state.upper, of.column_count(), infinity),
           extended(state.nominal, of.column_count(), 1),
           extended(state.equation_nominal, of.row_count(), 1)},
+      signs(of.column_count(), 0),
       monitor_(monitor),
       progress_{.equations = incidence.row_count()} {
   for (const Index unknown : incidence.unknowns) {

@@ -83,7 +83,8 @@ class TableReader {
       const bool is_named = column.title.fault.empty();
       const bool is_status = !is_named && column.heading.text == "status" && status_named(first);
       is_past_status = is_past_status || (is_status && !table_.inputs.empty());
-      if (is_past_status && (is_status || is_named || column.heading.text.starts_with("d("))) {
+      if (is_past_status && (is_status || is_named || column.heading.text == "folds" ||
+                             column.heading.text.starts_with("d("))) {
         column.role = Column::Role::Result;
       } else if (is_named || (column.title.variable >= 0 && starts_with_number(first))) {
         make_input(column, k < headings.units.size() ? headings.units[k] : CsvReader::Cell{});

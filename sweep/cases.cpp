@@ -30,6 +30,17 @@ void Cases::add_side(Model& model, std::string_view name, std::string_view value
   add({model, inputs().back().variable, values, &inputs().back().unit});
 }
 
+void Cases::add_table(std::vector<NamedValue> inputs, std::vector<double> numbers) {
+  row_count_ = static_cast<std::int64_t>(numbers.size() / inputs.size());
+  table_.inputs = std::move(inputs);
+  table_.numbers = std::move(numbers);
+}
+
+void Cases::add_side(NamedValue input, std::vector<double> values) {
+  table_.inputs.push_back(std::move(input));
+  add(Side(std::move(values)));
+}
+
 void Cases::add(Side side) {
   if (double(side.count()) * double(count()) > most_scenarios)
     throw InputError(fmt::format("the count makes over {:g} scenarios in all", most_scenarios));

@@ -16,6 +16,10 @@ class Cases {
   // With bare numbers in the units that the variable is shown in.
   void add_side(Model& model, std::string_view name, std::string_view values);
 
+  // The same from numbers, which go row by row.
+  void add_table(std::vector<NamedValue> inputs, std::vector<double> numbers);
+  void add_side(NamedValue input, std::vector<double> values);
+
   const std::vector<NamedValue>& inputs() const { return table_.inputs; }
   // Of the last inputs.
   const std::vector<Side>& sides() const { return sides_; }

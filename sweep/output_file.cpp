@@ -54,10 +54,12 @@ std::string digest_of_cases(const Cases& cases, const Columns& columns) {
                 (columns.labels.empty() ? "" : cases.identity_of_labels()));
 }
 
-OutputFile::OutputFile(fs::path path, std::string model_digest, const Cases& cases, Columns columns)
+OutputFile::OutputFile(fs::path path, std::string model_digest, const Cases& cases, Columns columns,
+                       bool is_chained)
     : path_(std::move(path)),
       record_(path_.string() + ".sweep"),
       model_digest_(std::move(model_digest)),
+      rule_(is_chained ? "path from the row before" : "path from the base case"),
       cases_(cases),
       columns_(std::move(columns)) {
   if (fs::is_regular_file(path_)) lock();
@@ -69,11 +71,9 @@ void OutputFile::begin(Say say) {
   const std::string header = csv_header(columns_);
   write_file(path_, header);
   size_ = header.size();
-  const Json record{{"format", "qrcuda sweep"},
-                    {"version", record_version},
-                    {"model", model_digest_},
-                    {"cases", digest_of_cases(cases_, columns_)},
-                    {"scenarios", cases_.count()}};
+  const Json record{{"format", "qrcuda sweep"},    {"version", record_version},
+                    {"model", model_digest_},      {"cases", digest_of_cases(cases_, columns_)},
+                    {"scenarios", cases_.count()}, {"rule", rule_}};
   write_file(record_, record.dump(2) + '\n');
   lock();
 }
@@ -81,8 +81,13 @@ void OutputFile::begin(Say say) {
 void OutputFile::resume(FunctionRef<void(const Row&)> found, Say say) {
   if (!fs::exists(path_)) return begin(say);
   check_owner(say);
-  size_ = read_rows(found);
+  std::int64_t rows = 0;
+  size_ = read_rows([&](const Row& row) {
+    ++rows;
+    found(row);
+  });
   lock();
+  check_rule(rows, say);
   if (fs::is_regular_file(path_)) fs::resize_file(path_, size_);
 }
 
@@ -120,7 +125,8 @@ void OutputFile::flush() {
     }
     const int code = errno;
     std::error_code no_matter;  // Resuming drops half a row too.
-    fs::resize_file(path_, size_, no_matter);
+    const std::string_view whole(waiting_.data(), waiting_.size() - rest.size());
+    fs::resize_file(path_, size_ + (whole.rfind('\n') + 1), no_matter);
     fail_to("write", path_, code);
   }
   size_ += waiting_.size();
@@ -144,6 +150,21 @@ void OutputFile::check_owner(Say say) {
   say(fmt::format("{} was begun without the labels, and is completed so.", path_.string()));
 }
 
+// The first release had no rule to record.
+void OutputFile::check_rule(std::int64_t rows, Say say) const {
+  Json record = read_record(record_);
+  if (record["rule"] != rule_) {
+    record.update({{"rule", rule_}, {"rows_by_another_rule", rows}});
+    write_file(record_, record.dump(2) + '\n');
+  }
+  const Json earlier = record["rows_by_another_rule"];
+  if (!earlier.is_number_integer() || earlier <= 0) return;
+  say(
+      fmt::format("The first {} of {} had their roots chosen by another rule, and not by the {}. "
+                  "Where the model has several roots, they may be on another branch.",
+                  counted(earlier.get<std::int64_t>(), "row"), path_.string(), rule_));
+}
+
 // Returns the length of the whole lines.
 size_t OutputFile::read_rows(FunctionRef<void(const Row&)> found) const {
   std::ifstream file(path_, std::ios::binary);
@@ -161,8 +182,9 @@ size_t OutputFile::read_rows(FunctionRef<void(const Row&)> found) const {
   std::vector<double> inputs(width), results(numbers - width);
   for (++scenario; std::getline(file, line) && !file.eof(); ++scenario, size += line.size() + 1) {
     const std::vector<std::string_view> cells = split(line, ',');
-    const bool is_whole = columns_.labels.empty() ? cells.size() == numbers + 1
-                                                  : cells.size() > numbers + columns_.labels.size();
+    const size_t own = numbers + (columns_.has_folds ? 2 : 1);
+    const bool is_whole = columns_.labels.empty() ? cells.size() == own
+                                                  : cells.size() >= own + columns_.labels.size();
     const std::optional<Status> status = is_whole ? status_named(cells[width]) : std::nullopt;
     if (!status) refuse("as the sweep wrote it");
     if (scenario < cases_.count()) cases_.fill(scenario, inputs);

@@ -22,7 +22,7 @@ class OutputFile : public Sink {
 
   // The cases must outlive it. One of the next two calls comes first.
   OutputFile(std::filesystem::path path, std::string model_digest, const Cases& cases,
-             Columns columns);
+             Columns columns, bool is_chained);
 
   // An unfinished sweep that is in the way is moved aside, after `say` has been told.
   void begin(Say say);
@@ -36,10 +36,12 @@ class OutputFile : public Sink {
   void lock();
   void keep_unfinished(Say say) const;
   void check_owner(Say say);
+  void check_rule(std::int64_t rows, Say say) const;
   size_t read_rows(FunctionRef<void(const Row&)> found) const;
 
   std::filesystem::path path_, record_;
   std::string model_digest_;
+  std::string rule_;  // By which roots are chosen.
   const Cases& cases_;
   Columns columns_;
   File file_;

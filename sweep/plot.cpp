@@ -88,17 +88,9 @@ chart::Series Plot::curve(const Run& run, size_t output, const Unit& unit, std::
 }
 
 chart::Figure Plot::by_dimension() const {
-  chart::Figure figure;
-  std::vector<Unit> units;
-  size_t left_out = outputs_.size();
-  for (size_t k = 0; k < runs_[0].outputs.size(); ++k) {
-    chart::Chart* panel = chart::panel_for(outputs_[k].unit, figure, units);
-    if (panel == nullptr || panel->series.size() == chart::most_series) continue;
-    panel->series.push_back(curve(runs_[0], k, units[panel - figure.data()], outputs_[k].name));
-    --left_out;
-  }
-  chart::finish_panels(figure, units, left_out);
-  return figure;
+  return chart::panels_by_dimension(outputs_, [&](size_t k, const Unit& unit, chart::Chart& panel) {
+    panel.series.push_back(curve(runs_[0], k, unit, outputs_[k].name));
+  });
 }
 
 chart::Chart Plot::family(size_t output) const {

@@ -28,6 +28,8 @@ std::string numbers_of(const Columns& columns, const Row& row, std::string_view 
   std::ranges::for_each(row.inputs, append);
   text.append(quote).append(name_of(row.status)).append(quote).push_back(',');
   std::ranges::for_each(row.results, append);
+  if (columns.has_folds)
+    text.append(row.route.has_path() ? std::to_string(row.route.folds) : missing).push_back(',');
   text.pop_back();
   return text;
 }
@@ -38,6 +40,7 @@ std::vector<std::string> all_names(const Columns& columns) {
   for (const NamedValue& input : columns.inputs) names.push_back((unit++)->label(input.name));
   names.emplace_back("status");
   for (const std::string& name : columns.result_names()) names.push_back((unit++)->label(name));
+  if (columns.has_folds) names.emplace_back("folds");
   names.insert(names.end(), columns.labels.begin(), columns.labels.end());
   return names;
 }
@@ -132,7 +135,11 @@ std::string json_closing(const Summary& summary) {
       {"backend", summary.is_on_gpu ? "cuda" : "cpu"},
       {"seconds", {{"startup", summary.startup_seconds}, {"sweep", summary.sweep_seconds}}},
       {"notes", summary.notes}};
-  return fmt::format("],\n{}\n", text_of(json).substr(1));
+  return json_closing(json);
+}
+
+std::string json_closing(const Json& members) {
+  return fmt::format("],\n{}\n", text_of(members).substr(1));
 }
 
 }  // namespace qrcuda::sweep

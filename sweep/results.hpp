@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "session/model.hpp"
 
 namespace qrcuda::sweep {
@@ -10,6 +12,7 @@ struct Columns {
   std::vector<std::string> labels;
   // Those that files have, for each input and then each result.
   std::vector<Unit> units;
+  bool has_folds = false;  // After the results.
 
   // The outputs, and then each one's derivative for each input.
   std::vector<std::string> result_names() const;
@@ -23,6 +26,7 @@ struct Row {
   Status status;
   std::span<const double> results;
   std::span<const std::string> labels;
+  Route route;
 };
 
 // Takes rows in scenario order.
@@ -60,5 +64,6 @@ std::string csv_row(const Columns& columns, const Row& row);
 std::string json_opening(const Columns& columns);
 std::string json_row(const Columns& columns, const Row& row, bool is_first);
 std::string json_closing(const Summary& summary);
+std::string json_closing(const nlohmann::ordered_json& members);
 
 }  // namespace qrcuda::sweep

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "support/stopwatch.hpp"
+#include "sweep/route_notes.hpp"
 
 namespace qrcuda::sweep {
 namespace {
@@ -79,20 +80,45 @@ class Rank {
       }
       deliver();
     }
+    std::ranges::move(route_notes_.notes(), std::back_inserter(summary_.notes));
   }
 
  private:
   struct Chunk {
     std::vector<Status> statuses;
-    std::vector<double> results;
+    std::vector<Route> routes;
+    std::vector<double> inputs, results;
   };
 
-  std::vector<double> inputs_of(std::int64_t chunk) const {
-    const std::int64_t first = first_ + chunk * chunk_size_;
-    std::vector<double> inputs(std::min(chunk_size_, rounds_.cases.count() - first) *
+  std::vector<double> inputs_between(std::int64_t first, std::int64_t last) const {
+    std::vector<double> inputs((std::min(last, rounds_.cases.count()) - first) *
                                rounds_.cases.inputs().size());
     rounds_.cases.fill(first, inputs);
     return inputs;
+  }
+
+  std::vector<double> inputs_of(std::int64_t chunk) const {
+    return inputs_between(first_ + chunk * chunk_size_, first_ + (chunk + 1) * chunk_size_);
+  }
+
+  Chunk solve(std::vector<double> inputs) {
+    const size_t count = inputs.size() / rounds_.cases.inputs().size();
+    Chunk chunk{std::vector<Status>(count), std::vector<Route>(count), std::move(inputs),
+                std::vector<double>(count * rounds_.result_count)};
+    solver_.solve(chunk.inputs, chunk.statuses, chunk.routes, chunk.results);
+    return chunk;
+  }
+
+  // Where the paths begin must not depend on which scenarios fall to this process. So it goes
+  // through the earlier ones, for as long as they bear on that.
+  void catch_up(std::int64_t last) {
+    constexpr std::int64_t stride = 16;
+    for (; caught_up_ < last && !should_stop(); caught_up_ += stride) {
+      const plugin::Sweep::Status status = solver_.status();
+      if (!status.lacks_base && !status.is_chained) break;
+      solve(inputs_between(caught_up_, std::min(caught_up_ + stride, last)));
+    }
+    caught_up_ = last + chunk_size_;
   }
 
   bool should_stop() const { return rounds_.should_stop && rounds_.should_stop(); }
@@ -104,14 +130,15 @@ class Rank {
     for (std::int64_t done = 0; done < most_per_round_ && !is_cut_short && !should_stop(); ++done) {
       if (!ticket_) ticket_ = ranks_.take_ticket();
       if (*ticket_ >= limit) break;
-      const std::vector<double> inputs = inputs_of(*ticket_);
-      const size_t count = inputs.size() / rounds_.cases.inputs().size();
-      Chunk chunk{std::vector<Status>(count), std::vector<double>(count * rounds_.result_count)};
-      solver_.solve(inputs, chunk.statuses, chunk.results);
+      catch_up(first_ + *ticket_ * chunk_size_);
+      Chunk chunk = solve(inputs_of(*ticket_));
+      const size_t count = chunk.statuses.size();
       chunk.statuses.erase(std::ranges::find(chunk.statuses, Status::Interrupted),
                            chunk.statuses.end());
       chunks.put(*std::exchange(ticket_, std::nullopt));
       chunks.put<Status>(chunk.statuses);
+      chunks.put<Route>(chunk.routes);
+      chunks.put<double>(chunk.inputs);
       chunks.put<double>(chunk.results);
       is_cut_short = chunk.statuses.size() < count;
     }
@@ -131,6 +158,8 @@ class Rank {
     while (packet.has_more()) {
       Chunk& chunk = waiting_[static_cast<std::int64_t>(packet.number())];
       chunk.statuses = packet.items<Status>();
+      chunk.routes = packet.items<Route>();
+      chunk.inputs = packet.items<double>();
       chunk.results = packet.items<double>();
     }
     return is_stopped;
@@ -141,11 +170,12 @@ class Rank {
     const size_t input_count = rounds_.cases.inputs().size();
     for (; waiting_.contains(next_chunk_); waiting_.erase(next_chunk_++)) {
       const Chunk& chunk = waiting_[next_chunk_];
-      const std::vector<double> inputs = inputs_of(next_chunk_);
+      const std::vector<double>& inputs = chunk.inputs;
       for (size_t k = 0; k < chunk.statuses.size(); ++k) {
         sink_.add({std::span(inputs).subspan(k * input_count, input_count), chunk.statuses[k],
                    std::span(chunk.results).subspan(k * rounds_.result_count, rounds_.result_count),
-                   rounds_.cases.labels_of(summary_.finished + std::int64_t(k))});
+                   rounds_.cases.labels_of(summary_.finished + std::int64_t(k)), chunk.routes[k]});
+        route_notes_.add(summary_.finished + std::int64_t(k), chunk.statuses[k], chunk.routes[k]);
       }
       summary_.finished += std::ssize(chunk.statuses);
       summary_.converged += std::ranges::count(chunk.statuses, Status::Converged);
@@ -161,6 +191,8 @@ class Rank {
   Summary& summary_;
   std::int64_t first_, chunk_size_, chunk_count_, most_per_round_;
   std::int64_t next_chunk_ = 0;  // To deliver.
+  std::int64_t caught_up_ = 0;   // The scenario after the last that this process has solved.
+  RouteNotes route_notes_;
   std::optional<std::int64_t> ticket_;
   std::map<std::int64_t, Chunk> waiting_;
 };

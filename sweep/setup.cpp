@@ -35,6 +35,7 @@ std::vector<NamedValue> find_outputs(Model& model, std::span<const std::string> 
 Columns make_columns(Model& model, const Cases& cases, const ColumnChoice& choice) {
   Columns columns{cases.inputs(), find_outputs(model, choice.patterns), choice.has_sensitivities,
                   cases.label_names()};
+  columns.has_folds = choice.has_folds;
   columns.choose_units(choice.has_model_units);
   return columns;
 }

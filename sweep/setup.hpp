@@ -9,7 +9,7 @@ namespace qrcuda::sweep {
 struct ColumnChoice {
   // Each variable that they name is one output. Without any, the unknowns of a small model are.
   std::span<const std::string> patterns;
-  bool has_sensitivities = false, has_model_units = false;
+  bool has_sensitivities = false, has_model_units = false, has_folds = false;
 };
 
 Columns make_columns(Model& model, const Cases& cases, const ColumnChoice& choice);

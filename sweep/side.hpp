@@ -10,6 +10,8 @@ class Side {
   // "FROM:TO:COUNT", "FROM:TO:COUNT:log" or "A,B,C". Bare numbers are in `bare`; without that they
   // are in SI, and may not stand beside others that have units. Throws InputError.
   Side(Model& model, Index variable, std::string_view text, const Unit* bare);
+  explicit Side(std::vector<double> values)
+      : given_(std::move(values)), count_(std::ssize(given_)) {}
 
   std::int64_t count() const { return count_; }
   bool is_logarithmic() const { return spacing_ == Spacing::Logarithmic; }

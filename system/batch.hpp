@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,8 @@ struct Batch {
   std::vector<Group> groups;  // By stage.
 
   Index size() const { return static_cast<Index>(rows.size()); }
+  // The rows that are not assigned. In a batch of one block they come first.
+  Index free_size() const { return static_cast<Index>(std::ranges::count(assigned, 0)); }
   Index point_size() const { return static_cast<Index>(variables.size()); }
   Index entry_count() const { return static_cast<Index>(columns.size()); }
   Index block_count() const { return static_cast<Index>(block_start.size()) - 1; }

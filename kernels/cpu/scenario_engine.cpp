@@ -175,7 +175,7 @@ class CpuEngine : public Engine {
     for (const auto [slot, value] : passes.gradient.literals) fill(value, slots_[slot]);
   }
 
-  void begin(int scenarios, std::span<const double* const> starts) override {
+  void begin(int scenarios, std::span<const Predictor> starts) override {
     scenario_count_ = scenarios;
     layout_.starts = starts.data();
   }

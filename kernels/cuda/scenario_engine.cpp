@@ -1,6 +1,7 @@
 #include "kernels/cuda/scenario_engine.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "kernels/cuda/row_launcher.hpp"
 
@@ -40,7 +41,7 @@ Cost cost_of(Phase phase, const Plan& plan) {
   const std::int64_t factors = entries + plan.elimination.slot_count - plan.at.count;
   switch (phase) {
     case Predict: return {"predict", plan.batch.point_size()};
-    case Factor: return {"factor", factors};
+    case Factor: return {"factor", factors + n};
     case Correct: return {"solve", factors + 8 * n};
     case Tangent: return {"tangents", factors + 3 * n};
     case Weigh: return {"weigh", entries + 6 * n};
@@ -48,7 +49,7 @@ Cost cost_of(Phase phase, const Plan& plan) {
     case AimProbe: return {"verdict", 7 * n};
     case MeasureProbe: return {"verdict", entries + 6 * n};
     case LeaveProbe: return {"verdict", 2 * n};
-    default: return {"search", 3 * n};
+    default: return {"step", 3 * n};
   }
 }
 
@@ -87,21 +88,30 @@ class DeviceEngine : public Engine {
     cuStreamSynchronize(stream_.get());
   }
 
-  void begin(int scenarios, std::span<const double* const> starts) override {
+  void begin(int scenarios, std::span<const Predictor> starts) override {
     const CurrentContext current(context_);
     wait_for(stream_.get());
     const ScopedTimer timer(work.seconds["upload"]);
     scenario_count_ = scenarios;
     choose([](int) { return true; });
-    const size_t size = plan_.start_size();
-    MirroredArray<double>& numbers = at_least(starts_, starts.size() * size);
-    MirroredArray<const double*>& pointers = at_least(start_pointers_, starts.size());
-    for (size_t k = 0; k < starts.size(); ++k) {
-      std::copy_n(starts[k], size, numbers.host().data() + k * size);
-      pointers.host()[k] = numbers.device() + k * size;
-    }
-    copy_to_device(numbers.device(), numbers.host().data(), starts.size() * size * sizeof(double),
-                   stream_.get());
+    const Batch& batch = plan_.batch;
+    const size_t most = batch.point_size() + tangents_size(batch) + bend_size(batch);
+    MirroredArray<double>& numbers = at_least(starts_, starts.size() * most);
+    MirroredArray<Predictor>& pointers = at_least(start_pointers_, starts.size());
+    size_t used = 0;
+    std::map<std::pair<const double*, size_t>, const double*> copies;
+    const auto copy = [&](const double* array, size_t size) {
+      const auto [entry, is_new] = copies.try_emplace({array, size}, numbers.device() + used);
+      if (is_new)
+        std::copy_n(array, size, numbers.host().data() + std::exchange(used, used + size));
+      return entry->second;
+    };
+    std::ranges::transform(starts, pointers.host().begin(), [&](const Predictor& start) {
+      return Predictor{copy(start.point, batch.point_size()),
+                       copy(start.tangents, tangents_size(batch)),
+                       copy(start.bend, bend_size(batch))};
+    });
+    copy_to_device(numbers.device(), numbers.host().data(), used * sizeof(double), stream_.get());
     pointers.upload(stream_.get());
     tiles_.layout.starts = pointers.device();
   }
@@ -195,6 +205,7 @@ class DeviceEngine : public Engine {
     layout.stage_start = tables_.add(plan_.stage_start);
     layout.factor = upload(plan_.elimination.factor);
     layout.solve = upload(plan_.elimination.solve);
+    layout.pivots = tables_.add(plan_.elimination.pivots);
     return layout;
   }
 
@@ -210,7 +221,7 @@ class DeviceEngine : public Engine {
   MirroredArray<double> scalar_buffer_;
   MirroredArray<int> chosen_;
   std::optional<MirroredArray<double>> starts_, results_;
-  std::optional<MirroredArray<const double*>> start_pointers_;
+  std::optional<MirroredArray<Predictor>> start_pointers_;
   std::optional<MirroredArray<int>> places_;
   Tiles tiles_;
   int scenario_count_ = 0;

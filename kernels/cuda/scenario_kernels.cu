@@ -29,7 +29,8 @@ struct Warps {
     if (member == 0) {
       double all = *value;
       for (unsigned k = threadIdx.x + device_width; k < team_threads; k += device_width) {
-        all = item == Norm ? all + parts[k] : qrcuda::worse(all, parts[k]);
+        all =
+            item == Norm || item == NegativePivots ? all + parts[k] : qrcuda::worse(all, parts[k]);
       }
       *scalar(item) = all;
     }

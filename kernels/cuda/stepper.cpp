@@ -65,6 +65,10 @@ class DeviceStepper : public Stepper {
     effort_ = {};
   }
 
+  int determinant_sign(Index block) override {
+    return was_on_host_[block] != 0 ? on_host_.solver_of(block).determinant_sign() : 0;
+  }
+
   void find_directions(const Flags& active, std::span<Direction> directions) override {
     const CurrentContext current(evaluator_.context());
     {

@@ -7,9 +7,10 @@
 
 namespace qrcuda::scenarios {
 
-// Where a start's tangents end; see Layout.
-inline size_t bend_place(const Batch& batch) {
-  return batch.point_size() + size_t(batch.input_count) * batch.size();
+// The sizes of a Predictor's arrays.
+inline size_t tangents_size(const Batch& batch) { return size_t(batch.input_count) * batch.size(); }
+inline size_t bend_size(const Batch& batch) {
+  return batch.input_count + bend_terms * size_t(batch.size());
 }
 
 // What all the scenarios of a sweep have in common: one block, with its inputs and pivots.
@@ -18,9 +19,6 @@ struct Plan {
 
   // With host pointers, and without the starts.
   Layout layout() const;
-  size_t start_size() const {
-    return bend_place(batch) + batch.input_count + bend_terms * size_t(batch.size());
-  }
 
   const Batch& batch;
   const Box& box;
@@ -38,7 +36,7 @@ class Engine {
 
   // The calls below work on the tiles of the first `scenarios`. The starts last until the next
   // call.
-  virtual void begin(int scenarios, std::span<const double* const> starts) = 0;
+  virtual void begin(int scenarios, std::span<const Predictor> starts) = 0;
   // Narrows evaluate() and run() to the tiles that hold these scenarios, or widens them again. The
   // other tiles keep their numbers and their scalars.
   virtual void choose(FunctionRef<bool(int scenario)> is_wanted) = 0;

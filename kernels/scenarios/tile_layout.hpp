@@ -31,9 +31,9 @@ struct Program {
 // What the host and a scenario tell each other. The inputs follow these.
 enum Scalar {
   Start,   // To the scenario: the number of the point to start from...
-  Length,  // ...and of the step to take, 0 for none.
+  Length,  // ...and 1 to take a step, or 0.
   Level,   // The rounding level of a probe.
-  Norm,    // From the scenario: the sum of its weighted residuals, squared. The rest are maxima.
+  Norm,    // From the scenario: the sum of its weighted residuals, squared. The next are maxima.
   WorstResidual,
   StrictResidual,  // Relative to the terms alone, however small they are.
   WorstCorrection,
@@ -41,6 +41,7 @@ enum Scalar {
   LargestRightSide,
   LargestRemainder,
   Doubt,
+  NegativePivots,  // A count.
   ScalarCount
 };
 
@@ -52,7 +53,16 @@ struct Slots {
       jacobian, zero, one, count;
 };
 
-constexpr int bend_terms = 3;
+constexpr int bend_terms = 4;
+
+// A solved point from which scenarios are predicted.
+struct Predictor {
+  const double* point;
+  const double* tangents;  // The derivatives of the unknowns, input by input.
+  // Weights of the inputs that give a distance d along a line, then each unknown's coefficients of
+  // d^2 and the next powers.
+  const double* bend;
+};
 
 // Scenarios share all this. The point has the unknowns, the inputs, and then other known values.
 struct Layout {
@@ -64,22 +74,20 @@ struct Layout {
   const int *intermediates, *stage_start;
   int stages;
   Program factor, solve;
-  // Each start is a point, the derivatives of its unknowns for each input, and a bend: weights of
-  // the inputs that give a distance d along the path, then each unknown's coefficients of d^2 and
-  // the next powers.
-  const double* const* starts;
+  const int* pivots;  // The slots of their inverses.
+  int pivot_count;
+  const Predictor* starts;
 };
 
 enum Phase {
-  Predict,  // Moves to a start, and along its tangents.
+  Predict,  // Moves to a start, and along its tangents and its bend.
   Factor,   // After the Jacobian has been evaluated.
   // Solves for the Newton correction and the probe's shift, and measures all that is needed to
   // tell whether to probe.
   Correct,
   Weigh,        // The rows, for a step or a check, and measures the residuals with those weights.
   MeasureNorm,  // With the last weights, after the residuals have been evaluated.
-  FirstTrial,   // Keeps the point as the origin, and steps from there.
-  NextTrial,    // Steps from the origin.
+  Advance,      // Takes the Newton step.
   Tangent,      // The correction becomes minus the derivative for one input.
   CheckSolve,   // Measures the last solve and its backward error.
   // The test of probe_rules.hpp, after Correct. It overwrites the weights.

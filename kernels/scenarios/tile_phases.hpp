@@ -42,49 +42,45 @@ struct Worst {
 
 // With a stride of 0, all lanes share the first start, and its numbers are read once.
 template <int stride, class Team>
-void predict_from(Team& team, const Layout& t, const double* const* start) {
-  const long long bend = t.point_size + static_cast<long long>(t.inputs) * t.unknowns;
+void predict_from(Team& team, const Layout& t, const Predictor* starts) {
+  // A copy, which no store can be feared to change.
+  const Predictor first = starts[0];
+  const auto start = [&](int l) { return stride == 0 ? first : starts[l]; };
   double distance[Team::lanes] = {};
-  for (int l = 0; l < Team::lanes; ++l) {
-    for (int k = 0; k < t.inputs; ++k) {
-      distance[l] +=
-          start[l][bend + k] * (team.scalar(ScalarCount + k)[l] - start[l][t.unknowns + k]);
-    }
-    if (!(fabs(distance[l]) <= 2.01)) distance[l] = 0;  // Further out, a polynomial misleads.
+  for (int k = 0; k < t.inputs; ++k) {
+    const double* input = team.scalar(ScalarCount + k);
+    QRCUDA_EACH_LANE distance[l] += start(l).bend[k] * (input[l] - start(l).point[t.unknowns + k]);
+    if (team.member == 0) QRCUDA_EACH_LANE team[t.at.point + t.unknowns + k][l] = input[l];
   }
-  for (int j = team.member; j < t.point_size; j += team.members) {
-    double* x = team[t.at.point + j];
-    QRCUDA_EACH_LANE x[l] = start[l * stride][j];
-    if (j >= t.unknowns) {
-      if (j >= t.unknowns + t.inputs) continue;
-      QRCUDA_EACH_LANE x[l] = team.scalar(ScalarCount + j - t.unknowns)[l];
-      continue;
+  for (int j = t.unknowns + t.inputs + team.member; j < t.point_size; j += team.members)
+    QRCUDA_EACH_LANE team[t.at.point + j][l] = start(l).point[j];
+  static_assert(bend_terms == 4);
+  for (int j = team.member; j < t.unknowns; j += team.members) {
+    double change[Team::lanes];
+    const long long terms = t.inputs + static_cast<long long>(bend_terms) * j;
+    QRCUDA_EACH_LANE {
+      const double *bend = start(l).bend + terms, d = distance[l];
+      change[l] = d * d * (bend[0] + d * (bend[1] + d * (bend[2] + d * bend[3])));
     }
-    double change[Team::lanes] = {};
-    const long long terms = bend + t.inputs + static_cast<long long>(bend_terms) * j;
-    for (int k = bend_terms - 1; k >= 0; --k)
-      QRCUDA_EACH_LANE change[l] = (change[l] + start[l * stride][terms + k]) * distance[l];
-    QRCUDA_EACH_LANE change[l] *= distance[l];
     for (int k = 0; k < t.inputs; ++k) {
-      const long long slope = t.point_size + static_cast<long long>(k) * t.unknowns + j;
+      const long long slope = static_cast<long long>(k) * t.unknowns + j;
       const double* input = team.scalar(ScalarCount + k);
-      QRCUDA_EACH_LANE change[l] +=
-          start[l * stride][slope] * (input[l] - start[l * stride][t.unknowns + k]);
+      QRCUDA_EACH_LANE change[l] += start(l).tangents[slope] * (input[l] - start(l).point[t.unknowns + k]);
     }
-    const double lower = t.lower[j];
-    const double upper = t.upper[j];
-    QRCUDA_EACH_LANE x[l] = bounded_step(x[l], change[l], lower, upper);
+    double* x = team[t.at.point + j];
+    const double lower = t.lower[j], upper = t.upper[j];
+    QRCUDA_EACH_LANE x[l] = bounded_step(start(l).point[j], change[l], lower, upper);
   }
   if (team.member == 0) QRCUDA_EACH_LANE team[t.at.one][l] = 1;
 }
 
 template <class Team>
 void predict(Team& team, const Layout& t) {
-  const double* start[Team::lanes];
+  Predictor start[Team::lanes];
   bool is_shared = true;
   for (int l = 0; l < Team::lanes; ++l) {
     start[l] = t.starts[static_cast<int>(team.scalar(Start)[l])];
-    is_shared = is_shared && start[l] == start[0];
+    is_shared = is_shared && team.scalar(Start)[l] == team.scalar(Start)[0];
   }
   return is_shared ? predict_from<0>(team, t, start) : predict_from<1>(team, t, start);
 }
@@ -181,6 +177,18 @@ void replay(Team& team, const Program& program, int apart = 0) {
 }
 
 template <class Team>
+void factor(Team& team, const Layout& t) {
+  add_sizes_of_intermediates(team, t);
+  replay(team, t.factor);
+  double negatives[Team::lanes] = {};
+  for (int k = team.member; k < t.pivot_count; k += team.members) {
+    const double* inverse = team[t.pivots[k]];
+    QRCUDA_EACH_LANE negatives[l] += inverse[l] < 0 ? 1 : 0;
+  }
+  team.reduce(negatives, NegativePivots);
+}
+
+template <class Team>
 void set_targets(Team& team, const Layout& t) {
   const double level = team.scalar(Level)[0];
   Worst<Team> strict;
@@ -250,18 +258,14 @@ void measure_correction(Team& team, const Layout& t) {
 }
 
 template <class Team>
-void step(Team& team, const Layout& t, bool is_first) {
+void advance(Team& team, const Layout& t) {
   const double* length = team.scalar(Length);
   for (int j = team.member; j < t.unknowns; j += team.members) {
     double* x = team[t.at.point + j];
-    double* origin = team[t.at.origin + j];
     const double* correction = team[t.at.correction + j];
     const double lower = t.lower[j];
     const double upper = t.upper[j];
-    if (is_first) QRCUDA_EACH_LANE origin[l] = x[l];
-    QRCUDA_EACH_LANE {
-      x[l] = bounded_step(origin[l], length[l] == 0 ? 0 : -length[l] * correction[l], lower, upper);
-    }
+    QRCUDA_EACH_LANE x[l] = bounded_step(x[l], length[l] == 0 ? 0 : -correction[l], lower, upper);
   }
 }
 
@@ -364,15 +368,14 @@ template <class Team>
 void run_phase(Team& team, const Layout& t, int phase, int input) {
   switch (phase) {
     case Predict: return predict(team, t);
-    case Factor: add_sizes_of_intermediates(team, t); return replay(team, t.factor);
+    case Factor: return factor(team, t);
     case Correct:
       set_targets(team, t);
       replay<true>(team, t.solve, t.at.target - t.at.residual);
       return measure_correction(team, t);
     case Weigh: weigh(team, t); [[fallthrough]];
     case MeasureNorm: return measure_residuals(team, t);
-    case FirstTrial:
-    case NextTrial: return step(team, t, phase == FirstTrial);
+    case Advance: return advance(team, t);
     case Tangent: load_input_column(team, t, input); return replay(team, t.solve);
     case AimProbe: return aim_probe(team, t);
     case MeasureProbe: return measure_probe(team, t);

@@ -118,6 +118,35 @@ SparseRows Solver::linearize(State& state) {
           copy(at.jacobian, entries)};
 }
 
+Tracing Solver::follow(State state, const Controls& controls, const Following& following) {
+  if (!has_member(table(), &qrcuda_plugin::follow) || table().follow == nullptr)
+    throw InputError(fmt::format("{} cannot follow a curve", plugin_.name()));
+  const RequestRecord base(state, controls);
+  const qrcuda_follow_request request{sizeof request,
+                                      base.get(),
+                                      following.input,
+                                      following.least_points,
+                                      following.from,
+                                      following.to,
+                                      count_of(following.outputs),
+                                      following.outputs.data()};
+  const qrcuda_curve* result = nullptr;
+  checked([&](auto* why) { return table().follow(handle_, &request, &result, why); });
+  const qrcuda_curve& curve = sized(result, "the curve");
+  const auto copy = [&](const auto* items, size_t each) {
+    const auto all = array_of(items, std::int64_t(each) * curve.point_count, "the curve");
+    return std::vector(all.begin(), all.end());
+  };
+  Tracing tracing{read_report(curve.report, names_, count_of(state.value)),
+                  copy(curve.inputs, 1),
+                  {},
+                  copy(curve.is_fold, 1),
+                  copy(curve.outputs, following.outputs.size())};
+  for (const int32_t status : copy(curve.statuses, 1))
+    tracing.statuses.push_back(read_status(status));
+  return tracing;
+}
+
 std::string Solver::measure(const std::string& benchmark, State& state, const Controls& controls) {
   if (table().measure == nullptr) {
     throw InputError(fmt::format("{} has no {} benchmark", plugin_.name(), benchmark));

@@ -40,6 +40,14 @@ struct SparseRows {
   std::vector<double> slopes;
 };
 
+// What to follow a curve over; see qrcuda_follow_request.
+struct Following {
+  Index input;
+  double from, to;
+  int least_points = 0;
+  std::vector<Index> outputs;
+};
+
 // One system, open in a plugin. Calls throw InputError, or gpu::Error if a GPU is demanded in vain.
 class Solver {
  public:
@@ -55,6 +63,7 @@ class Solver {
   // Leaves the solution in `state`, or on a failure the last point.
   Report solve(State& state, const Controls& controls);
   SparseRows linearize(State& state);
+  Tracing follow(State state, const Controls& controls, const Following& following);
   // Returns JSON.
   std::string measure(const std::string& benchmark, State& state, const Controls& controls);
 

@@ -31,17 +31,20 @@ class PluginSweep : public Sweep {
   ~PluginSweep() override { table_.end_sweep(handle_); }
 
   void solve(std::span<const double> inputs, std::span<qrcuda::Status> statuses,
-             std::span<double> results) override {
+             std::span<Route> routes, std::span<double> results) override {
     const size_t count = statuses.size();
     const size_t values = controls_.outputs.size();
     const size_t slopes = controls_.result_count() - values;
     std::vector<int32_t> numbers(count);
     std::vector<double> outputs(count * values);
     std::vector<double> sensitivities(count * slopes);
+    std::vector<qrcuda_route> records(count, route_record({}));
     const qrcuda_scenarios scenarios{sizeof scenarios, count_of(numbers), inputs.data(),
-                                     numbers.data(),   outputs.data(),    sensitivities.data()};
+                                     numbers.data(),   outputs.data(),    sensitivities.data(),
+                                     records.data()};
     checked([&](auto* why) { return table_.solve_scenarios(handle_, &scenarios, why); });
     std::ranges::transform(numbers, statuses.begin(), read_status);
+    std::ranges::transform(records, routes.begin(), read_route);
     auto next = results.begin();
     for (size_t k = 0; k < count; ++k) {
       next = std::copy_n(outputs.data() + k * values, values, next);
@@ -53,7 +56,8 @@ class PluginSweep : public Sweep {
     const qrcuda_sweep_state& now = state();
     Status status{std::max(now.chunk, 1), now.on_gpu != 0, now.solved_alone,
                   texts_of(now.notes, now.note_count)};
-    if (!has_member(now, &qrcuda_sweep_state::phases)) return status;
+    if (!has_member(now, &qrcuda_sweep_state::lacks_base)) return status;
+    status.lacks_base = now.lacks_base != 0;
     status.work = {now.factorizations, now.residual_passes, now.device_bytes};
     for (const qrcuda_phase& phase : array_of(now.phases, now.phase_count, "the phases"))
       status.work.seconds[text_of(phase.name)] = phase.seconds;
@@ -96,13 +100,15 @@ class SingleSolves : public Sweep {
       throw InputError("this solver gives no sensitivities");
     controls_.base.monitor.on_progress = nullptr;
     controls_.scenario_count = 1;
+    status_.is_chained = controls_.is_chained;
   }
 
   void solve(std::span<const double> inputs, std::span<qrcuda::Status> statuses,
-             std::span<double> results) override {
+             std::span<Route> routes, std::span<double> results) override {
     const size_t width = controls_.inputs.size(), count = controls_.result_count();
     for (size_t k = 0; k < statuses.size(); ++k)
-      solve_one(inputs.subspan(k * width, width), statuses[k], results.subspan(k * count, count));
+      solve_one(inputs.subspan(k * width, width), statuses[k], routes[k],
+                results.subspan(k * count, count));
   }
 
   Status status() override { return status_; }
@@ -110,24 +116,26 @@ class SingleSolves : public Sweep {
   void add_start(std::span<const double> /*start*/) override {}
 
  private:
-  void solve_one(std::span<const double> inputs, qrcuda::Status& status,
+  void solve_one(std::span<const double> inputs, qrcuda::Status& status, Route& route,
                  std::span<double> results) {
     state_.value = solution_;
     for (size_t k = 0; k < inputs.size(); ++k) state_.value[controls_.inputs[k]] = inputs[k];
     const Report report = solve_(state_, controls_.base);
     status = report.status;
+    route = status == qrcuda::Status::Converged ? report.route : Route{};
     ++status_.solved_alone;
     status_.work += work_of(report);
     status_.is_on_gpu = report.uses_cuda;
     std::ranges::fill(results, not_a_number);
     if (status != qrcuda::Status::Converged) return;
-    solution_ = state_.value;
+    if (controls_.is_chained) solution_ = state_.value;
     std::ranges::transform(controls_.outputs, results.begin(),
-                           [&](Index v) { return solution_[v]; });
+                           [&](Index v) { return state_.value[v]; });
     if (!controls_.wants_sensitivities) return;
     // A sweep of this one scenario starts at its root, and so only adds the slopes.
     PluginSweep slopes(solver_, state_, controls_);
-    slopes.solve(inputs, {&status, 1}, results);
+    Route unused;
+    slopes.solve(inputs, {&status, 1}, {&unused, 1}, results);
     for (std::string& note : slopes.status().notes) {
       if (std::ranges::count(status_.notes, note) == 0) status_.notes.push_back(std::move(note));
     }
@@ -144,7 +152,7 @@ class SingleSolves : public Sweep {
 }  // namespace
 
 std::unique_ptr<Sweep> begin_sweep(Solver& solver, State state, SweepControls controls) {
-  if (!can_sweep(solver.table()))
+  if (controls.is_chained || !can_sweep(solver.table()))
     return begin_single_solves(solver, std::move(state), std::move(controls));
   return std::make_unique<PluginSweep>(solver, std::move(state), std::move(controls));
 }

@@ -149,7 +149,9 @@ typedef struct qrcuda_progress {
  * give the values with the progress. */
 enum { QRCUDA_DIAGNOSE = 1, QRCUDA_LIST_BLOCKS = 2, QRCUDA_SHOW_VALUES = 4 };
 
-/* All but `values` is optional. Nothing carries over from an earlier request. */
+/* All but `values` is optional, and nothing is taken over from an earlier request. But if the free
+ * variables stand at one of the solver's last solutions, the root is the one on the path from
+ * there. */
 typedef struct qrcuda_request {
   size_t size;
   /* By variable. `values` has the start, and gets the solution, or else the last point. */
@@ -221,6 +223,12 @@ typedef struct qrcuda_share {
   double seconds;
 } qrcuda_share;
 
+/* How a root was reached, and whether it deserves a second look. See docs/roots.md. */
+typedef struct qrcuda_route {
+  int32_t folds; /* That its path went round; -1 if it was found by a search instead. */
+  uint8_t is_trivial, is_singular;
+} qrcuda_route;
+
 /* The members are those of the JSON report in docs/cli.md. */
 typedef struct qrcuda_report {
   size_t size;
@@ -252,6 +260,7 @@ typedef struct qrcuda_report {
 
   int32_t root_count; /* With the option roots above 1: those found. The first is the solution. */
   const double* const* roots; /* Each by variable. */
+  qrcuda_route route;
 } qrcuda_report;
 
 /* The included equations at a point, in compressed rows. A column is a variable's number, whether
@@ -317,6 +326,10 @@ typedef struct qrcuda_scenarios {
   double* outputs;
   double*
       sensitivities; /* d(output)/d(input), output by output; NaN if the Jacobian is singular. */
+
+  /* The first release ends here, so check `size` for the members below. */
+
+  qrcuda_route* routes; /* May be null. */
 } qrcuda_scenarios;
 
 typedef struct qrcuda_phase {
@@ -342,7 +355,36 @@ typedef struct qrcuda_sweep_state {
   int64_t factorizations, residual_passes, device_bytes;
   int32_t phase_count;
   const qrcuda_phase* phases;
+  /* The base case has no regular root, so the first scenario that has one will take its place. The
+   * processes of one sweep should then all begin with the same scenarios. */
+  int32_t lacks_base;
 } qrcuda_sweep_state;
+
+/* ---- Curves -------------------------------------------------------------------------------- */
+
+typedef struct qrcuda_follow_request {
+  size_t size;
+  const qrcuda_request* base; /* Its values are not changed. */
+  int32_t input;              /* A fixed variable. */
+  int32_t least_points;       /* That a straight curve gets; 0 for a number that suits a plot. */
+  double from, to;
+  int32_t output_count;
+  const int32_t* outputs;
+} qrcuda_follow_request;
+
+/* The roots from `from` on, in the order met, until the input leaves the range or the curve ends.
+ */
+typedef struct qrcuda_curve {
+  size_t size;
+  /* Of the solve at `from`, unless the tracing was cut short. Its notes say how the curve ended. */
+  const qrcuda_report* report;
+  int32_t point_count;
+  /* By point. A root that violates an inequality is infeasible, and has NaN for outputs. */
+  const double* inputs;
+  const int32_t* statuses;
+  const uint8_t* is_fold;
+  const double* outputs;
+} qrcuda_curve;
 
 /* ---- The plugin ---------------------------------------------------------------------------- */
 
@@ -387,6 +429,8 @@ typedef struct qrcuda_plugin {
   /* At the request's values, which are not changed. The system need not be square. */
   int32_t (*linearize)(qrcuda_solver* solver, const qrcuda_request* request,
                        const qrcuda_linearization** result, qrcuda_message* why);
+  int32_t (*follow)(qrcuda_solver* solver, const qrcuda_follow_request* request,
+                    const qrcuda_curve** curve, qrcuda_message* why);
 } qrcuda_plugin;
 
 /* Every plugin exports this. Its table lasts until it is unloaded. */

@@ -14,9 +14,13 @@ struct SolverEngine : Engine {
   cpu::CpuBackend& cpu() override { return solver.cpu(); }
 
   Solver solver;
+  // What the last call of `follow` returned.
+  Tracing tracing;
+  std::vector<int32_t> statuses;
+  qrcuda_curve curve{};
 };
 
-// Fills in the table's functions for sweeps.
+// Fills in the table's functions for sweeps and curves.
 void add_sweeps(qrcuda_plugin& table);
 
 }  // namespace qrcuda::plugin

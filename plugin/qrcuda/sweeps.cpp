@@ -4,13 +4,14 @@
 
 #include "plugin/qrcuda/engine.hpp"
 #include "solver/parametric/sweeper.hpp"
+#include "solver/parametric/tracing.hpp"
 
 struct qrcuda_sweep {  // NOLINT(readability-identifier-naming)
   std::unique_ptr<qrcuda::parametric::Sweeper> sweeper;
   size_t inputs, outputs, sensitivities;  // For each scenario.
   double startup_seconds;
   // What the last call returned.
-  qrcuda::parametric::Start start;
+  std::vector<double> start;
   std::vector<const char*> notes;
   qrcuda::scenarios::Work work;
   std::vector<qrcuda_phase> phases;
@@ -78,26 +79,29 @@ int32_t solve_scenarios(qrcuda_sweep* sweep, const qrcuda_scenarios* scenarios,
       return array_of(array, static_cast<std::int64_t>(size * numbers.size()), name);
     };
     std::vector<Status> statuses(numbers.size());
+    std::vector<Route> routes(numbers.size());
     const parametric::Scenarios ours{
         each(theirs.inputs, sweep->inputs, "`inputs`"), statuses,
         each(theirs.outputs, sweep->outputs, "`outputs`"),
-        each(theirs.sensitivities, sweep->sensitivities, "`sensitivities`")};
+        each(theirs.sensitivities, sweep->sensitivities, "`sensitivities`"), routes};
     if (!std::ranges::all_of(ours.inputs, [](double value) { return std::isfinite(value); })) {
       throw InputError("a scenario has an input that is not finite");
     }
     sweep->sweeper->solve(ours);
     std::ranges::transform(statuses, numbers.begin(),
                            [](Status status) { return int32_t(status); });
+    if (has_member(theirs, &qrcuda_scenarios::routes) && theirs.routes != nullptr)
+      std::ranges::transform(routes, theirs.routes, route_record);
   });
 }
 
 const qrcuda_sweep_state* sweep_state(qrcuda_sweep* sweep) {
   const parametric::Sweeper& sweeper = *sweep->sweeper;
-  sweep->start = sweeper.latest_start();
   sweep->notes.clear();
   sweep->phases.clear();
   guarded(nullptr, [&] {
     sweep->notes = pointers_to(sweeper.notes());
+    sweep->start = sweeper.latest_start();
     sweep->work = sweeper.work();
     for (const auto& [name, seconds] : sweep->work.seconds)
       sweep->phases.push_back({name.c_str(), seconds});
@@ -109,13 +113,14 @@ const qrcuda_sweep_state* sweep_state(qrcuda_sweep* sweep) {
                   .notes = sweep->notes.data(),
                   .solved_alone = sweeper.solved_alone(),
                   .startup_seconds = sweep->startup_seconds,
-                  .start_count = sweep->start ? sweep->start->size() : 0,
-                  .start = sweep->start ? sweep->start->data() : nullptr,
+                  .start_count = sweep->start.size(),
+                  .start = sweep->start.data(),
                   .factorizations = sweep->work.factorizations,
                   .residual_passes = sweep->work.residual_passes,
                   .device_bytes = sweep->work.bytes,
                   .phase_count = count_of(sweep->phases),
-                  .phases = sweep->phases.data()};
+                  .phases = sweep->phases.data(),
+                  .lacks_base = sweeper.lacks_base() ? 1 : 0};
   return &sweep->state;
 }
 
@@ -126,9 +131,42 @@ int32_t add_start(qrcuda_sweep* sweep, const double* start, size_t count, qrcuda
   });
 }
 
+parametric::Range read_range(const qrcuda_follow_request& theirs) {
+  constexpr int usual_points = 41, most_points = 1'000'000;
+  if (!std::isfinite(theirs.to - theirs.from) || theirs.from == theirs.to)
+    throw InputError("the ends of the range must be finite, and must differ");
+  const int points = theirs.least_points == 0 ? usual_points : theirs.least_points;
+  if (points < 2 || points > most_points)
+    throw InputError(fmt::format("the count of points must be from 2 to {}", most_points));
+  return {theirs.from, theirs.to, points};
+}
+
+int32_t follow(qrcuda_solver* solver, const qrcuda_follow_request* request,
+               const qrcuda_curve** curve, qrcuda_message* why) {
+  return guarded(why, [&] {
+    if (solver == nullptr || curve == nullptr) refuse_argument("the solver or curve", "is null");
+    *curve = nullptr;
+    const qrcuda_follow_request& theirs = sized(request, "the curve's request");
+    const qrcuda_sweep_request alike{sizeof alike,        theirs.base,   1,
+                                     theirs.output_count, &theirs.input, theirs.outputs};
+    auto& engine = static_cast<SolverEngine&>(*solver->engine);
+    engine.tracing = parametric::trace(solver->system, solver->names, engine.solver,
+                                       read_request(alike, *solver), read_range(theirs));
+    const Tracing& ours = engine.tracing;
+    engine.statuses.clear();
+    for (const Status status : ours.statuses) engine.statuses.push_back(int32_t(status));
+    engine.curve = {sizeof engine.curve,    solver->report.emplace(ours.report).get(),
+                    count_of(ours.inputs),  ours.inputs.data(),
+                    engine.statuses.data(), ours.is_fold.data(),
+                    ours.outputs.data()};
+    *curve = &engine.curve;
+  });
+}
+
 }  // namespace
 
 void add_sweeps(qrcuda_plugin& table) {
+  table.follow = follow;
   table.begin_sweep = begin_sweep;
   table.solve_scenarios = solve_scenarios;
   table.sweep_state = sweep_state;

@@ -5,6 +5,7 @@
 #include "python/native/worker.hpp"
 #include "session/summary.hpp"
 #include "support/stopwatch.hpp"
+#include "sweep/rounds.hpp"
 
 namespace qrcuda::python {
 namespace {
@@ -23,6 +24,27 @@ class Undo {
   Model& model_;
   Model::Image image_;
 };
+
+class Collector : public sweep::Sink {
+ public:
+  explicit Collector(SweepResults& all) : all_(all) {}
+
+  void add(const sweep::Row& row) override {
+    all_.inputs.insert(all_.inputs.end(), row.inputs.begin(), row.inputs.end());
+    all_.results.insert(all_.results.end(), row.results.begin(), row.results.end());
+    all_.statuses.push_back(static_cast<std::int32_t>(row.status));
+    all_.folds.push_back(row.route.folds);
+  }
+
+ private:
+  SweepResults& all_;
+};
+
+Outcome outcome_of(Report report, const OuterSeconds& seconds) {
+  Outcome outcome{{}, to_json(report, {}, seconds), summary(report, seconds)};
+  outcome.report = std::move(report);
+  return outcome;
+}
 
 }  // namespace
 
@@ -43,10 +65,7 @@ Outcome Host::run_now(const Session::Request& request) {
   Report report = session_.run(request);
   for (std::string& warning : session_.model().warnings())
     report.notes.push_back(std::move(warning));
-  const OuterSeconds seconds{.total = clock.seconds()};
-  Outcome outcome{{}, to_json(report, {}, seconds), summary(report, seconds)};
-  outcome.report = std::move(report);
-  return outcome;
+  return outcome_of(std::move(report), {.total = clock.seconds()});
 }
 
 Outcome Host::run(const std::string& steps, plugin::Settings settings) {
@@ -67,40 +86,48 @@ Outcome Host::diagnose(plugin::Settings settings) {
   return outcome;
 }
 
-std::pair<Outcome, std::optional<SweepResults>> Host::sweep(plugin::SweepControls controls,
-                                                            std::span<const double> inputs) {
-  std::pair<Outcome, std::optional<SweepResults>> done;
+// The action is left out if no values of the inputs could help.
+Outcome Host::from_base_case(plugin::Settings settings,
+                             FunctionRef<void(const plugin::Controls&)> action) {
+  Outcome base;
   work([&](const Monitor& monitor) {
     Undo undo(session_.model());
-    controls.base.monitor = monitor;
-    done.first = run_now({.steps = "SOLVE", .controls = controls.base});
-    if (const Status status = done.first.report.status; status != Status::Converged) {
+    const plugin::Controls controls{std::move(settings), monitor};
+    base = run_now({.steps = "SOLVE", .controls = controls});
+    if (const Status status = base.report.status; status != Status::Converged) {
       if (!depends_on_values(status)) return;
       undo.now();
     }
-    done.second = sweep_now(std::move(controls), inputs);
+    action(controls);
   });
-  return done;
+  return base;
 }
 
-SweepResults Host::sweep_now(plugin::SweepControls controls, std::span<const double> inputs) {
-  const size_t width = controls.inputs.size(), results = controls.result_count();
-  const auto count = static_cast<size_t>(controls.scenario_count);
-  const auto should_stop = controls.base.monitor.should_stop;
-  controls.base = session_.completed(controls.base);
-  const std::unique_ptr<plugin::Sweep> solver = session_.begin_sweep(std::move(controls), false);
-  std::vector<Status> statuses(count, Status::Interrupted);
-  SweepResults done{.results = std::vector<double>(count * results)};
-  const auto chunk = static_cast<size_t>(solver->status().chunk);
-  for (size_t first = 0; first < count && !should_stop(); first += chunk) {
-    const size_t size = std::min(chunk, count - first);
-    solver->solve(inputs.subspan(first * width, size * width),
-                  std::span(statuses).subspan(first, size),
-                  std::span(done.results).subspan(first * results, size * results));
-  }
-  for (const Status status : statuses) done.statuses.emplace_back(name_of(status));
-  done.notes = solver->status().notes;
-  return done;
+std::pair<Outcome, std::optional<SweepResults>> Host::sweep(plugin::SweepControls controls,
+                                                            const sweep::Cases& cases) {
+  std::optional<SweepResults> done;
+  Outcome base =
+      from_base_case(std::move(controls.base.settings), [&](const plugin::Controls& given) {
+        controls.base = session_.completed(given);
+        controls.scenario_count = cases.count();
+        Collector rows(done.emplace());
+        sweep::Summary summary;
+        sweep::run_rounds({cases, controls.result_count(), 0, given.monitor.should_stop},
+                          *session_.begin_sweep(controls), *sweep::make_single_process(), rows,
+                          summary);
+        done->notes = std::move(summary.notes);
+      });
+  return {std::move(base), std::move(done)};
+}
+
+std::pair<Outcome, Tracing> Host::follow(plugin::Settings settings,
+                                         const plugin::Following& following) {
+  std::optional<Tracing> tracing;
+  Outcome base = from_base_case(std::move(settings), [&](const plugin::Controls& controls) {
+    tracing = session_.follow(controls, following);
+  });
+  if (!tracing) return {std::move(base), {}};
+  return {outcome_of(tracing->report, {}), std::move(*tracing)};
 }
 
 plugin::SparseRows Host::linearize(const std::optional<std::vector<Index>>& equations) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "session/session.hpp"
+#include "sweep/cases.hpp"
 
 namespace qrcuda::python {
 
@@ -10,9 +11,10 @@ struct Outcome {
   std::string json, summary;
 };
 
+// Scenario by scenario.
 struct SweepResults {
-  std::vector<std::string> statuses;
-  std::vector<double> results;  // Scenario by scenario.
+  std::vector<double> inputs, results;
+  std::vector<std::int32_t> statuses, folds;
   std::vector<std::string> notes;
 };
 
@@ -30,13 +32,15 @@ class Host {
   // These leave the model as it is. A sweep has no results if its base case cannot be posed.
   Outcome diagnose(plugin::Settings settings);
   std::pair<Outcome, std::optional<SweepResults>> sweep(plugin::SweepControls controls,
-                                                        std::span<const double> inputs);
+                                                        const sweep::Cases& cases);
+  std::pair<Outcome, Tracing> follow(plugin::Settings settings, const plugin::Following& following);
   plugin::SparseRows linearize(const std::optional<std::vector<Index>>& equations);
 
  private:
   void work(FunctionRef<void(const Monitor&)> action);
   Outcome run_now(const Session::Request& request);
-  SweepResults sweep_now(plugin::SweepControls controls, std::span<const double> inputs);
+  Outcome from_base_case(plugin::Settings settings,
+                         FunctionRef<void(const plugin::Controls&)> action);
 
   Session session_;
   bool is_busy_ = false;  // The GIL guards it.

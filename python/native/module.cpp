@@ -24,7 +24,7 @@ namespace {
 
 using Numbers = std::vector<double>;
 using Indices = std::vector<Index>;
-using Table = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Array = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
 
 // Names and messages may quote a file that was saved in Latin-1.
 nb::str text(std::string_view raw) {
@@ -71,19 +71,48 @@ nb::list rows_of(const std::vector<NamedValue>& values) {
   return rows;
 }
 
-nb::tuple run_sweep(Host& host, Indices inputs, const Table& cases, Indices outputs,
-                    bool wants_sensitivities, plugin::Settings settings) {
-  if (cases.shape(1) != inputs.size()) throw InputError("the cases need a column for each input");
-  auto [base, done] = host.sweep({.base = {std::move(settings)},
-                                  .inputs = std::move(inputs),
-                                  .outputs = std::move(outputs),
-                                  .wants_sensitivities = wants_sensitivities,
-                                  .scenario_count = static_cast<std::int64_t>(cases.shape(0))},
-                                 {cases.data(), cases.size()});
+// `values` has the sides of a grid, or else one table with a row for each scenario.
+sweep::Cases cases_of(const Indices& inputs, const std::vector<Array>& values, bool is_grid) {
+  const auto numbers = [&](size_t k) {
+    return Numbers(values.at(k).data(), values[k].data() + values[k].size());
+  };
+  std::vector<NamedValue> columns;
+  for (const Index v : inputs) columns.push_back({.variable = v});
+  sweep::Cases cases;
+  for (size_t k = 0; is_grid && k < inputs.size(); ++k) cases.add_side(columns[k], numbers(k));
+  if (!is_grid) cases.add_table(std::move(columns), numbers(0));
+  return cases;
+}
+
+nb::tuple run_sweep(Host& host, const Indices& inputs, const std::vector<Array>& values,
+                    bool is_grid, Indices outputs, bool wants_sensitivities, bool is_chained,
+                    plugin::Settings settings) {
+  plugin::SweepControls controls;
+  controls.base.settings = std::move(settings);
+  controls.inputs = inputs;
+  controls.outputs = std::move(outputs);
+  controls.wants_sensitivities = wants_sensitivities;
+  controls.is_chained = is_chained;
+  auto [base, done] = host.sweep(std::move(controls), cases_of(inputs, values, is_grid));
   if (!done) return nb::make_tuple(record_of(base), nb::none());
+  nb::list notes;
+  for (const std::string& note : done->notes) notes.append(text(note));
   return nb::make_tuple(
       record_of(base),
-      nb::make_tuple(done->statuses, array(std::move(done->results)), done->notes));
+      nb::make_tuple(array(std::move(done->inputs)), array(std::move(done->statuses)),
+                     array(std::move(done->results)), array(std::move(done->folds)), notes));
+}
+
+nb::tuple follow(Host& host, Index input, double from, double to, int least_points, Indices outputs,
+                 plugin::Settings settings) {
+  auto [start, tracing] =
+      host.follow(std::move(settings), {input, from, to, least_points, std::move(outputs)});
+  std::vector<std::int32_t> statuses;
+  for (const Status status : tracing.statuses)
+    statuses.push_back(static_cast<std::int32_t>(status));
+  return nb::make_tuple(record_of(start), array(std::move(tracing.inputs)),
+                        array(std::move(statuses)), array(std::move(tracing.outputs)),
+                        array(std::move(tracing.is_fold)));
 }
 
 nb::tuple linearize(Host& host, const std::optional<Indices>& equations) {
@@ -102,6 +131,8 @@ void bind_solving(nb::class_<Host>& host) {
           "diagnose",
           [](Host& h, const plugin::Settings& settings) { return record_of(h.diagnose(settings)); })
       .def("sweep", run_sweep)
+      .def("follow", follow)
+      .def("recall", [](Host& h, Numbers values) { h.session().recall(std::move(values)); })
       .def("linearize", linearize, nb::arg("equations").none())
       .def("restore_start", [](Host& h) { h.session().restore_start(); })
       .def("point", [](Host& h) { return h.model().state().value; })
@@ -219,6 +250,10 @@ void bind(nb::module_& module) {
   bind_named_values(host);
   bind_pyomo(module, host);
   module.def("open", open_file, nb::rv_policy::take_ownership);
+  nb::list statuses;
+  for (int number = 0; number <= int(Status::Interrupted); ++number)
+    statuses.append(text(name_of(Status(number))));
+  module.attr("statuses") = statuses;
   module.attr("default_solver") = plugin::default_plugin;
   module.def("translate_ipopt_options", [](plugin::Settings settings) {
     const std::vector<std::string> notes = plugin::translate_ipopt_options(settings);

@@ -8,10 +8,12 @@ from typing import Any
 from numpy.typing import NDArray
 
 _Settings = list[tuple[str, str]]
+_Array = NDArray[Any]
 _Record = dict[str, Any]
 
 version: str
 default_solver: str
+statuses: list[str]
 
 class Field(Enum):
     VALUE = 0
@@ -25,12 +27,25 @@ class Host:
     def sweep(
         self,
         inputs: Sequence[int],
-        cases: NDArray[Any],
+        values: Sequence[_Array],
+        is_grid: bool,
         outputs: Sequence[int],
         wants_sensitivities: bool,
+        is_chained: bool,
         settings: _Settings,
         /,
-    ) -> tuple[_Record, tuple[list[str], NDArray[Any], list[str]] | None]: ...
+    ) -> tuple[_Record, tuple[_Array, _Array, _Array, _Array, list[str]] | None]: ...
+    def follow(
+        self,
+        variable: int,
+        start: float,
+        end: float,
+        least_points: int,
+        outputs: Sequence[int],
+        settings: _Settings,
+        /,
+    ) -> tuple[_Record, _Array, _Array, _Array, _Array]: ...
+    def recall(self, values: Sequence[float], /) -> None: ...
     def linearize(
         self, equations: Sequence[int] | None
     ) -> tuple[list[int], NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]: ...

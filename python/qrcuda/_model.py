@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from qrcuda._core import Host
+    from qrcuda._scenarios import Curve
 
 #: A number in SI base units, or a text with its units, such as "2 bar".
 Quantity = float | str
@@ -241,12 +242,16 @@ class Model:
         *,
         grid: bool = False,
         sensitivities: bool = False,
+        folds: bool = False,
+        one_at_a_time: bool = False,
         **options: Any,
     ) -> dict[str, NDArray[Any]]:
         """Solves for each row of values of fixed variables, or with `grid` for each combination.
 
         The result has an array for each input, for "status" and for each output, which by default
         are all the free variables. A row that is not solved has NaN. The model is left as it is.
+        Each row gets the root that its path from the model's own solution leads to or, with
+        `one_at_a_time`, from the row before. `folds` adds how many folds that path went round.
         """
         from qrcuda import _scenarios
 
@@ -257,8 +262,30 @@ class Model:
             self._outputs(outputs),
             grid=grid,
             sensitivities=sensitivities,
+            folds=folds,
+            one_at_a_time=one_at_a_time,
             options=options,
         )
+
+    def follow(
+        self,
+        name: str,
+        start: Quantity,
+        end: Quantity,
+        outputs: str | Iterable[str] | None = None,
+        *,
+        points: int | None = None,
+        **options: Any,
+    ) -> Curve:
+        """Traces the solution from `start`, round its folds, until a fixed variable leaves the
+        range or the curve ends. A straight curve gets about so many `points`.
+
+        The result has `rows` as a sweep's, `folds` and `notes`. The model is left as it is.
+        """
+        from qrcuda import _scenarios
+
+        ends = _scenarios.Input(name, *self._input(name, [start, end]))
+        return _scenarios.follow(self._host, ends, self._outputs(outputs), points, options)
 
     def _input(self, name: str, values: Any) -> tuple[int, Any]:
         import numpy as np

@@ -1,13 +1,13 @@
 """A sweep's table of cases and its columns of results, for any kind of model."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qrcuda._core import Host
+from qrcuda._core import Host, statuses
 from qrcuda._errors import InputError, NotSolved
 from qrcuda._options import settings_of
 from qrcuda._report import Report
@@ -20,6 +20,14 @@ class Input(NamedTuple):
     name: str
     variable: int
     values: Any
+
+
+class Curve(NamedTuple):
+    """`rows` has an array for the input, for "status" and for each output, in the order met."""
+
+    rows: Columns
+    folds: list[dict[str, float]]
+    notes: list[str]
 
 
 def numbers_of(given: Input) -> NDArray[np.float64]:
@@ -35,8 +43,8 @@ def numbers_of(given: Input) -> NDArray[np.float64]:
     return numbers
 
 
-def make_cases(inputs: Sequence[Input], grid: bool) -> NDArray[np.float64]:
-    """A row for each scenario. In a grid the last input changes fastest."""
+def values_of(inputs: Sequence[Input], grid: bool) -> list[NDArray[np.float64]]:
+    """The sides of a grid, or else one table with a row for each scenario."""
     if not inputs:
         raise InputError("a sweep needs at least one input")
     seen: set[int] = set()
@@ -45,14 +53,32 @@ def make_cases(inputs: Sequence[Input], grid: bool) -> NDArray[np.float64]:
             raise InputError(f"{given.name} is varied twice")
         seen.add(given.variable)
     sides = [numbers_of(given) for given in inputs]
-    if not grid and len({side.size for side in sides if side.ndim == 1}) > 1:
+    if grid:
+        return [np.ascontiguousarray(side) for side in sides]
+    if len({side.size for side in sides if side.ndim == 1}) > 1:
         counts = ", ".join(f"{i.name} has {s.size}" for i, s in zip(inputs, sides, strict=True))
         raise InputError(
             f"the inputs need the same number of values, but {counts}; "
             "for all combinations, pass grid=True"
         )
-    spread = np.meshgrid(*sides, indexing="ij") if grid else np.broadcast_arrays(*sides)
-    return np.column_stack([side.ravel() for side in spread])
+    return [np.column_stack([side.ravel() for side in np.broadcast_arrays(*sides)])]
+
+
+def check_names(names: Collection[str], *own: str) -> None:
+    for name in own:
+        if name in names:
+            raise InputError(f"a variable named {name} would hide the column of that name")
+
+
+def columns_of(
+    varied: Sequence[str], inputs: Any, numbers: Any, names: Sequence[str], results: Any
+) -> Columns:
+    columns: Columns = dict(zip(varied, inputs.reshape(-1, len(varied)).T, strict=True))
+    used = np.array(statuses[: numbers.max(initial=0) + 1])
+    columns["status"] = used[numbers]
+    for name, column in zip(names, results.reshape(len(numbers), len(names)).T, strict=True):
+        columns.setdefault(name, column)
+    return columns
 
 
 def run(
@@ -62,31 +88,59 @@ def run(
     *,
     grid: bool,
     sensitivities: bool,
+    folds: bool,
+    one_at_a_time: bool,
     options: Mapping[str, Any],
     report_of: Callable[[dict[str, Any]], Report] = Report,
 ) -> Columns:
     """Raises NotSolved only if no values of the inputs could help."""
-    cases = make_cases(inputs, grid)
     varied = [given.name for given in inputs]
-    if "status" in varied or "status" in outputs:
-        raise InputError("a variable named status would hide the column of statuses")
+    check_names([*varied, *outputs], "status", *(["folds"] if folds else []))
     base, done = host.sweep(
         [given.variable for given in inputs],
-        cases,
+        values_of(inputs, grid),
+        grid,
         list(outputs.values()),
         sensitivities,
+        one_at_a_time,
         settings_of(options),
     )
     if done is None:
         raise NotSolved(report_of(base))
-    statuses, results, notes = done
+    cases, numbers, results, counts, notes = done
     for note in notes:
         log.warning(note)
     names = list(outputs)
     if sensitivities:
         names += [f"d({output})/d({name})" for output in outputs for name in varied]
-    columns: Columns = dict(zip(varied, cases.T, strict=True))
-    columns["status"] = np.array(statuses, dtype=str)
-    for name, column in zip(names, results.reshape(len(cases), len(names)).T, strict=True):
-        columns.setdefault(name, column)
+    columns = columns_of(varied, cases, numbers, names, results)
+    if folds:
+        columns["folds"] = np.where(counts < 0, np.nan, counts)
     return columns
+
+
+def follow(
+    host: Host,
+    ends: Input,
+    outputs: Mapping[str, int],
+    points: int | None,
+    options: Mapping[str, Any],
+    report_of: Callable[[dict[str, Any]], Report] = Report,
+) -> Curve:
+    """Raises NotSolved if there is no root at the start, or if the time is up."""
+    check_names([ends.name, *outputs], "status")
+    start, end = numbers_of(ends)
+    record, inputs, numbers, results, is_fold = host.follow(
+        ends.variable, start, end, points or 0, list(outputs.values()), settings_of(options)
+    )
+    report = report_of(record)
+    if not report.converged:
+        raise NotSolved(report)
+    points_and_folds = columns_of([ends.name], inputs, numbers, list(outputs), results)
+    rows = {name: column[is_fold == 0] for name, column in points_and_folds.items()}
+    del points_and_folds["status"]
+    folds = [
+        {name: float(column[k]) for name, column in points_and_folds.items()}
+        for k in np.flatnonzero(is_fold)
+    ]
+    return Curve(rows, folds, report.notes)

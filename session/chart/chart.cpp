@@ -57,6 +57,7 @@ class Panel {
     for (size_t k = 0; k < chart_.series.size(); ++k) draw_series(chart_.series[k], int(k));
     for (const Point point : chart_.failures)
       cross({place(point).x, std::isnan(point.y) ? area_.bottom : place(point).y});
+    for (const Point point : chart_.folds) diamond(place(point));
   }
 
  private:
@@ -73,6 +74,16 @@ class Panel {
       segment({at.x - 3.5, at.y - slope}, {at.x + 3.5, at.y + slope}, alarm);
   }
 
+  void diamond(Point at) {
+    constexpr double size = 6;
+    canvas_.line(std::array<Point, 5>{{{at.x - size, at.y},
+                                       {at.x, at.y - size},
+                                       {at.x + size, at.y},
+                                       {at.x, at.y + size},
+                                       {at.x - size, at.y}}},
+                 ink);
+  }
+
   // Returns the height of the lowest line.
   double draw_legend(double above) {
     const double start = whole_.left + 20;
@@ -86,6 +97,7 @@ class Panel {
     for (size_t k = 0; k < chart_.series.size() && chart_.series.size() > 1; ++k)
       canvas_.dot(entry(chart_.series[k].name), int(k));
     if (!chart_.failures.empty()) cross(entry("not solved"));
+    if (!chart_.folds.empty()) diamond(entry("fold"));
     return next.y;
   }
 

@@ -38,6 +38,7 @@ struct Chart {
   Surface surface;
   // Marked by crosses; on the axis, if they have no y.
   std::vector<Point> failures;
+  std::vector<Point> folds;  // Marked by diamonds.
 };
 
 // Panels that are drawn together.

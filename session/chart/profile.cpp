@@ -57,6 +57,21 @@ std::string profile_pattern(const std::string& name) {
   return all.empty() ? "" : starred(name, std::span(all).first(1));
 }
 
+Figure panels_by_dimension(std::span<const NamedValue> outputs,
+                           FunctionRef<void(size_t, const Unit&, Chart&)> draw) {
+  Figure figure;
+  std::vector<Unit> units;
+  size_t left_out = outputs.size();
+  for (size_t k = 0; k < std::min(outputs.size(), most_panels * most_series); ++k) {
+    Chart* panel = panel_for(outputs[k].unit, figure, units);
+    if (panel == nullptr || panel->series.size() == most_series) continue;
+    draw(k, units[panel - figure.data()], *panel);
+    --left_out;
+  }
+  finish_panels(figure, units, left_out);
+  return figure;
+}
+
 Chart* panel_for(const Unit& unit, Figure& figure, std::vector<Unit>& units) {
   // A difference of temperatures does not belong on a Celsius axis.
   const size_t number = std::ranges::find_if(units,

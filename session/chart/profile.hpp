@@ -2,6 +2,7 @@
 
 #include "session/chart/chart.hpp"
 #include "session/model.hpp"
+#include "support/function_ref.hpp"
 
 namespace qrcuda::chart {
 
@@ -18,5 +19,10 @@ Chart* panel_for(const Unit& unit, Figure& figure, std::vector<Unit>& units);
 
 // Names each panel's vertical axis, and says what had no room.
 void finish_panels(Figure& figure, std::span<const Unit> units, size_t curves_left_out);
+
+// Both of those, with a curve for each output that has room. `draw` adds it to its panel, in that
+// unit.
+Figure panels_by_dimension(std::span<const NamedValue> outputs,
+                           FunctionRef<void(size_t output, const Unit&, Chart&)> draw);
 
 }  // namespace qrcuda::chart

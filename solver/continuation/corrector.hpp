@@ -3,12 +3,9 @@
 #include <optional>
 
 #include "solver/continuation/curve.hpp"
+#include "solver/convergence.hpp"
 
 namespace qrcuda::continuation {
-
-// Newton's method is trusted to stay on a branch only while each correction is at most this part
-// of the one before, which is Kantorovich's condition.
-inline constexpr double trusted_contraction = 0.25;
 
 // A point on a curve.
 struct Point {

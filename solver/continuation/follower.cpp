@@ -63,6 +63,7 @@ class Follower {
   Path run() && {
     path_.end = begin() ? travel() : Obstacle{End::Impasse};
     if (!path_.has_arrived()) note(path_.end);
+    if (path_.branch_points > 0) path_.is_trivial = !curve_.washed_out(here_.y).empty();
     path_.y = std::move(here_.y);
     path_.sign = here_.sign;
     return std::move(path_);
@@ -81,7 +82,8 @@ class Follower {
   }
 
   Obstacle travel() {
-    for (int steps = 0, behind = 0; steps < most_steps && behind < most_steps_behind; ++steps) {
+    for (int steps = 0, behind = 0;
+         steps < most_steps * (1 + 0.01 / rules_.spacing) && behind < most_steps_behind; ++steps) {
       const double rate = rate_of_t();
       if (!step() && !leave_impasse()) break;
       if (here_.t() >= 1) return {End::Arrived, 1};
@@ -92,8 +94,25 @@ class Follower {
     if (length_ >= shortest() || !curve_.may_go_on()) return {End::GivenUp, here_.t()};
     // The goal may be the very fold, bound or branch point. Only a verdict can tell.
     if (1 - here_.t() <= 10 * shortest() * corrector_.scale(t_)) return {End::Arrived, 1};
+    if (!blocker_) blocker_ = bound_ahead();
     if (blocker_) return {End::Bound, here_.t(), blocker_->variable, blocker_->bound};
     return {End::Impasse, here_.t()};
+  }
+
+  // Equations often turn singular just short of a bound, as where a flow vanishes. Of the variables
+  // that are about to meet theirs, this is the quickest.
+  std::optional<Blocker> bound_ahead() const {
+    const Box& box = curve_.box();
+    std::optional<Blocker> quickest;
+    double speed = corner_length;
+    for (Index j = 0; j < t_; ++j) {
+      const double wanted = here_.y[j] + 10 * corner_length * here_.tangent[j];
+      const double inside = std::min(std::max(wanted, box.lower[j]), box.upper[j]);
+      if (wanted == inside || std::fabs(here_.tangent[j]) <= speed * corrector_.scale(j)) continue;
+      speed = std::fabs(here_.tangent[j]) / corrector_.scale(j);
+      quickest = {j, inside, wanted};
+    }
+    return quickest;
   }
 
   double shortest() const { return shortest_length * corrector_.extent(); }
@@ -102,7 +121,7 @@ class Follower {
   // An unknown goes on growing, while t has come to a stand.
   bool runs_off(double last_rate) const {
     const Index leader = corrector_.leader(here_.tangent);
-    return rate_of_t() < std::min(last_rate, 1e-9) && length_ >= first_length &&
+    return rate_of_t() < std::min(last_rate, 1e-9) && length_ >= corner_length &&
            std::fabs(here_.y[leader]) >= corrector_.scale(leader);
   }
 
@@ -114,9 +133,9 @@ class Follower {
   bool step() {
     const double size = corrector_.norm(here_.tangent);
     for (double& entry : here_.tangent) entry /= size;
-    const double spacing =
-        std::min(rules_.spacing, path_.is_trivial ? spacing_on_trivial_root : infinity);
-    length_ = std::min({length_, longest_length, spacing / std::fabs(here_.tangent[t_])});
+    length_ = std::min({length_, longest_length, rules_.spacing * corrector_.extent()});
+    if (path_.is_trivial)
+      length_ = std::min(length_, spacing_on_trivial_root / std::fabs(here_.tangent[t_]));
     for (double growth = 3; length_ >= shortest() && curve_.may_go_on(); growth = 1) {
       const std::optional<double> strain = try_step();
       if (strain) {

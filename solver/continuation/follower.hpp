@@ -40,7 +40,7 @@ struct Rules {
   bool keeps_branch = true;
   bool starts_trivial = false;
   double lowest = -infinity;  // Of t.
-  // For a drawing: the most that t may change in a step.
+  // For a drawing: the longest step, as a part of t's range or of the unknowns' whole movement.
   double spacing = infinity;
   // Shown each point after the first, and between them the folds, which are then located.
   std::function<void(const Vector& y, bool is_fold)> visit;

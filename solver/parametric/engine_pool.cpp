@@ -98,45 +98,53 @@ void EnginePool::make_engines() {
   }
 }
 
+size_t EnginePool::lanes() const { return engines_.size() * engines_.back()->capacity; }
+
+// Some tenths of a second. The first rounds of a chunk are narrow, and a kill loses it.
 int EnginePool::chunk() const {
-  if (device_ && is_ready()) return static_cast<int>(engines_.size()) * engines_.back()->capacity;
-  // Some hundredths of a second, so that handing over costs little and a kill loses little.
-  constexpr int entries_per_thread = 800'000;
-  const int tiles = std::clamp(entries_per_thread / (plan_.batch.entry_count() + 1), 1, 128);
-  return threads_ * tiles * cpu::scenario_width;
+  constexpr std::int64_t entries_per_thread = 50'000'000, most_numbers = 1 << 26, launches = 8;
+  const Request& request = study_.request;
+  const auto numbers = std::int64_t(
+      request.inputs.size() +
+      request.outputs.size() * (1 + (request.wants_sensitivities ? request.inputs.size() : 0)));
+  const std::int64_t least =
+      device_ && is_ready() ? std::int64_t(lanes()) : std::int64_t{64} * threads_;
+  const std::int64_t wanted =
+      device_ && is_ready()
+          ? launches * least
+          : threads_ *
+                std::min<std::int64_t>(entries_per_thread / (plan_.batch.entry_count() + 1), 8192);
+  return static_cast<int>(std::max(least, std::min(wanted, most_numbers / numbers)));
 }
 
-std::vector<Ending> EnginePool::solve(const Scenarios& scenarios) {
+void EnginePool::take(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted) {
   try {
-    return share_out(scenarios);
+    share_out(steps, scenarios, wanted);
   } catch (const gpu::Error& error) {
     leave_gpu(error.what());
     make_engines();
-    return share_out(scenarios);
+    share_out(steps, scenarios, wanted);
   }
 }
 
-// Neighbours stay with one engine, whose last results are then the best starts for its next.
-std::vector<Ending> EnginePool::share_out(const Scenarios& scenarios) {
-  std::vector<Ending> endings(scenarios.count(), Ending::Hard);
-  const size_t width = engines_.front()->width;
-  const size_t share =
-      ((endings.size() + width - 1) / width + engines_.size() - 1) / engines_.size() * width;
-  const size_t busy = (endings.size() + share - 1) / share;
-  const Starts before = study_.starts;
-  std::vector<Starts> starts(busy, before);
-  parallel_for(busy, static_cast<int>(busy), [&](size_t k) {
-    scenarios::Engine& engine = *engines_[k];
-    const size_t last = std::min((k + 1) * share, endings.size());
-    for (size_t first = k * share; first < last; first += engine.capacity) {
-      const Scenarios own = scenarios.part(first, std::min<size_t>(engine.capacity, last - first));
-      const bool more_follow = first + engine.capacity < last;
-      std::ranges::copy(predict_and_correct(study_, starts[k], plan_, engine, own, more_follow),
-                        endings.begin() + ptrdiff_t(first));
+// The engines take launches in turn, so that the hard ones are spread evenly.
+void EnginePool::share_out(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted) {
+  if (steps.empty()) return;
+  for (Step& step : steps) step = {step.from, step.inputs, step.row, step.bend};
+  const size_t width = engines_.front()->width, tiles = (steps.size() + width - 1) / width;
+  const size_t launch = std::min<size_t>((tiles + engines_.size() - 1) / engines_.size() * width,
+                                         engines_.back()->capacity);
+  const size_t busy = std::min(engines_.size(), (steps.size() + launch - 1) / launch);
+  const int threads =
+      device_ ? static_cast<int>(busy)
+              : threads_for(4 * steps.size() * plan_.batch.entry_count(), static_cast<int>(busy));
+  parallel_for(busy, threads, [&](size_t k) {
+    for (size_t first = k * launch; first < steps.size(); first += busy * launch) {
+      predict_and_correct(study_, plan_, *engines_[k],
+                          steps.subspan(first, std::min(launch, steps.size() - first)), scenarios,
+                          wanted);
     }
   });
-  for (const Starts& own : starts) study_.starts.merge(own, before);
-  return endings;
 }
 
 }  // namespace qrcuda::parametric

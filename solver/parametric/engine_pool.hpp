@@ -19,15 +19,17 @@ class EnginePool {
   // How many scenarios keep it busy.
   int chunk() const;
   scenarios::Work work() const;
+  // Its steps at once.
+  size_t lanes() const;
 
-  std::vector<Ending> solve(const Scenarios& scenarios);
+  void take(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted);
 
  private:
   void start_gpu();
   void leave_gpu(std::string_view reason);
   void make_engines();
   void drop_engines();
-  std::vector<Ending> share_out(const Scenarios& scenarios);
+  void share_out(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted);
 
   Study& study_;
   cpu::CpuBackend& cpu_;

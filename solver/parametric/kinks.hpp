@@ -3,10 +3,12 @@
 #include <atomic>
 #include <optional>
 
-#include "solver/parametric/downstream.hpp"
+#include "solver/continuation/downstream.hpp"
 #include "system/buckets.hpp"
 
 namespace qrcuda::parametric {
+
+using continuation::Downstream;
 
 // At a kink the Jacobian has a one-sided slope, or a stand-in for an infinite one. Newton can use
 // that, but it is no sensitivity.

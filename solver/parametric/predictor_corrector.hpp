@@ -5,11 +5,16 @@
 
 namespace qrcuda::parametric {
 
-// Takes as many scenarios as an engine holds from their starts to their results, and adds new
-// starts, unless more scenarios follow and the old starts will do for those. Scenarios that do not
-// end as solved are left as they were.
-std::vector<Ending> predict_and_correct(const Study& study, Starts& starts,
-                                        const scenarios::Plan& plan, scenarios::Engine& engine,
-                                        const Scenarios& scenarios, bool more_follow);
+// What steps are to leave behind, besides their rows' results.
+enum class Anchors {
+  None,
+  Rough,  // With tangents from the last factors, which will do for a further step.
+  Exact,  // A row's has those of its root, for interpolation.
+};
+
+// Takes as many steps as an engine holds, and fills in the outputs and sensitivities of those that
+// end as solved.
+void predict_and_correct(const Study& study, const scenarios::Plan& plan, scenarios::Engine& engine,
+                         std::span<Step> steps, const Scenarios& scenarios, Anchors wanted);
 
 }  // namespace qrcuda::parametric

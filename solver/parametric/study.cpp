@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "kernels/scenarios/engine.hpp"
 #include "solver/verification.hpp"
 #include "solver/workspace.hpp"
 #include "support/error.hpp"
@@ -24,16 +25,14 @@ Study::Study(const System& of, Request asked)
       downstream(system, require_square(analysis), request.inputs),
       box(Workspace(system, request.state, analysis.incidence, request.options, request.monitor)
               .box_of(downstream.batch)),
-      starts(downstream.batch) {
+      zeros(std::max(scenarios::tangents_size(downstream.batch),
+                     scenarios::bend_size(downstream.batch))) {
   if (request.wants_sensitivities) kinks.emplace(downstream, request.outputs);
 }
 
 std::vector<double> Study::values_at(std::span<const double> point) const {
   std::vector<double> values = request.state.value;
-  for (Index j = 0; j < downstream.batch.size() + downstream.batch.input_count; ++j) {
-    const Index v = downstream.batch.variables[j];
-    if (!system.is_intermediate(v)) values[v] = point[j];
-  }
+  continuation::scatter_point(downstream.batch, point, values);
   return values;
 }
 
@@ -42,21 +41,22 @@ bool Study::holds(std::span<const Index> equations, std::span<const double> poin
   return verifier.check(equations, check_slack * request.options.tolerance).violations.empty();
 }
 
-void Study::report(std::span<const double> start, const Scenarios& scenario) const {
+void Study::report(std::span<const double> point, std::span<const double> tangents,
+                   const Scenarios& scenario) const {
   const Batch& batch = downstream.batch;
   scenario.statuses[0] = Status::Converged;
   for (size_t k = 0; k < request.outputs.size(); ++k) {
     const Index j = downstream.place[request.outputs[k]];
-    scenario.outputs[k] = j < 0 ? request.state.value[request.outputs[k]] : start[j];
+    scenario.outputs[k] = j < 0 ? request.state.value[request.outputs[k]] : point[j];
     for (Index input = 0; input < batch.input_count && !scenario.sensitivities.empty(); ++input) {
       scenario.sensitivities[k * batch.input_count + input] =
-          j >= 0 && j < batch.size() ? start[batch.point_size() + size_t(input) * batch.size() + j]
+          j >= 0 && j < batch.size() ? tangents[size_t(input) * batch.size() + j]
                                      : double(j == batch.size() + input);
     }
   }
   if (scenario.sensitivities.empty()) return;
   std::vector<double> values;
-  for (const Index v : kinks->variables()) values.push_back(start[downstream.place[v]]);
+  for (const Index v : kinks->variables()) values.push_back(point[downstream.place[v]]);
   kinks->blank(values, scenario.sensitivities);
 }
 

@@ -3,7 +3,6 @@
 #include "solver/monitor.hpp"
 #include "solver/options.hpp"
 #include "solver/parametric/kinks.hpp"
-#include "solver/parametric/starts.hpp"
 
 namespace qrcuda::parametric {
 
@@ -19,11 +18,12 @@ struct Request {
   int local_ranks = 1;
 };
 
-// Each array goes scenario by scenario. `sensitivities` may be empty.
+// Each array goes scenario by scenario. Only `sensitivities` may be empty.
 struct Scenarios {
   std::span<const double> inputs;
   std::span<Status> statuses;
   std::span<double> outputs, sensitivities;
+  std::span<Route> routes;
 
   int count() const { return static_cast<int>(statuses.size()); }
   Scenarios part(size_t first, size_t count) const {
@@ -31,11 +31,11 @@ struct Scenarios {
       const size_t each = all.size() / statuses.size();
       return all.subspan(first * each, count * each);
     };
-    return {share(inputs), share(statuses), share(outputs), share(sensitivities)};
+    return {share(inputs), share(statuses), share(outputs), share(sensitivities), share(routes)};
   }
 };
 
-// What the parts of a sweep share. The request's values are a solution, once there is a start.
+// What the parts of a sweep share. The request's values are a solution, once there is a base.
 struct Study {
   // The system must be square.
   Study(const System& of, Request asked);
@@ -45,7 +45,8 @@ struct Study {
   // By the reference evaluator.
   bool holds(std::span<const Index> equations, std::span<const double> point) const;
   // Fills in one solved scenario from its point and derivatives.
-  void report(std::span<const double> start, const Scenarios& scenario) const;
+  void report(std::span<const double> point, std::span<const double> tangents,
+              const Scenarios& scenario) const;
   bool should_stop() const { return request.monitor.should_stop && request.monitor.should_stop(); }
 
   const System& system;
@@ -53,8 +54,8 @@ struct Study {
   const Analysis analysis;
   const Downstream downstream;
   const Box box;
-  Starts starts;
-  std::optional<Kinks> kinks;  // If sensitivities are wanted.
+  const std::vector<double> zeros;  // For the parts that a Predictor lacks.
+  std::optional<Kinks> kinks;       // If sensitivities are wanted.
 };
 
 }  // namespace qrcuda::parametric

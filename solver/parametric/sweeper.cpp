@@ -3,203 +3,172 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
-#include "solver/diagnosis/wording.hpp"
-#include "solver/verification.hpp"
+#include "solver/parametric/rounds.hpp"
 
 namespace qrcuda::parametric {
+namespace {
+
+void clear(const Scenarios& scenarios) {
+  std::ranges::fill(scenarios.statuses, Status::Interrupted);
+  std::ranges::fill(scenarios.routes, Route{});
+}
+
+// A tile may have written them before its row was refused.
+void blank_unsolved(const Scenarios& scenarios) {
+  for (int row = 0; row < scenarios.count(); ++row) {
+    if (scenarios.statuses[row] == Status::Converged) continue;
+    const Scenarios own = scenarios.part(row, 1);
+    std::ranges::fill(own.outputs, not_a_number);
+    std::ranges::fill(own.sensitivities, not_a_number);
+    own.routes[0] = {};
+  }
+}
+
+}  // namespace
 
 Sweeper::Sweeper(const System& system, const Names& names, Solver& solver, Request request)
     : names_(names),
-      solver_(solver),
       study_(system, std::move(request)),
-      cpu_(system, 1),
-      linear_(study_.downstream.batch, study_.box,
-              cpu_.make_evaluator(study_.downstream.batch, study_.box, 1), linear::Method::Lu),
-      pool_(study_, cpu_, notes_),
-      budget_(study_.request.options.effort),
-      may_use_tiles_(study_.downstream.batch.size() > 0) {
-  std::vector<double> inputs;
-  for (const Index input : study_.request.inputs)
-    inputs.push_back(study_.request.state.value[input]);
-  std::vector<double> start;
-  if (solve_from_nearest(inputs, budget_.whole(), start).status == Status::Converged)
-    choose_pivots();
+      batch_(study_.downstream.batch),
+      steps_(study_, solver, notes_) {
+  State base = study_.request.state;
+  Options options = study_.request.options;
+  options.roots = 1;
+  options.backend = BackendChoice::Cpu;  // One solve does not repay a second set of kernels.
+  const Report report = solver.solve(base, options, {study_.request.monitor.should_stop});
+  const bool is_solved = report.status == Status::Converged;
+  const std::vector<double>& own_start =
+      is_solved ? *solver.last_solution().own_start : study_.request.state.value;
+  steps_.set_own_start(own_start);
+  if (!is_solved) return;
+  if (report.route.is_trivial) own_start_ = own_start;
+  study_.request.state.value = base.value;
+  // Identical phases are a family of roots, along which a path would only drift.
+  if (report.route.is_singular && report.route.is_trivial) return;
+  if (take_as_base(base.value, report.route) && report.route.is_singular)
+    notes_.emplace_back(
+        "The Jacobian is singular in the base case, so the solutions may not be unique.");
+}
+
+bool Sweeper::take_as_base(std::span<const double> values, const Route& route) {
+  const std::shared_ptr<Anchor> base =
+      batch_.free_size() > 0 ? steps_.make_anchor(values) : nullptr;
+  if (!base) return false;
+  study_.request.state.value.assign(values.begin(), values.end());
+  base->route = {0, route.is_trivial};
+  steps_.choose_pivots(*base);
+  paths_.emplace(study_, steps_, base);
+  return true;
 }
 
 void Sweeper::solve(const Scenarios& scenarios) {
-  int first = 0;
-  for (; first < scenarios.count() && !(may_use_tiles_ && pool_.is_ready()); ++first) {
-    solve_alone(scenarios.part(first, 1));
-    // Ever more seldom, as a Jacobian that is singular here may be so everywhere.
-    const bool is_due = solved_alone_ < 16 || solved_alone_ % 64 == 0;
-    if (scenarios.statuses[first] == Status::Converged && is_due) choose_pivots();
-  }
-  if (first < scenarios.count()) solve_together(scenarios.part(first, scenarios.count() - first));
-  retry_given_up();
+  if (scenarios.count() == 0) return;
+  clear(scenarios);
+  if (!paths_) solve_without_base(scenarios);
+  if (paths_) solve_by_paths(scenarios);
+  blank_unsolved(scenarios);
+  explain_failures(scenarios);
   note_kink();
 }
 
-void Sweeper::solve_together(const Scenarios& scenarios) {
-  const Start before = study_.starts.latest();
-  std::vector<Ending> endings = pool_.solve(scenarios);
-  if (study_.starts.latest() != before) retry_hard_ones(scenarios, endings);
-  // Each has had its verdict. The reference evaluator audits one, for a fault in the kernels.
-  const Start sample = study_.starts.latest();
-  if (sample != before && !study_.holds(study_.downstream.solved, *sample)) {
-    notes_.emplace_back(
-        "A scenario failed the final check, so from there on each is solved alone.");
-    may_use_tiles_ = false;
-    std::ranges::fill(endings, Ending::Hard);
+// Ever fewer get the whole effort, as where one has no root its neighbours seldom have one.
+Report Sweeper::search(std::span<const double> inputs, std::vector<double>& values, bool explains) {
+  const bool gets_whole = !explains && std::has_single_bit(searches_in_vain_ + 1);
+  const double effort = gets_whole ? study_.request.options.effort : steps_.short_effort();
+  if (!own_start_.empty()) {
+    values = study_.request.state.value;
+    for (Index j = 0, size = batch_.free_size(); j < size; ++j)
+      values[batch_.variables[j]] = own_start_[batch_.variables[j]];
+    Report report = steps_.search(values, inputs, effort);
+    if (report.status == Status::Converged) return report;
   }
-  bool has_new_point = false;
-  for (int k = 0; k < scenarios.count(); ++k) {
-    if (endings[k] == Ending::Solved) {
-      scenarios.statuses[k] = Status::Converged;
-      continue;
+  values = study_.request.state.value;
+  return steps_.search(values, inputs, effort, explains);
+}
+
+void Sweeper::solve_without_base(const Scenarios& scenarios) {
+  for (int row = 0; row < scenarios.count() && !study_.should_stop(); ++row) {
+    const Scenarios own = scenarios.part(row, 1);
+    std::vector<double> values;
+    Report report = search(own.inputs, values, false);
+    if (report.status != Status::Converged || report.route.is_trivial) ++searches_in_vain_;
+    if (report.status == Status::Converged && !report.route.is_singular &&
+        take_as_base(values, report.route)) {
+      notes_.push_back(fmt::format("The base case has no regular root, so the paths begin at {}.",
+                                   spell(own.inputs)));
+      return clear(scenarios);
     }
-    solve_alone(scenarios.part(k, 1));
-    has_new_point = has_new_point || scenarios.statuses[k] == Status::Converged;
-  }
-  if (has_new_point && std::ranges::count(endings, Ending::PoorPivots) > scenarios.count() / 8) {
-    choose_pivots();
+    if (batch_.free_size() == 0) report.route.folds = 0;  // No input moves an unknown.
+    steps_.fill(own, values, report);
   }
 }
 
-// Their neighbours have just given them nearer starts.
-void Sweeper::retry_hard_ones(const Scenarios& scenarios, std::vector<Ending>& endings) {
-  std::vector<int> hard;
-  std::vector<double> inputs;
-  for (int k = 0; k < scenarios.count(); ++k) {
-    if (endings[k] != Ending::Hard) continue;
-    hard.push_back(k);
-    std::ranges::copy(scenarios.part(k, 1).inputs, std::back_inserter(inputs));
+void Sweeper::solve_by_paths(const Scenarios& scenarios) {
+  AnchorPointer sample = solve_in_rounds(study_, steps_, *paths_, scenarios);
+  // Each has had its verdict. The reference evaluator audits one, for a fault in the kernels.
+  if (sample && steps_.has_tiles() && !study_.holds(study_.downstream.solved, sample->point)) {
+    steps_.leave_tiles("A scenario failed the final check, so from there on each is solved alone.");
+    clear(scenarios);
+    sample = solve_in_rounds(study_, steps_, *paths_, scenarios);
   }
-  if (hard.empty()) return;
-  const Scenarios shape = scenarios.part(0, hard.size());
-  std::vector<Status> statuses(hard.size());
-  std::vector<double> outputs(shape.outputs.size());
-  std::vector<double> sensitivities(shape.sensitivities.size());
-  const Scenarios again{inputs, statuses, outputs, sensitivities};
-  const std::vector<Ending> new_endings = pool_.solve(again);
-  for (size_t k = 0; k < hard.size(); ++k) {
-    const Scenarios own = scenarios.part(hard[k], 1);
-    endings[hard[k]] = new_endings[k];
-    std::ranges::copy(again.part(k, 1).outputs, own.outputs.begin());
-    std::ranges::copy(again.part(k, 1).sensitivities, own.sensitivities.begin());
-  }
+  if (sample) paths_->remember(latest_ = sample);
 }
 
-void Sweeper::solve_alone(const Scenarios& scenario) {
-  std::ranges::fill(scenario.outputs, not_a_number);
-  std::ranges::fill(scenario.sensitivities, not_a_number);
-  scenario.statuses[0] = Status::Interrupted;
-  if (study_.should_stop()) return;
-  ++solved_alone_;
-  const Report report = search(scenario);
-  if (report.status != Status::Converged) note_failure(scenario.inputs, report);
-}
-
-Report Sweeper::search(const Scenarios& scenario) {
-  std::vector<double> start;
-  double effort = budget_.first_try();
-  const auto attempt = [&] {
-    Report report = solve_from_nearest(scenario.inputs, effort, start);
-    if (depends_on_values(report.status)) budget_.note_failure(effort, report.effort_spent);
-    return report;
-  };
-  Report report = attempt();
-  // A failure that was not for want of effort, such as a root beyond a bound, spends next to none.
-  const auto was_cut_short = [&] {
-    return depends_on_values(report.status) && effort < budget_.whole() &&
-           report.effort_spent > effort / 4;
-  };
-  const bool gets_whole = was_cut_short() && budget_.is_due_for_whole();
-  if (gets_whole) {
-    effort = budget_.whole();
-    report = attempt();
-  }
-  scenario.statuses[0] = report.status;
-  if (report.status == Status::Converged) {
-    budget_.note_success(report.effort_spent, gets_whole);
-    study_.report(start, scenario);
-  } else if (was_cut_short()) {
-    given_up_.push_back({scenario, nearest_start(scenario.inputs), effort});
-  }
-  return report;
-}
-
-// Last to first, as a root that was found later may lead back to these, one after another.
-void Sweeper::retry_given_up() {
-  std::vector<GivenUp> earlier = std::exchange(given_up_, {});
-  bool has_any = false;
-  for (; !earlier.empty() && !study_.should_stop(); earlier.pop_back()) {
-    const auto& [scenario, start, effort] = earlier.back();
-    if (nearest_start(scenario.inputs) != start || budget_.first_try() > effort) search(scenario);
-    has_any = has_any || scenario.statuses[0] != Status::Converged;
-  }
-  given_up_.clear();
-  if (!has_any || std::exchange(has_noted_shortening_, true)) return;
-  notes_.emplace_back(
-      "After a whole search had been in vain, further scenarios were given up after a shorter one. "
-      "A higher effort lengthens it.");
-}
-
-Start Sweeper::nearest_start(std::span<const double> inputs) const {
-  return study_.starts.latest() ? study_.starts.nearest(inputs) : nullptr;
-}
-
-Report Sweeper::solve_from_nearest(std::span<const double> inputs, double effort,
-                                   std::vector<double>& start) {
-  Request& request = study_.request;
-  State state = request.state;
-  if (const Start nearest = nearest_start(inputs)) state.value = study_.values_at(*nearest);
-  for (size_t k = 0; k < inputs.size(); ++k) state.value[request.inputs[k]] = inputs[k];
-  Options options = request.options;
-  options.roots = 1;
-  options.effort = effort;
-  options.backend = BackendChoice::Cpu;  // One scenario does not repay a second set of kernels.
-  const Report report = solver_.solve(state, options, {request.monitor.should_stop});
-  work_alone_ += work_of(report);
-  if (report.status != Status::Converged) return report;
-  const reference::SystemPoint all(study_.system, state.value);
-  const Batch& batch = study_.downstream.batch;
-  for (const Index v : batch.variables) start.push_back(all[v]);
-  is_linearized_ = batch.size() > 0 && linear_.move_to(start).defined;
-  if (is_linearized_) std::ranges::copy(linear_.tangents(), std::back_inserter(start));
-  start.resize(scenarios::bend_place(batch), not_a_number);
-  if (!std::exchange(has_solution_, true)) request.state.value = std::move(state.value);
-  study_.starts.add(start);
-  return report;
-}
-
-void Sweeper::choose_pivots() {
-  if (!may_use_tiles_ || !is_linearized_) return;
-  auto [matrix, slots] = linear_.equilibrated();
-  for (int& slot : slots) slot += pool_.slots().jacobian;
-  try {
-    using enum scenarios::Ordering;
-    if (auto elimination = scenarios::plan_elimination(matrix, slots, pool_.slots(),
-                                                       is_on_gpu() ? LeastDepth : LeastWork))
-      pool_.use(std::move(*elimination));
-  } catch (const std::length_error& error) {
-    notes_.push_back(fmt::format("Each scenario is solved alone, as {}.", error.what()));
-    may_use_tiles_ = false;
-  }
+// The base case's inputs come first, as an anchor holds only for paths that begin there.
+std::vector<double> Sweeper::latest_start() const {
+  if (!latest_) return {};
+  const std::span<const double> origin = paths_->base().inputs(batch_);
+  std::vector<double> start(origin.begin(), origin.end());
+  start.insert(start.end(), {double(latest_->route.folds), double(latest_->route.is_trivial),
+                             double(latest_->sign)});
+  start.insert(start.end(), latest_->point.begin(), latest_->point.end());
+  start.insert(start.end(), latest_->tangents.begin(), latest_->tangents.end());
+  return start;
 }
 
 void Sweeper::add_start(std::span<const double> start) {
-  const Batch& batch = study_.downstream.batch;
-  const Start own = study_.starts.latest();
-  if (own && start.size() != own->size()) {
+  constexpr size_t facts = 3;
+  const size_t inputs = batch_.input_count, moving = batch_.size() + inputs;
+  if (start.size() != inputs + facts + batch_.point_size() + scenarios::tangents_size(batch_))
     throw InputError("this start is from another sweep");
+  if (!paths_ || !std::ranges::equal(start.first(inputs), paths_->base().inputs(batch_))) return;
+  const std::span<const double> fact = start.subspan(inputs), point = fact.subspan(facts),
+                                tangents = point.subspan(batch_.point_size());
+  // The values that no input moves stay this process's own.
+  Anchor anchor{paths_->base().point,
+                {tangents.begin(), tangents.end()},
+                {int(fact[0]), fact[1] != 0},
+                int(fact[2]),
+                0};
+  std::copy_n(point.begin(), moving, anchor.point.begin());
+  paths_->remember(std::make_shared<const Anchor>(std::move(anchor)));
+}
+
+std::string Sweeper::spell(std::span<const double> inputs) const {
+  std::vector<std::string> phrases;
+  for (size_t k = 0; k < inputs.size(); ++k) {
+    const Index v = study_.request.inputs[k];
+    phrases.push_back(
+        fmt::format("{} = {}", names_.variable(v), names_.unit(v).spell(inputs[k], 10)));
   }
-  if (!own) return;  // The blocks that no input reaches have to be solved here first.
-  std::vector<double> copy(start.begin(), start.end());
-  std::copy(own->begin() + batch.size() + batch.input_count, own->begin() + batch.point_size(),
-            copy.begin() + batch.size() + batch.input_count);
-  study_.starts.add(std::move(copy));
+  return fmt::to_string(fmt::join(phrases, ", "));
+}
+
+// A diagnosis costs more than a search, so these few are searched again.
+void Sweeper::explain_failures(const Scenarios& scenarios) {
+  constexpr int most_explained = 3;
+  for (int row = 0; row < scenarios.count() && explained_ < most_explained; ++row) {
+    if (!depends_on_values(scenarios.statuses[row]) || study_.should_stop()) continue;
+    ++explained_;
+    const std::span<const double> inputs = scenarios.part(row, 1).inputs;
+    std::vector<double> values;
+    const std::string reason = paths_ ? paths_->explain(inputs, {study_.system, names_})
+                                      : gist_of(search(inputs, values, true));
+    notes_.push_back(fmt::format("With {}: {}", spell(inputs), reason));
+  }
 }
 
 void Sweeper::note_kink() {
@@ -210,23 +179,6 @@ void Sweeper::note_kink() {
   notes_.push_back(
       fmt::format("Some sensitivities are left empty, as {} has a kink or an infinite slope there.",
                   diagnosis::Wording(study_.system, names_).equation(*row)));
-}
-
-void Sweeper::note_failure(std::span<const double> inputs, const Report& report) {
-  constexpr int most_explained = 3;
-  if (report.status == Status::Interrupted || ++failures_ > most_explained) return;
-  std::vector<std::string> phrases;
-  for (size_t k = 0; k < inputs.size(); ++k) {
-    const Index v = study_.request.inputs[k];
-    phrases.push_back(
-        fmt::format("{} = {}", names_.variable(v), names_.unit(v).spell(inputs[k], 10)));
-  }
-  std::string note = fmt::format("With {}:", fmt::join(phrases, ", "));
-  for (const Finding& finding :
-       std::span(report.diagnosis).first(std::min<size_t>(report.diagnosis.size(), 2))) {
-    note += ' ' + finding.message;
-  }
-  notes_.push_back(note);
 }
 
 }  // namespace qrcuda::parametric

@@ -20,7 +20,7 @@ Block::Block(Batch packed, Workspace& work, cpu::CpuBackend& cpu, Judge& judge)
       work_(work),
       cpu_(cpu),
       judge_(judge),
-      free_size_(static_cast<Index>(std::ranges::count(batch.assigned, 0))),
+      free_size_(batch.free_size()),
       pass_cost_(batch.entry_count() + 100.0) {
   linear.threads = work.threads;
   for (const Group& group : batch.groups) {

@@ -41,6 +41,11 @@ bool may_have_turned(Block& block, const Vector& start, const Vector& root) {
                              [](double a, double b) { return a * b >= 0; });
 }
 
+Triviality triviality_of(const Block& block, const Vector& start, const Vector& root,
+                         bool is_singular) {
+  return find_triviality(block.batch, start, root, is_singular, block.linear.threads);
+}
+
 // The rest of a washed-out root is a better start than the given one.
 Vector seeded(const Block& block, const Vector& start, Vector root, const Triviality& washout,
               double seed) {
@@ -119,12 +124,12 @@ Review Rescuer::review(Index number, bool has_leapt, bool is_singular) {
   Block block = pack({&number, 1});
   const Vector start = start_of(block);
   Root best{work_.point_of(block.batch), "", is_singular};
-  Triviality triviality = find_triviality(block, start, best.x, is_singular);
+  Triviality triviality = triviality_of(block, start, best.x, is_singular);
   if (has_leapt && !triviality && may_try() && is_cold(block, start) &&
       may_have_turned(block, start, best.x)) {
     const auto is_other = [&](const Root& root) {
       return !root.is_rank_deficient && block.differ(root.x, best.x) &&
-             !find_triviality(block, start, root.x, false);
+             !triviality_of(block, start, root.x, false);
     };
     block.linear.borrow_solver(cpu_.solvers());  // With the pivots that Newton's method left.
     block.first_opinion = best.x;
@@ -137,7 +142,7 @@ Review Rescuer::review(Index number, bool has_leapt, bool is_singular) {
     std::optional<Root> root = leave_trivial_root(block, start, best.x, triviality);
     if (!root) break;
     best = std::move(*root);
-    triviality = find_triviality(block, start, best.x, false);
+    triviality = triviality_of(block, start, best.x, false);
   }
   work_.store(block.batch, best.x);
   Review review{best.method, best.is_rank_deficient, !best.method.empty(), triviality.kind};
@@ -151,7 +156,7 @@ std::optional<Root> Rescuer::leave_trivial_root(Block& block, const Vector& star
                                                 const Triviality& triviality) {
   const bool is_washout = triviality.kind == Triviality::Kind::Washout;
   const auto is_better = [&](const Root& root) {
-    const Triviality other = find_triviality(block, start, root.x, !is_washout);
+    const Triviality other = triviality_of(block, start, root.x, !is_washout);
     return !root.is_rank_deficient &&
            (!other || (is_washout && other.variables.size() < triviality.variables.size()));
   };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solver/rescue/chain.hpp"
-#include "solver/rescue/trivial.hpp"
+#include "solver/roots/trivial.hpp"
 #include "solver/single_equations.hpp"
 #include "support/function_ref.hpp"
 

@@ -30,7 +30,7 @@ TEST_CASE("hard scenarios leave the device without spoiling their tile") {
 namespace {
 
 // atan(x1) = x0, in 8 tiles. From the base case, Newton needs many steps for x0 = 1.55.
-StandInCounts work_of_sweep(double odd_input, bool has_inequality) {
+std::pair<StandInCounts, scenarios::Work> work_of_sweep(double odd_input, bool has_inequality) {
   SystemBuilder builder(2);
   builder.add_equation((call(Op::Atan, x(1)) - x(0)).expression());
   if (has_inequality) builder.make_inequality(builder.add_equation(x(1).expression()), -1, 1e3);
@@ -39,25 +39,35 @@ StandInCounts work_of_sweep(double odd_input, bool has_inequality) {
   std::vector<double> inputs(256, 0.5001);
   inputs[100] = odd_input;
   std::vector<Status> statuses(inputs.size());
+  std::vector<Route> routes(inputs.size());
   std::vector<double> outputs(inputs.size());
   Solver solver(problem.system, problem);
   parametric::Sweeper sweeper(problem.system, problem, solver,
                               {problem.state, on_gpu(), {}, {0}, {1}, false, 0, 512});
-  const StandInCounts counts = counts_of([&] { sweeper.solve({inputs, statuses, outputs}); });
+  const StandInCounts counts = counts_of([&] {
+    sweeper.solve({inputs, statuses, outputs, {}, routes});
+  });
   CHECK(outputs[100] == Approx(std::tan(odd_input)));
   CHECK(sweeper.solved_alone() == 0);
-  return counts;
+  return {counts, sweeper.work()};
 }
 
-// How many scenarios one stream takes, if each needs so many slots.
-int capacity_for(int slots, const gpu::Settings& settings) {
+// That of one stream, for scenarios that each need so many slots.
+void with_engine(int slots, const gpu::Settings& settings,
+                 FunctionRef<void(scenarios::Engine&)> action) {
   const Problem problem({x(0) * x(0) - 2}, {1});
   const WholeBatch whole(problem);
   scenarios::Plan plan(whole.batch, whole.box);
   plan.elimination.factor = plan.elimination.solve = {{{}}, {}, {0, 1}};
   plan.elimination.slot_count = slots;
   const auto device = gpu::load_module().open(problem.system, settings, false);
-  return device->make_scenario_engine(plan, 1 << 20)->capacity;
+  action(*device->make_scenario_engine(plan, 1 << 20));
+}
+
+int capacity_for(int slots, const gpu::Settings& settings) {
+  int capacity = 0;
+  with_engine(slots, settings, [&](scenarios::Engine& engine) { capacity = engine.capacity; });
+  return capacity;
 }
 
 }  // namespace
@@ -87,13 +97,22 @@ TEST_CASE("any tiling gives a sweep the same rows") {
 }
 
 TEST_CASE("a slow scenario keeps only its own tile at work", "[stand-in]") {
-  const long easy = work_of_sweep(0.5001, false).thread_blocks;
-  // Its further passes cost one tile each, and not eight.
-  CHECK(work_of_sweep(1.55, false).thread_blocks < 4 * easy);
+  const std::int64_t easy = work_of_sweep(0.5001, false).second.residual_passes;
+  // Its many further passes would each count for hundreds of rows.
+  CHECK(work_of_sweep(1.55, false).second.residual_passes < 2 * easy);
+  with_engine(20, on_gpu().gpu_settings(), [](scenarios::Engine& engine) {
+    const std::vector<double> ones(8, 1);
+    engine.begin(8 * engine.width,
+                 std::vector{scenarios::Predictor{ones.data(), ones.data(), ones.data()}});
+    const long all = counts_of([&] { engine.evaluate(false); }).thread_blocks;
+    engine.choose([](int scenario) { return scenario == 100; });
+    CHECK(8 * counts_of([&] { engine.evaluate(false); }).thread_blocks == all);
+  });
 }
 
 TEST_CASE("inequalities cost a sweep no further download", "[stand-in]") {
-  CHECK(work_of_sweep(0.5001, true).downloads == work_of_sweep(0.5001, false).downloads);
+  CHECK(work_of_sweep(0.5001, true).first.downloads ==
+        work_of_sweep(0.5001, false).first.downloads);
 }
 
 }  // namespace qrcuda::test

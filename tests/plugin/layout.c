@@ -26,7 +26,12 @@ KEPT(qrcuda_report, roots, 312);
 KEPT(qrcuda_progress, values, 32);
 KEPT(qrcuda_linearization, jacobian, 56);
 KEPT(qrcuda_sweep_request, local_ranks, 56);
-KEPT(qrcuda_sweep_state, phases, 96);
+KEPT(qrcuda_sweep_state, lacks_base, 104);
+KEPT(qrcuda_scenarios, routes, 48);
+KEPT(qrcuda_report, route, 320);
+KEPT(qrcuda_follow_request, outputs, 48);
+KEPT(qrcuda_curve, outputs, 48);
+KEPT(qrcuda_plugin, follow, 152);
 
 _Static_assert(QRCUDA_FAILED == 4 && QRCUDA_SUM == 47 && QRCUDA_INTERRUPTED == 11,
                "an enumerator has a new number");

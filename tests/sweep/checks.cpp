@@ -42,9 +42,10 @@ std::vector<double> solved_at(Problem problem, double first, double second) {
 }  // namespace
 
 Swept::Swept(const Problem& problem, const Options& options, const std::vector<Index>& varied,
-             const std::vector<double>& inputs)
+             const std::vector<double>& inputs, size_t chunk)
     : width(problem.system.variable_count),
       statuses(inputs.size() / varied.size()),
+      routes(statuses.size()),
       outputs(statuses.size() * width),
       sensitivities(outputs.size() * varied.size()) {
   std::vector<Index> all(width);
@@ -53,10 +54,11 @@ Swept::Swept(const Problem& problem, const Options& options, const std::vector<I
   parametric::Sweeper sweeper(
       problem.system, problem, solver,
       {problem.state, options, {}, varied, all, true, 0, std::ssize(statuses)});
-  const parametric::Scenarios scenarios{inputs, statuses, outputs, sensitivities};
-  for (size_t first = 0; first < statuses.size(); first += 43) {
-    sweeper.solve(scenarios.part(first, std::min<size_t>(43, statuses.size() - first)));
+  const parametric::Scenarios scenarios{inputs, statuses, outputs, sensitivities, routes};
+  for (size_t first = 0; first < statuses.size(); first += chunk) {
+    sweeper.solve(scenarios.part(first, std::min(chunk, statuses.size() - first)));
   }
+  work = sweeper.work();
   solved_alone = sweeper.solved_alone();
   for (const std::string& note : sweeper.notes()) notes += note;
   CHECK(sweeper.is_on_gpu() == (options.backend == BackendChoice::Cuda));

@@ -10,12 +10,14 @@ namespace qrcuda::test {
 // A sweep in which all variables are outputs.
 struct Swept {
   Swept(const Problem& problem, const Options& options, const std::vector<Index>& varied,
-        const std::vector<double>& inputs);
+        const std::vector<double>& inputs, size_t chunk = 43);
 
   size_t width;
   std::vector<Status> statuses;
+  std::vector<Route> routes;
   std::vector<double> outputs, sensitivities;
   std::int64_t solved_alone;
+  scenarios::Work work;
   std::string notes;
 };
 

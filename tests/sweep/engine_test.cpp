@@ -69,6 +69,11 @@ TEST_CASE("replayed pivots solve random sparse systems, depth by depth") {
   replay(by_depth(plan.solve, plan.slot_count), slots);
   for (int column = 0; column < n; ++column)
     CHECK(slots[at.correction + column] == Approx(column).margin(1e-7));
+  const auto dense = linear::make_dense_lu(a);
+  REQUIRE(dense->factor());
+  CHECK(plan.order_sign *
+            linear::sign_of_product(n, [&](Index k) { return slots[plan.pivots[k]]; }) ==
+        dense->determinant_sign());
 }
 
 TEST_CASE("a team eliminates a chain as a tree") {
@@ -96,7 +101,7 @@ TEST_CASE("a team eliminates a chain as a tree") {
   CHECK(8 * depths(scenarios::Ordering::LeastDepth) < depths(scenarios::Ordering::LeastWork));
 }
 
-TEST_CASE("after a search in vain, a sweep searches less but loses no root") {
+TEST_CASE("the short search finds the roots that no path reaches") {
   // x1 has an S-shaped curve, which Newton cannot jump along, and x2 has no root for x0 near 0.
   const Term coupled = 1e-3 * (x(2) - x(3));
   const Problem problem({x(1) * x(1) * x(1) - 2 * x(1) + coupled - x(0),
@@ -108,15 +113,16 @@ TEST_CASE("after a search in vain, a sweep searches less but loses no root") {
   State state = problem.state;
   state.fixed[0] = 1;
   std::vector<Status> statuses(inputs.size());
+  std::vector<Route> routes(inputs.size());
   std::vector<double> outputs(inputs.size());
   Solver solver(problem.system, problem);
   parametric::Sweeper sweeper(problem.system, problem, solver, {state, {}, {}, {0}, {1}});
-  sweeper.solve({inputs, statuses, outputs});
+  sweeper.solve({inputs, statuses, outputs, {}, routes});
   for (size_t k = 0; k < inputs.size(); ++k) {
     INFO(inputs[k]);
     CHECK((statuses[k] == Status::Converged) == (inputs[k] * inputs[k] > 0.8));
+    CHECK(routes[k].has_path() == (inputs[k] < -std::sqrt(0.8)));
   }
-  CHECK(sweeper.notes().back().find("a shorter one") != std::string::npos);
 }
 
 TEST_CASE("a sweep on the CPU agrees with single solves") {
@@ -127,18 +133,19 @@ TEST_CASE("hard scenarios leave their tile without spoiling it") {
   check_sweep_with_hard_scenarios({.backend = BackendChoice::Cpu});
 }
 
-TEST_CASE("a fine sweep, which keeps its starts for long, follows a kink and a jump") {
+TEST_CASE("a fine sweep, which has few anchors, follows a kink and a jump") {
   const Term wanted = exp(call(Op::Abs, x(0) - 0.3)) + if_else(x(0) > 0.7, 1, 0);
   Problem problem({x(1) * x(2) - wanted, x(1) - x(2)}, {0, 1, 1});
   problem.state.fixed[0] = 1;
   std::vector<double> inputs(5000);
   for (size_t k = 0; k < inputs.size(); ++k) inputs[k] = double(k) / 4999;
   std::vector<Status> statuses(inputs.size());
+  std::vector<Route> routes(inputs.size());
   std::vector<double> outputs(inputs.size());
   Solver solver(problem.system, problem);
   parametric::Sweeper sweeper(problem.system, problem, solver,
                               {problem.state, {.threads = GENERATE(1, 2)}, {}, {0}, {1}});
-  sweeper.solve({inputs, statuses, outputs});
+  sweeper.solve({inputs, statuses, outputs, {}, routes});
   CHECK(std::ranges::count(statuses, Status::Converged) == std::ssize(inputs));
   double worst = 0;
   for (size_t k = 0; k < inputs.size(); ++k) {
@@ -156,11 +163,12 @@ TEST_CASE("a sweep finds trace amounts to full precision, and starts without a b
   std::vector<double> inputs(200);
   std::iota(inputs.begin(), inputs.end(), 4);
   std::vector<Status> statuses(inputs.size());
+  std::vector<Route> routes(inputs.size());
   std::vector<double> outputs(2 * inputs.size());
   Solver solver(problem.system, problem);
   parametric::Sweeper sweeper(problem.system, problem, solver,
                               {problem.state, {}, {}, {0}, {1, 3}});
-  sweeper.solve({inputs, statuses, outputs});
+  sweeper.solve({inputs, statuses, outputs, {}, routes});
   CHECK(statuses[0] != Status::Converged);
   for (size_t k = 2; k < 36; ++k) {
     const double product = std::exp(-inputs[k]);

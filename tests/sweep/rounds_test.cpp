@@ -12,9 +12,10 @@ namespace {
 // Doubles its input, and keeps count of the chunks that it solves between two exchanges.
 struct Doubler : plugin::Sweep {
   void solve(std::span<const double> inputs, std::span<qrcuda::Status> statuses,
-             std::span<double> results) override {
+             std::span<Route> routes, std::span<double> results) override {
     std::this_thread::sleep_for(delay);
     std::ranges::fill(statuses, qrcuda::Status::Converged);
+    std::ranges::fill(routes, Route{0});
     std::ranges::transform(inputs, results.begin(), [](double input) { return 2 * input; });
     for (size_t k = 0; k < inputs.size(); ++k) {
       if (inputs[k] == interrupted_input) statuses[k] = qrcuda::Status::Interrupted;

@@ -51,11 +51,11 @@ void check_tile_against_reference(const WholeBatch& whole) {
   const cpu::ScenarioPasses passes(plan, tapes);
   const auto engine = cpu::make_scenario_engine(plan, passes);
   std::vector<std::vector<double>> starts(engine->width, whole.point);
-  std::vector<const double*> pointers;
+  const std::vector<double> zeros(scenarios::bend_size(whole.batch));
+  std::vector<scenarios::Predictor> pointers;
   for (int lane = 0; lane < engine->width; ++lane) {
     for (double& value : starts[lane]) value *= 1 - 1e-7 * lane;
-    starts[lane].resize(plan.start_size(), 0);
-    pointers.push_back(starts[lane].data());
+    pointers.push_back({starts[lane].data(), zeros.data(), zeros.data()});
     engine->scalar(lane, scenarios::Start) = lane;
   }
   engine->begin(engine->width, pointers);
@@ -92,25 +92,22 @@ TEST_CASE("rows share the calls that they have in common, and no others") {
   check_tile_against_reference(whole);
 }
 
-TEST_CASE("a bend follows a quartic exactly, and ignores a jump") {
+TEST_CASE("a bend follows a quintic exactly, and without its third knot a cubic") {
   using parametric::Knot, parametric::bend_through;
   std::mt19937 random(GENERATE(range(1, 10)));
-  const auto around = [&](double middle) {
-    return middle * std::uniform_real_distribution(0.5, 1.5)(random);
-  };
-  const double slope = around(-1), square = around(1), cubic = around(0.1), fourth = around(-0.01);
+  const bool has_third = GENERATE(false, true);
+  std::array<double, 6> terms{};
+  for (size_t k = 0; k < (has_third ? 6 : 4); ++k)
+    terms[k] = std::uniform_real_distribution(-1.0, 1.0)(random);
   const auto knot = [&](double d) {
-    return Knot{d, 1000 + d * (slope + d * (square + d * (cubic + d * fourth))),
-                slope + d * (2 * square + d * (3 * cubic + d * 4 * fourth))};
+    Knot own{d, 0, 0};
+    for (size_t k = terms.size(); k-- > 0;)
+      own = {d, own.value * d + terms[k], own.slope * d + own.value};
+    return own;
   };
-  Knot far = knot(around(-3));
-  const auto bend = bend_through(knot(0), knot(-1), far);
-  CHECK(bend[0] == Approx(square).margin(1e-10));
-  CHECK(bend[1] == Approx(cubic).margin(1e-10));
-  CHECK(bend[2] == Approx(fourth).margin(1e-10));
-  far.value += GENERATE(20, 5000);
-  CHECK(bend_through(knot(0), knot(-1), far) == bend_through(knot(0), knot(-1), std::nullopt));
-  CHECK(bend_through(knot(0), {-1, 500, 0}, far) == decltype(bend){});
+  const auto third = has_third ? std::optional(knot(GENERATE(-1.3, 2.0))) : std::nullopt;
+  const auto bend = bend_through(knot(0), knot(1), third);
+  for (size_t k = 0; k < bend.size(); ++k) CHECK(bend[k] == Approx(terms[k + 2]).margin(1e-12));
 }
 
 }  // namespace qrcuda::test

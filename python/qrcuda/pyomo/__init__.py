@@ -14,9 +14,9 @@ from pyomo.contrib.solver.common.factory import SolverFactory as _SolverFactory
 
 from qrcuda.pyomo._legacy import LegacyQrcuda
 from qrcuda.pyomo._solver import Qrcuda
-from qrcuda.pyomo._sweep import sweep
+from qrcuda.pyomo._sweep import follow, sweep
 
-__all__ = ["LegacyQrcuda", "Qrcuda", "sweep"]
+__all__ = ["LegacyQrcuda", "Qrcuda", "follow", "sweep"]
 
 _SolverFactory.register("qrcuda", doc="qrcuda, for square systems of equations")(
     Qrcuda, LegacyQrcuda

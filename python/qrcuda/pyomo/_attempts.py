@@ -6,6 +6,7 @@ from typing import Any
 from qrcuda._core import PyomoReader
 from qrcuda._options import Settings
 from qrcuda._stages import is_idaes, is_initialisation_stage
+from qrcuda.pyomo._memory import recall, remember
 from qrcuda.pyomo._solution import Solution
 from qrcuda.pyomo._system import Problem, System, constant_of
 
@@ -32,14 +33,14 @@ def _has_floor(variable: Any) -> bool:
 
 class Attempts:
     def __init__(
-        self, reader: PyomoReader, problem: Problem, settings: Settings, diagnoses: bool
+        self, model: Any, reader: PyomoReader, problem: Problem, settings: Settings, diagnoses: bool
     ) -> None:
-        self._reader, self._problem = reader, problem
+        self._model, self._reader, self._problem = model, reader, problem
         self._settings, self._diagnoses = settings, diagnoses
 
-    def best(self, model: Any) -> Solution:
+    def best(self) -> Solution:
         solution = self._attempt()
-        if solution.report.status == "under_specified" and self._may_hold(model):
+        if solution.report.status == "under_specified" and self._may_hold():
             self._settings = [*self._settings, ("underspecified", "hold")]
             solution = self._attempt()
         if solution.report.status in _MAY_BE_OF_FORM:
@@ -50,12 +51,18 @@ class Attempts:
 
     def _attempt(self, unfloored: Container[int] = ()) -> Solution:
         self._problem.pose(unfloored)
-        host, settings = self._problem.system.host, self._settings
+        system, settings = self._problem.system, self._settings
+        host = system.host
+        recall(self._model, system)
         record = host.diagnose(settings) if self._diagnoses else host.run("SOLVE", settings)
-        return Solution(self._problem, record)
+        solution = Solution(self._problem, record)
+        if solution.report.converged and not self._diagnoses:
+            remember(self._model, system, solution.point)
+        return solution
 
-    def _may_hold(self, model: Any) -> bool:
-        return "underspecified" not in dict(self._settings) and is_initialisation_stage(model)
+    def _may_hold(self) -> bool:
+        is_open = "underspecified" not in dict(self._settings)
+        return is_open and is_initialisation_stage(self._model)
 
     def _without_vanished_terms(self, failure: Solution) -> Solution:
         """With the parameters and fixed variables as constants, if fewer terms then remain."""

@@ -22,7 +22,7 @@ class Instance:
 
     def solve(self, model: Any, plugin: str, settings: Settings, diagnoses: bool) -> Solution:
         problem = self.update(Contents(model), plugin)
-        self._last = Attempts(self._rows.reader, problem, settings, diagnoses).best(model)
+        self._last = Attempts(model, self._rows.reader, problem, settings, diagnoses).best()
         return self._last
 
     def update(self, contents: Contents, plugin: str) -> Problem:

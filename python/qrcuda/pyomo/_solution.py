@@ -41,7 +41,7 @@ class Solution(SolutionLoader):  # type: ignore[misc]
         self.code: int = record["code"]
         self.has_point = self.code < _REFUSED
         self._system: System | None = system
-        self._unknowns, self._point = system.unknowns, system.host.point()
+        self._unknowns, self.point = system.unknowns, system.host.point()
 
     def expire(self) -> None:
         """The system is about to move on. The values remain, but no slopes can be taken."""
@@ -58,7 +58,7 @@ class Solution(SolutionLoader):  # type: ignore[misc]
     def get_vars(self, vars_to_load: Sequence[Any] | None = None) -> Mapping[Any, float]:
         if not self.has_point:
             raise NoSolutionError(f"{NoSolutionError.default_message}\n{self.report.message}")
-        values: Mapping[Any, float] = ComponentMap((v, self._point[k]) for v, k in self._unknowns)
+        values: Mapping[Any, float] = ComponentMap((v, self.point[k]) for v, k in self._unknowns)
         if vars_to_load is not None:
             values = ComponentMap((v, values.get(v, v.value)) for v in vars_to_load)
         return values
@@ -67,7 +67,7 @@ class Solution(SolutionLoader):  # type: ignore[misc]
         if vars_to_load is not None or not self.has_point:
             super().load_vars(vars_to_load)
             return
-        point = self._point
+        point = self.point
         for variable, column in self._unknowns:
             variable.set_value(point[column], True)
         StaleFlagManager.mark_all_as_stale(delayed=True)

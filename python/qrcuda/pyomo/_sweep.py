@@ -1,4 +1,4 @@
-"""The batched sweep, for a Pyomo model."""
+"""The batched sweep and the tracing of curves, for a Pyomo model."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ from qrcuda.pyomo._system import System, constant_of
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from qrcuda._scenarios import Curve, Input
+
 
 def sweep(
     model: Any,
@@ -26,6 +28,8 @@ def sweep(
     *,
     grid: bool = False,
     sensitivities: bool = False,
+    folds: bool = False,
+    one_at_a_time: bool = False,
     solver: str | None = None,
     **options: Any,
 ) -> dict[str, NDArray[Any]]:
@@ -34,14 +38,57 @@ def sweep(
     `inputs` maps fixed variables and mutable parameters, or their names, to their values; it may
     also be a list of pairs. `outputs` are variables and expressions, by default the free variables.
     The result has an array for each of these by name, and one for "status". A row that is not
-    solved has NaN. The model is left as it is.
+    solved has NaN. The model is left as it is. The other arguments are those of `Model.sweep`.
     """
     from qrcuda import _scenarios
 
     pairs = inputs.items() if hasattr(inputs, "items") else inputs
+    scratch = Block(concrete=True)
+    system, varied, wanted = _pose(model, pairs, outputs, scratch, solver)
+    return _scenarios.run(
+        system.host,
+        varied,
+        wanted,
+        grid=grid,
+        sensitivities=sensitivities,
+        folds=folds,
+        one_at_a_time=one_at_a_time,
+        options=options,
+        report_of=lambda record: report_of(record, system),
+    )
+
+
+def follow(
+    model: Any,
+    varied: Any,
+    start: float,
+    end: float,
+    outputs: Iterable[Any] | None = None,
+    *,
+    points: int | None = None,
+    **options: Any,
+) -> Curve:
+    """Traces the solution over a fixed variable or a mutable parameter, as `Model.follow` does."""
+    from qrcuda import _scenarios
+
+    scratch = Block(concrete=True)
+    system, [ends], wanted = _pose(model, [(varied, [start, end])], outputs, scratch, None)
+    return _scenarios.follow(
+        system.host, ends, wanted, points, options, lambda record: report_of(record, system)
+    )
+
+
+def _pose(
+    model: Any, pairs: Iterable[tuple[Any, Any]], outputs: Any, scratch: Any, solver: str | None
+) -> tuple[System, list[Input], dict[str, int]]:
+    """The open system, with the columns of the inputs and the outputs.
+
+    `scratch` is a block that is to own what stands for an output that is no unknown.
+    """
+    from qrcuda._scenarios import Input
+
     varied = [(_input(model, key), values) for key, values in pairs]
     contents = Contents(model)
-    scratch = Block(concrete=True)  # Owns what stands for an output that is no unknown.
     wanted = None if outputs is None else _outputs(model, outputs, scratch, contents)
     system = _open(contents, [leaf for leaf, _ in varied], solver or _core.default_solver)
     columns = {id(leaf): column for column, leaf in enumerate(system.leaves)}
@@ -49,15 +96,8 @@ def sweep(
     for name, leaf in [*((leaf.name, leaf) for leaf, _ in varied), *wanted.items()]:
         if id(leaf) not in columns:
             raise InputError(f"{name} occurs in no active constraint")
-    return _scenarios.run(
-        system.host,
-        [_scenarios.Input(leaf.name, columns[id(leaf)], values) for leaf, values in varied],
-        {name: columns[id(leaf)] for name, leaf in wanted.items()},
-        grid=grid,
-        sensitivities=sensitivities,
-        options=options,
-        report_of=lambda record: report_of(record, system),
-    )
+    inputs = [Input(leaf.name, columns[id(leaf)], values) for leaf, values in varied]
+    return system, inputs, {name: columns[id(leaf)] for name, leaf in wanted.items()}
 
 
 def _component(model: Any, key: Any) -> Any:

@@ -43,6 +43,7 @@ class System:
             constants,
             plugin,
         )
+        self.identities = list(map(id, self.leaves))
         self._equations = {row.number: k for k, row in enumerate(rows)}
         self._included: tuple[list[int], list[int]] | None = None
         self._used: list[int] = []

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "solver/rescue/block.hpp"
+#include <cmath>
 
-namespace qrcuda::rescue {
+#include "system/batch.hpp"
+
+namespace qrcuda {
 
 // Why a root is unlikely to be the one that was meant.
 struct Triviality {
@@ -25,6 +27,8 @@ inline bool has_vanished(double start, double value) {
   return start != 0 && std::fabs(value) <= 1e-10 * std::fabs(start);
 }
 
-Triviality find_triviality(Block& block, const Vector& start, const Vector& root, bool is_singular);
+// Of a batch of one block, at two of its points.
+Triviality find_triviality(const Batch& batch, std::span<const double> start,
+                           std::span<const double> root, bool is_singular, int threads);
 
-}  // namespace qrcuda::rescue
+}  // namespace qrcuda

@@ -1,8 +1,8 @@
-#include "solver/parametric/downstream.hpp"
+#include "solver/continuation/downstream.hpp"
 
 #include <algorithm>
 
-namespace qrcuda::parametric {
+namespace qrcuda::continuation {
 
 Downstream::Downstream(const System& system, const Analysis& analysis,
                        std::span<const Index> inputs)
@@ -45,4 +45,18 @@ Downstream::Downstream(const System& system, const Analysis& analysis,
   for (Index j = 0; j < batch.point_size(); ++j) place[batch.variables[j]] = j;
 }
 
-}  // namespace qrcuda::parametric
+std::vector<double> gather_point(const Batch& batch, std::span<const double> values) {
+  std::vector<double> point;
+  point.reserve(batch.point_size());
+  for (const Index v : batch.variables)
+    point.push_back(batch.system->is_intermediate(v) ? 0 : values[v]);
+  return point;
+}
+
+void scatter_point(const Batch& batch, std::span<const double> point, std::span<double> values) {
+  for (Index j = 0; j < batch.size() + batch.input_count; ++j) {
+    if (!batch.system->is_intermediate(batch.variables[j])) values[batch.variables[j]] = point[j];
+  }
+}
+
+}  // namespace qrcuda::continuation

@@ -3,7 +3,7 @@
 #include "solver/analysis.hpp"
 #include "system/batch.hpp"
 
-namespace qrcuda::parametric {
+namespace qrcuda::continuation {
 
 // The part of a square system that changes with some of its fixed variables.
 struct Downstream {
@@ -17,4 +17,9 @@ struct Downstream {
   std::vector<Index> place;  // By variable: its place in the batch's point, or -1.
 };
 
-}  // namespace qrcuda::parametric
+// A batch's point from values by variable, with 0 for the intermediates; and its unknowns and
+// inputs back.
+std::vector<double> gather_point(const Batch& batch, std::span<const double> values);
+void scatter_point(const Batch& batch, std::span<const double> point, std::span<double> values);
+
+}  // namespace qrcuda::continuation

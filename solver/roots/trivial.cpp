@@ -1,19 +1,21 @@
-#include "solver/rescue/trivial.hpp"
+#include "solver/roots/trivial.hpp"
 
 #include <algorithm>
 #include <numeric>
 
 #include "system/traced.hpp"
 
-namespace qrcuda::rescue {
+namespace qrcuda {
 namespace {
 
-std::vector<reference::Precise> rows_at(const Block& block, const Vector& x,
+using Point = std::span<const double>;
+
+std::vector<reference::Precise> rows_at(const Batch& batch, Point x, int threads,
                                         const Flags& wanted = {}) {
   std::vector<reference::Precise> point;
   point.reserve(x.size());
   for (const double value : x) point.push_back({value});
-  return trace_rows(block.batch, point, block.linear.threads, wanted);
+  return trace_rows(batch, point, threads, wanted);
 }
 
 // The vanished rows that may depend on a variable.
@@ -29,27 +31,28 @@ Flags rows_using(const Batch& batch, Index variable, const Flags& vanished) {
 
 // A component that is not fed also has rows that vanish with it, but it never feeds itself: each of
 // its terms in a row has the same sign. So look for terms that cancel as one variable leaves 0.
-Triviality find_washout(Block& block, const Vector& start, const Vector& root) {
-  Vector zeroed = root;
+Triviality find_washout(const Batch& batch, Point start, Point root, int threads) {
+  const Index free_size = batch.free_size();
+  std::vector<double> zeroed(root.begin(), root.end());
   std::vector<Index> vanished;
-  for (Index j = 0; j < block.free_size(); ++j) {
+  for (Index j = 0; j < free_size; ++j) {
     if (!has_vanished(start[j], root[j])) continue;
     vanished.push_back(j);
     zeroed[j] = 0;
   }
   if (vanished.empty()) return {};
   constexpr size_t most_looks = 40;
-  const std::vector<reference::Precise> at_zero = rows_at(block, zeroed);
-  Triviality found{.vanished_rows = Flags(block.size(), 0)};
-  for (Index row = 0; row < block.free_size(); ++row)
+  const std::vector<reference::Precise> at_zero = rows_at(batch, zeroed, threads);
+  Triviality found{.vanished_rows = Flags(batch.size(), 0)};
+  for (Index row = 0; row < free_size; ++row)
     found.vanished_rows[row] = at_zero[row].size == 0 ? 1 : 0;
   for (size_t k = 0; k < vanished.size(); k += 1 + vanished.size() / most_looks) {
     const Index j = vanished[k];
     zeroed[j] = 1e-9 * start[j];
     const std::vector<reference::Precise> seeded =
-        rows_at(block, zeroed, rows_using(block.batch, j, found.vanished_rows));
+        rows_at(batch, zeroed, threads, rows_using(batch, j, found.vanished_rows));
     zeroed[j] = 0;
-    for (Index row = 0; row < block.free_size(); ++row) {
+    for (Index row = 0; row < free_size; ++row) {
       if (!(std::fabs(seeded[row].value) < 0.9999 * seeded[row].size)) continue;
       found.kind = Triviality::Kind::Washout;
       if (found.variables.empty() || found.variables.back() != j) found.variables.push_back(j);
@@ -58,8 +61,8 @@ Triviality find_washout(Block& block, const Vector& start, const Vector& root) {
   return found;
 }
 
-Triviality find_coincidence(const Block& block, const Vector& start, const Vector& root) {
-  std::vector<Index> order(block.free_size());
+Triviality find_coincidence(const Batch& batch, Point start, Point root) {
+  std::vector<Index> order(batch.free_size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](Index j) { return root[j]; });
   const auto have_met = [&](size_t k) {
@@ -85,10 +88,10 @@ Triviality find_coincidence(const Block& block, const Vector& start, const Vecto
 
 }  // namespace
 
-Triviality find_triviality(Block& block, const Vector& start, const Vector& root,
-                           bool is_singular) {
-  Triviality washout = find_washout(block, start, root);
-  return washout || !is_singular ? washout : find_coincidence(block, start, root);
+Triviality find_triviality(const Batch& batch, Point start, Point root, bool is_singular,
+                           int threads) {
+  Triviality washout = find_washout(batch, start, root, threads);
+  return washout || !is_singular ? washout : find_coincidence(batch, start, root);
 }
 
-}  // namespace qrcuda::rescue
+}  // namespace qrcuda

@@ -1,10 +1,17 @@
-#include "solver/root_notes.hpp"
+#include "solver/roots/notes.hpp"
 
 #include <fmt/core.h>
 
 #include "support/text.hpp"
 
 namespace qrcuda {
+
+std::string washout_note(std::span<const Index> variables, const diagnosis::Wording& wording) {
+  return fmt::format(
+      "This root is trivial, as in a washout: {} ended at 0, where their equations hold whatever "
+      "the rest.",
+      wording.variable_list(variables));
+}
 
 void report_reviews(const std::map<Index, rescue::Review>& reviews, const Schedule& schedule,
                     const Names& names, const diagnosis::Wording& wording, Report& report) {
@@ -15,8 +22,8 @@ void report_reviews(const std::map<Index, rescue::Review>& reviews, const Schedu
     if (review.is_singular) ++singular;
     std::ranges::copy(
         review.trivial_variables,
-        std::back_inserter(review.triviality == rescue::Triviality::Kind::Washout ? washed_out
-                                                                                  : coinciding));
+        std::back_inserter(review.triviality == Triviality::Kind::Washout ? washed_out
+                                                                          : coinciding));
     if (review.method.empty()) continue;
     const std::vector<Index> equations = wording.equations_in(schedule.rows_of(block));
     if (equations.empty()) continue;
@@ -35,11 +42,9 @@ void report_reviews(const std::map<Index, rescue::Review>& reviews, const Schedu
         fmt::format("There is more than one root for the block with {}. The first that was found "
                     "was trivial or reached by a leap, and has been passed over.",
                     wording.equation_list(replaced)));
-  if (!washed_out.empty())
-    note(
-        fmt::format("This root is trivial, as in a washout: {} ended at 0, where their equations "
-                    "hold whatever the rest. No other root was found.",
-                    wording.variable_list(washed_out)));
+  report.route.is_singular = singular > 0;
+  report.route.is_trivial = !washed_out.empty() || !coinciding.empty();
+  if (!washed_out.empty()) note(washout_note(washed_out, wording) + " No other root was found.");
   if (!coinciding.empty())
     note(
         fmt::format("This root may be trivial, as when two phases are identical: {} ended equal to "

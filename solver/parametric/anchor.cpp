@@ -1,0 +1,102 @@
+#include "solver/parametric/anchor.hpp"
+
+#include <algorithm>
+
+#include "kernels/scenarios/engine.hpp"
+#include "solver/parametric/hermite.hpp"
+
+namespace qrcuda::parametric {
+namespace {
+
+std::vector<double> way_between(const Anchor& from, const Anchor& to, const Batch& batch) {
+  std::vector<double> way(batch.input_count);
+  std::ranges::transform(to.inputs(batch), from.inputs(batch), way.begin(), std::minus<>());
+  return way;
+}
+
+std::vector<double> slopes_along(const Anchor& anchor, std::span<const double> way, size_t size) {
+  std::vector<double> slopes(size, 0);
+  for (size_t k = 0; k < way.size(); ++k) {
+    if (way[k] == 0) continue;
+    for (size_t j = 0; j < size; ++j) slopes[j] += anchor.tangents[k * size + j] * way[k];
+  }
+  return slopes;
+}
+
+}  // namespace
+
+double strain_between(const Anchor& a, const Anchor& b, const Batch& batch, const Box& box) {
+  constexpr double most_missed = 0.25;  // Of the chord.
+  // Where the unknowns stand still, their tangents miss by more than any part of that.
+  constexpr double least_chord = 1e-5;
+  const std::vector<double> way = way_between(a, b, batch);
+  const std::vector<double> first = slopes_along(a, way, batch.size()),
+                            second = slopes_along(b, way, batch.size());
+  double chord = least_chord, missed = 0;
+  const Index size = batch.free_size();
+#pragma omp simd reduction(max : chord, missed)
+  for (Index j = 0; j < size; ++j) {
+    const auto larger = [](double x, double y) { return x > y ? x : y; };
+    const double change = b.point[j] - a.point[j];
+    const double weight =
+        1 / larger(larger(std::fabs(a.point[j]), std::fabs(b.point[j])), box.nominal[j]);
+    chord = larger(chord, std::fabs(change) * weight);
+    missed = larger(missed,
+                    larger(std::fabs(first[j] - change), std::fabs(second[j] - change)) * weight);
+  }
+  return missed / (most_missed * chord);
+}
+
+double reach_of(const Anchor& anchor, std::span<const double> change, const Batch& batch,
+                const Box& box) {
+  const std::vector<double> slopes = slopes_along(anchor, change, batch.size());
+  double reach = 0;
+  for (Index j = 0, size = batch.free_size(); j < size; ++j)
+    reach = worse(reach, std::fabs(slopes[j]) / variable_scale(anchor.point[j], box.nominal[j]));
+  return reach;
+}
+
+std::vector<double> bend_between(const Anchor& from, const Anchor& to, const Anchor* third,
+                                 const Batch& batch) {
+  std::vector<double> bend(scenarios::bend_size(batch), 0);
+  const std::vector<double> way = way_between(from, to, batch);
+  const size_t size = batch.size(), inputs = way.size();
+  const size_t leader =
+      std::ranges::max_element(way, {}, [](double change) { return std::fabs(change); }) -
+      way.begin();
+  if (way[leader] == 0) return bend;
+  bend[leader] = 1 / way[leader];
+  const double place =
+      third != nullptr ? way_between(from, *third, batch)[leader] / way[leader] : 0;
+  // A knot that is too near the others would only add its rounding.
+  const bool has_third = std::fabs(place - 0.5) > 0.7;
+  const std::vector<double> first = slopes_along(from, way, size),
+                            second = slopes_along(to, way, size);
+  const std::vector<double> last =
+      has_third ? slopes_along(*third, way, size) : std::vector<double>{};
+  const auto knot = [&](size_t j) { return Knot{place, third->point[j], last[j]}; };
+  const auto fill = [&](const auto& far) {
+    for (size_t j = 0; j < size; ++j) {
+      const auto terms =
+          bend_through({0, from.point[j], first[j]}, {1, to.point[j], second[j]}, far(j));
+      for (size_t k = 0; k < terms.size(); ++k) bend[inputs + terms.size() * j + k] = terms[k];
+    }
+  };
+  has_third ? fill(knot) : fill([](size_t) { return std::nullopt; });
+  return bend;
+}
+
+std::optional<double> place_on_line(std::span<const double> origin, std::span<const double> goal,
+                                    std::span<const double> inputs) {
+  std::optional<double> place;
+  for (size_t k = 0; k < origin.size(); ++k) {
+    const double way = goal[k] - origin[k], own = inputs[k] - origin[k];
+    if (way == 0 && own == 0) continue;
+    if (way == 0 || (place && std::fabs(own / way - *place) > 1e-9 * std::fabs(*place)))
+      return std::nullopt;
+    if (!place) place = own / way;
+  }
+  return place.value_or(1);
+}
+
+}  // namespace qrcuda::parametric

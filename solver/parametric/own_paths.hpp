@@ -1,0 +1,60 @@
+#pragma once
+
+#include "solver/parametric/steps.hpp"
+
+namespace qrcuda::parametric {
+
+// A row that is to be solved by its own path.
+struct Journey {
+  int row;
+  std::vector<AnchorPointer> hints;  // Those on its line, if any are, spare it a part of the way.
+  bool expects_obstacle = false;     // As its neighbours met one.
+
+  AnchorPointer anchor;  // At its root, if that is wanted, and the path has led to a regular one.
+};
+
+// Solves rows by the definition: along the straight line from the base case. They march in tiles
+// for as long as that meets nothing, and otherwise walk with the follower. Where no path arrives, a
+// short search from the base case stands in.
+class OwnPaths {
+ public:
+  OwnPaths(const Study& study, Steps& steps, AnchorPointer base);
+
+  void solve(std::span<Journey> journeys, const Scenarios& scenarios, Anchors wanted);
+  // Why a row has no root.
+  std::string explain(std::span<const double> inputs, const diagnosis::Wording& wording);
+
+  const Anchor& base() const { return *base_; }
+  // For the rows of later chunks to set out from.
+  void remember(AnchorPointer anchor);
+
+ private:
+  // A line from the base case, and the part of it that a path covers.
+  struct DeadEnd {
+    std::vector<double> inputs;
+    double reach;
+  };
+  struct March;
+
+  std::span<const double> origin() const { return base_->inputs(batch_); }
+  std::optional<March> begin_march(Journey& journey, std::span<const double> goal) const;
+  void march(std::vector<March> marches, const Scenarios& scenarios, Anchors wanted,
+             std::vector<Journey*>& left);
+  bool is_beyond_dead_end(std::span<const double> inputs) const;
+  void walk(std::span<Journey* const> journeys, const Scenarios& scenarios, Anchors wanted);
+  continuation::Path follow(continuation::Line& line, std::span<const double> inputs) const;
+  bool has_soared(const Anchor& arrival) const;
+  void search(const Scenarios& scenario);
+
+  const Study& study_;
+  const Batch& batch_;
+  Steps& steps_;
+  AnchorPointer base_;
+  std::deque<AnchorPointer> remembered_;
+  std::deque<DeadEnd> dead_ends_;
+};
+
+// Gives the row of a step that has ended as solved its status and its anchor's route.
+void accept(const Step& step, const Scenarios& scenarios);
+
+}  // namespace qrcuda::parametric

@@ -1,0 +1,274 @@
+#include "solver/parametric/rounds.hpp"
+
+#include <algorithm>
+
+#include "solver/parametric/cells.hpp"
+
+namespace qrcuda::parametric {
+namespace {
+
+// A corner costs about three other rows, so a cell with no more than these is not worth halving.
+constexpr size_t least_on_line = 24, least_in_cloud = 128;
+// Halving a line improves its predictions 64-fold, so the halves need only their first correction.
+constexpr double small_prediction_error = 16;
+
+// What a cell's corners predict for the rows among them.
+struct Guide {
+  std::vector<AnchorPointer> anchors;
+  std::vector<double> bend;  // From the first anchor, if they are on a line.
+};
+
+class Rounds {
+ public:
+  Rounds(const Study& study, Steps& steps, OwnPaths& paths, const Scenarios& scenarios)
+      : study_(study),
+        batch_(study.downstream.batch),
+        steps_(steps),
+        paths_(paths),
+        scenarios_(scenarios),
+        cells_(scenarios.inputs, batch_.input_count, least_on_line),
+        anchors_(scenarios.count()),
+        errors_(scenarios.count(), infinity),
+        is_taken_(scenarios.count(), 0) {}
+
+  AnchorPointer run() && {
+    for (Cell& cell : cells_.first()) open_.push_back({std::move(cell)});
+    while (!open_.empty() && !study_.should_stop()) {
+      solve_corners();
+      for (Node& node : std::exchange(open_, {})) judge(std::move(node));
+      solve_strays();
+      if (open_.empty()) reopen_those_near_other_sheets();
+    }
+    solve_guided_rows();
+    solve_strays();
+    const auto last = std::find_if(anchors_.rbegin(), anchors_.rend(),
+                                   [](const auto& own) { return own != nullptr; });
+    return last == anchors_.rend() ? nullptr : *last;
+  }
+
+ private:
+  struct Node {
+    Cell cell;
+    std::shared_ptr<const Guide> guide;  // The parent's, if that may be trusted.
+    std::vector<AnchorPointer> hints;    // The parent's corners.
+    bool expects_obstacle = false;
+  };
+
+  bool take(int row) { return std::exchange(is_taken_[row], 1) == 0; }
+
+  Step step_to(int row, const Guide& guide) const {
+    const std::span<const double> inputs = cells_.inputs_of(row);
+    if (!guide.bend.empty()) return {guide.anchors[0].get(), inputs.data(), row, guide.bend.data()};
+    const auto distance = [&](const AnchorPointer& anchor) {
+      return cells_.distance(anchor->inputs(batch_), inputs);
+    };
+    return {std::ranges::min_element(guide.anchors, {}, distance)->get(), inputs.data(), row};
+  }
+
+  void solve_corners() {
+    std::vector<Step> steps;
+    std::vector<const Node*> owners;
+    std::vector<Journey> journeys;
+    for (const Node& node : open_) {
+      for (const int row : node.cell.corners) {
+        if (!take(row)) continue;
+        if (!node.guide) {
+          journeys.push_back({row, node.hints, node.expects_obstacle});
+          continue;
+        }
+        steps.push_back(step_to(row, *node.guide));
+        owners.push_back(&node);
+      }
+    }
+    steps_.take(steps, scenarios_, Anchors::Exact);
+    for (size_t k = 0; k < steps.size(); ++k) {
+      const Step& step = steps[k];
+      if (step.ending != Ending::Solved) {
+        journeys.push_back({step.row, owners[k]->hints});
+        continue;
+      }
+      accept(step, scenarios_);
+      anchors_[step.row] = step.anchor;
+      errors_[step.row] = step.prediction_error;
+      note_route(step.row);
+    }
+    paths_.solve(journeys, scenarios_, Anchors::Exact);
+    for (Journey& journey : journeys) {
+      anchors_[journey.row] = std::move(journey.anchor);
+      note_route(journey.row);
+    }
+  }
+
+  void solve_strays() {
+    paths_.solve(strays_, scenarios_, Anchors::None);
+    for (const Journey& journey : std::exchange(strays_, {})) note_route(journey.row);
+  }
+
+  void note_route(int row) { rows_by_folds_[scenarios_.routes[row].folds].push_back(row); }
+
+  // Two paths that have met no fold are seldom on different sheets, so they need agree less.
+  bool is_one_sheet(const Anchor& a, const Anchor* b) const {
+    return b != nullptr && a.route == b->route && a.sign == b->sign &&
+           strain_between(a, *b, batch_, study_.box) <= (a.route.folds == 0 ? 2 : 1);
+  }
+
+  bool has_one_sheet(const Cell& cell) const {
+    const Anchor* first = anchors_[cell.corners[0]].get();
+    return first != nullptr &&
+           std::all_of(cell.corners.begin() + 1, cell.corners.end(),
+                       [&](int row) { return is_one_sheet(*first, anchors_[row].get()); });
+  }
+
+  // With one input, whatever lies between two rows is on the path of one of them. With more, a
+  // corner of the cell may be cut off: by the edge of a fold, before which the sheet is there but
+  // is not reached, or by the shadow that a fold casts.
+  bool is_clear_of_other_sheets(const Cell& cell) const {
+    if (batch_.input_count == 1) return true;
+    const int folds = anchors_[cell.corners[0]]->route.folds;
+    const auto is_near = [&](int row) {
+      return cells_.distance(cells_.inputs_of(row), cell.centre) <= 2 * cell.radius;
+    };
+    for (const auto& [count, rows] : rows_by_folds_) {
+      // A row without a path casts no shadow on those that meet no fold.
+      const bool matters = count != folds && (folds > 0 || count > 0);
+      if (matters && std::ranges::any_of(rows, is_near)) return false;
+    }
+    const auto is_well_beyond_fold = [&](int row) {
+      const double length = cells_.distance(cells_.inputs_of(row), paths_.base().inputs(batch_));
+      return anchors_[row]->margin * length >= 2 * cell.radius;
+    };
+    return folds == 0 || (std::ranges::all_of(cell.corners, is_well_beyond_fold) &&
+                          std::ranges::none_of(between_sheets_, is_near));
+  }
+
+  std::vector<AnchorPointer> anchors_of(const Cell& cell) const {
+    std::vector<AnchorPointer> anchors;
+    for (const int row : cell.corners) {
+      if (anchors_[row]) anchors.push_back(anchors_[row]);
+    }
+    return anchors;
+  }
+
+  std::shared_ptr<const Guide> guide_of(const Cell& cell) const {
+    Guide guide{anchors_of(cell)};
+    if (cell.is_line) {
+      const Anchor &from = *guide.anchors[0], &to = *guide.anchors[1];
+      const Anchor* third = cell.beyond < 0 ? nullptr : anchors_[cell.beyond].get();
+      const bool is_usable = is_one_sheet(from, third) || is_one_sheet(to, third);
+      guide.bend = bend_between(from, to, is_usable ? third : nullptr, batch_);
+    }
+    return std::make_shared<const Guide>(std::move(guide));
+  }
+
+  // Each corner has a tangent for every input, so cells stay larger where there are many.
+  size_t scaled_for_inputs(size_t rows) const { return rows * (batch_.input_count / 4 + 1); }
+
+  bool is_fine_enough(const Cell& cell) const {
+    if (cell.radius == 0 ||
+        cell.rows.size() <= scaled_for_inputs(cell.is_line ? least_on_line : least_in_cloud))
+      return true;
+    return cell.is_line &&
+           std::min(errors_[cell.corners[0]], errors_[cell.corners[1]]) <= small_prediction_error;
+  }
+
+  void judge(Node node) {
+    Cell& cell = node.cell;
+    if (cell.rows.size() <= cell.corners.size()) return;
+    const bool is_smooth = has_one_sheet(cell);
+    if (!is_smooth || !is_clear_of_other_sheets(cell)) return divide(cell, nullptr, !is_smooth);
+    if (is_fine_enough(cell)) return settled_.push_back(std::move(cell));
+    // Beyond a fold, only a corner's own path tells how far beyond it is.
+    const bool may_guide = batch_.input_count == 1 || anchors_[cell.corners[0]]->route.folds == 0;
+    divide(cell, may_guide ? guide_of(cell) : nullptr, false);
+  }
+
+  size_t input_to_cut(const Cell& cell, bool is_trusted, bool is_rough) const {
+    if (const auto coarsest = is_trusted ? cells_.coarsest_input(cell) : std::nullopt)
+      return *coarsest;
+    const auto is_plain = [&](int row) { return anchors_[row] && anchors_[row]->route.folds == 0; };
+    if (!(is_trusted || is_rough) || !std::ranges::all_of(cell.corners, is_plain))
+      return cells_.widest_input(cell);
+    // Else the one that moves the unknowns most.
+    std::pair<double, size_t> best{0, cells_.widest_input(cell)};
+    std::vector<double> change(cell.ranges.size(), 0);
+    for (size_t k = 0; k < change.size(); change[k++] = 0) {
+      change[k] = cell.ranges[k];
+      const double reach = reach_of(*anchors_[cell.corners[0]], change, batch_, study_.box);
+      if (reach > best.first) best = {reach, k};
+    }
+    return best.second;
+  }
+
+  // The rows of a small cell that cannot be trusted follow their own paths.
+  void divide(const Cell& cell, const std::shared_ptr<const Guide>& guide, bool is_rough) {
+    constexpr size_t least_rows = 12;
+    const std::vector<AnchorPointer> hints = anchors_of(cell);
+    const auto has_folds = [&](int row) { return scenarios_.routes[row].folds != 0; };
+    const bool expects_obstacle = std::ranges::all_of(cell.corners, has_folds);
+    std::vector<Cell> parts;
+    if (guide || cell.rows.size() > scaled_for_inputs(least_rows))
+      parts = cells_.split(cell, input_to_cut(cell, guide != nullptr, is_rough));
+    for (Cell& part : parts) open_.push_back({std::move(part), guide, hints, expects_obstacle});
+    if (!parts.empty()) return;
+    if (is_rough && expects_obstacle) between_sheets_.push_back(cell.corners[0]);
+    for (const int row : cell.rows) {
+      if (take(row)) strays_.push_back({row, hints, expects_obstacle});
+    }
+  }
+
+  // A later round may have found one.
+  void reopen_those_near_other_sheets() {
+    if (rows_by_folds_.size() == 1 && between_sheets_.empty()) return;
+    for (Cell& cell : std::exchange(settled_, {}))
+      is_clear_of_other_sheets(cell) ? settled_.push_back(std::move(cell))
+                                     : divide(cell, nullptr, false);
+  }
+
+  void solve_guided_rows() {
+    std::vector<std::shared_ptr<const Guide>> guides;
+    std::vector<Step> steps;
+    steps.reserve(scenarios_.count());
+    for (const Cell& cell : settled_) {
+      const Guide& guide = *guides.emplace_back(guide_of(cell));
+      const ptrdiff_t first = std::ssize(steps);
+      for (const int row : cell.rows) {
+        if (take(row)) steps.push_back(step_to(row, guide));
+      }
+      // A tile is predicted quickest from one anchor.
+      const auto place = [&](const Step& step) {
+        return std::ranges::find(guide.anchors, step.from, &AnchorPointer::get);
+      };
+      if (!cell.is_line) std::ranges::stable_sort(steps.begin() + first, steps.end(), {}, place);
+    }
+    steps_.take(steps, scenarios_, Anchors::None);
+    for (const Step& step : steps)
+      step.ending == Ending::Solved ? accept(step, scenarios_) : strays_.push_back({step.row});
+  }
+
+  const Study& study_;
+  const Batch& batch_;
+  Steps& steps_;
+  OwnPaths& paths_;
+  const Scenarios& scenarios_;
+  const Cells cells_;
+  // By row.
+  std::vector<AnchorPointer> anchors_;
+  std::vector<double> errors_;  // Of a corner's prediction.
+  Flags is_taken_;
+
+  std::vector<Node> open_;
+  std::vector<Cell> settled_;
+  std::vector<Journey> strays_;
+  std::map<int, std::vector<int>> rows_by_folds_;
+  std::vector<int>
+      between_sheets_;  // Rows beyond a fold, where sheets with as many folds may meet.
+};
+
+}  // namespace
+
+AnchorPointer solve_in_rounds(const Study& study, Steps& steps, OwnPaths& paths,
+                              const Scenarios& scenarios) {
+  return Rounds(study, steps, paths, scenarios).run();
+}
+
+}  // namespace qrcuda::parametric
