@@ -1,0 +1,137 @@
+#include "system/callback.hpp"
+#include "tests/solving.hpp"
+
+// Models on which one rule of the verdict alone decides the outcome.
+namespace qrcuda::test {
+namespace {
+
+// Most need no rescue to reach the point in question, and so do not depend on the chain.
+const Options no_rescue{.effort = 0, .backend = BackendChoice::Cpu};
+const Options short_search{.effort = 0.01, .backend = BackendChoice::Cpu};
+
+void check_rootless(Problem problem, const Options& options = no_rescue) {
+  const Status status = solve(problem, options).status;
+  CAPTURE(problem.state.value);
+  CHECK(status != Status::Converged);
+}
+
+void require_solved(Problem problem, const std::vector<double>& root, double relative = 1e-6) {
+  require_root(solve(problem, no_rescue), problem, root, relative);
+}
+
+// x0^2 - x1, from a routine that rounds the square to a multiple of `grain`.
+class CoarseSquare : public Callback {
+ public:
+  explicit CoarseSquare(double grain) : grain_(grain) {}
+
+  double evaluate(std::span<const double> slots, std::span<double> slopes,
+                  std::string* /*fault*/) override {
+    if (!slopes.empty()) {
+      slopes[0] = 2 * slots[0];
+      slopes[1] = -1;
+    }
+    return std::round(slots[0] * slots[0] / grain_) * grain_ - slots[1];
+  }
+
+ private:
+  double grain_;
+};
+
+Problem coarse_square_root(double square, double grain) {
+  SystemBuilder builder(2);
+  builder.add_equation(std::make_shared<CoarseSquare>(grain), std::vector<Index>{0, 1}, {});
+  builder.add_equation((x(1) - square + 0 * x(0)).expression());
+  return {std::move(builder).finish(), {2, 1}};
+}
+
+}  // namespace
+
+TEST_CASE("two curves that meet only where both have levelled off have no root") {
+  // Near x1 = 33 the rows still have slopes, and differ by less than their rounding.
+  const std::vector<Term> rises{x(0) * (1 - exp(0 - x(1))) - 1, x(0) * (1 - exp(-2 * x(1))) - 1};
+  check_rootless({rises, {1, 20}});
+  check_rootless({rises, {100, 100}}, short_search);
+}
+
+TEST_CASE("a parabola that just misses a line has no root") {
+  check_rootless({{x(0) - x(1) + 1000 * pow(x(0) - 1, 2) + 1e-10, x(0) - x(1)}, {2, 2}});
+}
+
+TEST_CASE("a kink at 0 that just misses a line has no root") {
+  check_rootless({{call(Op::Abs, x(0)) + 1e-11 + 1 - x(1), x(1) - 1 - 0 * x(0)}, {1e-9, 1}});
+}
+
+TEST_CASE("a small jump across 0 is no root") {
+  for (const double jump : {1e-9, 1e-8}) {
+    CAPTURE(jump);
+    check_rootless({{if_else(x(0) > x(1), 1, -1) * jump + x(0) - x(1), x(0) + x(1) - 2}, {0, 0}},
+                   short_search);
+  }
+}
+
+TEST_CASE("a row whose terms are all 0 holds only while its variables stay there") {
+  check_rootless(
+      {{call(Op::Abs, x(0)) + call(Op::Abs, x(1)), x(0) - x(1) + 1 - (1 + 2e-10)}, {0, 0}});
+}
+
+TEST_CASE("a row that underflows is no root, and the search goes on to the real one") {
+  const Term bell = exp(0 - x(0) * x(0));
+  check_rootless({{bell}, {40}});
+  require_solved({{(x(0) - 1) * bell}, {40}}, {1});
+}
+
+TEST_CASE("a temperature so high that an Arrhenius factor rounds to 1 is no root") {
+  for (const double start : {0.01, 300.0})
+    check_rootless({{exp(-2 / (x(0) + x(1))) - 1, x(1) - x(0)}, {start, start}}, short_search);
+}
+
+TEST_CASE("terms that grow until they hide a residual of 1 make no root") {
+  check_rootless({{pow(x(0), 9) - pow(x(1), 9) - x(0) / x(1), x(0) - x(1)}, {0.5, 3}});
+  check_rootless({{pow(x(0) + 1, 2) - x(0) * x(0) - 2 * x(0)}, {1000}});
+}
+
+TEST_CASE("a residual that shrinks for as long as its variable grows has no root") {
+  for (const double start : {0.5, 1.0, 2.0})
+    check_rootless({{x(0) * call(Op::Sin, 1 / x(0)) - 1}, {start}});
+}
+
+TEST_CASE("a small unknown keeps its digits beside one that has soared") {
+  require_solved({{x(0) + x(1) - 1e15, x(0) - x(1) - 1e15 + 2}, {100, 100}}, {1e15, 1}, 1e-3);
+}
+
+TEST_CASE("a regular root is no runaway, however far it is from the start") {
+  const double root = std::exp(40) / std::sqrt(2);
+  require_solved({{log(x(0)) + log(x(1)) - 80, x(1) - 2 * x(0)}, {1, 2}}, {root, 2 * root});
+}
+
+TEST_CASE("a double root is no runaway, whatever the size of its terms at the start") {
+  // They are tiny at the start; tiny at the nominals; and 0 at both.
+  require_solved({{x(0) * x(0) - 2 * x(0) * x(1) + x(1) * x(1), x(0) + x(1) - 200}, {1e-9, 3e-9}},
+                 {100, 100});
+  require_solved({{1 / (x(0) * x(0)) - 2 / (x(0) * x(1)) + 1 / (x(1) * x(1)), x(0) + x(1) - 2e-8},
+                  {1.5e-8, 0.7e-8}},
+                 {1e-8, 1e-8});
+  require_solved({{pow(x(0) - x(1), 2), x(0) + x(1) - 2e8}, {0, 1}}, {1e8, 1e8});
+}
+
+TEST_CASE("a constant that was below rounding from the start is no sign of a runaway") {
+  Problem problem({x(0) + x(1) - 2 + 1e-15, 2 * x(0) + 2 * x(1) - 4}, {1, 2});
+  REQUIRE(solve(problem, no_rescue).status == Status::Converged);
+  CHECK(problem.state.value[0] + problem.state.value[1] == Approx(2));
+}
+
+TEST_CASE("an imported function need hold only within the tolerance, near its start or far") {
+  require_solved(coarse_square_root(2 + 3e-11, 1e-10), {std::sqrt(2)}, 1e-8);
+  require_solved(coarse_square_root(2e6 + 3e-5, 1e-4), {std::sqrt(2e6)}, 1e-8);
+  check_rootless(coarse_square_root(2 + 3e-5, 1e-4));
+}
+
+TEST_CASE("the final check refuses a value that was moved onto a bound, if that matters") {
+  // Both roots are negligibly far below the bound, but only one equation holds on it.
+  Problem steep({1e60 * x(0) + 1}, {1}), gentle({x(0) + 1e-60}, {1});
+  steep.state.lower = gentle.state.lower = {0};
+  check_rootless(steep);
+  require_solved(gentle, {0});
+}
+
+}  // namespace qrcuda::test
