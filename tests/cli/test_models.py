@@ -15,7 +15,7 @@ END tank;
 class ModelsTest(ProgramTest):
     def test_every_example_passes_its_self_test(self):
         examples = sorted(MODELS.glob("*.a4c"))
-        self.assertEqual(len(examples), 6)
+        self.assertEqual(len(examples), 7)
         for example in examples:
             self.assertEqual(self.qrcuda("solve", example)[1], "")
 
@@ -42,6 +42,15 @@ class ModelsTest(ProgramTest):
         self.assertLess(top, 1e-150)
         self.assertAlmostEqual(top / middle / (middle / bottom), 1, 6)
         self.assertEqual(report["hard_blocks"], [])
+
+    def test_the_power_grid_has_high_voltages_until_it_collapses(self):
+        for name, equations in (("power", 68), ("power_2800", 5304)):
+            solve = ["solve", MODELS / "power.a4c", "--model", name, "--option", "effort=0"]
+            report = self.report(*solve, "--print", "V[*]")
+            self.assertEqual(report["equations"], equations)
+            self.assertGreater(min(report["values"].values()), 0.9)
+            self.qrcuda(*solve, "--set", "load=1.8")
+            self.qrcuda(*solve, "--set", "load=2", status=1)
 
     def test_values_are_shown_in_their_units_and_reported_in_si(self):
         arguments = ["solve", self.write("tank.a4c", TANK), "--set", "t=1.5{h}", "--print", "t"]
