@@ -93,9 +93,10 @@ class DeviceBackend : public Backend {
   virtual std::unique_ptr<scenarios::Engine> make_scenario_engine(const scenarios::Plan& plan,
                                                                   int most_scenarios) = 0;
 
-  // For benchmarks. All the batch's forms must run on the device.
+  // For benchmarks. All the batch's forms must run on the device. The kernels' time is that of
+  // `turns` passes, each of which is waited for.
   virtual PassTimes time_pass(const Batch& batch, std::span<const double> points,
-                              PassOutputs& outputs) = 0;
+                              PassOutputs& outputs, int turns) = 0;
   virtual CopyRates time_copies() = 0;
 };
 

@@ -25,29 +25,44 @@ std::string hardware_text(const Json& json) {
   return hardware.contains("gpu") ? hardware.value("gpu", "") + " beside " + text : text;
 }
 
+std::string curve_headline(const Json& json) {
+  const char* place = json.at("backend") == "cuda" ? "GPU" : "CPU";
+  if (json.at("saturation_point") == 1)
+    return fmt::format("The saturation point on the {} is 1 vector: two take longer.", place);
+  return fmt::format(
+      "The saturation point on the {} is {}: they take at most {:.0f}% longer than one.", place,
+      counted(json.at("saturation_point"), "vector"), 100 * json.value("tolerance", 0.0));
+}
+
+chart::Series series_of(const Json& curve, std::string name, const char* key) {
+  chart::Series series{std::move(name)};
+  for (const Json& row : curve) series.points.push_back({row.at("vectors"), row.value(key, 0.0)});
+  return series;
+}
+
 BenchmarkResults present_curve(const Json& json) {
+  constexpr const char* in_turn = "one_at_a_time_seconds";
+  const Json& curve = json.at("curve");
   const bool is_gpu = json.at("backend") == "cuda";
+  const bool has_turns = !curve.empty() && curve.front().contains(in_turn);
   BenchmarkResults results{
-      fmt::format(
-          "The saturation point on the {} is {}: they take at most {:.0f}% longer than one.",
-          is_gpu ? "GPU" : "CPU", counted(json.at("saturation_point"), "vector"),
-          100 * json.value("tolerance", 0.0)),
-      fmt::format("{:>8}{:>18}{:>12}{:>12}\n", "vectors", "evaluation", "per vector", "transfers"),
-      {"", {"vectors", true}, {"seconds", true}, {{"evaluation"}, {"transfers"}}}};
-  if (json.at("saturation_point") == 1) {
-    results.headline = fmt::format("The saturation point on the {} is 1 vector: two take longer.",
-                                   is_gpu ? "GPU" : "CPU");
-  }
-  for (const Json& row : json.at("curve")) {
+      curve_headline(json),
+      fmt::format("{:>8}{:>18}{:>12}{:>12}{}\n", "vectors", "evaluation", "per vector", "transfers",
+                  has_turns ? "  one at a time" : ""),
+      {"",
+       {"vectors", true},
+       {"seconds", true},
+       {series_of(curve, has_turns ? "concurrent" : "evaluation", "seconds")}}};
+  if (has_turns) results.chart.series.push_back(series_of(curve, "one at a time", in_turn));
+  if (is_gpu) results.chart.series.push_back(series_of(curve, "transfers", "transfer_seconds"));
+  for (const Json& row : curve) {
     const double vectors = row.at("vectors");
-    const double transfers = row.value("transfer_seconds", 0.0);
-    results.table += fmt::format("{:>8}  {}{:>12}{:>12}\n", vectors, timing_text(row),
+    results.table += fmt::format("{:>8}  {}{:>12}{:>12}", vectors, timing_text(row),
                                  duration(row.at("seconds").get<double>() / vectors),
-                                 is_gpu ? duration(transfers) : "none");
-    results.chart.series[0].points.push_back({vectors, row.at("seconds")});
-    results.chart.series[1].points.push_back({vectors, transfers});
+                                 is_gpu ? duration(row.value("transfer_seconds", 0.0)) : "none");
+    if (has_turns) results.table += fmt::format("{:>15}", duration(row.value(in_turn, 0.0)));
+    results.table += '\n';
   }
-  if (!is_gpu) results.chart.series.pop_back();
   return results;
 }
 

@@ -52,10 +52,10 @@ class CudaBackend : public DeviceBackend {
     return gpu::make_scenario_engine(plan, most_scenarios, memory_share_, context_, kernels_);
   }
 
-  PassTimes time_pass(const Batch& batch, std::span<const double> points,
-                      PassOutputs& outputs) override {
+  PassTimes time_pass(const Batch& batch, std::span<const double> points, PassOutputs& outputs,
+                      int turns) override {
     const CurrentContext current(context_);
-    return gpu::time_pass(batch, kernels_, launch_, points, outputs);
+    return gpu::time_pass(batch, kernels_, launch_, points, outputs, turns);
   }
 
   CopyRates time_copies() override {

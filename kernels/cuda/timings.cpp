@@ -16,7 +16,7 @@ Timing time_on(const Stream& stream, const Work& work) {
 }  // namespace
 
 PassTimes time_pass(const Batch& batch, const Kernels& kernels, Launch launch,
-                    std::span<const double> points, PassOutputs& outputs) {
+                    std::span<const double> points, PassOutputs& outputs, int turns) {
   MirroredArray<double> at(points.size());
   MirroredArray<double> residuals(outputs.residuals.size());
   MirroredArray<double> jacobians(outputs.jacobians.size());
@@ -27,8 +27,11 @@ PassTimes time_pass(const Batch& batch, const Kernels& kernels, Launch launch,
   at.upload(points, stream.get());
   const auto vectors = static_cast<int>(points.size() / batch.point_size());
   PassTimes times;
-  times.kernels = time_on(stream, [&] {
-    rows.evaluate({at.device(), residuals.device(), sizes.data(), jacobians.device()}, vectors);
+  times.kernels = time_runs([&] {
+    for (int turn = 0; turn < turns; ++turn) {
+      rows.evaluate({at.device(), residuals.device(), sizes.data(), jacobians.device()}, vectors);
+      wait_for(stream.get());
+    }
   });
   times.transfers = time_on(stream, [&] {
     at.upload(stream.get());

@@ -6,7 +6,7 @@
 namespace qrcuda::gpu {
 
 PassTimes time_pass(const Batch& batch, const Kernels& kernels, Launch launch,
-                    std::span<const double> points, PassOutputs& outputs);
+                    std::span<const double> points, PassOutputs& outputs, int turns);
 
 CopyRates time_copies();
 

@@ -28,6 +28,11 @@ Json saturation(Passes& passes) {
     curve.push_back({{"vectors", vectors}});
     curve.back().update(json_of(times.kernels));
     curve.back()["transfer_seconds"] = times.transfers.median;
+    // A plain line search waits for each candidate before the next. The CPU's curve is that
+    // already.
+    if (device)
+      curve.back()["one_at_a_time_seconds"] =
+          passes.on_gpu(*device, 1, false, vectors).kernels.median;
     if (vectors == 1) for_one = times.kernels.median;
     if (gpu::is_unsaturated(times.kernels.median, for_one)) point = vectors;
     const bool has_enough = times.kernels.median > longest_pass && vectors >= 4 * point;

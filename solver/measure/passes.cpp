@@ -63,10 +63,11 @@ Timing Passes::on_host(RowKernels& kernels, int vectors, bool with_jacobian) {
   return timing;
 }
 
-gpu::PassTimes Passes::on_gpu(gpu::DeviceBackend& device, int vectors, bool with_jacobian) {
+gpu::PassTimes Passes::on_gpu(gpu::DeviceBackend& device, int vectors, bool with_jacobian,
+                              int turns) {
   const std::vector<double> at = points(vectors);
   gpu::PassOutputs got(batch, vectors, with_jacobian);
-  const gpu::PassTimes times = device.time_pass(batch, at, got);
+  const gpu::PassTimes times = device.time_pass(batch, at, got, turns);
   check(at, got, vectors);
   return times;
 }

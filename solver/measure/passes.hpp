@@ -20,7 +20,7 @@ class Passes {
   Timing on_host(RowKernels& kernels, int vectors, bool with_jacobian);
   Timing on_reference(int vectors, bool with_jacobian);
   Timing on_cpu(int threads, int vectors, bool with_jacobian);
-  gpu::PassTimes on_gpu(gpu::DeviceBackend& device, int vectors, bool with_jacobian);
+  gpu::PassTimes on_gpu(gpu::DeviceBackend& device, int vectors, bool with_jacobian, int turns = 1);
   // Null, with a note, if the options leave the choice open and there is no GPU to use.
   std::unique_ptr<gpu::DeviceBackend> open_gpu(gpu::Launch launch);
 

@@ -50,6 +50,14 @@ class StandInTest(ProgramTest):
         self.assertGreater(gpu["bytes"], 8 * 11 * gpu["residual_passes"])
         self.assertLessEqual({"jacobian", "factor", "solve", "verdict"}, set(gpu["seconds"]))
 
+    def test_saturation_sets_concurrent_candidates_against_one_at_a_time(self):
+        bench = ["bench", "saturation", "m.nl", "--backend", "cuda"]
+        curve = self.report(*bench, "--plot", "curve.svg")["curve"]
+        in_turn = [row["one_at_a_time_seconds"] for row in curve]
+        self.assertGreater(in_turn[-1], 2 * min(in_turn))  # It takes many passes to their one.
+        for series in ("concurrent", "one at a time", "transfers"):
+            self.assertIn(f">{series}<", self.read("curve.svg"))
+
     def test_auto_does_not_wait_for_the_compiler(self):
         self.environment["STAND_IN_COMPILES_FOREVER"] = "1"
         eager = ["--option", "gpu_start_after=0", "--option", "gpu_min_block=2"]
