@@ -216,7 +216,7 @@ class Follower {
           cubic.slope > 0 ? std::max(here_.t(), next.t()) : std::min(here_.t(), next.t());
       if (!is_in_range(2 * tip - nearer)) return false;
     }
-    if (!rules_.keeps_branch) return true;
+    if (!rules_.keeps_branch) return is_short || !is_reoriented(next);
     if (is_reoriented(next)) return is_smooth && length_ <= crossing_length * corrector_.extent();
     if (is_short) return true;
     const double slack = 2 * (here_.error + next.error) * corrector_.scale(t_);

@@ -36,7 +36,7 @@ struct Path {
 };
 
 struct Rules {
-  // Without this, any path to t = 1 will do, so steps are bolder and may change branch.
+  // Without this, any path to t = 1 will do, so steps are bolder and may pass over folds.
   bool keeps_branch = true;
   bool starts_trivial = false;
   double lowest = -infinity;  // Of t.
