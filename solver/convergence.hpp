@@ -29,11 +29,13 @@ inline bool has_soared(double value, double origin, double nominal) {
 // of the one before, which is Kantorovich's condition.
 inline constexpr double trusted_contraction = 0.25;
 
-// Watches one block's corrections for that.
+// Watches one block's corrections for that. A step that is longer than the variables themselves may
+// land near any root by chance, so it is trusted only if it is exact.
 class Contraction {
  public:
   bool holds_after(const Errors& errors, const Options& options) {
-    const double limit = trusted_contraction * std::exchange(last_, errors.correction);
+    const double last = std::exchange(last_, errors.correction);
+    const double limit = last > 1 && last < infinity ? 0 : trusted_contraction * last;
     return errors.correction <= std::max(limit, options.step_tolerance);
   }
 

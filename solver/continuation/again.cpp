@@ -103,8 +103,8 @@ class Again {
     return solving_.search(state_, options, origin_.values);
   }
 
-  // The usual case. Newton's method has stayed on the path if it contracts from the first step, and
-  // no block's determinant changes its sign.
+  // The usual case. Newton's method has stayed on the path if it contracts from the first step,
+  // no block's determinant changes its sign, and the path is nearly straight.
   std::optional<Found> contract() {
     if (origin_.route.is_trivial || options_.roots > 1 || options_.diagnose) return std::nullopt;
     Options strict = options_;
@@ -114,12 +114,53 @@ class Again {
     Found found = search_from(origin_.values, strict);
     const auto agree = [](int now, int before) { return now == 0 || now == before; };
     if (found.report.status == Status::Converged && !found.report.route.is_trivial &&
-        std::ranges::equal(found.signs, origin_.signs, agree)) {
+        std::ranges::equal(found.signs, origin_.signs, agree) && is_nearly_straight()) {
       found.report.route.folds = 0;
       return found;
     }
     spent_ = std::move(found.report);
     return std::nullopt;
+  }
+
+  // The equations in which an input occurs, itself or by way of intermediates.
+  std::vector<Index> moved_equations() const {
+    const System& system = solving_.system;
+    Flags moves(system.column_count(), 0);
+    for (const Index v : inputs_) moves[v] = 1;
+    const auto is_moved = [&](Index row) {
+      return std::ranges::any_of(system.variables_of(row), [&](Index v) { return moves[v] != 0; });
+    };
+    for (Index row = system.equation_count; row < system.row_count(); ++row)
+      moves[system.defined_by(row)] = is_moved(row) ? 1 : 0;
+    std::vector<Index> equations;
+    std::ranges::copy_if(origin_.analysis.lock()->checked, std::back_inserter(equations), is_moved);
+    std::erase_if(equations, [&](Index e) {
+      return std::ranges::binary_search(system.inequalities, e, {}, &Inequality::equation);
+    });
+    return equations;
+  }
+
+  // Newton's method sees only the far end of the line, and would not notice a resonance on the way.
+  // So halfway between the roots, the inputs' equations must be off by much less than they were at
+  // its start.
+  bool is_nearly_straight() const {
+    const std::vector<Index> equations = moved_equations();
+    const auto residuals_at = [&](double free_share, double fixed_share) {
+      std::vector<double> values(state_.value.size());
+      for (size_t v = 0; v < values.size(); ++v)
+        values[v] = origin_.values[v] + (state_.fixed[v] != 0 ? fixed_share : free_share) *
+                                            (state_.value[v] - origin_.values[v]);
+      std::vector<reference::Sized> residuals;
+      reference::SystemPoint(solving_.system, values)
+          .rows(equations,
+                [&](Index /*equation*/, reference::Sized own) { residuals.push_back(own); });
+      return residuals;
+    };
+    const auto is_small = [&](reference::Sized halfway, reference::Sized start) {
+      return std::fabs(halfway.value) <=
+             trusted_contraction * std::fabs(start.value) + options_.step_tolerance * halfway.size;
+    };
+    return std::ranges::equal(residuals_at(0.5, 0.5), residuals_at(0, 1), is_small);
   }
 
   Found follow_path(const Analysis& analysis) {

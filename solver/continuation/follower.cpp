@@ -16,8 +16,8 @@ constexpr double shortest_length = 1e-7;
 
 constexpr int most_steps = 2000;
 // An S-curve may swing far behind its start, but does so in a few growing steps. The lower branch
-// of a power network wanders there without end.
-constexpr int most_steps_behind = 40;
+// of a power network wanders there without end, so a large system gets fewer.
+int most_steps_behind(Index size) { return std::clamp(20'000 / (size + 1), 12, 40); }
 // The determinant would not show two species that take hold within one step.
 constexpr double spacing_on_trivial_root = 1.0 / 32;
 
@@ -83,13 +83,14 @@ class Follower {
 
   Obstacle travel() {
     for (int steps = 0, behind = 0;
-         steps < most_steps * (1 + 0.01 / rules_.spacing) && behind < most_steps_behind; ++steps) {
+         steps < most_steps * (1 + 0.01 / rules_.spacing) && behind < most_steps_behind(t_);
+         ++steps) {
       const double rate = rate_of_t();
       if (!step() && !leave_impasse()) break;
       if (here_.t() >= 1) return {End::Arrived, 1};
       if (here_.t() <= rules_.lowest) return {End::Returned, here_.t()};
       if (runs_off(rate)) return {End::Infinity, here_.t(), corrector_.leader(here_.tangent)};
-      if (here_.t() < 0) ++behind;
+      if (here_.t() < 0 && here_.tangent[t_] < 0) ++behind;
     }
     if (length_ >= shortest() || !curve_.may_go_on()) return {End::GivenUp, here_.t()};
     // The goal may be the very fold, bound or branch point. Only a verdict can tell.
@@ -286,12 +287,22 @@ class Follower {
       if (held == t_) predicted[t_] = std::min(predicted[t_], 1.0);
       auto next =
           corrector_.correct(predicted, direction, held, {length, deviation * length}).point;
-      if (!next || next->t() > 1) continue;
+      if (!next || next->t() > 1 || !leads_on(*next, length)) continue;
       length_ = length;
       jump_to(std::move(*next));
       return true;
     }
     return false;
+  }
+
+  // A point in a family of roots, as where all flows have stopped, is on no curve.
+  bool leads_on(const Point& point, double length) {
+    const double step = length / corrector_.norm(point.tangent);
+    return corrector_
+        .correct(corrector_.moved(point.y, point.tangent, step), point.tangent,
+                 corrector_.leader(point.tangent),
+                 {length, cornering.deviation * length + point.error})
+        .point.has_value();
   }
 
   bool leave_impasse() {

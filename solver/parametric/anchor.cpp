@@ -23,6 +23,13 @@ std::vector<double> slopes_along(const Anchor& anchor, std::span<const double> w
   return slopes;
 }
 
+double scaled_length(std::span<const double> move, const Anchor& at, Index size, const Box& box) {
+  double length = 0;
+  for (Index j = 0; j < size; ++j)
+    length = std::max(length, std::fabs(move[j]) / variable_scale(at.point[j], box.nominal[j]));
+  return length;
+}
+
 }  // namespace
 
 double strain_between(const Anchor& a, const Anchor& b, const Batch& batch, const Box& box) {
@@ -49,11 +56,16 @@ double strain_between(const Anchor& a, const Anchor& b, const Batch& batch, cons
 
 double reach_of(const Anchor& anchor, std::span<const double> change, const Batch& batch,
                 const Box& box) {
-  const std::vector<double> slopes = slopes_along(anchor, change, batch.size());
-  double reach = 0;
-  for (Index j = 0, size = batch.free_size(); j < size; ++j)
-    reach = worse(reach, std::fabs(slopes[j]) / variable_scale(anchor.point[j], box.nominal[j]));
-  return reach;
+  return scaled_length(slopes_along(anchor, change, batch.size()), anchor, batch.free_size(), box);
+}
+
+std::vector<double> effects_at(const Anchor& anchor, const Batch& batch, const Box& box) {
+  std::vector<double> effects(batch.input_count);
+  const Index free_size = batch.free_size();
+  for (size_t k = 0; k < effects.size(); ++k)
+    effects[k] =
+        scaled_length(std::span(anchor.tangents).subspan(k * batch.size()), anchor, free_size, box);
+  return effects;
 }
 
 std::vector<double> bend_between(const Anchor& from, const Anchor& to, const Anchor* third,

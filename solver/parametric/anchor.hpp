@@ -30,6 +30,9 @@ double strain_between(const Anchor& a, const Anchor& b, const Batch& batch, cons
 double reach_of(const Anchor& anchor, std::span<const double> change, const Batch& batch,
                 const Box& box);
 
+// The same for a unit of each input.
+std::vector<double> effects_at(const Anchor& anchor, const Batch& batch, const Box& box);
+
 // A Predictor's bend, from one anchor to another. The third, which may be null, is on their line.
 std::vector<double> bend_between(const Anchor& from, const Anchor& to, const Anchor* third,
                                  const Batch& batch);

@@ -19,12 +19,17 @@ std::pair<int, double> extreme_row(std::span<const int> rows, const Measure& mea
 
 }  // namespace
 
-Cells::Cells(std::span<const double> inputs, size_t input_count, size_t least_piece)
-    : inputs_(inputs),
-      width_(input_count),
-      least_piece_(least_piece),
-      weights_(ranges_of(all_rows())) {
-  for (double& weight : weights_) weight = std::isnormal(weight) ? 1 / weight : 0;
+Cells::Cells(std::span<const double> inputs, std::span<const double> effects, size_t least_piece)
+    : inputs_(inputs), width_(effects.size()), least_piece_(least_piece), weights_(width_) {
+  // An input that does little at the base case may do much elsewhere.
+  constexpr double least_share = 0.1;
+  const std::vector<double> ranges = ranges_of(all_rows());
+  double most = 1e-300;
+  for (size_t k = 0; k < width_; ++k) most = std::max(most, effects[k] * ranges[k]);
+  for (size_t k = 0; k < width_; ++k)
+    weights_[k] = std::isnormal(ranges[k])
+                      ? std::max(effects[k] * ranges[k] / most, least_share) / ranges[k]
+                      : 0;
 }
 
 std::vector<int> Cells::all_rows() const {
@@ -51,7 +56,7 @@ double Cells::distance(std::span<const double> a, std::span<const double> b) con
   return std::sqrt(sum);
 }
 
-// Of length 1, in ranges.
+// Of length 1, once weighted.
 std::vector<double> Cells::way(int from, int to) const {
   const double length = distance(inputs_of(from), inputs_of(to));
   std::vector<double> direction(width_, 0);

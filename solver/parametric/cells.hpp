@@ -20,11 +20,12 @@ struct Cell {
 };
 
 // Divides scenarios into ever smaller cells, by their inputs alone. Each input is measured by its
-// range among them.
+// effect, or if that is slight by its range among them.
 class Cells {
  public:
-  // The inputs must outlive it. No line is cut into pieces of many fewer rows than `least_piece`.
-  Cells(std::span<const double> inputs, size_t input_count, size_t least_piece);
+  // The inputs must outlive it. `effects` says how far a unit of each moves the unknowns. No line
+  // is cut into pieces of many fewer rows than `least_piece`.
+  Cells(std::span<const double> inputs, std::span<const double> effects, size_t least_piece);
 
   std::vector<Cell> first() const;
   // Halves, across this input unless it is a line. None if its rows are all the same.

@@ -60,7 +60,7 @@ void OwnPaths::solve(std::span<Journey> journeys, const Scenarios& scenarios, An
     for (Journey& journey : journeys.subspan(first, std::min(group, journeys.size() - first))) {
       const std::span<const double> goal = scenarios.part(journey.row, 1).inputs;
       std::optional<March> march =
-          may_march && !is_beyond_dead_end(goal) ? begin_march(journey, goal) : std::nullopt;
+          may_march && !known_reach(goal) ? begin_march(journey, goal) : std::nullopt;
       march ? marches.push_back(std::move(*march)) : left.push_back(&journey);
     }
     march(std::move(marches), scenarios, wanted, left);
@@ -128,12 +128,14 @@ void OwnPaths::march(std::vector<March> marches, const Scenarios& scenarios, Anc
   }
 }
 
-bool OwnPaths::is_beyond_dead_end(std::span<const double> inputs) const {
+// If these inputs lie beyond a dead end that has been found on their line.
+std::optional<double> OwnPaths::known_reach(std::span<const double> inputs) const {
   constexpr double uncertainty = 0.01;  // Of a fold that has not been located.
-  return std::ranges::any_of(dead_ends_, [&](const DeadEnd& end) {
-    return place_on_line(origin(), end.inputs, inputs).value_or(0) >
-           end.reach * (1 + uncertainty) + 1e-4;
-  });
+  for (const DeadEnd& end : dead_ends_) {
+    const double place = place_on_line(origin(), end.inputs, inputs).value_or(0);
+    if (place > end.reach * (1 + uncertainty) + 1e-4) return end.reach / place;
+  }
+  return std::nullopt;
 }
 
 continuation::Path OwnPaths::follow(continuation::Line& line,
@@ -153,14 +155,16 @@ void OwnPaths::walk(std::span<Journey* const> journeys, const Scenarios& scenari
                     Anchors wanted) {
   const auto inputs_of = [&](size_t k) { return scenarios.part(journeys[k]->row, 1).inputs; };
   std::vector<Anchor> arrivals(journeys.size());
-  std::vector<double> reaches(journeys.size(), infinity);
   // Each thread has the same rows in every run, as a line's last digits depend on its past.
   const size_t threads = std::min<size_t>(study_.request.options.thread_count(), journeys.size());
   if (threads > 0) steps_.line(threads - 1);
   parallel_for(threads, static_cast<int>(threads), [&](size_t thread) {
     continuation::Line& line = steps_.line(thread);
     for (size_t k = thread; k < journeys.size(); k += threads) {
-      if (is_beyond_dead_end(inputs_of(k))) continue;
+      if (const std::optional<double> reach = known_reach(inputs_of(k))) {
+        journeys[k]->reach = *reach;
+        continue;
+      }
       const continuation::Path path = follow(line, inputs_of(k));
       if (path.has_arrived()) {
         arrivals[k] = {line.point_at(path.y),
@@ -169,7 +173,7 @@ void OwnPaths::walk(std::span<Journey* const> journeys, const Scenarios& scenari
                        path.sign,
                        1 - path.farthest.t};
       } else {
-        reaches[k] = path.farthest.t;
+        journeys[k]->reach = path.farthest.t;
       }
     }
   });
@@ -177,8 +181,9 @@ void OwnPaths::walk(std::span<Journey* const> journeys, const Scenarios& scenari
   std::vector<Step> steps, alone;
   for (size_t k = 0; k < journeys.size(); ++k) {
     const std::span<const double> inputs = inputs_of(k);
-    if (reaches[k] < infinity) add_latest(dead_ends_, {{inputs.begin(), inputs.end()}, reaches[k]});
     if (arrivals[k].point.empty()) {
+      if (!known_reach(inputs))
+        add_latest(dead_ends_, {{inputs.begin(), inputs.end()}, journeys[k]->reach});
       search(scenarios.part(journeys[k]->row, 1));
     } else {
       (steps_.has_tiles() && !has_soared(arrivals[k]) ? steps : alone)
@@ -197,7 +202,7 @@ void OwnPaths::walk(std::span<Journey* const> journeys, const Scenarios& scenari
 
 void OwnPaths::search(const Scenarios& scenario) {
   std::vector<double> values = study_.request.state.value;
-  const Report report = steps_.search(values, scenario.inputs, steps_.short_effort());
+  const Report report = steps_.search(values, scenario.inputs, steps_.last_resort());
   steps_.fill(scenario, values, report);
 }
 
@@ -206,10 +211,12 @@ std::string OwnPaths::explain(std::span<const double> inputs, const diagnosis::W
   const continuation::Path path = follow(line, inputs);
   std::vector<double> values =
       path.has_arrived() ? study_.values_at(line.point_at(path.y)) : study_.request.state.value;
-  std::string text = gist_of(steps_.search(values, inputs, steps_.short_effort(), true));
+  Options options = path.has_arrived() ? steps_.short_search() : steps_.last_resort();
+  options.explains = true;
+  std::string text = gist_of(steps_.search(values, inputs, options));
   if (path.has_arrived()) return text;
-  return fmt::format("{} From the base case, the model is solvable up to {}.", text,
-                     describe(path.farthest, batch_, origin(), inputs, wording));
+  return fmt::format("From the base case, the model is solvable up to {}. {}",
+                     describe(path.farthest, batch_, origin(), inputs, wording), text);
 }
 
 }  // namespace qrcuda::parametric

@@ -11,6 +11,7 @@ struct Journey {
   bool expects_obstacle = false;     // As its neighbours met one.
 
   AnchorPointer anchor;  // At its root, if that is wanted, and the path has led to a regular one.
+  double reach = 1;      // The part of its line that its path covers.
 };
 
 // Solves rows by the definition: along the straight line from the base case. They march in tiles
@@ -21,6 +22,8 @@ class OwnPaths {
   OwnPaths(const Study& study, Steps& steps, AnchorPointer base);
 
   void solve(std::span<Journey> journeys, const Scenarios& scenarios, Anchors wanted);
+  // For a row that is known to lie beyond the end of its path.
+  void search(const Scenarios& scenario);
   // Why a row has no root.
   std::string explain(std::span<const double> inputs, const diagnosis::Wording& wording);
 
@@ -40,11 +43,10 @@ class OwnPaths {
   std::optional<March> begin_march(Journey& journey, std::span<const double> goal) const;
   void march(std::vector<March> marches, const Scenarios& scenarios, Anchors wanted,
              std::vector<Journey*>& left);
-  bool is_beyond_dead_end(std::span<const double> inputs) const;
+  std::optional<double> known_reach(std::span<const double> inputs) const;
   void walk(std::span<Journey* const> journeys, const Scenarios& scenarios, Anchors wanted);
   continuation::Path follow(continuation::Line& line, std::span<const double> inputs) const;
   bool has_soared(const Anchor& arrival) const;
-  void search(const Scenarios& scenario);
 
   const Study& study_;
   const Batch& batch_;

@@ -26,9 +26,10 @@ class Rounds {
         steps_(steps),
         paths_(paths),
         scenarios_(scenarios),
-        cells_(scenarios.inputs, batch_.input_count, least_on_line),
+        cells_(scenarios.inputs, effects_at(paths.base(), batch_, study.box), least_on_line),
         anchors_(scenarios.count()),
         errors_(scenarios.count(), infinity),
+        reaches_(scenarios.count(), 1),
         is_taken_(scenarios.count(), 0) {}
 
   AnchorPointer run() && {
@@ -41,6 +42,11 @@ class Rounds {
     }
     solve_guided_rows();
     solve_strays();
+    for (const Cell& cell : pathless_) {
+      for (const int row : cell.rows) {
+        if (take(row) && !study_.should_stop()) paths_.search(scenarios_.part(row, 1));
+      }
+    }
     const auto last = std::find_if(anchors_.rbegin(), anchors_.rend(),
                                    [](const auto& own) { return own != nullptr; });
     return last == anchors_.rend() ? nullptr : *last;
@@ -95,6 +101,7 @@ class Rounds {
     paths_.solve(journeys, scenarios_, Anchors::Exact);
     for (Journey& journey : journeys) {
       anchors_[journey.row] = std::move(journey.anchor);
+      reaches_[journey.row] = journey.reach;
       note_route(journey.row);
     }
   }
@@ -119,6 +126,21 @@ class Rounds {
                        [&](int row) { return is_one_sheet(*first, anchors_[row].get()); });
   }
 
+  // Whether this part of a corner's line is as long as the cell is wide.
+  bool covers_cell(double part, int row, const Cell& cell) const {
+    return part * cells_.distance(cells_.inputs_of(row), paths_.base().inputs(batch_)) >=
+           2 * cell.radius;
+  }
+
+  // Its rows need not walk, if the corners' paths end well before it and no path has yet been seen
+  // to come round.
+  bool is_beyond_all_paths(const Cell& cell) const {
+    const auto ends_early = [&](int row) {
+      return reaches_[row] < 1 && covers_cell(1 - reaches_[row], row, cell);
+    };
+    return rows_by_folds_.rbegin()->first <= 0 && std::ranges::all_of(cell.corners, ends_early);
+  }
+
   // With one input, whatever lies between two rows is on the path of one of them. With more, a
   // corner of the cell may be cut off: by the edge of a fold, before which the sheet is there but
   // is not reached, or by the shadow that a fold casts.
@@ -134,11 +156,10 @@ class Rounds {
       if (matters && std::ranges::any_of(rows, is_near)) return false;
     }
     const auto is_well_beyond_fold = [&](int row) {
-      const double length = cells_.distance(cells_.inputs_of(row), paths_.base().inputs(batch_));
-      return anchors_[row]->margin * length >= 2 * cell.radius;
+      return covers_cell(anchors_[row]->margin, row, cell);
     };
-    return folds == 0 || (std::ranges::all_of(cell.corners, is_well_beyond_fold) &&
-                          std::ranges::none_of(between_sheets_, is_near));
+    return std::ranges::none_of(between_sheets_, is_near) &&
+           (folds == 0 || std::ranges::all_of(cell.corners, is_well_beyond_fold));
   }
 
   std::vector<AnchorPointer> anchors_of(const Cell& cell) const {
@@ -174,6 +195,7 @@ class Rounds {
   void judge(Node node) {
     Cell& cell = node.cell;
     if (cell.rows.size() <= cell.corners.size()) return;
+    if (is_beyond_all_paths(cell)) return pathless_.push_back(std::move(cell));
     const bool is_smooth = has_one_sheet(cell);
     if (!is_smooth || !is_clear_of_other_sheets(cell)) return divide(cell, nullptr, !is_smooth);
     if (is_fine_enough(cell)) return settled_.push_back(std::move(cell));
@@ -189,14 +211,19 @@ class Rounds {
     if (!(is_trusted || is_rough) || !std::ranges::all_of(cell.corners, is_plain))
       return cells_.widest_input(cell);
     // Else the one that moves the unknowns most.
+    const std::vector<double> effects = effects_at(*anchors_[cell.corners[0]], batch_, study_.box);
     std::pair<double, size_t> best{0, cells_.widest_input(cell)};
-    std::vector<double> change(cell.ranges.size(), 0);
-    for (size_t k = 0; k < change.size(); change[k++] = 0) {
-      change[k] = cell.ranges[k];
-      const double reach = reach_of(*anchors_[cell.corners[0]], change, batch_, study_.box);
-      if (reach > best.first) best = {reach, k};
+    for (size_t k = 0; k < cell.ranges.size(); ++k) {
+      if (effects[k] * cell.ranges[k] > best.first) best = {effects[k] * cell.ranges[k], k};
     }
     return best.second;
+  }
+
+  // Between sheets, the tangents miss nearly all of the chord.
+  bool has_jump(std::span<const AnchorPointer> anchors) const {
+    return std::ranges::any_of(anchors, [&](const AnchorPointer& other) {
+      return strain_between(*anchors[0], *other, batch_, study_.box) > 3;
+    });
   }
 
   // The rows of a small cell that cannot be trusted follow their own paths.
@@ -210,7 +237,7 @@ class Rounds {
       parts = cells_.split(cell, input_to_cut(cell, guide != nullptr, is_rough));
     for (Cell& part : parts) open_.push_back({std::move(part), guide, hints, expects_obstacle});
     if (!parts.empty()) return;
-    if (is_rough && expects_obstacle) between_sheets_.push_back(cell.corners[0]);
+    if (is_rough && has_jump(hints)) between_sheets_.push_back(cell.corners[0]);
     for (const int row : cell.rows) {
       if (take(row)) strays_.push_back({row, hints, expects_obstacle});
     }
@@ -218,6 +245,9 @@ class Rounds {
 
   // A later round may have found one.
   void reopen_those_near_other_sheets() {
+    for (Cell& cell : std::exchange(pathless_, {}))
+      is_beyond_all_paths(cell) ? pathless_.push_back(std::move(cell))
+                                : divide(cell, nullptr, false);
     if (rows_by_folds_.size() == 1 && between_sheets_.empty()) return;
     for (Cell& cell : std::exchange(settled_, {}))
       is_clear_of_other_sheets(cell) ? settled_.push_back(std::move(cell))
@@ -253,15 +283,15 @@ class Rounds {
   const Cells cells_;
   // By row.
   std::vector<AnchorPointer> anchors_;
-  std::vector<double> errors_;  // Of a corner's prediction.
+  std::vector<double> errors_;   // Of a corner's prediction.
+  std::vector<double> reaches_;  // Of its path.
   Flags is_taken_;
 
   std::vector<Node> open_;
-  std::vector<Cell> settled_;
+  std::vector<Cell> settled_, pathless_;
   std::vector<Journey> strays_;
   std::map<int, std::vector<int>> rows_by_folds_;
-  std::vector<int>
-      between_sheets_;  // Rows beyond a fold, where sheets with as many folds may meet.
+  std::vector<int> between_sheets_;  // Rows near which two sheets meet.
 };
 
 }  // namespace

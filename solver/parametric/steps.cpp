@@ -106,22 +106,43 @@ void Steps::take_alone(Step& step, const Scenarios& scenarios, Anchors wanted) {
   step.from = from;
 }
 
-// A few milliseconds. It is the same for every row, so that none depends on those before it.
-double Steps::short_effort() const { return 0.01 * study_.request.options.effort; }
+Options Steps::whole_search() const {
+  Options options = study_.request.options;
+  options.roots = 1;
+  options.explains = false;
+  options.backend = BackendChoice::Cpu;  // One scenario does not repay a second set of kernels.
+  return options;
+}
 
-Report Steps::search(std::vector<double>& values, std::span<const double> inputs, double effort,
-                     bool explains) {
+// A few milliseconds. It is the same for every row, so that none depends on those before it.
+Options Steps::short_search() const {
+  Options options = whole_search();
+  options.effort /= 100;
+  return options;
+}
+
+// Newton's method runs outside the rescue's allowance, and would cost many times that.
+Options Steps::last_resort() const {
+  constexpr double least_iterations = 8, entries_for_effort = 2e7;
+  Options options = short_search();
+  const double afforded = options.effort * entries_for_effort / (batch_.entry_count() + 1);
+  if (afforded < stall_iterations && options.effort > 0)
+    options.max_iterations =
+        std::min(options.max_iterations, int(std::max(afforded, least_iterations)));
+  return options;
+}
+
+Report Steps::search(std::vector<double>& values, std::span<const double> inputs,
+                     const Options& options) {
   const Request& request = study_.request;
   State state = request.state;
   state.value = std::move(values);
   for (size_t k = 0; k < inputs.size(); ++k) state.value[request.inputs[k]] = inputs[k];
-  Options options = request.options;
-  options.roots = 1;
-  options.effort = effort;
-  options.explains = explains;
-  options.backend = BackendChoice::Cpu;  // One scenario does not repay a second set of kernels.
   Report report =
       solver_.search(state, options, {request.monitor.should_stop}, request.state.value).report;
+  if (report.status == Status::IterationLimit &&
+      options.max_iterations < request.options.max_iterations)
+    report.status = Status::Stalled;  // That limit is not the user's.
   work_alone_ += work_of(report);
   values = std::move(state.value);
   return report;
@@ -144,7 +165,7 @@ void Steps::confirm(Step& step, const Scenarios& scenarios, Anchors wanted) {
   const Scenarios scenario = scenarios.part(step.row, 1);
   const std::vector<double> arrival = study_.values_at(step.from->point);
   std::vector<double> values = arrival;
-  const Report report = search(values, scenario.inputs, short_effort());
+  const Report report = search(values, scenario.inputs, short_search());
   fill(scenario, values, report);
   step.ending = Ending::Hard;
   if (!continuation::has_stayed(report, arrival, values, study_.request.state)) return;

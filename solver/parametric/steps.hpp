@@ -29,16 +29,19 @@ class Steps {
   void take(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted);
 
   // The single solver on one scenario, from these values, which it leaves at its last point.
-  Report search(std::vector<double>& values, std::span<const double> inputs, double effort,
-                bool explains = false);
+  Report search(std::vector<double>& values, std::span<const double> inputs,
+                const Options& options);
   // From the root that it has left, fills in a row.
   void fill(const Scenarios& scenario, std::span<const double> values, const Report& report);
   // The single solver, from the end of a path. The row is filled in whatever its outcome, but the
   // step ends as solved only if the root is that path's.
   void confirm(Step& step, const Scenarios& scenarios, Anchors wanted);
 
-  // For a row that a path has not led to a root, in the units of the option.
-  double short_effort() const;
+  // The options for a search with the whole effort; with a hundredth of it; and for a row beyond
+  // the end of its path, which on a large model gets only a few iterations.
+  Options whole_search() const;
+  Options short_search() const;
+  Options last_resort() const;
   scenarios::Work work() const;
 
  private:

@@ -77,16 +77,17 @@ void Sweeper::solve(const Scenarios& scenarios) {
 // Ever fewer get the whole effort, as where one has no root its neighbours seldom have one.
 Report Sweeper::search(std::span<const double> inputs, std::vector<double>& values, bool explains) {
   const bool gets_whole = !explains && std::has_single_bit(searches_in_vain_ + 1);
-  const double effort = gets_whole ? study_.request.options.effort : steps_.short_effort();
+  Options options = gets_whole ? steps_.whole_search() : steps_.short_search();
   if (!own_start_.empty()) {
     values = study_.request.state.value;
     for (Index j = 0, size = batch_.free_size(); j < size; ++j)
       values[batch_.variables[j]] = own_start_[batch_.variables[j]];
-    Report report = steps_.search(values, inputs, effort);
+    Report report = steps_.search(values, inputs, options);
     if (report.status == Status::Converged) return report;
   }
   values = study_.request.state.value;
-  return steps_.search(values, inputs, effort, explains);
+  options.explains = explains;
+  return steps_.search(values, inputs, options);
 }
 
 void Sweeper::solve_without_base(const Scenarios& scenarios) {
