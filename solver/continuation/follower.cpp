@@ -6,8 +6,7 @@
 namespace qrcuda::continuation {
 namespace {
 
-// In the scales of the variables.
-constexpr double first_length = 0.25, longest_length = 0.5;
+constexpr double first_length = longest_step / 2;
 // The rest are parts of the path's extent. A turn that is still sharp at this length is a corner.
 constexpr double corner_length = 1e-3;
 // Curves that come nearer than this are taken to cross. Much nearer, rounding hides their tangents.
@@ -134,7 +133,7 @@ class Follower {
   bool step() {
     const double size = corrector_.norm(here_.tangent);
     for (double& entry : here_.tangent) entry /= size;
-    length_ = std::min({length_, longest_length, rules_.spacing * corrector_.extent()});
+    length_ = std::min({length_, longest_step, rules_.spacing * corrector_.extent()});
     if (path_.is_trivial)
       length_ = std::min(length_, spacing_on_trivial_root / std::fabs(here_.tangent[t_]));
     for (double growth = 3; length_ >= shortest() && curve_.may_go_on(); growth = 1) {

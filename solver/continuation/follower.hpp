@@ -6,6 +6,9 @@
 
 namespace qrcuda::continuation {
 
+// In the scales of the variables. Between two like points that are further apart, anything may lie.
+inline constexpr double longest_step = 0.5;
+
 // What a path met.
 enum class End {
   Arrived,   // At t = 1.

@@ -32,7 +32,7 @@ double scaled_length(std::span<const double> move, const Anchor& at, Index size,
 
 }  // namespace
 
-double strain_between(const Anchor& a, const Anchor& b, const Batch& batch, const Box& box) {
+Chord chord_between(const Anchor& a, const Anchor& b, const Batch& batch, const Box& box) {
   constexpr double most_missed = 0.25;  // Of the chord.
   // Where the unknowns stand still, their tangents miss by more than any part of that.
   constexpr double least_chord = 1e-5;
@@ -51,7 +51,7 @@ double strain_between(const Anchor& a, const Anchor& b, const Batch& batch, cons
     missed = larger(missed,
                     larger(std::fabs(first[j] - change), std::fabs(second[j] - change)) * weight);
   }
-  return missed / (most_missed * chord);
+  return {chord, missed / (most_missed * chord)};
 }
 
 double reach_of(const Anchor& anchor, std::span<const double> change, const Batch& batch,

@@ -22,9 +22,14 @@ struct Anchor {
 };
 using AnchorPointer = std::shared_ptr<const Anchor>;
 
-// The most by which the tangents at two anchors miss the chord between them, as a part of what they
-// may if both are to lie on one smooth sheet of roots.
-double strain_between(const Anchor& a, const Anchor& b, const Batch& batch, const Box& box);
+// The way from one anchor to another, in the scales of the unknowns.
+struct Chord {
+  double length;
+  // The most by which their tangents miss it, as a part of what they may on one smooth sheet of
+  // roots.
+  double strain;
+};
+Chord chord_between(const Anchor& a, const Anchor& b, const Batch& batch, const Box& box);
 
 // How far the tangents take the unknowns for this change of the inputs, in their scales.
 double reach_of(const Anchor& anchor, std::span<const double> change, const Batch& batch,

@@ -21,7 +21,10 @@ void add_latest(std::deque<T>& latest, T item) {
 
 // Steps along a row's line with its inputs held. Each is one that the follower would take too.
 struct OwnPaths::March {
-  void aim(const Batch& batch) {
+  void aim(const Batch& batch, const Box& box) {
+    std::vector<double> rest(goal.size());
+    std::ranges::transform(goal, here->inputs(batch), rest.begin(), std::minus<>());
+    share = std::min(share, continuation::longest_step / reach_of(*here, rest, batch, box));
     stop.assign(goal.begin(), goal.end());
     for (size_t k = 0; k < stop.size() && !is_last(); ++k)
       stop[k] = std::lerp(here->inputs(batch)[k], goal[k], share);
@@ -31,7 +34,7 @@ struct OwnPaths::March {
   Journey* journey;
   std::span<const double> goal;
   AnchorPointer here;
-  double share;  // Of the rest of the way, for the next step.
+  double share = 1;  // Of the rest of the way, for the next step.
   std::vector<double> stop;
   int refusals = 0, steps = 0;
 };
@@ -75,7 +78,6 @@ void OwnPaths::solve(std::span<Journey> journeys, const Scenarios& scenarios, An
 // fold.
 std::optional<OwnPaths::March> OwnPaths::begin_march(Journey& journey,
                                                      std::span<const double> goal) const {
-  constexpr double first_reach = 0.5;
   std::pair<double, AnchorPointer> best{1, base_};
   const auto consider = [&](const AnchorPointer& anchor) {
     const double place = place_on_line(origin(), goal, anchor->inputs(batch_)).value_or(0);
@@ -87,10 +89,7 @@ std::optional<OwnPaths::March> OwnPaths::begin_march(Journey& journey,
   // Only the follower looks closely enough for a way out of a trivial root.
   if (best.second->route.is_trivial || (journey.expects_obstacle && best.second == base_))
     return std::nullopt;
-  std::vector<double> change(goal.size());
-  std::ranges::transform(goal, best.second->inputs(batch_), change.begin(), std::minus<>());
-  return March{&journey, goal, best.second,
-               std::min(first_reach / reach_of(*best.second, change, batch_, study_.box), 1.0)};
+  return March{&journey, goal, best.second};
 }
 
 void OwnPaths::march(std::vector<March> marches, const Scenarios& scenarios, Anchors wanted,
@@ -100,7 +99,7 @@ void OwnPaths::march(std::vector<March> marches, const Scenarios& scenarios, Anc
   while (!marches.empty() && !study_.should_stop()) {
     std::vector<Step> steps;
     for (March& own : marches) {
-      own.aim(batch_);
+      own.aim(batch_, study_.box);
       steps.push_back(
           {own.here.get(), own.stop.data(), own.is_last() ? own.journey->row : Step::no_row});
     }
@@ -108,9 +107,10 @@ void OwnPaths::march(std::vector<March> marches, const Scenarios& scenarios, Anc
     std::vector<March> going;
     for (size_t k = 0; k < steps.size(); ++k) {
       March& own = marches[k];
-      const double strain = steps[k].ending == Ending::Solved && steps[k].anchor
-                                ? strain_between(*own.here, *steps[k].anchor, batch_, study_.box)
-                                : infinity;
+      const double strain =
+          steps[k].ending == Ending::Solved && steps[k].anchor
+              ? chord_between(*own.here, *steps[k].anchor, batch_, study_.box).strain
+              : infinity;
       if (strain <= 1 && own.is_last()) {
         accept(steps[k], scenarios);
         if (wanted != Anchors::None) own.journey->anchor = steps[k].anchor;

@@ -113,10 +113,14 @@ class Rounds {
 
   void note_route(int row) { rows_by_folds_[scenarios_.routes[row].folds].push_back(row); }
 
-  // Two paths that have met no fold are seldom on different sheets, so they need agree less.
+  // Two paths that have met no fold are seldom on different sheets, so they need agree less. With
+  // one input, the longer has been over all that lies between; with more, they must be a short step
+  // apart.
   bool is_one_sheet(const Anchor& a, const Anchor* b) const {
-    return b != nullptr && a.route == b->route && a.sign == b->sign &&
-           strain_between(a, *b, batch_, study_.box) <= (a.route.folds == 0 ? 2 : 1);
+    if (b == nullptr || a.route != b->route || a.sign != b->sign) return false;
+    const Chord chord = chord_between(a, *b, batch_, study_.box);
+    return chord.strain <= (a.route.folds == 0 ? 2 : 1) &&
+           (batch_.input_count == 1 || chord.length <= continuation::longest_step / 2);
   }
 
   bool has_one_sheet(const Cell& cell) const {
@@ -222,7 +226,7 @@ class Rounds {
   // Between sheets, the tangents miss nearly all of the chord.
   bool has_jump(std::span<const AnchorPointer> anchors) const {
     return std::ranges::any_of(anchors, [&](const AnchorPointer& other) {
-      return strain_between(*anchors[0], *other, batch_, study_.box) > 3;
+      return chord_between(*anchors[0], *other, batch_, study_.box).strain > 3;
     });
   }
 
