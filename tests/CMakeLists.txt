@@ -23,7 +23,7 @@ qrcuda_test(basics SOURCES support/support_test.cpp system/system_test.cpp)
 qrcuda_test(nl SOURCES nl/nl_test.cpp)
 qrcuda_test(kernels SOURCES codegen/codegen_test.cpp kernels/cpu_test.cpp kernels/linear_test.cpp)
 qrcuda_test(solver SOURCES solver/chain_test.cpp solver/cold_start_test.cpp
-  solver/convergence_test.cpp solver/failure_test.cpp solver/mesh_test.cpp solver/rescue_test.cpp
+  solver/convergence_test.cpp solver/failure_test.cpp solver/mesh_test.cpp solver/paths_test.cpp solver/rescue_test.cpp
   solver/roots_test.cpp solver/verdict_rules_test.cpp solver/verdict_test.cpp)
 qrcuda_test(ascend SOURCES ascend/declarations_test.cpp ascend/limits_test.cpp
   ascend/methods_test.cpp)

@@ -133,11 +133,11 @@ int32_t add_start(qrcuda_sweep* sweep, const double* start, size_t count, qrcuda
 
 parametric::Range read_range(const qrcuda_follow_request& theirs) {
   constexpr int usual_points = 41, most_points = 1'000'000;
-  if (!std::isfinite(theirs.to - theirs.from) || theirs.from == theirs.to)
-    throw InputError("the ends of the range must be finite, and must differ");
   const int points = theirs.least_points == 0 ? usual_points : theirs.least_points;
   if (points < 2 || points > most_points)
     throw InputError(fmt::format("the count of points must be from 2 to {}", most_points));
+  if (!std::isfinite(theirs.to - theirs.from) || theirs.from == theirs.to)
+    throw InputError("the ends of the range must be finite, and must differ");
   return {theirs.from, theirs.to, points};
 }
 

@@ -8,6 +8,7 @@
 #include "solver/continuation/line.hpp"
 #include "solver/newton.hpp"
 #include "solver/roots/notes.hpp"
+#include "solver/roots/trivial.hpp"
 #include "solver/verification.hpp"
 #include "support/stop_scope.hpp"
 #include "support/text.hpp"
@@ -15,7 +16,16 @@
 namespace qrcuda::continuation {
 namespace {
 
-constexpr size_t most_solutions = 4;
+// Of the older ones, the least used goes. So a base case outlasts the many solves that start from
+// it.
+void make_room(Solutions& solutions) {
+  constexpr size_t most_solutions = 4;
+  if (solutions.size() < most_solutions) return;
+  const auto last =
+      std::min_element(solutions.rbegin(), std::prev(solutions.rend(), 2),
+                       [](const Solution& a, const Solution& b) { return a.uses < b.uses; });
+  solutions.erase(std::prev(last.base()));
+}
 
 // A solve at a root moves its last digits, and so may a file.
 bool free_variables_stand_at(const State& state, std::span<const double> values) {
@@ -185,16 +195,17 @@ class Again {
         line.follow(root, inputs_of(goal), {.starts_trivial = origin_.route.is_trivial});
     spent_.iterations += line.factorizations;
     line.linear.count_factorizations(spent_.factorizations);
-    if (path.has_arrived()) return confirm(path, line);
-    return search_beyond(
-        path.farthest, batch,
-        describe(path.farthest, batch, inputs_of(root), inputs_of(goal), wording_));
+    Found found = path.has_arrived() ? confirm(path, line)
+                                     : search_beyond(path.farthest, batch,
+                                                     describe(path.farthest, batch, inputs_of(root),
+                                                              inputs_of(goal), wording_));
+    note_washout(line, found.report);
+    return found;
   }
 
   Found confirm(const Path& path, Line& line) {
-    const Batch& batch = line.linear.batch;
     std::vector<double> arrival = origin_.values;
-    scatter_point(batch, line.point_at(path.y), arrival);
+    scatter_point(line.linear.batch, line.point_at(path.y), arrival);
     Found found = search_from(arrival);
     Report& report = found.report;
     if (!has_stayed(report, arrival, state_.value, state_)) return found;
@@ -204,11 +215,20 @@ class Again {
           "The path from the last solution went round {}, so this root is on another branch.",
           counted(path.folds, "fold")));
     }
-    if (!path.is_trivial || std::exchange(report.route.is_trivial, true)) return found;
-    std::vector<Index> gone = line.washed_out_at(line.point_at(path.y));
-    for (Index& j : gone) j = batch.variables[j];
-    report.notes.push_back(washout_note(gone, wording_));
     return found;
+  }
+
+  // A search that starts on a trivial root says nothing of it.
+  void note_washout(const Line& line, Report& report) const {
+    if (report.status != Status::Converged || report.route.is_trivial) return;
+    if (!origin_.route.is_trivial &&
+        std::ranges::equal(origin_.values, state_.value, std::not_fn(has_vanished)))
+      return;
+    const Batch& batch = line.linear.batch;
+    std::vector<Index> gone = line.washed_out_at(point_of(batch, state_.value));
+    for (Index& j : gone) j = batch.variables[j];
+    report.route.is_trivial = !gone.empty();
+    if (!gone.empty()) report.notes.push_back(washout_note(gone, wording_));
   }
 
   Found search_beyond(const Obstacle& obstacle, const Batch& batch, const std::string& place) {
@@ -260,13 +280,16 @@ Report solve_again(const Solving& solving, Solutions& solutions, State& state) {
     return may_follow && is_origin(solution, solving.system, state, options);
   });
   const bool has_origin = origin != solutions.end();
-  if (has_origin) solutions.splice(solutions.begin(), solutions, origin);
+  if (has_origin) {
+    solutions.splice(solutions.begin(), solutions, origin);
+    ++origin->uses;
+  }
   auto own_start =
       has_origin ? origin->own_start : std::make_shared<const std::vector<double>>(state.value);
   Found found =
       has_origin ? Again(solving, *origin, state).run() : solving.search(state, options, {});
   if (found.report.status == Status::Converged) {
-    if (solutions.size() == most_solutions) solutions.pop_back();
+    make_room(solutions);
     solutions.push_front({state.value, std::move(own_start), state.included, found.report.route,
                           found.analysis, std::move(found.signs)});
   } else if (has_origin) {

@@ -28,6 +28,7 @@ struct Solution {
   std::weak_ptr<const Analysis> analysis;
   std::vector<std::int8_t> signs;
   std::vector<double> failure;  // The point at which a later solve from here was left, if any.
+  long uses = 0;                // As the origin of a path.
 };
 
 // The latest first. There are a few, as hosts undo solves.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "system/point.hpp"
+
 namespace qrcuda::continuation {
 
 Downstream::Downstream(const System& system, const Analysis& analysis,
@@ -43,6 +45,14 @@ Downstream::Downstream(const System& system, const Analysis& analysis,
   std::erase_if(behind_checked.variables, [&](Index v) { return changes[v] == 0; });
   batch = BatchPacker(system).pack(rows, unknowns, inputs);
   for (Index j = 0; j < batch.point_size(); ++j) place[batch.variables[j]] = j;
+}
+
+std::vector<double> point_of(const Batch& batch, std::span<const double> values) {
+  const reference::SystemPoint all(*batch.system, values);
+  std::vector<double> point;
+  point.reserve(batch.point_size());
+  for (const Index v : batch.variables) point.push_back(all[v]);
+  return point;
 }
 
 std::vector<double> gather_point(const Batch& batch, std::span<const double> values) {

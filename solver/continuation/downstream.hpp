@@ -17,8 +17,9 @@ struct Downstream {
   std::vector<Index> place;  // By variable: its place in the batch's point, or -1.
 };
 
-// A batch's point from values by variable, with 0 for the intermediates; and its unknowns and
-// inputs back.
+// A batch's point from values by variable: whole, or with 0 for the intermediates; and its unknowns
+// and inputs back.
+std::vector<double> point_of(const Batch& batch, std::span<const double> values);
 std::vector<double> gather_point(const Batch& batch, std::span<const double> values);
 void scatter_point(const Batch& batch, std::span<const double> point, std::span<double> values);
 

@@ -17,8 +17,6 @@ constexpr int most_steps = 2000;
 // An S-curve may swing far behind its start, but does so in a few growing steps. The lower branch
 // of a power network wanders there without end, so a large system gets fewer.
 int most_steps_behind(Index size) { return std::clamp(20'000 / (size + 1), 12, 40); }
-// The determinant would not show two species that take hold within one step.
-constexpr double spacing_on_trivial_root = 1.0 / 32;
 
 // What a step may do, as parts of its length.
 struct Boldness {
@@ -75,9 +73,15 @@ class Follower {
     here_.tangent = linear.slope;
     here_.sign = linear.sign;
     here_.error = corrector_.norm(linear.correction);
-    linear.slope[t_] = 0;
-    corrector_.note_extent(corrector_.norm(linear.slope));
+    note_rate();
     return true;
+  }
+
+  // How far the unknowns would move over the whole line, at their present rate.
+  void note_rate() {
+    Vector unknowns = here_.tangent;
+    const double change = std::fabs(std::exchange(unknowns[t_], 0));
+    corrector_.note_extent(corrector_.norm(unknowns) / change);
   }
 
   Obstacle travel() {
@@ -271,27 +275,35 @@ class Follower {
     const double size = part(held);
     for (const double side : {1 / size, -1.0}) {
       for (double& entry : across) entry *= side;
-      if (!hop(here_.y, across, held, infinity)) continue;
+      const std::optional<Point> next = hop(here_.y, across, held);
+      if (!next) continue;
+      set_out_from(*next);
       path_.is_trivial = !curve_.washed_out(here_.y).empty();
       return;
     }
   }
 
-  // Sets out afresh along another direction, with a short step that has no turn to answer for.
-  bool hop(const Vector& from, const Vector& direction, Index held, double deviation) {
+  // A short step along another direction, which has no turn to answer for but must not leap in t.
+  std::optional<Point> hop(const Vector& from, const Vector& direction, Index held) {
     const double extent = corrector_.extent();
+    const double furthest = 10 * corner_length * extent * corrector_.scale(t_);
     for (double length = corner_length * extent; length >= crossing_length * extent; length /= 8) {
       Vector predicted = corrector_.moved(from, direction, length);
       if (predicted[held] != from[held] + length * direction[held]) continue;
       if (held == t_) predicted[t_] = std::min(predicted[t_], 1.0);
-      auto next =
-          corrector_.correct(predicted, direction, held, {length, deviation * length}).point;
-      if (!next || next->t() > 1 || !leads_on(*next, length)) continue;
-      length_ = length;
-      jump_to(std::move(*next));
-      return true;
+      // To full accuracy, as so near a branch point the tangent turns on the last digits.
+      auto next = corrector_.correct(predicted, direction, held, {0, infinity}).point;
+      if (next && next->t() <= 1 && std::fabs(next->t() - from[t_]) <= furthest &&
+          leads_on(*next, length))
+        return next;
     }
-    return false;
+    return std::nullopt;
+  }
+
+  void set_out_from(Point point) {
+    jump_to(std::move(point));
+    note_rate();
+    length_ = corner_length * corrector_.extent();
   }
 
   // A point in a family of roots, as where all flows have stopped, is on no curve.
@@ -306,24 +318,30 @@ class Follower {
 
   bool leave_impasse() {
     if (!curve_.may_go_on()) return false;
-    return blocker_ ? go_along_bound(*blocker_)
-                    : turn_corner() || go_on(here_.y, here_.tangent[t_]);
+    if (blocker_) return go_along_bound(*blocker_);
+    if (turn_corner()) return true;
+    const std::optional<Point> next = hop_in_t(here_.y, here_.tangent[t_]);
+    if (next) set_out_from(*next);
+    return next.has_value();
   }
 
-  // With t held, as across a jump in the equations.
-  bool go_on(const Vector& from, double way) {
+  // As across a jump in the equations.
+  std::optional<Point> hop_in_t(const Vector& from, double way) {
     Vector onward(from.size(), 0);
     onward[t_] = std::copysign(corrector_.scale(t_), way);
-    return hop(from, onward, t_, infinity);
+    return hop(from, onward, t_);
   }
 
-  // Another branch may cross just there, as washout does where a culture dies out.
+  // Another branch may run along it, as washout does where a culture dies out.
   bool go_along_bound(Blocker blocker) {
+    const Index j = blocker.variable;
     Vector on_bound = here_.y;
-    on_bound[blocker.variable] = blocker.bound;
-    const Obstacle obstacle{End::Bound, here_.t(), blocker.variable, blocker.bound};
-    if (!go_on(on_bound, 1)) return false;
-    note(obstacle);
+    on_bound[j] = blocker.bound;
+    const std::optional<Point> next = hop_in_t(on_bound, 1);
+    if (!next || std::fabs(next->y[j] - blocker.bound) > shortest() * corrector_.scale(j))
+      return false;
+    note({End::Bound, here_.t(), j, blocker.bound});
+    set_out_from(*next);
     ++path_.branch_points;
     path_.is_trivial = !curve_.washed_out(here_.y).empty();
     return true;
@@ -347,8 +365,7 @@ class Follower {
     ++path_.folds;
     note({End::Fold, corner[t_]});
     if (rules_.visit) rules_.visit(corner, true);
-    length_ = length;
-    jump_to(std::move(*next));
+    set_out_from(std::move(*next));
     return true;
   }
 

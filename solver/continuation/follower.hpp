@@ -8,6 +8,8 @@ namespace qrcuda::continuation {
 
 // In the scales of the variables. Between two like points that are further apart, anything may lie.
 inline constexpr double longest_step = 0.5;
+// Of a line. The determinant would not show two branch points within one step.
+inline constexpr double spacing_on_trivial_root = 1.0 / 32;
 
 // What a path met.
 enum class End {
@@ -36,6 +38,8 @@ struct Path {
   int folds = 0, branch_points = 0;
   int sign = 0;  // Of the determinant at its end.
   bool is_trivial = false;
+  // It has missed a way off its trivial root. So `y` is no root, but the model's own start.
+  bool is_seeded = false;
 };
 
 struct Rules {

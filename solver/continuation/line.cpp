@@ -28,9 +28,32 @@ Path Line::follow(std::span<const double> root, std::span<const double> inputs,
   point_.assign(root.begin(), root.end());
   from_.assign(root.begin() + batch_.size(), root.begin() + batch_.size() + batch_.input_count);
   to_.assign(inputs.begin(), inputs.end());
+  least_weights_.assign(batch_.size(), infinity);
   Vector start(root.begin(), root.begin() + size_);
   start.push_back(0);
-  return continuation::follow(*this, std::move(start), rules);
+  first_growths_.assign(batch_.entry_count(), 0);
+  Path path = continuation::follow(*this, std::move(start), rules);
+  if (!path.has_arrived() || !path.is_trivial || !has_growth_turned_) return path;
+  std::copy_n(own_start_.begin(), size_, path.y.begin());
+  path.is_seeded = true;
+  return path;
+}
+
+// Where like tanks take hold together, the determinant shows nothing, and the proper root's curve
+// has no tangent to hop along. What does show is the slope of a vanished row in a vanished
+// variable.
+void Line::watch_growths() {
+  has_growth_turned_ = false;
+  for (Index row = 0; row < size_; ++row) {
+    for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k) {
+      const Index j = batch_.columns[k];
+      if (j >= size_ || !has_vanished(own_start_[j], point_[j])) continue;
+      const double growth = linear.scales.jacobian[k];
+      if (!has_vanished(growth * own_start_[j], linear.scales.size[row])) continue;
+      if (first_growths_[k] == 0) first_growths_[k] = growth > 0 ? 1 : -1;
+      has_growth_turned_ = has_growth_turned_ || first_growths_[k] * growth < 0;
+    }
+  }
 }
 
 const Vector& Line::point_at(const Vector& y) {
@@ -53,10 +76,12 @@ bool Line::linearize(const Vector& y, Linear& result) {
   if (!linear.move_to(point_at(y)).defined ||
       linear.solve(0, linear.at.residual, solution_, true) != linear::Quality::Exact)
     return false;
+  watch_growths();
   negate_into(result.correction, 0);
   // One solve along the line's own direction gives its slope, however many inputs there are.
   const Index first_input = batch_.size();
   for (Index row = 0; row < batch_.size(); ++row) {
+    least_weights_[row] = std::min(least_weights_[row], linear.scales.weight[row]);
     right_side_[row] = 0;
     for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k) {
       const Index input = batch_.columns[k] - first_input;
@@ -69,10 +94,11 @@ bool Line::linearize(const Vector& y, Linear& result) {
   return true;
 }
 
-// So near a branch point, one step of inverse iteration finds it.
+// So near a branch point, one step of inverse iteration finds it. The rows' present weights would
+// hide one that is vanishing.
 Vector Line::null_vector(const Vector& y) {
   for (Index row = 0; row < batch_.size(); ++row)
-    right_side_[row] = random_factor(row) / linear.scales.weight[row];
+    right_side_[row] = random_factor(row) / least_weights_[row];
   linear.solve_again(0, right_side_, solution_);
   double side = 0;
   for (Index j = 0; j < size_; ++j)

@@ -31,12 +31,16 @@ class Line : Curve {
   bool may_go_on() const override { return !should_stop_(); }
   std::vector<Index> washed_out(const Vector& y) override { return washed_out_at(point_at(y)); }
   Vector null_vector(const Vector& y) override;
+  void watch_growths();
 
   const Batch& batch_;
   Index size_;  // Without the intermediates.
   Vector own_start_;
   std::function<bool()> should_stop_;
-  Vector from_, to_;  // The inputs.
+  Vector from_, to_;                        // The inputs.
+  Vector least_weights_;                    // Of the rows, along the path.
+  std::vector<std::int8_t> first_growths_;  // Their signs, by entry.
+  bool has_growth_turned_ = false;
   Vector point_, right_side_, solution_;
 };
 

@@ -155,6 +155,7 @@ void OwnPaths::walk(std::span<Journey* const> journeys, const Scenarios& scenari
                     Anchors wanted) {
   const auto inputs_of = [&](size_t k) { return scenarios.part(journeys[k]->row, 1).inputs; };
   std::vector<Anchor> arrivals(journeys.size());
+  Flags is_seeded(journeys.size(), 0);
   // Each thread has the same rows in every run, as a line's last digits depend on its past.
   const size_t threads = std::min<size_t>(study_.request.options.thread_count(), journeys.size());
   if (threads > 0) steps_.line(threads - 1);
@@ -166,6 +167,7 @@ void OwnPaths::walk(std::span<Journey* const> journeys, const Scenarios& scenari
         continue;
       }
       const continuation::Path path = follow(line, inputs_of(k));
+      is_seeded[k] = path.is_seeded ? 1 : 0;
       if (path.has_arrived()) {
         arrivals[k] = {line.point_at(path.y),
                        {},
@@ -186,7 +188,7 @@ void OwnPaths::walk(std::span<Journey* const> journeys, const Scenarios& scenari
         add_latest(dead_ends_, {{inputs.begin(), inputs.end()}, journeys[k]->reach});
       search(scenarios.part(journeys[k]->row, 1));
     } else {
-      (steps_.has_tiles() && !has_soared(arrivals[k]) ? steps : alone)
+      (steps_.has_tiles() && is_seeded[k] == 0 && !has_soared(arrivals[k]) ? steps : alone)
           .push_back({&arrivals[k], inputs.data(), journeys[k]->row});
     }
   }
@@ -215,8 +217,8 @@ std::string OwnPaths::explain(std::span<const double> inputs, const diagnosis::W
   options.explains = true;
   std::string text = gist_of(steps_.search(values, inputs, options));
   if (path.has_arrived()) return text;
-  return fmt::format("From the base case, the model is solvable up to {}. {}",
-                     describe(path.farthest, batch_, origin(), inputs, wording), text);
+  return fmt::format("{} From the base case, the model is solvable up to {}.", text,
+                     describe(path.farthest, batch_, origin(), inputs, wording));
 }
 
 }  // namespace qrcuda::parametric

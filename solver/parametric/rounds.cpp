@@ -125,6 +125,10 @@ class Rounds {
 
   bool has_one_sheet(const Cell& cell) const {
     const Anchor* first = anchors_[cell.corners[0]].get();
+    // A trivial root shows nothing of a culture that can live between its corners.
+    if (first != nullptr && first->route.is_trivial &&
+        !covers_cell(continuation::spacing_on_trivial_root, cell.corners[0], cell))
+      return false;
     return first != nullptr &&
            std::all_of(cell.corners.begin() + 1, cell.corners.end(),
                        [&](int row) { return is_one_sheet(*first, anchors_[row].get()); });

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "system/point.hpp"
-
 namespace qrcuda::parametric {
 
 Steps::Steps(Study& study, Solver& solver, std::vector<std::string>& notes)
@@ -27,16 +25,9 @@ continuation::Line& Steps::line(size_t number) {
   return lines_[number];
 }
 
-std::vector<double> Steps::point_of(std::span<const double> values) const {
-  const reference::SystemPoint all(study_.system, values);
-  std::vector<double> point;
-  for (const Index v : batch_.variables) point.push_back(all[v]);
-  return point;
-}
-
 std::shared_ptr<Anchor> Steps::make_anchor(std::span<const double> values) {
   Linearization& linear = line(0).linear;
-  auto anchor = std::make_shared<Anchor>(Anchor{point_of(values)});
+  auto anchor = std::make_shared<Anchor>(Anchor{continuation::point_of(batch_, values)});
   ++work_alone_.factorizations;
   if (!linear.move_to(anchor->point).defined) return nullptr;
   anchor->tangents = linear.tangents();
@@ -156,7 +147,7 @@ void Steps::fill(const Scenarios& scenario, std::span<const double> values, cons
   const bool wants_tangents = !scenario.sensitivities.empty() && batch_.size() > 0;
   if (const auto anchor = wants_tangents ? make_anchor(values) : nullptr)
     return study_.report(anchor->point, anchor->tangents, scenario);
-  study_.report(point_of(values),
+  study_.report(continuation::point_of(batch_, values),
                 std::vector(wants_tangents ? scenarios::tangents_size(batch_) : 0, not_a_number),
                 scenario);
 }

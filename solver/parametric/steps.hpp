@@ -47,7 +47,6 @@ class Steps {
  private:
   void take_in_tiles(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted);
   void take_alone(Step& step, const Scenarios& scenarios, Anchors wanted);
-  std::vector<double> point_of(std::span<const double> values) const;
 
   Study& study_;
   const Batch& batch_;

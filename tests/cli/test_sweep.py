@@ -228,6 +228,15 @@ class RanksTest(SweepTest):
         self.mpirun(2, *grid, "r.csv", "--resume")
         self.assert_same_results(self.saved("r.csv"), self.saved("alone.csv"))
 
+    def test_ranks_change_no_root(self):
+        grid = ["sweep", MODELS / "reactor.a4c", "--print=T", "--vary=T_coolant=290:310:40"]
+        for more in (["--vary=cooling=1.5:2.5:90"], ["--vary=T_feed=355,345", "--one-at-a-time"]):
+            self.mpirun(2, *grid, *more, "--output", "r.csv")
+            for ours, theirs in zip(
+                self.saved("r.csv")[1:], self.table(*grid, *more)[1:], strict=True
+            ):
+                self.assertAlmostEqual(float(ours[3]), float(theirs[3]), 6)
+
     def test_ranks_need_no_one_sided_communication(self):
         if "Open MPI" not in self.mpirun(2, "bench", "comm", "--json"):
             self.skipTest("only Open MPI can be told to do without")

@@ -170,6 +170,28 @@ TEST_CASE("another model of the file, its blocks, and a sweep") {
         Approx(352.012431));
 }
 
+TEST_CASE("a curve is followed round its folds, and a sweep's row is loaded by its path") {
+  Driver user;
+  user.open(models / "reactor.a4c");
+  user.turn_to("Curve");
+  user.type("curve input", "T_coolant");
+  user.type("curve from", "290");
+  user.type("curve to", "310");
+  user.enter("curve outputs", "T, conversion");
+  CHECK_THAT(user.text_of("curve result"), mentions("2 folds") && mentions("303.2291 K"));
+  CHECK(user.find<gui::ChartView>("curve chart").figure().at(0).folds.at(1).x ==
+        Approx(298.0805779));
+  user.turn_to("Sweep");
+  user.type("sweep input", "T_coolant");
+  user.type("sweep from", "302, 304");
+  user.enter("sweep outputs", "T");
+  user.wait_until(
+      [&] { return user.text_of("sweep rows").find("past 2 folds") != std::string::npos; });
+  user.find<gui::Table>("sweep rows").selected.emit(1);
+  user.wait();
+  CHECK(user.document.snapshot->state.value[user.document.outline->find_variable("T")] > 370);
+}
+
 TEST_CASE("without a GPU, the device panel says why and the CUDA choices are greyed out") {
   Driver user;
   user.open(models / "nl" / "flash.nl");

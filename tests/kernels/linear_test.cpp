@@ -270,4 +270,30 @@ TEST_CASE("costly factors are reused only while they still solve") {
   }
 }
 
+TEST_CASE("every LU gives the sign of the determinant, as expansion by minors does") {
+  std::mt19937 random(GENERATE(range(1, 30)));
+  const Index size = 2 + static_cast<Index>(random() % 6);
+  const Index above = static_cast<Index>(random() % 4);
+  const Matrix matrix =
+      matrix_where(size, random, [&](Index i, Index j) { return j <= i + above; });
+  std::vector<Index> order(size);
+  std::iota(order.begin(), order.end(), 0);
+  double determinant = 0;
+  do {
+    double product = 1;
+    for (Index i = 0; i < size; ++i) {
+      product *= order[i] <= i + above ? matrix.values[matrix.row_start[i] + order[i]] : 0;
+      for (Index j = 0; j < i; ++j) product *= order[j] > order[i] ? -1 : 1;
+    }
+    determinant += product;
+  } while (std::next_permutation(order.begin(), order.end()));
+  for (const auto make :
+       {make_dense_lu, make_band_lu, make_klu_lu, make_umfpack_lu, make_lapack_lu}) {
+    const auto lu = make(matrix);
+    INFO(lu->name());
+    REQUIRE(lu->factor());
+    CHECK(lu->determinant_sign() == (determinant < 0 ? -1 : 1));
+  }
+}
+
 }  // namespace qrcuda::test
