@@ -12,7 +12,8 @@ namespace {
                                     describe(b.kind)));
 }
 
-Value integer_arithmetic(Operator op, std::int64_t a, std::int64_t b, Position position) {
+Value integer_arithmetic(Operator op, Value left, Value right, Position position) {
+  const std::int64_t a = left.bits, b = right.bits;
   if (op == Operator::Divide && b == 0) throw Error(position, "division of integers by zero");
   const auto x = static_cast<long double>(a);
   const long double exact = op == Operator::Plus     ? x + b
@@ -21,12 +22,14 @@ Value integer_arithmetic(Operator op, std::int64_t a, std::int64_t b, Position p
                             : op == Operator::Divide ? x / b
                                                      : std::pow(x, b);
   if (!(std::fabs(exact) < 0x1p62L)) throw Error(position, "this integer is too large");
-  return Value::of_integer(static_cast<std::int64_t>(exact));
+  Value result = Value::of_integer(static_cast<std::int64_t>(exact));
+  result.is_truncated = left.is_truncated || right.is_truncated || result.bits != exact;
+  return result;
 }
 
 Value real_arithmetic(Pool& pool, Operator op, Value a, Value b, Position position) {
-  const double x = a.number();
-  const double y = b.number();
+  const double x = real_of(a, position);
+  const double y = real_of(b, position);
   if (op == Operator::Times) {
     return Value::of_real(x * y, pool.units.product(a.dimension, b.dimension));
   }
@@ -65,8 +68,10 @@ bool compare(Operator op, Value a, Value b, Position position) {
   const bool asks_equal = op == Operator::Equal || op == Operator::Same;
   const bool asks_unequal = op == Operator::Unequal || op == Operator::Different;
   std::partial_ordering order = std::partial_ordering::unordered;
-  if (a.is_number() && b.is_number()) {
-    order = a.number() <=> b.number();
+  if (a.kind == Value::Kind::Integer && b.kind == Value::Kind::Integer) {
+    order = a.bits <=> b.bits;
+  } else if (a.is_number() && b.is_number()) {
+    order = real_of(a, position) <=> real_of(b, position);
   } else if (a.kind == Value::Kind::Symbol && b.kind == Value::Kind::Symbol) {
     order = *a.symbol() <=> *b.symbol();
   } else if (a.kind == b.kind && (asks_equal || asks_unequal)) {
@@ -85,10 +90,18 @@ bool compare(Operator op, Value a, Value b, Position position) {
 
 }  // namespace
 
+double real_of(Value value, Position position) {
+  if (!value.is_truncated) return value.number();
+  throw Error(position,
+              fmt::format("a division of integers has dropped its remainder, which leaves {} where "
+                          "a real is needed; write 1.0/2 for 1/2, or assign it to an integer first",
+                          value.bits));
+}
+
 Value apply_binary(Pool& pool, Operator op, Value a, Value b, Position position) {
   if (op <= Operator::Power) {
     if (a.kind == Value::Kind::Integer && b.kind == Value::Kind::Integer) {
-      return integer_arithmetic(op, a.bits, b.bits, position);
+      return integer_arithmetic(op, a, b, position);
     }
     if (a.is_number() && b.is_number()) return real_arithmetic(pool, op, a, b, position);
     if (a.kind == Value::Kind::Set && b.kind == Value::Kind::Set)
@@ -124,7 +137,7 @@ Value apply_unary(Pool& pool, const Expr& operation, Value a) {
     throw Error(operation.position,
                 fmt::format("this function does not take the dimension of {}", pool.spell(a)));
   }
-  return Value::of_real(apply(operation.function, a.number()), *dimension);
+  return Value::of_real(apply(operation.function, real_of(a, operation.position)), *dimension);
 }
 
 std::optional<Dimension> dimension_of_function(Units& units, Op function, Dimension operand) {
@@ -154,13 +167,15 @@ Value converted(Pool& pool, Value value, Value::Kind kind, Value old, Position p
                                                        : "it needs units like {" + wanted + '}'));
     }
     const bool is_wild = value.dimension == any_dimension;
-    Value result = Value::of_real(value.number(), is_wild ? old.dimension : value.dimension);
+    Value result =
+        Value::of_real(real_of(value, position), is_wild ? old.dimension : value.dimension);
     result.unit = is_wild || value.unit == 0 ? old.unit : value.unit;
     return result;
   }
   if (kind == Value::Kind::Boolean && value.kind == Value::Kind::Integer) {
     return Value::of_boolean(value.bits != 0);
   }
+  value.is_truncated = false;  // Where an integer is wanted, that was meant.
   if (kind == value.kind) return value;
   throw Error(position,
               fmt::format("{} is needed here, not {}", describe(kind), describe(value.kind)));

@@ -6,6 +6,9 @@
 // are checked. Operands must be defined. All throw Error at `position`.
 namespace qrcuda::ascend {
 
+// Of a number that is used as a real. It refuses the 0 that 1/2 gives.
+double real_of(Value value, Position position);
+
 Value apply_binary(Pool& pool, Operator op, Value a, Value b, Position position);
 Value apply_unary(Pool& pool, const Expr& operation, Value a);
 

@@ -39,7 +39,7 @@ std::vector<std::uint64_t> Assignables::image() const {
 void Assignables::restore(std::span<const std::uint64_t> image) {
   for (const Instance* holder : holders_) {
     for (Value& value : slots_of(*holder)) {
-      value = {Value::Kind(image[0] >> 48), UnitNumber(image[0] >> 32), Dimension(image[0]),
+      value = {Value::Kind(image[0] >> 48), false, UnitNumber(image[0] >> 32), Dimension(image[0]),
                std::int64_t(image[1])};
       image = image.subspan(2);
     }

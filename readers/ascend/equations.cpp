@@ -28,11 +28,20 @@ struct Plan {
     Index label;
     Pattern pattern;  // Its placeholders are places.
     const std::string* dimension_fault = nullptr;
+    std::vector<Index> objective_places;
   };
 
   std::vector<Step> steps;
   std::vector<Relation> relations;
 };
+
+std::vector<Index> variables_written(const ResidualWriter& writer) {
+  std::vector<Index> variables;
+  for (const Node& node : writer.residual().nodes()) {
+    if (node.op == Op::Variable) variables.push_back(node.argument);
+  }
+  return variables;
+}
 
 // Numbers models and arrays by all that equations can depend on. Parts must come first.
 class Signatures {
@@ -120,8 +129,9 @@ class Compiler {
     for_each_statement(evaluator_, relation_kinds, [&](const Statement& statement) {
       Instance* label = nullptr;
       evaluator_.visit(statement.names[0], [&](Ref ref) { label = ref.instance; });
-      if (statement.kind == Statement::Kind::Objective) return result_.objectives.push_back(label);
-      const ResidualWriter writer(evaluator_, statement.expressions[0], number_of);
+      const ResidualWriter writer(evaluator_, statement, number_of);
+      if (statement.kind == Statement::Kind::Objective)
+        return result_.objectives.push_back({label, variables_written(writer)});
       record(builder_.add_equation(writer.residual()), *label, statement, fault_of(writer));
     });
   }
@@ -145,8 +155,10 @@ class Compiler {
       evaluator_.visit(
           statement.names[0], [&](Ref ref) { relation.label = place_of(*ref.instance, path); },
           &path);
-      if (statement.kind != Statement::Kind::Objective) {
-        const ResidualWriter writer(evaluator_, statement.expressions[0], place_of);
+      const ResidualWriter writer(evaluator_, statement, place_of);
+      if (statement.kind == Statement::Kind::Objective) {
+        relation.objective_places = variables_written(writer);
+      } else {
         relation.pattern = builder_.prepare(writer.residual());
         relation.dimension_fault = fault_of(writer);
       }
@@ -166,7 +178,8 @@ class Compiler {
       Instance& label = *places_[relation.label];
       const Statement& statement = *relation.statement;
       if (statement.kind == Statement::Kind::Objective) {
-        result_.objectives.push_back(&label);
+        result_.objectives.push_back({&label, relation.objective_places});
+        for (Index& place : result_.objectives.back().variables) place = numbers_[place];
         continue;
       }
       record(builder_.add_equation(relation.pattern, numbers_), label, statement,
@@ -180,6 +193,7 @@ class Compiler {
       throw Error(statement.position, "the loop gives this label to two equations");
     }
     result_.sources.push_back({&label, &statement, dimension_fault});
+    if (dimension_fault != nullptr) result_.inconsistent.push_back(equation);
     const Operator op = statement.expressions[0].operands[1].joiner;
     if (op == Operator::Unequal) {
       throw Error(statement.position, "qrcuda cannot check a relation with <>");

@@ -13,11 +13,17 @@ struct Equations {
     const std::string* dimension_fault;  // Null if its dimensions agree.
   };
 
+  struct Objective {
+    Instance* label;
+    std::vector<Index> variables;  // With repeats.
+  };
+
   System system;
   std::vector<Instance*> models;  // Each after its parts, so the last is the whole.
   std::vector<Instance*> variables;
-  std::vector<Source> sources;  // By equation. Those of a CONDITIONAL are never included.
-  std::vector<Instance*> objectives;
+  std::vector<Source> sources;      // By equation. Those of a CONDITIONAL are never included.
+  std::vector<Index> inconsistent;  // The equations with a fault of dimension.
+  std::vector<Objective> objectives;
 };
 
 // Models that have the same type, constants and array subscripts throughout have the same

@@ -252,7 +252,8 @@ Value Evaluator::satisfied_value(const Expr& expr) {
   if (refs.size() != 1 || refs[0].instance->kind != Instance::Kind::Relation) {
     throw Error(expr.position, "SATISFIED takes the name of one relation");
   }
-  const double tolerance = expr.operands.empty() ? 1e-8 : value(expr.operands[0]).number();
+  const double tolerance =
+      expr.operands.empty() ? 1e-8 : real_of(value(expr.operands[0]), expr.position);
   return Value::of_boolean(is_satisfied(*refs[0].instance, tolerance));
 }
 

@@ -12,7 +12,7 @@ namespace {
 size_t place_of(const Instance& array, Value subscript) {
   const std::span keys(array.keys, array.size);
   const auto value_of = [&](std::int64_t bits) {
-    return Value{subscript.kind, 0, dimensionless, bits};
+    return Value{subscript.kind, false, 0, dimensionless, bits};
   };
   if (keys.empty() || comes_before(value_of(keys.back()), subscript)) return keys.size();
   return std::ranges::lower_bound(keys, subscript, comes_before, value_of) - keys.begin();

@@ -35,7 +35,9 @@ struct Instance {
   Instance* child(size_t position) const {
     return children[position] == nullptr ? nullptr : children[position]->self();
   }
-  Value key(size_t position) const { return {subscript_kind, 0, dimensionless, keys[position]}; }
+  Value key(size_t position) const {
+    return {subscript_kind, false, 0, dimensionless, keys[position]};
+  }
   // The position of an array's element, or -1.
   int find(Value subscript) const;
 };

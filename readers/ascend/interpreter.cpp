@@ -240,11 +240,12 @@ Interpreter::Flow Interpreter::ask_host(const Statement& statement) {
   const Value value = statement.kind == Statement::Kind::Option
                           ? evaluator_.value(statement.expressions[0])
                           : Value{};
+  const double real = real_of(value, statement.position);
   try {
     if (statement.kind == Statement::Kind::Solver) host_->choose_solver(*statement.word);
     if (statement.kind == Statement::Kind::Option) {
       host_->set_option(*statement.word, value.kind == Value::Kind::Symbol ? *value.symbol()
-                                         : value.is_number() ? fmt::format("{}", value.number())
+                                         : value.is_number()               ? fmt::format("{}", real)
                                                              : library_.pool.spell(value));
     }
   } catch (const InputError& error) {

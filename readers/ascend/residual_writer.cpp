@@ -13,9 +13,15 @@ namespace {
 
 }  // namespace
 
-ResidualWriter::ResidualWriter(Evaluator& evaluator, const Expr& relation, Numbering numbering)
+ResidualWriter::ResidualWriter(Evaluator& evaluator, const Statement& statement,
+                               Numbering numbering)
     : evaluator_(evaluator), units_(evaluator.library.pool.units), numbering_(numbering) {
   residual_.reserve(64);
+  const Expr& relation = statement.expressions[0];
+  if (statement.kind == Statement::Kind::Objective) {
+    write(relation);
+    return;
+  }
   const Dimension left = write(relation.operands[0]);
   combine(Operator::Minus, left, write(relation.operands[1]));
   residual_.apply(Op::Sub);

@@ -12,7 +12,8 @@ class ResidualWriter {
   // Gives the number to write for an atom, which the path leads to.
   using Numbering = FunctionRef<Index(Instance& atom, const Evaluator::Path& path)>;
 
-  ResidualWriter(Evaluator& evaluator, const Expr& relation, Numbering numbering);
+  // An objective is written as it is.
+  ResidualWriter(Evaluator& evaluator, const Statement& statement, Numbering numbering);
 
   const Expression& residual() const { return residual_; }
   // The first mismatch of dimensions; empty if there is none. ASCEND solves such equations too.

@@ -129,7 +129,15 @@ void Simulation::set_values(std::span<const double> values) {
 
 bool Simulation::has_objective() const {
   return std::ranges::any_of(equations_.objectives,
-                             [&](const Instance* objective) { return is_included(*objective); });
+                             [&](const auto& objective) { return is_included(*objective.label); });
+}
+
+std::vector<Index> Simulation::objective_variables() const {
+  std::vector<Index> all;
+  for (const auto& [label, variables] : equations_.objectives) {
+    if (is_included(*label)) all.insert(all.end(), variables.begin(), variables.end());
+  }
+  return all;
 }
 
 std::vector<const Logic::Relation*> Simulation::logical_relations() const {

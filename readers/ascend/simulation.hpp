@@ -41,6 +41,9 @@ class Simulation : public Names {
   State state() const;
   void set_values(std::span<const double> values);
   bool has_objective() const;
+  // Of those that are included, with repeats.
+  std::vector<Index> objective_variables() const;
+  const std::vector<Index>& inconsistent_equations() const { return equations_.inconsistent; }
 
   Logic& logic() { return logic_; }
   // Those that are included and active, and are no mere conditions.

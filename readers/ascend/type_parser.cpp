@@ -213,7 +213,7 @@ class TypeParser {
     // The value of an atom has the atom's dimension, whether or not it is written with units.
     if (slot == 0 && type_.slot_kinds[0] == Value::Kind::Real && value.is_number() &&
         value.unit == 0 && type_.defaults[0].dimension != any_dimension) {
-      value = Value::of_real(value.number(), any_dimension);
+      value = Value::of_real(real_of(value, expression.position), any_dimension);
     }
     type_.defaults[slot] = converted(library_.pool, value, type_.slot_kinds[slot],
                                      type_.defaults[slot], expression.position);

@@ -24,6 +24,7 @@ Symbol Pool::symbol(std::string_view text) {
 }
 
 Value Pool::set(std::vector<Value> members) {
+  for (Value& member : members) member.is_truncated = false;
   if (!std::ranges::is_sorted(members, comes_before)) std::ranges::sort(members, comes_before);
   members.erase(std::unique(members.begin(), members.end(), std::mem_fn(&Value::is_same)),
                 members.end());

@@ -22,22 +22,25 @@ struct Value {
   using Kind = ValueKind;
 
   Kind kind = Kind::Undefined;
-  UnitNumber unit = 0;  // That a real was written in, if any.
+  bool is_truncated = false;  // An integer that comes of a division with a remainder.
+  UnitNumber unit = 0;        // That a real was written in, if any.
   Dimension dimension = dimensionless;
   std::int64_t bits = 0;
 
   static Value of_real(double real, Dimension of = dimensionless) {
-    return {Kind::Real, 0, of, std::bit_cast<std::int64_t>(real)};
+    return {Kind::Real, false, 0, of, std::bit_cast<std::int64_t>(real)};
   }
   static Value of_integer(std::int64_t integer) {
-    return {Kind::Integer, 0, dimensionless, integer};
+    return {Kind::Integer, false, 0, dimensionless, integer};
   }
-  static Value of_boolean(bool truth) { return {Kind::Boolean, 0, dimensionless, truth ? 1 : 0}; }
+  static Value of_boolean(bool truth) {
+    return {Kind::Boolean, false, 0, dimensionless, truth ? 1 : 0};
+  }
   static Value of_symbol(Symbol symbol) {
-    return {Kind::Symbol, 0, 0, std::bit_cast<std::int64_t>(symbol)};
+    return {Kind::Symbol, false, 0, 0, std::bit_cast<std::int64_t>(symbol)};
   }
   static Value of_set(const Set* set) {
-    return {Kind::Set, 0, 0, std::bit_cast<std::int64_t>(set)};
+    return {Kind::Set, false, 0, 0, std::bit_cast<std::int64_t>(set)};
   }
 
   bool is_defined() const { return kind != Kind::Undefined; }

@@ -22,10 +22,21 @@ std::string failure(const std::string& statements) {
 }  // namespace
 
 TEST_CASE("methods use integer arithmetic on integers") {
-  CHECK(after("x := 1/2 + -7/2 + 2^(-1) + 4^(1/2);") == -2);
+  CHECK(after("n := 1/2 + -7/2 + 2^(-1) + 4^(1/2); x := n;") == -2);
   CHECK(after("x := abs(-3)/2;") == 1.5);
   CHECK(after("b := TRUE OR TRUE AND FALSE; IF b THEN x := 1; ELSE x := 2; END IF;") == 2);
   CHECK(after("IF NOT (1 > 2) AND (2 IN [1..3]) AND ('a' != 'b') THEN x := 1; END IF;") == 1);
+}
+
+TEST_CASE("a dropped remainder is refused where a real is needed") {
+  for (const char* slip : {"x := 1/2;", "t := 3/2 * 1 {K};", "x := 2^(-1);", "x := 8.0^(1/3);",
+                           "x := -(1/2) + 1;", "x := exp(1/2);", "x := sqr(1/2);",
+                           "FIX a[1] := 1/2;", "n := 3; x := n/2;", "ASSERT 0.2 > 1/2;"}) {
+    CHECK_THAT(failure(slip), mentions("write 1.0/2"));
+  }
+  CHECK(after("x := 4/2 + 1.0/2;") == 2.5);
+  CHECK(after("a[3/2] := 7; FOR i IN [3/2] DO x := i * a[1]; END FOR;") == 7);
+  CHECK(after("n := 3; IF n/2*2 == n THEN x := 1; ELSE x := 2; END IF;") == 2);
 }
 
 TEST_CASE("control flow") {
