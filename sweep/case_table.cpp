@@ -30,6 +30,13 @@ bool is_measure(const std::string& text) {
          (text.size() < 40 && std::regex_match(text, grouped));
 }
 
+// What a spreadsheet shows for a formula that fails, in any of its languages.
+bool is_formula_error(const std::string& text) {
+  static const std::regex marks(
+      "#[^ a-z]+[!?]|#[^ a-z0-9/]{1,2}/[^ a-z0-9]{1,2}|#(NV|YOK|SAKNAS|PUUTTUU|BRAK)");
+  return text.size() < 40 && std::regex_match(text, marks);
+}
+
 class TableReader {
  public:
   TableReader(Model& model, const std::string& file, std::string_view content)
@@ -64,14 +71,19 @@ class TableReader {
     return reader_.next_row();
   }
 
-  // Where the first column holds labels, "#1,350" is a case, and "# 1,350" one that is left out.
+  // "#N/A" is a case, and so is "#1,350" where the first column holds labels. "# 1,350" is one that
+  // is left out.
   bool at_marked_case() {
     const CsvReader::Place start = reader_.place();
-    const bool is_row = has_leading_label_ && !reader_.next_heading().empty();
+    const bool is_row = !reader_.next_heading().empty();
     reader_.go_to(start);
     const Cells row = is_row ? reader_.next_row() : Cells{};
     reader_.go_to(start);
-    return row.size() > 1 && !row[0].text.starts_with("# ") &&
+    if (row.empty() || row[0].text.starts_with("# ")) return false;
+    if (is_formula_error(row[0].text)) return true;
+    const std::string_view rest = std::string_view(row[0].text).substr(row[0].text.empty() ? 0 : 1);
+    const bool is_remark = starts_with_number(rest) || rest.find(' ') != std::string_view::npos;
+    return row.size() > 1 && (has_leading_label_ || !is_remark) &&
            std::ranges::any_of(row, starts_with_number, &CsvReader::Cell::text);
   }
 
@@ -81,7 +93,7 @@ class TableReader {
       Column column{headings.titles[k], titles_.read(headings.titles[k].text)};
       const std::string first = k < first_row.size() ? first_row[k].text : "";
       const bool is_named = column.title.fault.empty();
-      const bool is_status = !is_named && column.heading.text == "status" && status_named(first);
+      const bool is_status = column.heading.text == "status" && status_named(first);
       is_past_status = is_past_status || (is_status && !table_.inputs.empty());
       if (is_past_status && (is_status || is_named || column.heading.text == "folds" ||
                              column.heading.text.starts_with("d("))) {

@@ -130,13 +130,38 @@ CsvReader::Cell CsvReader::read_cell() {
 
 std::string CsvReader::read_quoted(const Cell& cell) {
   std::string text;
+  const size_t first_line = line_start_;
   for (++next_; next_ < text_.size(); text += text_[next_++]) {
-    if (text_[next_] == '"' && text_[++next_] != '"') return text;
+    if (text_[next_] == '"' && text_[++next_] != '"') {
+      if (line_ == cell.line || !holds_rows(text, first_line)) return text;
+      fail(cell, fmt::format("this quotation mark would join the rows down to line {} into one "
+                             "cell; if it means \"ditto\", write the value out",
+                             line_));
+    }
     if (text_[next_] != '\n') continue;
     ++line_;
     line_start_ = next_ + 1;
   }
   fail(cell, "this quotation mark is never closed");
+}
+
+// A remark may have several lines too. But rows have separators and numbers, and either they are
+// equally long or one of the quotation marks is a cell by itself.
+bool CsvReader::holds_rows(std::string quoted, size_t first_line) const {
+  const auto separators_in = [&](size_t start) {
+    const std::string_view rest = std::string_view(text_).substr(start);
+    return std::ranges::count(rest.substr(0, rest.find('\n')), separator_);
+  };
+  if (quoted.find(separator_) == std::string::npos) return false;
+  std::ranges::replace(quoted, '\n', separator_);
+  const std::vector<std::string_view> cells = split(quoted, separator_);
+  const auto is_numeric = [](std::string_view cell) {
+    cell = trimmed(cell);
+    return is_number(cell.substr(0, cell.find_first_of(" {")));
+  };
+  return std::ranges::any_of(cells, is_numeric) &&
+         (trimmed(cells.front()).empty() || trimmed(cells.back()).empty() ||
+          separators_in(first_line) == separators_in(line_start_));
 }
 
 double CsvReader::number_in(const Cell& cell) {

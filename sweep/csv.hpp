@@ -50,6 +50,7 @@ class CsvReader {
   char find_separator() const;
   Cell read_cell();
   std::string read_quoted(const Cell& cell);
+  bool holds_rows(std::string quoted, size_t first_line) const;
   void note_mark(const Cell& cell, char mark, bool may_be_grouped);
   bool at_line_end() const { return next_ == text_.size() || text_[next_] == '\n'; }
 

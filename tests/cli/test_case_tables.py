@@ -5,7 +5,9 @@ class CasesTest(ProgramTest):
     def setUp(self):
         super().setUp()
         drum = "MODEL drum REFINES flash; share ALIASES z['benzene']; END drum;"
-        self.write("drum.a4c", (MODELS / "flash.a4c").read_text() + drum)
+        # One fraction is varied alone, so their sum must be let off.
+        flash = (MODELS / "flash.a4c").read_text().replace("<= 1e-6", "<= 1")
+        self.write("drum.a4c", flash + drum)
         self.drum = ["sweep", "drum.a4c", "--print", "T"]
 
     def test_files_as_spreadsheets_save_them(self):
@@ -24,6 +26,30 @@ class CasesTest(ProgramTest):
             'P [bar],share\n"1,5","0,25"\n2,"0,5"\n',
         ):
             self.assertEqual(self.table(*self.drum, "--cases", self.write("c.csv", saved)), wanted)
+
+    def test_a_formulas_error_is_no_comment(self):
+        for mark in ("#N/A", "#DIV/0!", "#NAME?", "#NV", "#¡VALOR!", "#Н/Д", "#####"):
+            for rows, line in ((f"{mark},0.3\n2e5,0.5", 2), (f"1e5,0.2\n{mark},0.3", 3)):
+                self.write("c.csv", f"P,share\n{rows}\n")
+                errors = self.qrcuda(*self.drum, "--cases", "c.csv", status=2)[1]
+                self.assertIn(f"c.csv:{line}:1: expected a number", errors)
+        for text in ("P\n1e5\n#N/A\n", "case,P\na,1e5\n#REF!,#REF!\n"):
+            errors = self.qrcuda(*self.drum, "--cases", self.write("c.csv", text), status=2)[1]
+            self.assertIn("c.csv:3:", errors)
+        self.write("c.csv", 'P,share\n#TODO\n#2e5,0.5\n#see run 1, 2\n# 5" pipe\n1e5,0.2\n')
+        self.assertEqual(len(self.table(*self.drum, "--cases", "c.csv")), 2)
+
+    def test_quotation_marks_do_not_swallow_rows(self):
+        for text in (
+            'P,note\n1e5,wet\n2e5,"\n3e5,"\n',
+            'P;note\n1e5;wet\n2e5;"\n2,5e5\n3e5;"\n',
+            'case,P\na,1e5\n",2e5\n",3e5\n',
+            'P,note\n1e5,wet\n2e5,"big pipe\n3e5,6"\n',
+        ):
+            errors = self.qrcuda(*self.drum, "--cases", self.write("c.csv", text), status=2)[1]
+            self.assertRegex(errors, "c.csv:3:.*ditto")
+        self.write("c.csv", 'P,note\n1e5,"wet, then\n2 days dry"\n2e5,""""\n')
+        self.assertEqual(len(self.table(*self.drum, "--cases", "c.csv")), 3)
 
     def test_labels_follow_the_results_and_stay_text(self):
         self.write("c.csv", 'Case,P,Remarks\n1,1e5,=1+1\n2,2e5,"as built, é"\n3,3e5\n')
