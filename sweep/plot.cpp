@@ -122,6 +122,19 @@ chart::Chart Plot::contours(size_t output) const {
   return panel;
 }
 
+std::string Plot::omissions(bool has_contours) const {
+  std::vector<std::string> parts;
+  const auto add = [&](size_t shown, std::int64_t all, std::string_view what) {
+    if (std::int64_t(shown) < all) parts.push_back(fmt::format("{} of {} {}", shown, all, what));
+  };
+  const size_t across =
+      has_contours ? sorted_sample(runs_[0].x, most_grid_lines).size() : runs_[0].x.size();
+  add(has_contours ? across * runs_.size() : across,
+      has_contours ? next_ : std::min(next_, run_length_), "points");
+  add(failures_.size(), failure_count_, "failures");
+  return parts.empty() ? "" : fmt::format("thinned to {}", fmt::join(parts, ", "));
+}
+
 chart::Figure Plot::figure(Style style) const {
   if (runs_.empty()) return {};
   const bool is_many = run_count_ > std::int64_t(chart::most_series);
@@ -132,6 +145,8 @@ chart::Figure Plot::figure(Style style) const {
     figure.push_back(has_contours ? contours(k) : family(k));
   if (run_count_ > 1 && outputs_.size() > figure.size())
     figure[0].title += fmt::format(" (the first {} of {} outputs)", figure.size(), outputs_.size());
+  if (const std::string text = omissions(has_contours); !text.empty() && !figure.empty())
+    figure[0].title += figure[0].title.empty() ? text : " (" + text + ')';
   for (chart::Chart& panel : figure) {
     panel.x = x_;
     for (const chart::Point failure : failures_)

@@ -30,6 +30,7 @@ class Plot : public Sink {
   std::string name_of_run(const Row& row) const;
   void add_failure(const Row& row);
   chart::Series curve(const Run& run, size_t output, const Unit& unit, std::string name) const;
+  std::string omissions(bool has_contours) const;
   chart::Figure by_dimension() const;
   chart::Chart family(size_t output) const;
   chart::Chart contours(size_t output) const;

@@ -9,14 +9,25 @@
 namespace qrcuda::chart {
 namespace {
 
+// XML has no way to write control characters, surrogates, U+FFFE, U+FFFF or what is beyond Unicode.
+bool is_allowed_in_xml(std::string_view character) {
+  const auto is_within = [&](std::string_view first, std::string_view end) {
+    return character >= first && character < end;
+  };
+  return is_within(" ", "\xED\xA0") || is_within("\xEE", "\xEF\xBF\xBE") ||
+         is_within("\xF0", "\xF4\x90");
+}
+
 std::string escaped(const std::string& words) {
+  const std::string all = as_utf8(words);
   std::string text;
-  for (const char letter : as_utf8(words)) {
-    const bool is_control = letter >= 0 && letter < ' ';
-    if (letter == '&' || letter == '<' || letter == '>') {
-      text += fmt::format("&#{};", int(letter));
+  for (size_t first = 0, end = 1; first < all.size(); first = end++) {
+    while (end < all.size() && (all[end] & 0xC0) == 0x80) ++end;
+    const std::string_view character = std::string_view(all).substr(first, end - first);
+    if (character == "&" || character == "<" || character == ">") {
+      text += fmt::format("&#{};", int(character[0]));
     } else {
-      text += is_control ? ' ' : letter;
+      text += is_allowed_in_xml(character) ? character : " ";
     }
   }
   return text;
