@@ -20,7 +20,11 @@ class Contents:
             raise TypeError(f"qrcuda solves a Pyomo model or block, not a {type(model).__name__}")
         if not model.is_constructed():
             raise RuntimeError(f"{model.name} is abstract; solve its create_instance()")
-        roots = model.values() if model.is_indexed() else [model]
+        roots = list(model.values()) if model.is_indexed() else [model]
+        if roots and not any(root.active for root in roots):
+            self.unsupported = (
+                f"{model.name} is deactivated, so it has nothing to solve. Activate it."
+            )
         for block in (block for root in roots for block in root.block_data_objects(active=True)):
             for ctype in block.collect_ctypes(descend_into=False):
                 if ctype is not Block and issubclass(ctype, ActiveComponent):

@@ -1,7 +1,7 @@
 """Keeps what has been read of each constraint, for as long as its expression stays the same."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from pyomo.core import value
@@ -37,15 +37,18 @@ class _Entry(NamedTuple):
     rows: tuple[Row, ...]
 
 
-def _sides_of(constraint: Any) -> _Sides:
+def _sides_of(constraint: Any, may_be_finite: Callable[[Any], bool]) -> _Sides:
     lower, _, upper = constraint.to_bounded_expression()
     low = -math.inf if lower is None else value(lower)
     high = math.inf if upper is None else value(upper)
-    return _Sides(low != -math.inf, high != math.inf, low == high)
+    has_lower = low != -math.inf or may_be_finite(lower)
+    return _Sides(has_lower, high != math.inf or may_be_finite(upper), low == high)
 
 
 class Rows:
-    def __init__(self) -> None:
+    def __init__(self, may_be_finite: Callable[[Any], bool] = lambda bound: False) -> None:
+        """A bound that is now infinite is read only if it `may_be_finite` later."""
+        self._may_be_finite = may_be_finite
         self.reader = PyomoReader(_nodes)
         self.count = 0
         self._entries: dict[int, _Entry] = {}
@@ -63,7 +66,8 @@ class Rows:
         entries = self._entries
         for constraint in constraints:
             expression = constraint.expr
-            sides = None if type(expression) is EqualityExpression else _sides_of(constraint)
+            is_equality = type(expression) is EqualityExpression
+            sides = None if is_equality else _sides_of(constraint, self._may_be_finite)
             entry = entries.get(id(constraint))
             if entry is None or entry.expression is not expression or entry.sides != sides:
                 entry = _Entry(constraint, expression, sides, self._read(constraint, sides))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -141,7 +142,7 @@ def _outputs(model: Any, keys: Any, scratch: Any, contents: Contents) -> dict[st
 def _open(contents: Contents, inputs: list[Any], plugin: str) -> System:
     """With all other given values as constants, which makes for less work in each scenario."""
     varied = {id(leaf) for leaf in inputs}
-    store = Rows()
+    store = Rows(lambda bound: _may_be_finite(bound, varied))
     rows = store.of_constraints(contents.constraints)
     objectives = [store.of_objective(objective) for objective in contents.objectives]
     system = System(
@@ -152,13 +153,21 @@ def _open(contents: Contents, inputs: list[Any], plugin: str) -> System:
     )
     system.pose(rows, objectives, contents, unfloored=())
     for variable, _ in system.unknowns:
-        for leaf in _leaves_of_bounds(variable):
+        for leaf in _leaves_of(variable.lower) + _leaves_of(variable.upper):
             if id(leaf) in varied:
                 raise InputError(f"{leaf.name} sets a bound of {variable.name}, so it cannot vary")
     return system
 
 
-def _leaves_of_bounds(variable: Any) -> list[Any]:
-    bounds = [b for b in (variable.lower, variable.upper) if hasattr(b, "is_constant")]
+def _may_be_finite(bound: Any, varied: set[int]) -> bool:
+    """Whether the inputs decide if a bound is infinite."""
+    leaves = _leaves_of(bound)
+    others = [leaf for leaf in leaves if id(leaf) not in varied]
+    return len(others) < len(leaves) and all(math.isfinite(value(leaf)) for leaf in others)
+
+
+def _leaves_of(bound: Any) -> list[Any]:
     finders = (identify_mutable_parameters, identify_variables)
-    return [leaf for bound in bounds for find in finders for leaf in find(bound)]
+    return (
+        [leaf for find in finders for leaf in find(bound)] if hasattr(bound, "is_constant") else []
+    )
