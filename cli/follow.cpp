@@ -5,6 +5,7 @@
 #include "support/file.hpp"
 #include "support/text.hpp"
 #include "sweep/curve.hpp"
+#include "sweep/replacing.hpp"
 
 namespace qrcuda::cli {
 namespace {
@@ -13,9 +14,11 @@ void show_curve(const sweep::Curve& curve, const Arguments& arguments, Run& run)
   std::vector<std::string> notes = run.warnings();
   notes.insert(notes.end(), curve.report().notes.begin(), curve.report().notes.end());
   const bool has_file = !arguments.output.empty();
+  const auto say = [&](const std::string& note) { notes.push_back(note); };
+  if (curve.report().status != Status::Converged) sweep::keep_previous(arguments.output, say);
   if (has_file)
-    write_file(arguments.output,
-               arguments.output.ends_with(".csv") ? curve.csv() : curve.json(notes));
+    sweep::write_results(arguments.output,
+                         arguments.output.ends_with(".csv") ? curve.csv() : curve.json(notes), say);
   if (arguments.json || !has_file)
     print(arguments.json ? curve.json(notes, !has_file) : curve.csv());
   if (!arguments.plot.empty()) write_file(arguments.plot, chart::to_svg(curve.figure()));
@@ -36,6 +39,7 @@ int follow_curve(const Arguments& arguments) {
   const size_t sign = phrase.rfind('=');
   if (sign == std::string_view::npos) throw InputError("follow needs one --vary NAME=FROM:TO");
   Run run(arguments);
+  refuse_several_roots(run.request.controls.settings);
   if (!arguments.plot.empty() && arguments.prints.empty() &&
       run.session.model().system().variable_count > most_values_unasked)
     throw InputError("name the results that you want with --print");

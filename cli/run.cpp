@@ -8,6 +8,7 @@
 #include "session/summary.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
+#include "sweep/replacing.hpp"
 
 namespace qrcuda::cli {
 namespace fs = std::filesystem;
@@ -33,6 +34,7 @@ fs::path case_file_of(const Arguments& arguments) {
             fs::weakly_canonical(fs::absolute(arguments.output)))
       throw InputError({arguments.output}, "the results would replace the case");
   }
+  sweep::refuse_to_replace_case(arguments.output);
   if (!is_case_file(arguments.file)) return arguments.load;
   if (!arguments.load.empty()) throw InputError("with --load, FILE must be a model");
   return arguments.file;

@@ -4,6 +4,7 @@
 #include "session/chart/profile.hpp"
 #include "session/summary.hpp"
 #include "support/file.hpp"
+#include "sweep/replacing.hpp"
 
 namespace qrcuda::cli {
 namespace {
@@ -17,22 +18,23 @@ std::vector<NamedValue> requested_values(Model& model, const Arguments& argument
   return values;
 }
 
+// CSV has no place for a status, so a failure's values would pass for a solution. JSON has, but a
+// failure must not replace a solution.
 void write_output(const fs::path& output, Model& model, Report& report, OuterSeconds seconds) {
-  if (output.extension() == ".json") {
-    write_file(output, to_json(report, model.values("*"), seconds));
-  } else if (report.status == Status::Converged) {
-    write_file(output, to_csv(model.values("*")));
-    if (report.is_stale)
-      report.notes.push_back(output.string() + " has values that were changed after the solve.");
-  } else {
-    // CSV has no place for a status, so its values would pass for a solution.
-    report.notes.push_back(output.string() + " was not written, as there is no solution.");
+  const bool is_json = output.extension() == ".json";
+  const bool has_failed = !is_solution(report) && report.status != Status::NoSolve;
+  const auto say = [&](const std::string& note) { report.notes.push_back(note); };
+  if (is_json ? has_failed && sweep::has_results(output) : !is_solution(report)) {
+    return say(output.string() + " was not written, as there is no solution." +
+               (sweep::has_results(output) ? " It is still of an earlier run." : ""));
   }
+  if (!is_solution(report)) sweep::keep_previous(output, say);
+  const std::vector<NamedValue> values = model.values("*");
+  sweep::write_results(output, is_json ? to_json(report, values, seconds) : to_csv(values), say);
 }
 
 void write_profile(const fs::path& plot, std::span<const NamedValue> values, Report& report) {
-  if (report.status == Status::Converged && !report.is_stale)
-    return write_file(plot, chart::to_svg(chart::profile_of(values)));
+  if (is_solution(report)) return write_file(plot, chart::to_svg(chart::profile_of(values)));
   report.notes.push_back(plot.string() + " was not written, as there is no solution.");
 }
 
@@ -41,7 +43,7 @@ std::string tables(const std::vector<NamedValue>& values, const Report& report) 
   for (size_t k = 0; k < report.roots.size(); ++k)
     text += fmt::format("Root {}:\n{}\n", k + 1, value_table(at_root(values, report.roots[k])));
   if (!text.empty() || values.empty()) return text;
-  if (report.status == Status::Converged && !report.is_stale) return value_table(values) + '\n';
+  if (is_solution(report)) return value_table(values) + '\n';
   return "\nLast point, not a solution:\n" + value_table(values);
 }
 
@@ -60,8 +62,7 @@ std::string text_of(Run& run, const Arguments& arguments) {
   const std::string results = results_text(run.session.model(), run.report, arguments);
   const std::string counts =
       (arguments.is_verbose ? summary : brief_summary)(run.report, run.seconds);
-  return run.report.status == Status::Converged && !run.report.is_stale ? results + counts
-                                                                        : counts + results;
+  return is_solution(run.report) ? results + counts : counts + results;
 }
 
 std::string json_of(Run& run, const Arguments& arguments) {
@@ -69,9 +70,7 @@ std::string json_of(Run& run, const Arguments& arguments) {
 }
 
 [[noreturn]] void end(const Report& report) {
-  exit_now(report.status == Status::Converged || report.status == Status::NoSolve
-               ? exit_solved
-               : exit_not_solved);
+  exit_now(is_solution(report) || report.status == Status::NoSolve ? exit_solved : exit_not_solved);
 }
 
 }  // namespace

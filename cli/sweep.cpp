@@ -54,7 +54,7 @@ class Destination : public Sink {
         summary_(summary),
         plot_(cases, columns) {
     if (arguments.output.ends_with(".csv")) {
-      open_csv(digest_of(run, arguments), cases);
+      open_csv(run, cases);
     } else if (!arguments.output.empty()) {
       json_file_.emplace(arguments.output);
     }
@@ -83,20 +83,26 @@ class Destination : public Sink {
   }
 
   void close() {
+    const auto say = [&](const std::string& note) { summary_.notes.push_back(note); };
+    if (csv_file_) csv_file_->finish(summary_, say);
+    if (json_file_ && !summary_.is_worth_keeping()) keep_previous(arguments_.output, say);
     if (!csv_file_ && is_json()) waiting_ += json_closing(summary_);
     flush();
     terminal_.clear_line();
     if (json_file_) json_file_->commit();
     if (arguments_.json && !arguments_.output.empty()) print(opening_ + json_closing(summary_));
-    if (!arguments_.plot.empty()) write_file(arguments_.plot, chart::to_svg(plot_.figure()));
+    if (!arguments_.plot.empty() && summary_.finished > 0)
+      write_file(arguments_.plot, chart::to_svg(plot_.figure()));
   }
 
  private:
   bool is_json() const { return json_file_ || arguments_.json; }
 
-  void open_csv(const std::string& model_digest, const Cases& cases) {
+  void open_csv(Run& run, const Cases& cases) {
     const auto say = [](const std::string& note) { print_message("Note: " + note); };
-    csv_file_.emplace(arguments_.output, model_digest, cases, columns_, arguments_.one_at_a_time);
+    csv_file_.emplace(arguments_.output, digest_of(run, arguments_), cases, columns_,
+                      Method{run.session.plugin().name(), run.request.controls.settings,
+                             arguments_.one_at_a_time});
     if (!arguments_.resumes) return csv_file_->begin(say);
     csv_file_->resume(
         [&](const sweep::Row& row) {
@@ -181,6 +187,8 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
 
   Summary summary;
   summary.notes = run.warnings();
+  std::ranges::copy(run.session.review(run.request.controls, cases.ranges()),
+                    std::back_inserter(summary.notes));
   summary.notes.insert(summary.notes.end(), cases.notes().begin(), cases.notes().end());
   std::optional<Destination> destination;
   if (ranks.rank() == 0) destination.emplace(arguments, run, cases, columns, summary);
@@ -204,6 +212,7 @@ int sweep_model(const Arguments& arguments) {
                             [&] { return std::make_unique<Run>(arguments); });
   std::unique_ptr<Communicator> ranks = join_launched_ranks();
   const std::unique_ptr<Run> run = opening.get();
+  refuse_several_roots(run->request.controls.settings);
   share_processors(ranks->local_size());
   run->run_steps(ranks->rank() == 0);
   int status = exit_not_solved;

@@ -9,6 +9,7 @@
 #include "session/export.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
+#include "sweep/replacing.hpp"
 
 namespace qrcuda::gui {
 namespace {
@@ -225,10 +226,12 @@ void Document::save_case(const std::filesystem::path& path, Reply then) {
 void Document::export_values(const std::filesystem::path& path) {
   finish_edits.emit();
   request(saving, [=, this](Session& session, const plugin::Controls&) {
-    write_file(path, to_csv(session.model().values("*")));
+    std::string kept;
+    sweep::write_results(path, to_csv(session.model().values("*")),
+                         [&](const std::string& note) { kept = ' ' + note; });
     return [=, this] {
-      said.emit(fmt::format("Wrote {}.{}", as_utf8(path.string()),
-                            is_solved() ? "" : " These values are not a solution."),
+      said.emit(fmt::format("Wrote {}.{}{}", as_utf8(path.string()),
+                            is_solved() ? "" : " These values are not a solution.", as_utf8(kept)),
                 false);
     };
   });

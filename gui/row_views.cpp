@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "support/file.hpp"
 #include "support/text.hpp"
+#include "sweep/replacing.hpp"
 
 namespace qrcuda::gui {
 
@@ -43,13 +43,17 @@ void list_rows(Table& table, const sweep::Columns& columns, size_t count,
 
 void save_rows(Gtk::Widget& page, Document& document, const std::string& suggestion,
                const std::function<std::string()>& text) {
-  choose_file(page, {"Save the rows", {".csv"}, document.file, suggestion},
-              [&document, text](const std::filesystem::path& file) {
-                document.request(Document::saving, [=](Session&, const plugin::Controls&) {
-                  write_file(file, text());
-                  return Document::Reply{};
-                });
-              });
+  choose_file(
+      page, {"Save the rows", {".csv"}, document.file, suggestion},
+      [&document, text](const std::filesystem::path& file) {
+        document.request(
+            Document::saving, [=, &document](Session&, const plugin::Controls&) -> Document::Reply {
+              std::string said;
+              sweep::write_results(file, text(), [&](const std::string& note) { said = note; });
+              if (said.empty()) return {};
+              return [said, &document] { document.said.emit(as_utf8(said), false); };
+            });
+      });
 }
 
 std::string units_of(const Document& document, const std::string& name) {

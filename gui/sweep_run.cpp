@@ -28,6 +28,7 @@ SweepRun::SweepRun(const Wish& wish, Session& session, const plugin::Controls& c
   if (columns_.outputs.empty()) throw InputError("Name the results to plot.");
   if (double(cases_.count()) * double(columns_.units.size()) > most_numbers)
     throw InputError("That is over 20 million numbers. Use qrcuda sweep, which writes to a file.");
+  summary_.notes = session.review(controls, cases_.ranges());
   const plugin::SweepControls own =
       sweep::make_controls(session.completed(controls), cases_, columns_);
   sweep::run_rounds({cases_, own.result_count(), 0, controls.monitor.should_stop},

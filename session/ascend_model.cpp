@@ -164,6 +164,12 @@ class AscendModel : public Model {
 
   std::string unsupported() const override { return ""; }
   bool has_objective() const override { return simulation_.has_objective(); }
+  std::vector<Index> objective_variables() const override {
+    return simulation_.objective_variables();
+  }
+  std::vector<Index> inconsistent_equations() const override {
+    return simulation_.inconsistent_equations();
+  }
   std::vector<std::string> warnings() const override {
     std::vector<std::string> all = simulation_.warnings();
     all.insert(all.end(), notes_.begin(), notes_.end());

@@ -68,7 +68,8 @@ std::vector<NamedValue> at_root(std::vector<NamedValue> values, std::span<const 
 
 std::string to_json(const Report& report, std::span<const NamedValue> values,
                     OuterSeconds seconds) {
-  Json json{{"status", name_of(report.status)},
+  const bool is_outdated = report.status == Status::Converged && report.is_stale;
+  Json json{{"status", is_outdated ? "stale" : name_of(report.status)},
             {"stale", report.is_stale},
             {"equations", report.equations},
             {"unknowns", report.unknowns},
@@ -101,7 +102,12 @@ std::string to_json(const Report& report, std::span<const NamedValue> values,
     json["hard_blocks"].push_back(
         {{"equation", block.equation}, {"equations", block.equations}, {"method", block.method}});
   }
-  if (!report.diagnosis.empty()) json["diagnosis"] = json_of(report.diagnosis);
+  std::vector<Finding> diagnosis = report.diagnosis;
+  if (is_outdated) {
+    diagnosis.insert(diagnosis.begin(),
+                     {"stale", "The model was changed after the last solve; end with SOLVE."});
+  }
+  if (!diagnosis.empty()) json["diagnosis"] = json_of(diagnosis);
   json["values"] = json_of(values);
   for (const std::vector<double>& root : report.roots)
     json["roots"].push_back(json_of(at_root({values.begin(), values.end()}, root)));

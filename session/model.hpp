@@ -93,6 +93,8 @@ class Model {
   virtual bool has_objective() const = 0;
   // With repeats, and perhaps intermediates.
   virtual std::vector<Index> objective_variables() const { return {}; }
+  // Those whose terms differ in dimension, included or not.
+  virtual std::vector<Index> inconsistent_equations() const { return {}; }
   virtual std::vector<std::string> warnings() const = 0;
 };
 

@@ -32,6 +32,23 @@ plugin::Controls amended(const plugin::Plugin& plugin, plugin::Controls controls
   return controls;
 }
 
+// Whether the slopes that are not 0 are too few to give each unknown an equation of its own.
+bool leaves_unknown_open(const plugin::SparseRows& rows, const Flags& fixed) {
+  Flags is_unknown(fixed.size(), 0);
+  std::vector<Index> row_start{0}, columns;
+  for (size_t row = 0; row < rows.equations.size(); ++row) {
+    for (Index k = rows.row_start[row]; k < rows.row_start[row + 1]; ++k) {
+      if (fixed[rows.columns[k]] != 0) continue;
+      is_unknown[rows.columns[k]] = 1;
+      if (rows.slopes[k] != 0) columns.push_back(rows.columns[k]);
+    }
+    row_start.push_back(Index(columns.size()));
+  }
+  const Matching matching = match(row_start, columns, Index(fixed.size()));
+  return std::ranges::count_if(matching, [](Index column) { return column >= 0; }) <
+         std::ranges::count(is_unknown, 1);
+}
+
 }  // namespace
 
 std::unique_ptr<Model> open_model(const std::filesystem::path& file,
@@ -70,6 +87,7 @@ Report Session::run(const Request& request) {
   request_ = &request;
   solves_ = 0;
   report_ = {};
+  cautions_ = assignment_cautions_ = {};
   for (const auto& [key, value] : request.controls.settings) plugin_.check_setting(key, value);
   if (const std::string reason = model_->unsupported(); !reason.empty()) {
     return {.status = Status::Unsupported, .diagnosis = {{"unsupported", reason}}};
@@ -86,8 +104,29 @@ Report Session::run(const Request& request) {
     report_.status = Status::NoSolve;
     report_.diagnosis = {{"no_solve", "The steps have no SOLVE, so these values are no solution."}};
   }
+  if (solves_ > 0) {
+    cautions_ = assignment_cautions_;
+    if (!request.controls.diagnose) caution_of_dimensions(*model_, cautions_);
+    if (solved_) caution_of_bounds(*model_, *solved_, {}, cautions_);
+    add_cautions(report_);
+  }
   report_.is_stale = is_stale();
   return report_;
+}
+
+const std::vector<std::string>& Session::review(const plugin::Controls& controls,
+                                                std::span<const InputRange> varied) {
+  cautions_ = assignment_cautions_;
+  caution_of_dimensions(*model_, cautions_);
+  caution_of_bounds(*model_, model_->state(), varied, cautions_);
+  caution_of_roots(completed(controls).settings, cautions_);
+  return cautions_;
+}
+
+void Session::add_cautions(Report& report) const {
+  for (const std::string& caution : cautions_) {
+    if (std::ranges::count(report.notes, caution) == 0) report.notes.push_back(caution);
+  }
 }
 
 std::string Session::usual_steps() const {
@@ -181,7 +220,10 @@ void Session::show_recalled() {
 }
 
 bool Session::solve() {
-  if (solves_++ == 0 && !awaits_case_) assign();
+  if (solves_++ == 0 && !awaits_case_) {
+    assign();
+    caution_of_free_variables(*model_, request_->assignments, assignment_cautions_);
+  }
   if (std::optional<Finding> spare = find_spare_decisions()) {
     report_ = {.status = Status::Unsupported, .diagnosis = {std::move(*spare)}};
     return false;
@@ -203,6 +245,7 @@ bool Session::solve() {
   report_.seconds = seconds;
   if (regions != nullptr) solved_ = model_->state();
   if (model_->has_objective()) explain_objective();
+  if (report_.equations == 0 && regions == nullptr) refuse_if_empty();
   // The case is about to replace these values.
   if (awaits_case_ && depends_on_values(report_.status)) {
     restore_start();
@@ -233,7 +276,12 @@ Tracing Session::follow(const plugin::Controls& controls, const plugin::Followin
     throw InputError(
         "a conditional model has no one curve to follow, as its equations change; sweep it "
         "instead");
-  return solver().follow(model_->state(), completed(controls), following);
+  const InputRange range{following.input, std::min(following.from, following.to),
+                         std::max(following.from, following.to)};
+  review(controls, {&range, 1});
+  Tracing tracing = solver().follow(model_->state(), completed(controls), following);
+  add_cautions(tracing.report);
+  return tracing;
 }
 
 Report Session::solve_scenario(State& scenario, std::span<const Index> inputs,
@@ -289,8 +337,33 @@ std::optional<Finding> Session::find_spare_decisions() {
                          {}, spare);
 }
 
+bool Session::has_free_objective() {
+  const Flags& fixed = model_->state().fixed;
+  return std::ranges::any_of(model_->objective_variables(), [&](Index v) {
+    return model_->system().is_intermediate(v) || fixed[v] == 0;
+  });
+}
+
+// A solver need not report a single equation that is flat, so the slopes are looked at too.
+bool Session::is_root_singular() {
+  if (report_.route.is_singular) return true;
+  State state = model_->state();
+  for (const Inequality& inequality : model_->system().inequalities)
+    state.included[inequality.equation] = 0;
+  try {
+    return leaves_unknown_open(solver().linearize(state), state.fixed);
+  } catch (const InputError& error) {
+    report_.notes.push_back(
+        fmt::format("It is not known whether the root is the only one nearby: {}.", error.what()));
+    return false;
+  }
+}
+
+// A singular root may be one of a family, of which another member is better.
 void Session::explain_objective() {
-  if (report_.status != Status::UnderSpecified) {
+  const bool is_singular =
+      report_.status == Status::Converged && has_free_objective() && is_root_singular();
+  if (report_.status != Status::UnderSpecified && !is_singular) {
     report_.notes.emplace_back(
         "The objective is ignored: the model has no degrees of freedom to optimise with.");
     return;
@@ -299,9 +372,27 @@ void Session::explain_objective() {
   report_.diagnosis.insert(
       report_.diagnosis.begin(),
       {"optimisation",
-       fmt::format(
-           "This is an optimisation problem: it has an objective and degrees of freedom. {}",
-           optimisation_advice)});
+       fmt::format("This is an optimisation problem: it has an objective and {}. {}",
+                   is_singular ? "equations that may leave it freedom, as one vanishes or repeats "
+                                 "the others at the root"
+                               : "degrees of freedom",
+                   optimisation_advice)});
+}
+
+void Session::refuse_if_empty() {
+  if (report_.status != Status::Converged || std::ranges::count(model_->state().included, 1) > 0)
+    return;
+  const plugin::Settings::value_type holds{"underspecified", "hold"};
+  if (std::ranges::count(completed(request_->controls).settings, holds) > 0) {
+    report_.notes.emplace_back("The model has no equations in use, so all its values were held.");
+    return;
+  }
+  report_.status = Status::UnderSpecified;
+  report_.diagnosis = {
+      {"no_equations",
+       fmt::format("There is nothing to solve: the model {}{}has no equations in use. Choose "
+                   "another model, or include its equations.",
+                   model_->name(), model_->name().empty() ? "" : " ")}};
 }
 
 }  // namespace qrcuda

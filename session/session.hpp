@@ -6,6 +6,7 @@
 
 #include "plugin/host/solver.hpp"
 #include "plugin/host/sweep.hpp"
+#include "session/cautions.hpp"
 #include "session/saved_case.hpp"
 
 namespace qrcuda {
@@ -39,6 +40,12 @@ class Session : private StepHost {
   CaseFit load(const SavedCase& saved);
   // Of the last run's case.
   const CaseFit& fit() const { return fit_; }
+
+  // Those of the last solve's or curve's notes that tell of a likely slip.
+  const std::vector<std::string>& cautions() const { return cautions_; }
+  // The same for a sweep that is about to begin.
+  const std::vector<std::string>& review(const plugin::Controls& controls,
+                                         std::span<const InputRange> varied);
 
   // Whether a value, bound or flag has changed since the last solve; false before the first.
   bool is_stale();
@@ -76,6 +83,10 @@ class Session : private StepHost {
   void set_free_variables(std::span<const double> values);
   std::optional<Finding> find_spare_decisions();
   void explain_objective();
+  bool has_free_objective();
+  bool is_root_singular();
+  void refuse_if_empty();
+  void add_cautions(Report& report) const;
 
   std::unique_ptr<Model> model_;
   plugin::Plugin plugin_;
@@ -86,6 +97,7 @@ class Session : private StepHost {
   bool awaits_case_ = false;
   CaseFit fit_;
   std::vector<std::string> watched_;
+  std::vector<std::string> cautions_, assignment_cautions_;
   std::vector<double> last_start_, recalled_;
   std::optional<State> solved_;  // As the last solve left it.
   Report report_;

@@ -8,6 +8,11 @@
 // The report as text for people.
 namespace qrcuda {
 
+// Whether the model's present values solve it.
+inline bool is_solution(const Report& report) {
+  return report.status == Status::Converged && !report.is_stale;
+}
+
 // "converged: 41 equations in 3 iterations, largest residual 2e-16"; for a failure, just its name.
 std::string headline(const Report& report);
 

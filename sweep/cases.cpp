@@ -48,6 +48,22 @@ void Cases::add(Side side) {
   sides_.push_back(std::move(side));
 }
 
+std::vector<InputRange> Cases::ranges() const {
+  std::vector<InputRange> all;
+  for (const NamedValue& input : inputs()) all.push_back({input.variable, infinity, -infinity});
+  const auto widen = [&](size_t input, double value) {
+    all[input].least = std::min(all[input].least, value);
+    all[input].most = std::max(all[input].most, value);
+  };
+  const size_t columns = all.size() - sides_.size();
+  for (size_t k = 0; columns > 0 && k < table_.numbers.size(); ++k)
+    widen(k % columns, table_.numbers[k]);
+  for (size_t s = 0; s < sides_.size(); ++s) {
+    for (const double value : sides_[s].given()) widen(columns + s, value);
+  }
+  return all;
+}
+
 void Cases::fill(std::int64_t first, std::span<double> values) const {
   const size_t width = inputs().size(), columns = width - sides_.size();
   for (size_t k = 0; k * width < values.size(); ++k) {

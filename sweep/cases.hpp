@@ -1,5 +1,6 @@
 #pragma once
 
+#include "session/cautions.hpp"
 #include "sweep/case_table.hpp"
 #include "sweep/side.hpp"
 
@@ -26,6 +27,7 @@ class Cases {
   const std::vector<std::string>& label_names() const { return table_.label_names; }
   const std::vector<std::string>& notes() const { return table_.notes; }
   std::int64_t count() const { return row_count_ * grid_size_; }
+  std::vector<InputRange> ranges() const;
   // The inputs of the scenarios from `first` on, for as many as there is room.
   void fill(std::int64_t first, std::span<double> values) const;
   std::span<const std::string> labels_of(std::int64_t scenario) const;

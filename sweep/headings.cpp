@@ -127,7 +127,8 @@ void Titles::try_other_case(Title& title) {
 Unit Titles::unit_of(Index variable, std::string_view units) {
   units = unbracketed(units);
   if (units == "%") return {"%", 0.01};
-  const bool is_none = units.empty() || units == "-" || units == "–" || units == "1";
+  const bool is_none =
+      units.empty() || units == "-" || units == "–" || units == "1" || units == "variable";
   return is_none ? Unit{} : model_.parse_unit(variable, units);
 }
 

@@ -1,11 +1,10 @@
 #include "sweep/output_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "support/digest.hpp"
@@ -20,23 +19,17 @@ using Json = nlohmann::ordered_json;
 
 constexpr int record_version = 1;
 
-// Empty if it is damaged.
-Json read_record(const fs::path& path) {
-  Json record = Json::parse(read_file(path), nullptr, false);
-  return record.is_object() && record["format"] == "qrcuda sweep" ? record : Json();
-}
-
-std::int64_t count_rows(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  return std::count(std::istreambuf_iterator<char>(file), {}, '\n') - 1;
-}
-
-fs::path free_backup_name(const fs::path& path) {
-  for (int number = 1;; ++number) {
-    fs::path name = path;
-    name.replace_extension(number == 1 ? ".partial.csv" : fmt::format(".partial{}.csv", number));
-    if (!fs::exists(name)) return name;
+// In a fixed order and spelling, and without those that only say where the work is done.
+std::string options_of(const Method& method) {
+  std::map<std::string, std::string> options;
+  for (const auto& [key, value] : method.settings) {
+    const std::optional<double> number = parse_number(value);
+    if (key != "threads" && key != "backend" && !key.starts_with("gpu_"))
+      options[key] = number ? fmt::format("{}", *number) : value;
   }
+  std::string text = method.solver;
+  for (const auto& [key, value] : options) text += fmt::format(" {}={}", key, value);
+  return text;
 }
 
 }  // namespace
@@ -55,32 +48,50 @@ std::string digest_of_cases(const Cases& cases, const Columns& columns) {
 }
 
 OutputFile::OutputFile(fs::path path, std::string model_digest, const Cases& cases, Columns columns,
-                       bool is_chained)
+                       const Method& method)
     : path_(std::move(path)),
-      record_(path_.string() + ".sweep"),
+      record_(record_of(path_)),
       model_digest_(std::move(model_digest)),
-      rule_(is_chained ? "path from the row before" : "path from the base case"),
+      rule_(method.is_chained ? "path from the row before" : "path from the base case"),
+      options_(options_of(method)),
       cases_(cases),
       columns_(std::move(columns)) {
   if (fs::is_regular_file(path_)) lock();
 }
 
 void OutputFile::begin(Say say) {
-  keep_unfinished(say);
+  // The first release did not record the count.
+  const bool is_same = fs::is_regular_file(record_) &&
+                       read_record(path_)["cases"] == digest_of_cases(cases_, columns_);
+  if (keep_unfinished(path_, say, is_same ? cases_.count() : 0) || !has_results(path_))
+    start_file();
+}
+
+void OutputFile::finish(const Summary& summary, Say say) {
+  if (size_ == 0) say(path_.string() + " was not written, and is still of an earlier run.");
+  if (previous_.empty()) return;
+  if (!summary.is_worth_keeping()) return say(note_of_previous(previous_));
+  fs::remove(previous_);
+  fs::remove(record_of(previous_));
+}
+
+void OutputFile::start_file() {
   // In this order, no kill leaves the new record beside old rows.
   const std::string header = csv_header(columns_);
   write_file(path_, header);
   size_ = header.size();
   const Json record{{"format", "qrcuda sweep"},    {"version", record_version},
                     {"model", model_digest_},      {"cases", digest_of_cases(cases_, columns_)},
-                    {"scenarios", cases_.count()}, {"rule", rule_}};
-  write_file(record_, record.dump(2) + '\n');
+                    {"scenarios", cases_.count()}, {"rule", rule_},
+                    {"options", options_}};
+  write_file(record_, record.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
   lock();
 }
 
 void OutputFile::resume(FunctionRef<void(const Row&)> found, Say say) {
   if (!fs::exists(path_)) return begin(say);
   check_owner(say);
+  check_options(say);
   std::int64_t rows = 0;
   size_ = read_rows([&](const Row& row) {
     ++rows;
@@ -91,32 +102,16 @@ void OutputFile::resume(FunctionRef<void(const Row&)> found, Say say) {
   if (fs::is_regular_file(path_)) fs::resize_file(path_, size_);
 }
 
-void OutputFile::keep_unfinished(Say say) const {
-  if (!fs::is_regular_file(path_) || !fs::is_regular_file(record_)) return;
-  Json record = read_record(record_);
-  const std::int64_t rows = record.is_null() ? 0 : count_rows(path_);
-  // The first release did not record the count.
-  if (record["cases"] == digest_of_cases(cases_, columns_)) record["scenarios"] = cases_.count();
-  const bool is_counted = record["scenarios"].is_number();
-  if (rows <= 0 || (is_counted && record["scenarios"] <= rows)) return;
-  const fs::path backup = free_backup_name(path_);
-  say(fmt::format("{} has {} of a sweep that {}. It is kept as {}, which --resume can complete.",
-                  path_.string(), counted(rows, "row"),
-                  is_counted ? "is unfinished" : "may be unfinished", backup.string()));
-  fs::copy_file(record_, backup.string() + ".sweep", fs::copy_options::overwrite_existing);
-  fs::rename(path_, backup);
-}
-
 void OutputFile::lock() {
   file_.reset();
-  file_.reset(std::fopen(path_.c_str(), "ae"));
-  if (!file_) fail_to("write", path_, errno);
-  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw InputError({path_.string()}, "another sweep is writing it");
-  }
+  file_ = open_locked(path_);
 }
 
 void OutputFile::flush() {
+  if (size_ == 0 && !waiting_.empty()) {
+    previous_ = keep_copy(path_, "previous");
+    start_file();
+  }
   for (std::string_view rest = waiting_; !rest.empty();) {
     const ssize_t written = write(fileno(file_.get()), rest.data(), rest.size());
     if (written >= 0) {
@@ -138,21 +133,48 @@ void OutputFile::check_owner(Say say) {
     throw InputError({path_.string()}, fmt::format("cannot resume, as {}", reason));
   };
   if (!fs::exists(record_)) refuse(fmt::format("{} is missing", record_.filename().string()));
-  Json record = read_record(record_);
+  Json record = read_record(path_);
   if (record.is_null()) refuse("its .sweep file is damaged");
   if (record["version"] != record_version) refuse("a later version of qrcuda wrote it");
   if (record["model"] != model_digest_)
     refuse("it is of another model, or of other steps or assignments");
-  if (record["cases"] == digest_of_cases(cases_, columns_)) return;
-  columns_.labels.clear();  // The first release left them out.
-  if (record["cases"] != digest_of_cases(cases_, columns_))
-    refuse("it has other cases, columns or units");
+  const auto fits = [&] { return record["cases"] == digest_of_cases(cases_, columns_); };
+  if (fits()) return;
+  // The first release let names clash, and left the labels out.
+  columns_.has_distinct_names = false;
+  if (fits()) return say(path_.string() + " has two columns of one name, and is completed so.");
+  columns_.labels.clear();
+  if (!fits()) refuse("it has other cases, columns or units");
   say(fmt::format("{} was begun without the labels, and is completed so.", path_.string()));
+}
+
+void OutputFile::check_options(Say say) const {
+  const Json recorded = read_record(path_)["options"];
+  if (!recorded.is_string()) {
+    say(fmt::format("{} does not say which solver options its rows had.", record_.string()));
+  } else if (recorded != options_) {
+    throw InputError({path_.string()},
+                     fmt::format("cannot resume, as it has another solver or other options: it was "
+                                 "begun with {:?}, and this is {:?}",
+                                 recorded.get<std::string>(), options_));
+  }
+}
+
+// A solution has all its outputs, though it may lack slopes and folds.
+bool OutputFile::has_sound_results(std::span<const std::string_view> cells, Status status) const {
+  const bool is_solved = status == Status::Converged;
+  for (size_t k = 0; k < cells.size(); ++k) {
+    const bool is_sound = cells[k].empty()
+                              ? !is_solved || k >= columns_.outputs.size()
+                              : std::isfinite(parse_number(cells[k]).value_or(not_a_number));
+    if (!is_sound) return false;
+  }
+  return true;
 }
 
 // The first release had no rule to record.
 void OutputFile::check_rule(std::int64_t rows, Say say) const {
-  Json record = read_record(record_);
+  Json record = read_record(path_);
   if (record["rule"] != rule_) {
     record.update({{"rule", rule_}, {"rows_by_another_rule", rows}});
     write_file(record_, record.dump(2) + '\n');
@@ -173,8 +195,11 @@ size_t OutputFile::read_rows(FunctionRef<void(const Row&)> found) const {
   file.read(line.data(), std::ssize(line));
   std::int64_t scenario = -1;
   const auto refuse = [&](std::string_view fault) {
-    throw InputError({path_.string(), static_cast<int>(scenario + 2)},
-                     fmt::format("cannot resume, as this line is not {}", fault));
+    throw InputError(
+        {path_.string(), static_cast<int>(scenario + 2)},
+        fmt::format(
+            "cannot resume, as this line is not {}{}", fault,
+            scenario < 0 ? "" : "; delete the lines from here on to have them solved again"));
   };
   if (line != header) refuse("as the sweep wrote it");
   size_t size = header.size();
@@ -186,7 +211,9 @@ size_t OutputFile::read_rows(FunctionRef<void(const Row&)> found) const {
     const bool is_whole = columns_.labels.empty() ? cells.size() == own
                                                   : cells.size() >= own + columns_.labels.size();
     const std::optional<Status> status = is_whole ? status_named(cells[width]) : std::nullopt;
-    if (!status) refuse("as the sweep wrote it");
+    if (!status || line.find('\0') != std::string::npos ||
+        !has_sound_results(std::span(cells).subspan(width + 1, own - width - 1), *status))
+      refuse("as the sweep wrote it");
     if (scenario < cases_.count()) cases_.fill(scenario, inputs);
     for (size_t k = 0; k < width; ++k) {
       if (scenario == cases_.count() ||

@@ -37,11 +37,20 @@ std::string numbers_of(const Columns& columns, const Row& row, std::string_view 
 std::vector<std::string> all_names(const Columns& columns) {
   std::vector<std::string> names;
   auto unit = columns.units.begin();
-  for (const NamedValue& input : columns.inputs) names.push_back((unit++)->label(input.name));
+  const auto add_variable = [&](const std::string& name) {
+    const std::string title = (unit++)->label(name);
+    const bool clashes = title == "status" || (title == "folds" && columns.has_folds);
+    names.push_back(clashes && columns.has_distinct_names ? title + " (variable)" : title);
+  };
+  for (const NamedValue& input : columns.inputs) add_variable(input.name);
   names.emplace_back("status");
-  for (const std::string& name : columns.result_names()) names.push_back((unit++)->label(name));
+  std::ranges::for_each(columns.result_names(), add_variable);
   if (columns.has_folds) names.emplace_back("folds");
-  names.insert(names.end(), columns.labels.begin(), columns.labels.end());
+  for (std::string label : columns.labels) {
+    while (columns.has_distinct_names && !label.empty() && std::ranges::count(names, label) > 0)
+      label += " (label)";
+    names.push_back(label);
+  }
   return names;
 }
 

@@ -13,6 +13,8 @@ struct Columns {
   // Those that files have, for each input and then each result.
   std::vector<Unit> units;
   bool has_folds = false;  // After the results.
+  // Whether a variable or label is marked as such where its name is that of another column.
+  bool has_distinct_names = true;
 
   // The outputs, and then each one's derivative for each input.
   std::vector<std::string> result_names() const;
@@ -51,6 +53,8 @@ struct Summary {
 
   // "converged", "partly_converged", "failed" or "interrupted".
   std::string_view status() const;
+  // Whether its rows may take the place of earlier results.
+  bool is_worth_keeping() const { return finished == scenarios && converged > 0; }
 };
 
 // Of those that a finished scenario may have.

@@ -16,6 +16,10 @@ class Side {
   std::int64_t count() const { return count_; }
   bool is_logarithmic() const { return spacing_ == Spacing::Logarithmic; }
   double operator[](std::int64_t step) const;
+  // The list, or both ends.
+  std::span<const double> given() const {
+    return std::span(given_).first(count_ == 1 ? 1 : given_.size());
+  }
   // All that decides the values. Stored sweeps have its digest, so a side's text never changes.
   std::string identity() const;
 
@@ -25,7 +29,7 @@ class Side {
   void read_range(std::span<const std::string_view> parts);
 
   Spacing spacing_ = Spacing::Listed;
-  std::vector<double> given_;  // The list, or both ends.
+  std::vector<double> given_;
   std::int64_t count_ = 0;
 };
 

@@ -89,6 +89,7 @@ Outcome Host::diagnose(plugin::Settings settings) {
 // The action is left out if no values of the inputs could help.
 Outcome Host::from_base_case(plugin::Settings settings,
                              FunctionRef<void(const plugin::Controls&)> action) {
+  refuse_several_roots(settings);
   Outcome base;
   work([&](const Monitor& monitor) {
     Undo undo(session_.model());
@@ -112,6 +113,7 @@ std::pair<Outcome, std::optional<SweepResults>> Host::sweep(plugin::SweepControl
         controls.scenario_count = cases.count();
         Collector rows(done.emplace());
         sweep::Summary summary;
+        summary.notes = session_.review(given, cases.ranges());
         sweep::run_rounds({cases, controls.result_count(), 0, given.monitor.should_stop},
                           *session_.begin_sweep(controls), *sweep::make_single_process(), rows,
                           summary);

@@ -134,6 +134,12 @@ void bind_solving(nb::class_<Host>& host) {
       .def("follow", follow)
       .def("recall", [](Host& h, Numbers values) { h.session().recall(std::move(values)); })
       .def("linearize", linearize, nb::arg("equations").none())
+      .def("cautions",
+           [](Host& h) {
+             nb::list notes;
+             for (const std::string& note : h.session().cautions()) notes.append(text(note));
+             return notes;
+           })
       .def("restore_start", [](Host& h) { h.session().restore_start(); })
       .def("point", [](Host& h) { return h.model().state().value; })
       .def("fixed", [](Host& h) { return h.model().state().fixed; });

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from qrcuda import _native
 from qrcuda._errors import InputError, MethodFailed, NotSolved, UnknownName
 from qrcuda._options import settings_of
-from qrcuda._report import Report
+from qrcuda._report import Report, log_cautions
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -189,7 +189,10 @@ class Model:
             self._set(reading.variable, "FIXED", 0)
 
     def run(self, steps: str, **options: Any) -> Report | None:
-        """Runs a method, or steps as `--steps` takes them. Returns the report of any solve."""
+        """Runs a method, or steps as `--steps` takes them. Returns the report of any solve.
+
+        Its status is "stale" if the steps changed the model after that solve.
+        """
         if not steps.strip():
             raise InputError("run() needs the name of a method")
         try:
@@ -198,7 +201,8 @@ class Model:
             raise _without_flag(error) from None
         if report.status == "no_solve":
             return None
-        if not report.converged:
+        log_cautions(self._host)
+        if not report.converged and report.status != "stale":
             raise (MethodFailed if report.status == "method_failed" else NotSolved)(report)
         return report
 

@@ -4,6 +4,14 @@ import json
 from typing import Any, NamedTuple
 
 
+def log_cautions(host: Any) -> None:
+    """A report's notes are seldom read, and these tell of a likely slip."""
+    for caution in host.cautions():
+        import logging  # It takes longer to import than a small model takes to solve.
+
+        logging.getLogger("qrcuda").warning(caution)
+
+
 class Finding(NamedTuple):
     """One part of a diagnosis. The lists hold names or, for a Pyomo model, its components."""
 

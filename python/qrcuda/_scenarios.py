@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from qrcuda._core import Host, statuses
 from qrcuda._errors import InputError, NotSolved
 from qrcuda._options import settings_of
-from qrcuda._report import Report
+from qrcuda._report import Report, log_cautions
 
 Columns = dict[str, NDArray[Any]]
 log = logging.getLogger("qrcuda")
@@ -133,6 +133,7 @@ def follow(
     record, inputs, numbers, results, is_fold = host.follow(
         ends.variable, start, end, points or 0, list(outputs.values()), settings_of(options)
     )
+    log_cautions(host)
     report = report_of(record)
     if not report.converged:
         raise NotSolved(report)

@@ -20,8 +20,4 @@ class Numerics {
   std::vector<Index> worst_block_;
 };
 
-// Of those among the rows whose terms disagree in dimension.
-std::vector<Finding> explain_dimensions(std::span<const Index> rows, const Names& names,
-                                        const Wording& wording);
-
 }  // namespace qrcuda::diagnosis

@@ -112,4 +112,17 @@ Finding Wording::finding(std::string kind, std::string message, std::span<const 
   return found;
 }
 
+std::vector<Finding> explain_dimensions(std::span<const Index> rows, const Names& names,
+                                        const Wording& wording) {
+  std::vector<Index> faulty = wording.equations_in(rows);
+  std::erase_if(faulty, [&](Index equation) { return names.dimension_fault(equation).empty(); });
+  if (faulty.empty()) return {};
+  std::string message = fmt::format("Dimensionally inconsistent: in {}, {}",
+                                    wording.equation(faulty[0]), names.dimension_fault(faulty[0]));
+  if (faulty.size() > 1) {
+    message += "; so are " + wording.equation_list(std::span(faulty).subspan(1));
+  }
+  return {wording.finding("inconsistent_dimensions", message + '.', faulty)};
+}
+
 }  // namespace qrcuda::diagnosis

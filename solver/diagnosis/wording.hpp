@@ -44,4 +44,8 @@ class Wording {
   mutable std::vector<Index> owners_;  // By definition; found when first needed.
 };
 
+// Of those among the rows whose terms disagree in dimension.
+std::vector<Finding> explain_dimensions(std::span<const Index> rows, const Names& names,
+                                        const Wording& wording);
+
 }  // namespace qrcuda::diagnosis

@@ -8,8 +8,12 @@ class ClaimTest(ProgramTest):
         solve = ["solve", MODELS / "flash.a4c", "--steps"]
         self.assertIs(self.report(*solve, "on_load; SOLVE")["stale"], False)
         for change in ("T := 300 {K}", "T.upper_bound := 900 {K}", "FIX T"):
-            self.assertIs(self.report(*solve, f"on_load; SOLVE; {change}")["stale"], True)
-        self.assertIn("has changed since", self.qrcuda(*solve, "on_load; SOLVE; FIX T")[0])
+            report = self.report(*solve, f"on_load; SOLVE; {change}", status=1)
+            self.assertEqual((report["status"], report["stale"]), ("stale", True))
+            self.assertEqual(report["diagnosis"][0]["kind"], "stale")
+        output = self.qrcuda(*solve, "on_load; SOLVE; FIX T", "--output", "r.csv", status=1)[0]
+        self.assertIn("has changed since", output)
+        self.assertFalse((self.folder / "r.csv").exists())
         self.assertIs(self.report(*solve, "on_load; SOLVE; T := 350 {K}; SOLVE")["stale"], False)
 
     def test_a_variable_of_the_objective_alone_is_named(self):

@@ -88,7 +88,7 @@ class ModelsTest(ProgramTest):
             self.write(f"{folder}/data.a4l", f"MODEL {folder}; END {folder};")
         requires = 'REQUIRE "a/data.a4l"; REQUIRE "b/data.a4l";'
         self.write("m.a4c", requires + "MODEL m; p IS_A a; q IS_A b; END m;")
-        self.assertEqual(self.report("solve", "m.a4c")["status"], "converged")
+        self.assertEqual(self.report("solve", "m.a4c", "--steps", ";")["status"], "no_solve")
 
     def test_diagnose_names_the_culprit_and_draws_it(self):
         self.write("tank.a4c", TANK)

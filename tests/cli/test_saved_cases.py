@@ -18,8 +18,9 @@ class SavedCaseTest(ProgramTest):
     def variables(self, name):
         return {item["name"]: item for item in json.loads(self.read(name))["variables"]}
 
-    def assert_returns_whole(self, file, *flags):
-        solved = self.report("solve", file, *flags, "--save", "a.json", "--print", "*")["values"]
+    def assert_returns_whole(self, file, *flags, status=0):
+        save = ["--save", "a.json", "--print", "*"]
+        solved = self.report("solve", file, *flags, *save, status=status)["values"]
         for source in (["a.json"], [file, "--load", "a.json"]):
             again = self.report(
                 "solve", *source, "--steps", ";", "--save", "b.json", "--print", "*"
@@ -29,7 +30,9 @@ class SavedCaseTest(ProgramTest):
 
     def test_an_ascend_case_returns_bit_for_bit(self):
         steps = f"{TURNED}; SOLVE; total.included := FALSE"
-        self.assert_returns_whole("flash.a4c", "--steps", steps, "--option", "tolerance=1e-10")
+        self.assert_returns_whole(
+            "flash.a4c", "--steps", steps, "--option", "tolerance=1e-10", status=1
+        )
         case, variables = json.loads(self.read("a.json")), self.variables("a.json")
         self.assertEqual(case["options"], {"tolerance": "1e-10"})
         self.assertIn({"name": "total", "included": False}, case["equations"])
