@@ -45,6 +45,7 @@ Path Line::follow(std::span<const double> root, std::span<const double> inputs,
 void Line::watch_growths() {
   has_growth_turned_ = false;
   for (Index row = 0; row < size_; ++row) {
+    if (linear.scales.size[row] * least_weights_[row] > 1e-6) continue;  // Far from vanishing.
     for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k) {
       const Index j = batch_.columns[k];
       if (j >= size_ || !has_vanished(own_start_[j], point_[j])) continue;
@@ -76,7 +77,6 @@ bool Line::linearize(const Vector& y, Linear& result) {
   if (!linear.move_to(point_at(y)).defined ||
       linear.solve(0, linear.at.residual, solution_, true) != linear::Quality::Exact)
     return false;
-  watch_growths();
   negate_into(result.correction, 0);
   // One solve along the line's own direction gives its slope, however many inputs there are.
   const Index first_input = batch_.size();
@@ -90,6 +90,7 @@ bool Line::linearize(const Vector& y, Linear& result) {
   }
   linear.solve_again(0, right_side_, solution_);
   negate_into(result.slope, 1);
+  watch_growths();
   result.sign = linear.solver_of(0).determinant_sign();
   return true;
 }

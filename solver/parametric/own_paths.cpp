@@ -78,6 +78,7 @@ void OwnPaths::solve(std::span<Journey> journeys, const Scenarios& scenarios, An
 // fold.
 std::optional<OwnPaths::March> OwnPaths::begin_march(Journey& journey,
                                                      std::span<const double> goal) const {
+  if (journey.shortcut) return March{&journey, goal, journey.shortcut};
   std::pair<double, AnchorPointer> best{1, base_};
   const auto consider = [&](const AnchorPointer& anchor) {
     const double place = place_on_line(origin(), goal, anchor->inputs(batch_)).value_or(0);
@@ -143,6 +144,22 @@ continuation::Path OwnPaths::follow(continuation::Line& line,
   return line.follow(base_->point, inputs, {.starts_trivial = base_->route.is_trivial});
 }
 
+continuation::Path OwnPaths::follow(continuation::Line& line, Journey& journey,
+                                    std::span<const double> inputs) {
+  const auto is_plain = [](const continuation::Path& path) {
+    return path.folds + path.branch_points == 0;
+  };
+  bool was_plain = true;
+  if (journey.shortcut) {
+    continuation::Path path = line.follow(journey.shortcut->point, inputs, {.lowest = 0});
+    if ((was_plain = is_plain(path)) && path.has_arrived()) return path;
+    journey.shortcut = nullptr;
+  }
+  continuation::Path path = follow(line, inputs);
+  if (path.has_arrived() && !(was_plain && is_plain(path))) has_changed_branch_ = true;
+  return path;
+}
+
 // A tile's verdict does not know where a point came from.
 bool OwnPaths::has_soared(const Anchor& arrival) const {
   for (Index j = 0, size = batch_.free_size(); j < size; ++j) {
@@ -166,7 +183,7 @@ void OwnPaths::walk(std::span<Journey* const> journeys, const Scenarios& scenari
         journeys[k]->reach = *reach;
         continue;
       }
-      const continuation::Path path = follow(line, inputs_of(k));
+      const continuation::Path path = follow(line, *journeys[k], inputs_of(k));
       is_seeded[k] = path.is_seeded ? 1 : 0;
       if (path.has_arrived()) {
         arrivals[k] = {line.point_at(path.y),

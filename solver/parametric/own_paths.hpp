@@ -9,6 +9,10 @@ struct Journey {
   int row;
   std::vector<AnchorPointer> hints;  // Those on its line, if any are, spare it a part of the way.
   bool expects_obstacle = false;     // As its neighbours met one.
+  // If not null, the row may take the line from this anchor instead, provided that it meets
+  // nothing.
+  // Otherwise it is made null.
+  AnchorPointer shortcut;
 
   AnchorPointer anchor;  // At its root, if that is wanted, and the path has led to a regular one.
   double reach = 1;      // The part of its line that its path covers.
@@ -28,6 +32,9 @@ class OwnPaths {
   std::string explain(std::span<const double> inputs, const diagnosis::Wording& wording);
 
   const Anchor& base() const { return *base_; }
+  // Whether any path has come round a fold or through a branch point, or a shortcut has met a fold
+  // that the path has not.
+  bool has_changed_branch() const { return has_changed_branch_; }
   // For the rows of later chunks to set out from.
   void remember(AnchorPointer anchor);
 
@@ -46,6 +53,8 @@ class OwnPaths {
   std::optional<double> known_reach(std::span<const double> inputs) const;
   void walk(std::span<Journey* const> journeys, const Scenarios& scenarios, Anchors wanted);
   continuation::Path follow(continuation::Line& line, std::span<const double> inputs) const;
+  continuation::Path follow(continuation::Line& line, Journey& journey,
+                            std::span<const double> inputs);
   bool has_soared(const Anchor& arrival) const;
 
   const Study& study_;
@@ -54,6 +63,7 @@ class OwnPaths {
   AnchorPointer base_;
   std::deque<AnchorPointer> remembered_;
   std::deque<DeadEnd> dead_ends_;
+  std::atomic<bool> has_changed_branch_ = false;
 };
 
 // Gives the row of a step that has ended as solved its status and its anchor's route.

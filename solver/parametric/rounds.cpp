@@ -32,9 +32,12 @@ class Rounds {
         reaches_(scenarios.count(), 1),
         is_taken_(scenarios.count(), 0) {}
 
-  AnchorPointer run() && {
+  bool has_taken_shortcuts() const { return has_taken_shortcuts_; }
+
+  AnchorPointer run() {
     for (Cell& cell : cells_.first()) open_.push_back({std::move(cell)});
     while (!open_.empty() && !study_.should_stop()) {
+      if (has_taken_shortcuts_ && paths_.has_changed_branch()) return nullptr;
       solve_corners();
       for (Node& node : std::exchange(open_, {})) judge(std::move(node));
       solve_strays();
@@ -62,13 +65,16 @@ class Rounds {
 
   bool take(int row) { return std::exchange(is_taken_[row], 1) == 0; }
 
+  const AnchorPointer& nearest(const std::vector<AnchorPointer>& anchors, int row) const {
+    return *std::ranges::min_element(anchors, {}, [&](const AnchorPointer& anchor) {
+      return cells_.distance(anchor->inputs(batch_), cells_.inputs_of(row));
+    });
+  }
+
   Step step_to(int row, const Guide& guide) const {
-    const std::span<const double> inputs = cells_.inputs_of(row);
-    if (!guide.bend.empty()) return {guide.anchors[0].get(), inputs.data(), row, guide.bend.data()};
-    const auto distance = [&](const AnchorPointer& anchor) {
-      return cells_.distance(anchor->inputs(batch_), inputs);
-    };
-    return {std::ranges::min_element(guide.anchors, {}, distance)->get(), inputs.data(), row};
+    const double* inputs = cells_.inputs_of(row).data();
+    if (guide.bend.empty()) return {nearest(guide.anchors, row).get(), inputs, row};
+    return {guide.anchors[0].get(), inputs, row, guide.bend.data()};
   }
 
   void solve_corners() {
@@ -98,7 +104,7 @@ class Rounds {
       errors_[step.row] = step.prediction_error;
       note_route(step.row);
     }
-    paths_.solve(journeys, scenarios_, Anchors::Exact);
+    travel(journeys, Anchors::Exact);
     for (Journey& journey : journeys) {
       anchors_[journey.row] = std::move(journey.anchor);
       reaches_[journey.row] = journey.reach;
@@ -106,8 +112,48 @@ class Rounds {
     }
   }
 
+  // Where the lines between solved rows all lead from root to root, there is one sheet. Any line
+  // then leads to the same root, and the one from the nearest corner is the shortest.
+  void travel(std::span<Journey> journeys, Anchors wanted) {
+    constexpr size_t least_scouts = 24;
+    const bool is_plain =
+        batch_.input_count > 1 && !paths_.has_changed_branch() && !paths_.base().route.is_trivial;
+    if (is_plain && !are_scouts_agreed_ &&
+        std::min(journeys.size(), scouts_.size()) >= least_scouts)
+      are_scouts_agreed_ = scouts_agree();
+    for (Journey& journey :
+         journeys.first(is_plain && are_scouts_agreed_.value_or(false) ? journeys.size() : 0)) {
+      if (journey.hints.empty()) continue;
+      journey.shortcut = nearest(journey.hints, journey.row);
+      has_taken_shortcuts_ = true;
+    }
+    paths_.solve(journeys, scenarios_, wanted);
+    for (const Journey& journey : journeys) {
+      if (journey.anchor && !are_scouts_agreed_) scouts_.push_back(journey.row);
+    }
+  }
+
+  // Each is reached again from the one before. Round a cusp, that meets a fold or gives another
+  // root.
+  bool scouts_agree() {
+    constexpr double same_root = 1e-4;
+    std::vector<Journey> journeys;
+    for (size_t k = 0; k < scouts_.size(); ++k)
+      journeys.push_back(
+          {.row = scouts_[(k + 1) % scouts_.size()], .shortcut = anchors_[scouts_[k]]});
+    paths_.solve(journeys, scenarios_, Anchors::Rough);
+    std::erase_if(journeys, [&](const Journey& own) {
+      return own.shortcut && own.anchor &&
+             chord_between(*own.anchor, *anchors_[own.row], batch_, study_.box).length <= same_root;
+    });
+    // The others may have been given the wrong root just now.
+    for (Journey& own : journeys) own = {own.row};
+    paths_.solve(journeys, scenarios_, Anchors::None);
+    return journeys.empty();
+  }
+
   void solve_strays() {
-    paths_.solve(strays_, scenarios_, Anchors::None);
+    travel(strays_, Anchors::None);
     for (const Journey& journey : std::exchange(strays_, {})) note_route(journey.row);
   }
 
@@ -265,6 +311,7 @@ class Rounds {
   void solve_guided_rows() {
     std::vector<std::shared_ptr<const Guide>> guides;
     std::vector<Step> steps;
+    std::vector<const Cell*> cell_of;  // By step.
     steps.reserve(scenarios_.count());
     for (const Cell& cell : settled_) {
       const Guide& guide = *guides.emplace_back(guide_of(cell));
@@ -272,6 +319,7 @@ class Rounds {
       for (const int row : cell.rows) {
         if (take(row)) steps.push_back(step_to(row, guide));
       }
+      cell_of.resize(steps.size(), &cell);
       // A tile is predicted quickest from one anchor.
       const auto place = [&](const Step& step) {
         return std::ranges::find(guide.anchors, step.from, &AnchorPointer::get);
@@ -280,7 +328,9 @@ class Rounds {
     }
     steps_.take(steps, scenarios_, Anchors::None);
     for (const Step& step : steps)
-      step.ending == Ending::Solved ? accept(step, scenarios_) : strays_.push_back({step.row});
+      step.ending == Ending::Solved
+          ? accept(step, scenarios_)
+          : strays_.push_back({step.row, anchors_of(*cell_of[&step - steps.data()])});
   }
 
   const Study& study_;
@@ -295,6 +345,9 @@ class Rounds {
   std::vector<double> reaches_;  // Of its path.
   Flags is_taken_;
 
+  std::vector<int> scouts_;                // Corners that have followed their own paths.
+  std::optional<bool> are_scouts_agreed_;  // Once they have been asked.
+  bool has_taken_shortcuts_ = false;
   std::vector<Node> open_;
   std::vector<Cell> settled_, pathless_;
   std::vector<Journey> strays_;
@@ -306,6 +359,10 @@ class Rounds {
 
 AnchorPointer solve_in_rounds(const Study& study, Steps& steps, OwnPaths& paths,
                               const Scenarios& scenarios) {
+  Rounds hopeful(study, steps, paths, scenarios);
+  AnchorPointer last = hopeful.run();
+  if (!hopeful.has_taken_shortcuts() || !paths.has_changed_branch()) return last;
+  scenarios.clear();
   return Rounds(study, steps, paths, scenarios).run();
 }
 

@@ -26,6 +26,10 @@ struct Scenarios {
   std::span<Route> routes;
 
   int count() const { return static_cast<int>(statuses.size()); }
+  void clear() const {
+    std::ranges::fill(statuses, Status::Interrupted);
+    std::ranges::fill(routes, Route{});
+  }
   Scenarios part(size_t first, size_t count) const {
     const auto share = [&](auto all) {
       const size_t each = all.size() / statuses.size();

@@ -11,11 +11,6 @@
 namespace qrcuda::parametric {
 namespace {
 
-void clear(const Scenarios& scenarios) {
-  std::ranges::fill(scenarios.statuses, Status::Interrupted);
-  std::ranges::fill(scenarios.routes, Route{});
-}
-
 // A tile may have written them before its row was refused.
 void blank_unsolved(const Scenarios& scenarios) {
   for (int row = 0; row < scenarios.count(); ++row) {
@@ -66,7 +61,7 @@ bool Sweeper::take_as_base(std::span<const double> values, const Route& route) {
 
 void Sweeper::solve(const Scenarios& scenarios) {
   if (scenarios.count() == 0) return;
-  clear(scenarios);
+  scenarios.clear();
   if (!paths_) solve_without_base(scenarios);
   if (paths_) solve_by_paths(scenarios);
   blank_unsolved(scenarios);
@@ -100,7 +95,7 @@ void Sweeper::solve_without_base(const Scenarios& scenarios) {
         take_as_base(values, report.route)) {
       notes_.push_back(fmt::format("The base case has no regular root, so the paths begin at {}.",
                                    spell(own.inputs)));
-      return clear(scenarios);
+      return scenarios.clear();
     }
     if (batch_.free_size() == 0) report.route.folds = 0;  // No input moves an unknown.
     steps_.fill(own, values, report);
@@ -112,7 +107,7 @@ void Sweeper::solve_by_paths(const Scenarios& scenarios) {
   // Each has had its verdict. The reference evaluator audits one, for a fault in the kernels.
   if (sample && steps_.has_tiles() && !study_.holds(study_.downstream.solved, sample->point)) {
     steps_.leave_tiles("A scenario failed the final check, so from there on each is solved alone.");
-    clear(scenarios);
+    scenarios.clear();
     sample = solve_in_rounds(study_, steps_, *paths_, scenarios);
   }
   if (sample) paths_->remember(latest_ = sample);

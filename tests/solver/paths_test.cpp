@@ -245,6 +245,26 @@ TEST_CASE("every row of a sweep has the root that solving again gives it") {
   }
 }
 
+TEST_CASE("rows on either side of a cusp keep their own sheets, though no path meets a fold") {
+  // A strut with the load x0 and the flaw x1, which leans the way that it did as it buckled.
+  Problem problem({x(2) - x(0) * call(Op::Sin, x(2)) - x(1)}, {0.5, 0.02, 0});
+  problem.state.fixed[0] = problem.state.fixed[1] = 1;
+  std::mt19937 random(1);
+  std::vector<double> inputs;
+  for (int row = 0; row < 3000; ++row) {
+    inputs.push_back(std::uniform_real_distribution(0.2, 2.0)(random));
+    inputs.push_back(std::uniform_real_distribution(-0.05, 0.05)(random));
+  }
+  const Swept swept(problem, {}, {0, 1}, inputs, GENERATE(300, 3000));
+  for (size_t row = 0; row < swept.statuses.size(); ++row) {
+    const double load = inputs[2 * row],
+                 flaw_at_buckling = std::lerp(0.02, inputs[2 * row + 1], 0.5 / (load - 0.5));
+    CAPTURE(load, flaw_at_buckling);
+    if (load > 1.1 && flaw_at_buckling < 0) REQUIRE(swept.outputs[3 * row + 2] < 0);
+    if (load > 1.4 && flaw_at_buckling > 0.003) REQUIRE(swept.outputs[3 * row + 2] > 0);
+  }
+}
+
 TEST_CASE("a sweep whose base case is singular begins its paths at its first regular root") {
   const Problem pipe = with_input({x(1) * call(Op::Abs, x(1)) - x(0)}, {0, 0});
   const Swept swept(pipe, {}, {0}, {0, 4, 9, -16});
