@@ -65,7 +65,8 @@ void predict_from(Team& team, const Layout& t, const Predictor* starts) {
     for (int k = 0; k < t.inputs; ++k) {
       const long long slope = static_cast<long long>(k) * t.unknowns + j;
       const double* input = team.scalar(ScalarCount + k);
-      QRCUDA_EACH_LANE change[l] += start(l).tangents[slope] * (input[l] - start(l).point[t.unknowns + k]);
+      QRCUDA_EACH_LANE change[l] +=
+          start(l).tangents[slope] * (input[l] - start(l).point[t.unknowns + k]);
     }
     double* x = team[t.at.point + j];
     const double lower = t.lower[j], upper = t.upper[j];
