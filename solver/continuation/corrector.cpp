@@ -93,7 +93,11 @@ Corrector::Result Corrector::correct(Vector y, const Vector& direction, Index he
       if (!(strain <= 1)) break;
     }
     y = moved(std::move(y), correction, 1);
-    if (size <= std::max(accuracy * limits.length, noise * extent_) && !result.blocker) {
+    // On a line over many decades, a correction that is nothing to t may be all of an input.
+    const bool has_t =
+        std::fabs(correction[size_]) <= accuracy * std::fabs(y[size_] - limits.last_t) ||
+        count >= most_corrections / 2;
+    if (size <= std::max(accuracy * limits.length, noise * extent_) && has_t && !result.blocker) {
       result.point = {std::move(y), slope, linear_.sign,
                       size == 0 ? 0 : size * std::min(size / last, 1.0)};
       for (double& entry : result.point->tangent) entry *= direction[held] / slope[held];

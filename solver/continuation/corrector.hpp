@@ -47,6 +47,7 @@ class Corrector {
     double length;     // Of the step, which sets the accuracy.
     double deviation;  // The most that the first correction may be.
     double contraction = trusted_contraction;
+    double last_t = infinity;  // Before the step, if t is to be accurate beside its own change.
   };
   struct Result {
     std::optional<Point> point;  // Its tangent has the held coordinate of the direction.

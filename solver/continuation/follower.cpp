@@ -122,11 +122,12 @@ class Follower {
   double shortest() const { return shortest_length * corrector_.extent(); }
   double rate_of_t() const { return std::fabs(here_.tangent[t_]) / corrector_.norm(here_.tangent); }
 
-  // An unknown goes on growing, while t has come to a stand.
+  // An unknown goes on growing, while t has come to a stand. That is judged beside the way that t
+  // has come, as a line over many decades has all its folds in a tiny part.
   bool runs_off(double last_rate) const {
     const Index leader = corrector_.leader(here_.tangent);
-    return rate_of_t() < std::min(last_rate, 1e-9) && length_ >= corner_length &&
-           std::fabs(here_.y[leader]) >= corrector_.scale(leader);
+    return rate_of_t() < std::min(last_rate, 1e-9 * std::min(widest_t_, 1.0)) &&
+           length_ >= corner_length && std::fabs(here_.y[leader]) >= corrector_.scale(leader);
   }
 
   void note(const Obstacle& obstacle) {
@@ -176,9 +177,10 @@ class Follower {
     }
     const bool is_short = length_ <= corner_length * corrector_.extent();
     const Boldness boldness = !rules_.keeps_branch ? bold : is_short ? cornering : smooth;
-    auto [next, strain, blocker] = corrector_.correct(
-        std::move(predicted), tangent, held,
-        {length_, boldness.deviation * length_ + here_.error, boldness.contraction});
+    auto [next, strain, blocker] =
+        corrector_.correct(std::move(predicted), tangent, held,
+                           {length_, boldness.deviation * length_ + here_.error,
+                            boldness.contraction, rules_.keeps_branch ? here_.t() : infinity});
     blocker_ = blocker;
     if (!next || (!lands && !is_in_range(next->t()))) return std::nullopt;
     const double bending = turn_to(*next) / (2 * smooth.deviation);
@@ -239,6 +241,7 @@ class Follower {
 
   void jump_to(Point next) {
     here_ = std::move(next);
+    widest_t_ = std::max(widest_t_, std::fabs(here_.t()));
     blocker_.reset();
     corrector_.note_reached(here_.y);
     if (rules_.visit) rules_.visit(here_.y, false);
@@ -375,6 +378,7 @@ class Follower {
   const Index t_;  // Its place in a point.
   Point here_;
   double length_ = first_length;
+  double widest_t_ = 0;             // In magnitude, so far.
   std::optional<Blocker> blocker_;  // Of the last try.
   Path path_;
 };

@@ -210,6 +210,16 @@ TEST_CASE("a curve's folds are located, whether they are smooth or corners") {
   CHECK(tracing.inputs.back() == 5);
 }
 
+TEST_CASE("a line over many decades has the folds of a short one") {
+  const double heat = GENERATE(8.0, 12.0, 20.0), far = GENERATE(1.0, 1e3, 1e6, 1e9);
+  CAPTURE(heat, far);
+  const Term conversion = x(0) * (1 - x(1)) * call(Op::Exp, heat * x(1));
+  Plant reactor(with_input({x(1) - conversion}, {0, 0}));
+  CHECK(folds_of(reactor.trace(0, far)).size() == 2);
+  // Farther on, 1 - x1 is lost in rounding, and a search finishes the way.
+  if (far <= 1e3) CHECK(reactor.move_to(far).route.folds == 2);
+}
+
 TEST_CASE("a curve ends where it comes back, or at a bound") {
   Plant circle(with_input({x(0) * x(0) + x(1) * x(1) - 25}, {3, 4}));
   Tracing tracing = circle.trace(3, 9);
