@@ -17,6 +17,14 @@ foreach(part amd btf klu ldl umfpack spqr cholmod)
     INTERFACE_INCLUDE_DIRECTORIES "${SUITESPARSE_INCLUDE_DIR}")
 endforeach()
 
+# Arb is a library of its own beside FLINT 2, and a part of FLINT 3.
+find_path(ARB_INCLUDE_DIR arb.h PATH_SUFFIXES flint REQUIRED)
+find_library(FLINT_LIBRARY flint REQUIRED)
+find_library(ARB_LIBRARY NAMES flint-arb arb flint REQUIRED)
+add_library(flint::arb INTERFACE IMPORTED)
+target_include_directories(flint::arb INTERFACE "${ARB_INCLUDE_DIR}")
+target_link_libraries(flint::arb INTERFACE "${ARB_LIBRARY}" "${FLINT_LIBRARY}")
+
 # By hand, as the CMake package in Debian's SUNDIALS asks for MPI and PETSc.
 set(QRCUDA_HAS_KINSOL OFF)
 if(QRCUDA_KINSOL)

@@ -139,6 +139,43 @@ class Sizes {
     return b_.select(condition, of(then), of(otherwise));
   }
 
+  // Whether rounding in something of this size could bridge a distance.
+  Value is_near(Value size, Value distance) {
+    return b_.apply(Op::Greater, b_.mul(size, b_.literal(least_margin)), abs(distance));
+  }
+  Value widened(Value size) { return b_.mul(size, b_.literal(1 / std::sqrt(least_margin))); }
+  Value unbounded_if(Value condition, Value size) {
+    return b_.select(condition, b_.mul(size, b_.literal(unbounded_factor)), size);
+  }
+  Value near_pole(Value divisor, Value size) {
+    return is_plain(divisor) ? size : unbounded_if(is_near(sizes_[divisor], divisor), size);
+  }
+  // Near a hole, where both sides have cancelled, their margins multiply.
+  Value near_hole(Value dividend, Value divisor, Value size) {
+    if (is_plain(dividend) || is_plain(divisor)) return near_pole(divisor, size);
+    const Value enlarged = widened(sizes_[divisor]);
+    const Value has_cancelled = is_near(widened(sizes_[dividend]), dividend);
+    return unbounded_if(is_near(b_.select(has_cancelled, enlarged, sizes_[divisor]), divisor),
+                        size);
+  }
+  // Of a condition or a step. Its margin has to outlast the last correction, but an exact tie is no
+  // rounding error.
+  Value of_step(Value y, Value size, Value distance) {
+    const Value is_unsure = b_.select(distance, is_near(widened(size), distance), b_.literal(0));
+    return b_.select(is_unsure, b_.literal(unbounded_factor), abs(y));
+  }
+  Value of_choice(Value condition, Value then, Value otherwise) {
+    const Value size = chosen(condition, then, otherwise);
+    if (is_plain(condition)) return size;
+    return unbounded_if(b_.apply(Op::GreaterEqual, of(condition), b_.literal(unbounded_factor)),
+                        size);
+  }
+  Value of_function(Value y) {
+    const Instruction instruction = b_[y];
+    const Value slope = unary_slope(b_, instruction, y);
+    return slope == none ? none : larger(abs(y), b_.mul(of(instruction.inputs[0]), abs(slope)));
+  }
+
   Value of_power(Value y, Value base, Value exponent) {
     if (b_[exponent].op > Op::Variable && b_[exponent].op <= Op::Literal) return through(base, y);
     const Value slope = b_.select(base, b_.mul(y, b_.apply(Op::Log, abs(base))), b_.literal(0));
@@ -157,17 +194,30 @@ class Sizes {
       case Op::Mul: return larger(times(a, b), times(b, a));
       case Op::Div:
         if (is_plain(a) && is_plain(b)) return none;
-        return b_.mul(larger(sizes_[a], times(b, y)), abs(over(b_, b_.literal(1), b)));
+        return near_hole(a, b,
+                         b_.mul(larger(sizes_[a], times(b, y)), abs(over(b_, b_.literal(1), b))));
       case Op::Sqrt:
-      case Op::Cbrt:
-      case Op::PowInt: return through(a, y);
-      case Op::Pow: return of_power(y, a, b);
+      case Op::Cbrt: return through(a, y);
+      case Op::PowInt: return instruction.number < 0 ? near_pole(a, through(a, y)) : through(a, y);
+      case Op::Pow: return near_pole(a, of_power(y, a, b));
       case Op::Min: return chosen(b_.apply(Op::LessEqual, a, b), a, b);
       case Op::Max: return chosen(b_.apply(Op::GreaterEqual, a, b), a, b);
-      case Op::Select: return chosen(a, b, c);
+      case Op::Select: return of_choice(a, b, c);
+      case Op::Sin:
+      case Op::Cos:
+      case Op::Tan: return unbounded_if(is_near(of(a), b_.literal(1)), of_function(y));
+      case Op::Floor:
+      case Op::Ceil:
+        return of_step(y, of(a), b_.sub(a, b_.apply(Op::Floor, b_.add(a, b_.literal(0.5)))));
+      case Op::Not: return larger(abs(y), sizes_[a]);
+      case Op::And:
+      case Op::Or:
+        return larger(
+            abs(y), b_.select(b_.apply(Op::Equal, a, b_.literal(instruction.op == Op::Or ? 1 : 0)),
+                              of(a), larger(of(a), of(b))));
       default:
-        const Value slope = unary_slope(b_, instruction, y);
-        return slope == none ? none : larger(abs(y), b_.mul(of(a), abs(slope)));
+        if (instruction.op < Op::Less) return of_function(y);
+        return of_step(y, b_.add(of(a), of(b)), b_.sub(a, b));
     }
   }
 

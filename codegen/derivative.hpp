@@ -8,7 +8,7 @@ namespace qrcuda::codegen {
 std::vector<Value> add_gradient(ProgramBuilder& builder, Value root, const Flags& wanted_slots);
 
 // Appends the size of `root`: its magnitude if no terms cancelled, carried through each function by
-// its slope. Its rounding error is a few units in the last place of that.
+// its slope. Its rounding error is a few units in the last place of that; see least_margin.
 Value add_size(ProgramBuilder& builder, Value root);
 
 }  // namespace qrcuda::codegen

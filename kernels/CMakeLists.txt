@@ -28,10 +28,11 @@ qrcuda_module(multifrontal
   SOURCES linear/dissection.cpp linear/lapack_lu.cpp linear/sparse_qr.cpp linear/umfpack_lu.cpp
   LINK qrcuda_linear suitesparse::umfpack suitesparse::spqr suitesparse::cholmod LAPACK::LAPACK)
 
+qrcuda_module(balls SOURCES balls/operators.cpp balls/rows.cpp LINK qrcuda_system flint::arb)
+
 qrcuda_library(kernels
-  SOURCES gpu.cpp hardware.cpp host_stepper.cpp linearization.cpp model_jacobian.cpp
-          probe.cpp refinement.cpp
-          scaling.cpp
+  SOURCES balls/balls.cpp conditioning.cpp gpu.cpp hardware.cpp host_stepper.cpp linearization.cpp
+          model_jacobian.cpp probe.cpp refinement.cpp scaling.cpp
   LINK qrcuda_cpu qrcuda_linear)
 target_compile_definitions(qrcuda_kernels PRIVATE
   QRCUDA_HAS_CUDA=$<BOOL:${QRCUDA_HAS_CUDA}> QRCUDA_HAS_CUDSS=$<BOOL:${QRCUDA_HAS_CUDSS}>)

@@ -31,6 +31,7 @@ double Probe::doubt(Index first, Index last, std::span<const double> point,
   double worst = 0;
   for (Index i = first; i < last; ++i) {
     double expected = targets[i], activity = 0, stirred = 0;
+    double remainder = linear_.at.residual[i] - targets[i];
     for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
       const Index j = batch.columns[k];
       const double slope = linear_.scales.jacobian[k];
@@ -40,9 +41,14 @@ double Probe::doubt(Index first, Index last, std::span<const double> point,
       const double pushed =
           batch.assigned[j] == 0 ? push(j) : point[j] - linear_.at.point[j] - correction - shift[j];
       expected += slope * pushed;
-      activity += std::fabs(slope) * probe_move(correction, shift[j], pushed);
+      remainder += slope * (correction + shift[j]);
+      const double nominal = batch.assigned[j] == 0 ? linear_.box.nominal[j] : infinity;
+      activity +=
+          std::fabs(slope) * probe_move(correction, shift[j], pushed, linear_.at.point[j], nominal);
       stirred += std::fabs(slope * correction);
     }
+    // Old factors and multigrid solve only roughly, which is no curvature.
+    if (std::fabs(remainder) <= 0.1 * activity) expected += remainder;
     worst = worse(
         worst, probe_doubt(found[i] - expected, activity, stirred, linear_.scales.size[i], level_));
   }
@@ -60,9 +66,8 @@ void probe_blocks(Linearization& linear, const Flags& active, double level,
   std::vector<double> point(linear.at.point.begin(), linear.at.point.end());
   for (Index j = 0; j < batch.size(); ++j) {
     if (active[batch.block_of[j]] == 0) continue;
-    point[j] =
-        bounded_step(point[j], linear.direction[j], linear.box.lower[j], linear.box.upper[j]) +
-        probe.offset(j);
+    point[j] = probe.place(
+        j, bounded_step(point[j], linear.direction[j], linear.box.lower[j], linear.box.upper[j]));
   }
   const std::span<const double> found = linear.evaluator->residuals_at(point, active);
   for (Index block = 0; block < batch.block_count(); ++block) {

@@ -12,8 +12,9 @@ class Probe {
   Probe(const Linearization& linear, double level);
 
   void aim(Index block, std::span<const double> residuals);
-  // How far an unknown goes beyond its corrected value.
-  double offset(Index j) const { return shift[j] + push(j); }
+  double place(Index j, double corrected) const {
+    return probe_place(corrected, shift[j], push(j));
+  }
   // From the probe's point, with its intermediates, and the residuals there.
   double doubt(Index block, std::span<const double> point, std::span<const double> found) const;
 

@@ -6,7 +6,8 @@
 // Each row is given a target a little beyond its rounding error, on the far side of 0. The factors
 // at hand say how far the variables have to shift from the corrected point to meet all the targets,
 // so that shift bounds their errors. If it is small, and the rows really do meet their targets
-// there, they are linear across a box that holds a root. Nothing here depends on any scale.
+// there, to within rounding, they are linear across a box that holds a root. That is Kantorovich's
+// test. A row whose divisor or condition may change sign by rounding has a size too large to pass.
 #ifndef QRCUDA_STEP_RULES
 #include "kernels/step_rules.hpp"
 #endif
@@ -17,15 +18,23 @@ namespace qrcuda {
 inline double rounding_level(double tolerance) { return worse(1e-6 * tolerance, 1e-14); }
 
 inline double probe_target(int row, double residual, double size, double level) {
-  const double target = random_factor(row) * level * size;
+  const double target = size == 0 ? 0 : random_factor(row) * level * (size + least_size);
   return residual == 0 ? target : residual > 0 ? -fabs(target) : fabs(target);
 }
 
 // A variable that is loose, with an error that is not small beside it, may be a harmless 0 that is
-// lost in rounding, or may sit where a function is saturated. It is pushed much further, to tell.
+// lost in rounding, or may sit where a function is saturated. It is pushed much further, to tell;
+// or if it may be 0, to 0 itself, where a quotient may have a hole.
 inline double probe_push(double value, double correction, double shift) {
   if (fabs(correction) + fabs(shift) <= 1e-6 * fabs(value)) return 0;
+  if (fabs(value + correction) <= 10 * fabs(shift)) return -(value + correction + shift);
   return copysign(3 * fabs(correction) + 1000 * fabs(shift), correction + shift);
+}
+
+// Where an unknown goes. A push to 0 has to land there exactly.
+inline double probe_place(double corrected, double shift, double push) {
+  const double place = corrected + (shift + push);
+  return fabs(place) <= 1e-13 * fabs(shift) && push != 0 ? 0 : place;
 }
 
 // The most that a variable moves on its way to the probe.
@@ -33,18 +42,24 @@ inline double probe_move(double correction, double shift, double push) {
   return fabs(correction) + fabs(shift) + fabs(push);
 }
 
+// The same for an unknown, but without end unless rounding leaves it six digits or nearly 0.
+inline double probe_move(double correction, double shift, double push, double value,
+                         double nominal) {
+  const double limit = worse(1e-6 * fabs(value), 1e-8 * nominal);
+  return fabs(shift) <= limit ? probe_move(correction, shift, push) : 1e300;
+}
+
 // What the linear model says of a row is summed over its entries: the residual that it `expected`
 // at the probe is the target and each slope times its push; the `activity` is each slope's
 // magnitude times its move; and it is `stirred` by the magnitudes of slope times correction.
 //
-// A row passes if this is at most 1. One without terms holds exactly, unless it is stirred. Where
-// the activity is too small for curvature to show, old factors may be a little off.
+// A row passes if this is at most 1. One without terms holds exactly, unless it is stirred.
 inline double probe_doubt(double missed, double activity, double stirred, double size,
                           double level) {
-  const double linear_range = sqrt(level) * size;
-  const double allowed = 0.125 * level * size + (activity <= linear_range ? 0.1 * activity : 0);
-  const double worst = worse(fabs(missed) / allowed, activity / (100 * linear_range));
-  return size != 0 ? worst + 0 * size : stirred == 0 ? 0 * missed : 2;
+  const double floored = size + least_size;
+  const double worst =
+      worse(fabs(missed) / (0.3 * level), activity / (100 * sqrt(level))) / floored;
+  return size != 0 ? worst + 0 * size : stirred <= level * least_size ? 0 * (missed + activity) : 2;
 }
 
 }  // namespace qrcuda

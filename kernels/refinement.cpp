@@ -1,31 +1,26 @@
 #include "kernels/refinement.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
 #include <tuple>
+#include <utility>
 
 namespace qrcuda {
 namespace {
 
-using reference::Precise;
+constexpr double resolution = 0x1p-90;  // Of an unknown: what two doubles hold, with bits to spare.
+constexpr int regular_steps = 3;        // A regular root needs no more.
 
-// A row that holds to this has nothing left to show, even in extended precision.
-constexpr double fine_error = 1e-18;
-
-std::vector<double> rounded(const std::vector<Precise>& numbers) {
-  std::vector<double> result(numbers.size());
-  std::ranges::transform(numbers, result.begin(),
-                         [](const Precise& v) { return static_cast<double>(v.value); });
-  return result;
-}
-
-// Fractions of a variable's nominal, below which it is not its own scale.
-constexpr double usual_floor = 1e-100;
-constexpr double lowest_floor = 1e-280;  // Near where doubles end.
+bool is_large(const Batch& batch) { return batch.entry_count() > 300; }
 
 // A trace under a high power gains only a bit or so in each step. Large blocks get fewer.
 int most_steps(const Batch& batch) {
-  return std::clamp(4'000'000 / (batch.entry_count() + 1), 8, 2000);
+  return std::clamp(1'000'000 / (batch.entry_count() + 1), 12, 600);
 }
+
+// Enough for terms at both ends of the range of doubles to cancel, unless that takes too long.
+int most_precision(const Batch& batch) { return is_large(batch) ? 384 : 3072; }
 
 Flags rows_with_callbacks(const Batch& batch) {
   Flags flags(batch.size(), 0);
@@ -40,270 +35,338 @@ Flags rows_with_callbacks(const Batch& batch) {
   return flags;
 }
 
+// How much the rows change with the leading digits of the point. A callback's size comes from the
+// slopes that it reports, so without this a wrong slope would excuse any residual.
+std::vector<double> responses_at(Linearization& linear, std::span<const double> point) {
+  constexpr double change = 1e-6;
+  linear.move_to(point);
+  const std::vector<double> at_point(linear.at.residual.begin(), linear.at.residual.end());
+  std::vector<double> responses(at_point.size(), 0);
+  for (int trial = 0; trial < 4; ++trial) {
+    std::vector<double> near(point.begin(), point.end());
+    for (Index j = 0; j < std::ssize(near); ++j)
+      near[j] *= 1 + change * random_factor(4 * j + trial);
+    const std::span<const double> found = linear.evaluator->residuals_at(near, {1});
+    for (size_t i = 0; i < responses.size(); ++i)
+      responses[i] = std::fmax(responses[i], std::fabs(found[i] - at_point[i]) / change);
+  }
+  return responses;
+}
+
+// Watches the corrections. They shrink steadily towards a multiple root, and swing about a cusp.
+class Pace {
+ public:
+  // Each unknown's correction is in its own scale.
+  void note(std::vector<double> correction, bool has_gained) {
+    const double length = largest(correction), ratio = length / length_;
+    const bool has_turned =
+        std::inner_product(last_.begin(), last_.end(), correction.begin(), 0.0) < 0;
+    if (has_turned && ratio > 0.9 && ratio < 10) damping_ = std::max(damping_ / 2, 0.125);
+    is_steady_ = !has_turned && ratio > 0.45 && ratio < 0.96 && std::fabs(ratio - ratio_) < 0.003;
+    idle = has_gained ? 0 : idle + 1;
+    strides = has_gained && ratio > 0.98 && length > resolution ? strides + 1 : 0;
+    std::tie(last_, length_, ratio_) = std::tuple(std::move(correction), length, ratio);
+  }
+
+  // Of the next step. Aitken's sums up a steady series, unless that could take a trace to 0.
+  double factor(double largest_relative_change) const {
+    const double whole = damping_ / (1 - ratio_);
+    return is_steady_ && whole * largest_relative_change < 0.5 ? whole : damping_;
+  }
+
+  // In a row: steps that gain nothing, and steps that gain but do not shrink.
+  int idle = 0, strides = 0;
+
+ private:
+  static double largest(std::span<const double> values) {
+    double most = 0;
+    for (const double value : values) most = std::max(most, std::fabs(value));
+    return most;
+  }
+
+  std::vector<double> last_;
+  double length_ = infinity, ratio_ = 0, damping_ = 1;
+  bool is_steady_ = false;
+};
+
+// Knuth's: the rounded sum, and exactly what it leaves out.
+std::pair<double, double> two_sum(double a, double b) {
+  const double sum = a + b, part = sum - a;
+  return {sum, (a - (sum - part)) + (b - part)};
+}
+
 }  // namespace
 
-Refinement::Refinement(const Batch& batch, const Box& box, Backend& backend, int threads,
-                       std::span<const double> start, const std::function<bool()>& should_stop)
-    : batch_(batch),
+Refinement::Refinement(Linearization& linear, const Box& box, double tolerance,
+                       std::function<bool()> should_stop)
+    : linear_(linear),
+      batch_(linear.batch),
       box_(box),
-      own_scales_(box),
-      linear_(batch, own_scales_, backend.make_evaluator(batch, own_scales_, 1)),
-      free_size_(static_cast<Index>(std::ranges::count(batch.assigned, 0))),
-      has_callback_(rows_with_callbacks(batch)),
-      start_(start.begin(), start.end()),
-      point_(start_),
-      residuals_(batch.size()) {
-  linear_.threads = threads;
-  for (const double value : start) best_.push_back({value});
-  if (follows_traces(should_stop)) {
-    check_callback_sizes();
-    return;
-  }
-  set_floor(usual_floor);
-  iterate(should_stop);
+      tolerance_(tolerance),
+      should_stop_(std::move(should_stop)),
+      free_size_(batch_.free_size()),
+      has_callback_(rows_with_callbacks(batch_)),
+      was_moving_(batch_.size(), 0),
+      is_open_(batch_.size(), 0),
+      is_slow_(is_open_) {}
+
+Refinement::Ending Refinement::run(std::span<const double> start) {
+  start_.assign(start.begin(), start.end());
+  if (std::ranges::count(has_callback_, 1) > 0) responses_ = responses_at(linear_, start);
+  best_ = {start_, std::vector<double>(batch_.size(), 0)};
+  Ending ending = iterate();
   // LU may have taken a rounding error for a pivot, and leapt along a family of roots.
-  if (least_error_ > 1e-15 && quality_ == linear::Quality::Exact) {
+  if (ending == Ending::Stalled && least_error_ > 0 && quality_ == linear::Quality::Exact &&
+      free_size_ > 1) {
     linear_.solver_of(0).use_least_squares();
-    iterate(should_stop);
+    ending = iterate();
   }
-  move_to(best_);
-  check_callback_sizes();
+  if (x_ != best_) move_to(best_);
+  if (error_ == 0 && find_correction()) try_round_numbers();
+  if (x_ != best_) move_to(best_);
+  return error_ == 0 && ending != Ending::Moving ? Ending::Converged : ending;
 }
 
-void Refinement::set_floor(double floor) {
-  floor_ = floor;
-  for (size_t j = 0; j < box_.nominal.size(); ++j) own_scales_.nominal[j] = floor * box_.nominal[j];
+// How much a row changes when its unknowns move by a part of themselves, or underflow.
+double Refinement::reach_of(Index row, double relative) const {
+  double reach = 0;
+  for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k) {
+    const Index j = batch_.columns[k];
+    const double slope = std::fabs(linear_.scales.jacobian[k]);
+    if (slope == 0) continue;
+    reach += slope *
+             (relative * (j < free_size_ ? std::fabs(x_.values[j]) : linear_.scales.variable[j]) +
+              least_size);
+  }
+  return reach;
 }
 
-// Up a long column a component may dwindle through hundreds of orders, of which Newton's method
-// leaves all but the first thirty as noise. Scaled by that noise, the Jacobian would seem singular.
-// So those below a floor share its scale, and each step finds the orders that let the floor sink.
-bool Refinement::follows_traces(const std::function<bool()>& should_stop) {
-  constexpr double first_floor = 1e-16, sinking = 1e-12, rounding = 1e-15;
-  constexpr int least_traces = 20, most_rough_steps = 28, most_precise_steps = 4;
-  Index traces = 0;
-  for (Index j = 0; j < free_size_; ++j)
-    traces += start_[j] != 0 && std::fabs(start_[j]) < 1e-20 * box_.nominal[j] ? 1 : 0;
-  if (traces < least_traces) return false;
-  Point next = best_;
-  const auto goes_on = [&](double error) {
-    return error < infinity && find_correction() && quality_ == linear::Quality::Exact &&
-           !(next = corrected()).empty() && !should_stop();
-  };
-  set_floor(first_floor);
-  for (int step = 0;; ++step) {
-    const double error = move_roughly(next);
-    if (step == most_rough_steps || !goes_on(error)) return false;
-    if (error <= 1e-10) break;
-    set_floor(std::max(floor_ * sinking, lowest_floor));
-  }
-  set_floor(lowest_floor);
-  for (int step = 0; step < most_precise_steps; ++step) {
-    const double error = move_to(next);
-    if (error <= rounding) least_error_ = error;
-    if (error <= rounding || !goes_on(error)) break;
-  }
-  return least_error_ <= rounding;
+double Refinement::callback_size(Index row) const {
+  return std::min(linear_.scales.size[row], 100 * responses_[row]);
 }
 
-// As move_to, but in doubles, which is ten times quicker. Rows near underflow do not count.
-double Refinement::move_roughly(Point x) {
-  x_ = std::move(x);
-  point_ = rounded(x_);
-  if (!linear_.move_to(point_).defined) return infinity;
+// The precision rises until each residual has digits, or is known to be negligible.
+void Refinement::enclose_rows() {
+  for (;; precision_ *= 2) {
+    rows_ = balls::enclose_rows(batch_, request());
+    sharpen_slopes();
+    bool is_sharp = true;
+    for (Index i = 0; i < free_size_ && is_sharp; ++i) {
+      is_sharp =
+          rows_[i].radius <= 1e-6 * std::max(std::fabs(rows_[i].value), reach_of(i, resolution));
+    }
+    if (is_sharp || precision_ >= most_precision(batch_)) return;
+  }
+}
+
+// Near a multiple root or a hole, the slopes in doubles are all rounding. In a large block, only
+// the rows that are slow to hold repay better ones.
+void Refinement::sharpen_slopes() {
+  if (is_large(batch_) && steps_ < regular_steps) return;
+  if (is_large(batch_)) find_open_rows();
+  for (Index i = 0; i < batch_.size(); ++i) is_slow_[i] |= is_large(batch_) ? is_open_[i] : 1;
+  balls::Request finer = request();
+  finer.precision *= 2;
+  balls::sharpen_slopes(batch_, finer, is_slow_, linear_.scales.jacobian);
+}
+
+void Refinement::weigh_rows() {
+  for (Index i = 0; i < free_size_; ++i) {
+    double row_norm = 0;
+    for (Index k = batch_.row_start[i]; k < batch_.row_start[i + 1]; ++k)
+      row_norm +=
+          std::fabs(linear_.scales.jacobian[k]) * linear_.scales.variable[batch_.columns[k]];
+    linear_.scales.weight[i] = row_weight(row_norm, 0, 1);
+  }
+}
+
+double Refinement::find_open_rows() {
   double worst = 0;
   for (Index i = 0; i < free_size_; ++i) {
-    residuals_[i] = linear_.at.residual[i];
-    const double size = linear_.scales.size[i];
-    if (size > 1e20 * lowest_floor) worst = std::max(worst, relative_error(residuals_[i], size));
+    const double residual = std::fabs(rows_[i].value);
+    if (!std::isfinite(residual)) return infinity;
+    if (has_callback_[i] != 0 && steps_ >= regular_steps &&
+        residual <= tolerance_ * callback_size(i))
+      rows_[i].value = 0;
+    is_open_[i] = std::fabs(rows_[i].value) <= reach_of(i, resolution) ? 0 : 1;
+    if (is_open_[i] != 0)
+      worst = std::max(worst, std::clamp(residual / linear_.scales.size[i], 1e-300, 1e300));
   }
   return worst;
 }
 
-// A trace that underflows has no digits to balance its rows with.
-double Refinement::size_of_underflow(Index row) const {
-  double size = 0;
-  for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k) {
-    const Index j = batch_.columns[k];
-    if (j < free_size_ && std::fabs(point_[j]) < own_scales_.nominal[j])
-      size += std::fabs(linear_.scales.jacobian[k]) * 1e6 * own_scales_.nominal[j];
-  }
-  return size;
+void Refinement::move_to(Point x) {
+  x_ = std::move(x);
+  error_ = infinity;
+  if (!linear_.move_to(x_.values).defined) return;
+  std::copy(linear_.at.point.begin() + free_size_, linear_.at.point.begin() + batch_.size(),
+            x_.values.begin() + free_size_);
+  enclose_rows();
+  error_ = find_open_rows();
+  weigh_rows();
+  if (error_ <= least_error_) std::tie(least_error_, best_) = std::tie(error_, x_);
 }
 
-double Refinement::move_to(Point x) {
-  x_ = std::move(x);
-  rows_ = trace_rows(batch_, x_, linear_.threads);
-  point_ = rounded(x_);
-  const bool is_defined = linear_.move_to(point_).defined;
-  sizes_ = linear_.scales.size;
-  long double worst = is_defined ? 0 : infinity;
-  for (Index i = 0; i < free_size_; ++i) {
-    residuals_[i] = is_defined ? static_cast<double>(rows_[i].value) : not_a_number;
-    if (floor_ == lowest_floor) sizes_[i] += size_of_underflow(i);
-    if (std::isnan(residuals_[i] + 0 * sizes_[i])) return infinity;
-    if (rows_[i].value != 0) worst = std::max(worst, std::fabs(rows_[i].value) / sizes_[i]);
-  }
-  return static_cast<double>(std::min(worst, 1e300L));
+std::vector<double> Refinement::residuals() const {
+  std::vector<double> values(batch_.size());
+  std::ranges::transform(rows_, values.begin(), &balls::Enclosure::value);
+  return values;
 }
 
 bool Refinement::find_correction() {
-  quality_ = linear_.solve(0, residuals_, linear_.direction);
+  quality_ = linear_.solve(0, residuals(), linear_.direction);
   for (double& entry : linear_.direction) entry = -entry;
   return std::ranges::all_of(linear_.direction, [](double entry) { return std::isfinite(entry); });
 }
 
 // Empty if that would be a leap, and no refinement.
-Refinement::Point Refinement::corrected() const {
+std::optional<Refinement::Point> Refinement::corrected(double factor) const {
   Point next = x_;
   for (Index j = 0; j < free_size_; ++j) {
-    const long double target = x_[j].value + linear_.direction[j];
-    const bool is_inside = target >= box_.lower[j] && target <= box_.upper[j];
-    next[j] = {is_inside
-                   ? target
-                   : bounded_step(point_[j], linear_.direction[j], box_.lower[j], box_.upper[j])};
-    if (std::fabs(next[j].value - start_[j]) > 2 * variable_scale(start_[j], box_.nominal[j]))
-      return {};
+    const double step = factor * linear_.direction[j], lower = box_.lower[j], upper = box_.upper[j];
+    const auto [sum, rest] = two_sum(x_.values[j], step);
+    auto [value, tail] = two_sum(sum, rest + x_.tails[j]);
+    if (value - lower + tail < 0 || value - upper + tail > 0)
+      std::tie(value, tail) = std::pair(bounded_step(x_.values[j], step, lower, upper), 0);
+    if (std::fabs(value - start_[j]) > 2 * variable_scale(start_[j], box_.nominal[j]))
+      return std::nullopt;
+    // Least squares leaks into every unknown, and would revive those that were set to 0.
+    if (x_.values[j] == 0 && quality_ != linear::Quality::Exact &&
+        std::fabs(value) < linear_.scales.variable[j])
+      continue;
+    next.values[j] = value;
+    next.tails[j] = tail;
   }
   return next;
 }
 
-// Whether some variable has grown by much, and is to grow by more.
-bool Refinement::is_on_its_way() const {
-  for (Index j = 0; j < free_size_; ++j) {
-    const double way = point_[j] - start_[j];
-    if (std::fabs(point_[j]) > 1.3 * variable_scale(start_[j], box_.nominal[j]) &&
-        linear_.direction[j] / way > 0.3)
-      return true;
+// Whether some open row is well below the least that it has been.
+bool Refinement::has_gained(std::vector<double>& least) const {
+  bool gained = false;
+  for (Index i = 0; i < free_size_; ++i) {
+    if (is_open_[i] == 0 || std::fabs(rows_[i].value) > 0.7 * least[i]) continue;
+    least[i] = std::fabs(rows_[i].value);
+    gained = true;
   }
-  return false;
+  return gained;
 }
 
-// It goes on for as long as some row that does not hold yet is still gaining.
-void Refinement::iterate(const std::function<bool()>& should_stop) {
-  constexpr int most_idle_steps = 3;
+Refinement::Ending Refinement::iterate() {
+  constexpr int most_idle_steps = 4, most_strides = 20;
   std::vector<double> least(free_size_, infinity);
-  Point next = best_;
-  double last_error = infinity;
-  for (int step = 0, idle = 0; step < most_steps(batch_) && !next.empty() && !should_stop();
-       ++step) {
-    const double error = move_to(std::move(next));
-    if (error == infinity) return;
-    if (error <= least_error_) std::tie(least_error_, best_) = std::tie(error, x_);
-    ++idle;
-    bool is_tiny = false;
-    for (Index i = 0; i < free_size_; ++i) {
-      const double residual = std::fabs(residuals_[i]);
-      if (residual <= fine_error * sizes_[i] || residual > 0.7 * least[i]) continue;
-      least[i] = residual;
-      idle = 0;
-      is_tiny = is_tiny || residual < 1e-200;
+  Pace pace;
+  move_to(best_);
+  for (int step = 1; error_ > 0 && is_defined() && find_correction(); ++step, ++steps_) {
+    std::vector<double> correction(free_size_);
+    double largest_change = 0;
+    for (Index j = 0; j < free_size_; ++j) {
+      correction[j] = linear_.direction[j] / variable_scale(start_[j], box_.nominal[j]);
+      was_moving_[j] = std::fabs(correction[j]) > 1e-6 ? 1 : 0;
+      largest_change =
+          std::max(largest_change, relative_error(linear_.direction[j], std::fabs(x_.values[j])));
     }
-    if (!find_correction()) return;
-    if (error <= fine_error || idle > most_idle_steps || is_tiny || step + 1 == most_steps(batch_))
-      break;
-    next = corrected();
-    const double rate = error / std::exchange(last_error, error);
-    if (next.empty() && rate > 0.01 && rate < 0.7 && is_on_its_way()) is_running_off_ = true;
+    pace.note(std::move(correction), has_gained(least));
+    std::optional<Point> next = corrected(pace.factor(largest_change));
+    if (pace.strides >= (next ? most_strides : 2)) return Ending::Moving;
+    const bool is_last = !next || pace.idle > most_idle_steps || step == most_steps(batch_);
+    if (is_last || (step > 1 && std::has_single_bit(unsigned(step)))) {
+      const double before = least_error_;
+      try_round_numbers();
+      if (next && least_error_ < before / 2) next = best_;
+    }
+    if (least_error_ == 0 || should_stop_()) break;
+    if (is_last) return next && pace.idle + pace.strides == 0 ? Ending::Closing : Ending::Stalled;
+    move_to(*next);
   }
-  try_zeros();
+  // An asymptote may come within the resolution before its strides have been counted out.
+  return pace.strides > 2 ? Ending::Moving : Ending::Stalled;
 }
 
-// For the variables that are small and still on the move, or that no row can tell from 0.
-void Refinement::try_zeros() {
-  if (rows_.empty()) return;
-  std::vector<double> influence(batch_.size(), 0);
-  for (Index i = 0; i < batch_.size(); ++i) {
+bool Refinement::may_be_zero(Index j, double part_of_nominal) const {
+  return std::fabs(x_.values[j]) <= part_of_nominal * box_.nominal[j] && box_.lower[j] <= 0 &&
+         box_.upper[j] >= 0;
+}
+
+// Newton's method only nears 0, the end of a domain, or a multiple root. So an unknown that is
+// still on the move is tried at 0 if it is small, and else at the nearest double.
+void Refinement::try_round_numbers() {
+  Point round = x_;
+  // A row that is far from holding may have nothing but noise for terms.
+  for (Index i = 0; i < free_size_; ++i) {
+    if (!(std::fabs(rows_[i].value) > 1e-3 * linear_.scales.size[i])) continue;
     for (Index k = batch_.row_start[i]; k < batch_.row_start[i + 1]; ++k) {
       const Index j = batch_.columns[k];
-      influence[j] =
-          std::max(influence[j], relative_error(linear_.scales.jacobian[k] * point_[j], sizes_[i]));
+      if (j < free_size_ && may_be_zero(j, 1e-16)) round.values[j] = round.tails[j] = 0;
     }
   }
-  Point zeroed = x_;
-  bool has_any = false;
   for (Index j = 0; j < free_size_; ++j) {
-    const double value = std::fabs(point_[j]);
-    const bool is_vanishing =
-        std::fabs(linear_.direction[j]) > 1e-3 * value || influence[j] < 1e-16;
-    if (value == 0 || !is_vanishing || value > 1e-5 * box_.nominal[j] || box_.lower[j] > 0 ||
-        box_.upper[j] < 0)
-      continue;
-    zeroed[j] = {};
-    has_any = true;
+    const double value = std::fabs(x_.values[j]), change = 1e3 * std::fabs(linear_.direction[j]);
+    if (change > std::fabs(x_.tails[j])) round.tails[j] = 0;
+    if (change > value && may_be_zero(j, 1e-5)) round.values[j] = 0;
   }
-  if (!has_any) return;
-  const double error = move_to(std::move(zeroed));
-  if (error <= std::max(least_error_, 100 * fine_error))
-    std::tie(least_error_, best_) = std::tie(error, x_);
+  if (round != x_) move_to(std::move(round));
 }
 
-// A callback's size comes from the slopes that it reports, so a wrong slope would excuse any
-// residual.
-void Refinement::check_callback_sizes() {
-  if (std::ranges::count(has_callback_, 1) == 0) return;
-  constexpr double change = 1e-6;
-  std::vector<double> response(batch_.size(), 0);
-  for (int trial = 0; trial < 4; ++trial) {
-    std::vector<double> near = point_;
-    for (Index j = 0; j < batch_.point_size(); ++j)
-      near[j] *= 1 + change * random_factor(4 * j + trial);
-    const std::span<const double> found = linear_.evaluator->residuals_at(near, {1});
-    for (Index i = 0; i < free_size_; ++i)
-      response[i] = std::fmax(response[i], std::fabs(found[i] - residuals_[i]) / change);
+bool Refinement::is_continuous(double blur) {
+  if (!find_correction()) return false;
+  std::vector<double> radii(batch_.size(), 0);
+  for (Index j = 0; j < free_size_; ++j) {
+    radii[j] = std::min(30 * std::fabs(linear_.direction[j]),
+                        1e-6 * variable_scale(x_.values[j], box_.nominal[j]));
   }
+  balls::Request blurred = request();
+  blurred.blur = blur;
+  blurred.radii = radii;
+  const std::vector<balls::Enclosure> rows = balls::enclose_rows(batch_, blurred);
   for (Index i = 0; i < free_size_; ++i) {
-    if (has_callback(i)) sizes_[i] = std::min(sizes_[i], 100 * response[i]);
+    if (is_exact(i) || has_callback_[i] != 0) continue;
+    // At a cusp, a steep slope makes a row seem nearer to 0 than it ever comes.
+    const double least = std::fabs(rows[i].value) - rows[i].radius;
+    if (std::isnan(least) || least > reach_of(i, 0)) return false;
   }
+  return true;
 }
 
-// An intermediate's move is found as a difference of doubles, so a block with any may be left in
-// doubt here, and is then examined like a singular one.
-double Refinement::doubt_of(const Probe& probe) const {
-  Point x = x_;
-  for (Index j = 0; j < free_size_; ++j)
-    x[j].value += linear_.direction[j] + static_cast<long double>(probe.offset(j));
-  const std::vector<Precise> rows = trace_rows(batch_, x, linear_.threads);
-  return probe.doubt(0, rounded(x), rounded(rows));
+bool Refinement::is_within_rounding(double level) const {
+  for (Index i = 0; i < free_size_; ++i) {
+    const double size = has_callback_[i] != 0 ? 0 : linear_.scales.size[i];
+    if (is_open_[i] != 0 && !(std::fabs(rows_[i].value) <= level * size)) return false;
+  }
+  return true;
 }
 
-Refinement::Spread Refinement::find_spread(double level) {
-  Spread spread{.is_loose = Flags(batch_.size(), 1)};
-  if (least_error_ == infinity || !find_correction()) return spread;
-  Probe probe(linear_, level);
-  probe.aim(0, residuals_);
-  linear_.solve_again(0, probe.targets, probe.shift);
-  spread.is_singular = quality_ != linear::Quality::Exact;
-  spread.is_confirmed = !spread.is_singular && doubt_of(probe) <= 1;
-  if (spread.is_singular) {
-    // What least squares cannot bring back of a random move lies along the null space.
-    std::vector<double> move(batch_.size()), change(batch_.size(), 0), back(batch_.size());
-    for (Index j = 0; j < batch_.size(); ++j) {
-      move[j] =
-          random_factor(j) * (point_[j] == 0 && j < free_size_ ? 0 : linear_.scales.variable[j]);
-    }
+// What least squares leaves of the residuals is the combination of rows that no step can change.
+std::vector<double> Refinement::find_disagreement() {
+  std::vector<double> rest = residuals(), step(batch_.size());
+  if (free_size_ > 1) {
+    linear_.solver_of(0).use_least_squares();
+    linear_.solve(0, rest, step);
     for (Index i = 0; i < batch_.size(); ++i) {
-      for (Index k = batch_.row_start[i]; k < batch_.row_start[i + 1]; ++k) {
-        change[i] += linear_.scales.jacobian[k] * move[batch_.columns[k]];
-      }
+      for (Index k = batch_.row_start[i]; k < batch_.row_start[i + 1]; ++k)
+        rest[i] -= linear_.scales.jacobian[k] * step[batch_.columns[k]];
     }
-    linear_.solve_again(0, change, back);
-    for (Index j = 0; j < batch_.size(); ++j)
-      probe.shift[j] = std::fabs(probe.shift[j]) + std::fabs(move[j] - back[j]);
   }
-  for (Index j = 0; j < free_size_; ++j) {
-    spread.is_loose[j] = std::fabs(probe.shift[j]) <= 1e-5 * std::fabs(point_[j]) ? 0 : 1;
-    if (std::fabs(probe.shift[j]) > 1e-6 * variable_scale(point_[j], box_.nominal[j]))
-      spread.is_singular = true;
-  }
-  return spread;
+  for (Index i = 0; i < free_size_; ++i)
+    rest[i] = rest[i] * linear_.scales.weight[i] * linear_.scales.weight[i];
+  return rest;
 }
 
-std::vector<Precise> Refinement::trace(std::span<const double> point, const Flags& marked) const {
-  Point x;
-  for (const double value : point) x.push_back({value});
-  for (Index j = 0; j < free_size_; ++j) x[j].moves = marked[j] != 0;
-  return trace_rows(batch_, x, linear_.threads);
+bool Refinement::holds_within(double level) {
+  const std::vector<double> factors = find_disagreement();
+  const auto is_negative = [&](const std::vector<balls::Enclosure>& rows) {
+    double sum = 0;
+    for (Index i = 0; i < free_size_; ++i)
+      sum += has_callback_[i] != 0 && is_open_[i] == 0 ? 0 : factors[i] * rows[i].value;
+    return sum < 0;
+  };
+  if (is_negative(rows_)) return false;
+  balls::Request nudged = request();
+  for (int trial = 0; trial < 12; ++trial) {
+    nudged.seed = trial / 2;
+    nudged.nudge = trial % 2 == 0 ? level : -level;
+    if (is_negative(balls::enclose_rows(batch_, nudged))) return true;
+  }
+  return false;
 }
 
 }  // namespace qrcuda

@@ -1,72 +1,85 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
-#include "kernels/probe.hpp"
-#include "system/traced.hpp"
+#include "kernels/balls/balls.hpp"
+#include "kernels/linearization.hpp"
 
 namespace qrcuda {
 
-// Iterative refinement of a point that is near a root of one block. Residuals have extended
-// precision, and each variable is its own scale, so that a trace of 1e-40 gets its digits. A
-// variable that shrinks towards 0 is set to 0, if the rows hold as well there.
+// Newton's method on one block, with residuals from ball arithmetic and unknowns of 32 digits. At a
+// root, even a multiple one, the point stays put and the residuals go on falling. On an asymptote
+// it keeps moving. At a jump, a hole or a contradiction the residuals stay.
 class Refinement {
  public:
-  // The batch and box must outlive it.
-  Refinement(const Batch& batch, const Box& box, Backend& backend, int threads,
-             std::span<const double> start, const std::function<bool()>& should_stop);
-
-  // Of the best point that it found.
-  std::span<const double> point() const { return point_; }
-  std::span<const double> residuals() const { return residuals_; }
-  std::span<const double> sizes() const { return sizes_; }
-  double terms(Index row) const { return static_cast<double>(rows_[row].size); }
-  bool is_indeterminate(Index row) const { return rows_[row].is_indeterminate; }
-
-  // Whether the residuals kept shrinking, step by step, as some variables grew without end.
-  bool is_running_off() const { return is_running_off_; }
-  // Whether a callback takes part in the row, which then has only the digits that it is given.
-  bool has_callback(Index row) const { return has_callback_[row] != 0; }
-
-  // How far errors of `level` times the rows' sizes could move the point.
-  struct Spread {
-    bool is_confirmed = false;  // By a probe.
-    bool is_singular = false;
-    Flags is_loose;  // By unknown: whether its leading digits could change.
+  enum class Ending {
+    Converged,  // The rows hold to 27 digits of the unknowns.
+    Closing,    // The steps ran out while they were still shrinking.
+    Stalled,
+    Moving,
   };
-  Spread find_spread(double level);
 
-  // The rows at any point, with flags for the marked unknowns.
-  std::vector<reference::Precise> trace(std::span<const double> point, const Flags& marked) const;
+  // The linearization is left at the best point. A row with a callback has only the digits that it
+  // is given, and need only hold within the tolerance.
+  Refinement(Linearization& linear, const Box& box, double tolerance,
+             std::function<bool()> should_stop);
+
+  Ending run(std::span<const double> start);
+
+  std::span<const double> point() const { return x_.values; }
+  int steps() const { return steps_; }
+  bool is_defined() const { return error_ < infinity; }
+  bool is_exact(Index row) const { return rows_[row].is_exact_zero(); }
+  // Whether an unknown was still on its way when the steps ended.
+  bool was_moving(Index j) const { return was_moving_[j] != 0; }
+
+  // Whether no row has a pole or a jump within this part of its inputs, or the next steps.
+  bool is_continuous(double blur);
+  // Whether errors of `level` in the constants and known values account for the residuals.
+  bool holds_within(double level);
+  // Whether each residual is this small beside what the last digits of its unknowns could do.
+  bool is_within_rounding(double level) const;
 
  private:
-  using Point = std::vector<reference::Precise>;
+  struct Point {
+    std::vector<double> values, tails;
 
-  void set_floor(double floor);
-  bool follows_traces(const std::function<bool()>& should_stop);
-  double size_of_underflow(Index row) const;
-  // Returns the worst residual relative to its row's size; infinite if any is undefined.
-  double move_to(Point x);
-  double move_roughly(Point x);
+    bool operator==(const Point&) const = default;
+  };
+
+  balls::Request request() const { return {x_.values, x_.tails, precision_}; }
+  void move_to(Point x);
+  void enclose_rows();
+  void sharpen_slopes();
+  void weigh_rows();
+  double find_open_rows();
+  std::vector<double> residuals() const;
+  std::vector<double> find_disagreement();
+  double reach_of(Index row, double relative) const;
+  double callback_size(Index row) const;
   bool find_correction();
-  Point corrected() const;
-  void iterate(const std::function<bool()>& should_stop);
-  bool is_on_its_way() const;
-  void try_zeros();
-  void check_callback_sizes();
-  double doubt_of(const Probe& probe) const;
+  std::optional<Point> corrected(double factor) const;
+  bool has_gained(std::vector<double>& least) const;
+  Ending iterate();
+  bool may_be_zero(Index j, double part_of_nominal) const;
+  void try_round_numbers();
 
+  Linearization& linear_;
   const Batch& batch_;
   const Box& box_;
-  Box own_scales_;
-  Linearization linear_;
+  double tolerance_;
+  std::function<bool()> should_stop_;
   Index free_size_;
-  Flags has_callback_;
-  std::vector<double> start_, point_, residuals_, sizes_;
-  Point x_, rows_, best_;
-  double floor_ = 1, least_error_ = infinity;
+  Flags has_callback_, was_moving_;
+  std::vector<double> start_, responses_;
+  int precision_ = 192, steps_ = 0;
+  Point x_, best_;
+  std::vector<balls::Enclosure> rows_;
+  Flags is_open_, is_slow_;  // By row: whether it does not hold yet, and ever needed better slopes.
+  // The worst residual of an open row, relative to its size; infinite if any is undefined.
+  double error_ = infinity, least_error_ = infinity;
   linear::Quality quality_ = linear::Quality::Singular;
-  bool is_running_off_ = false;
 };
 
 }  // namespace qrcuda

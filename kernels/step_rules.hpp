@@ -29,8 +29,11 @@ inline double floored_size(double size, double row_norm, double nominal) {
   return worse(size, row_norm < floor ? row_norm : floor);
 }
 
+// Underflow is a rounding error too, so no row counts as smaller than this.
+constexpr double least_size = 1e-280;
+
 inline double relative_error(double residual, double size) {
-  return residual == 0 ? 0 : fabs(residual) / size;
+  return residual == 0 ? 0 : fabs(residual) / (size + least_size);
 }
 
 // Armijo's condition: a step of length t passes if its squared norm is at most limit - slope * t.

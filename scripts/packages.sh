@@ -2,7 +2,11 @@
 
 build_packages=(g++ cmake ninja-build ccache python3 catch2 libcli11-dev libfmt-dev
   nlohmann-json3-dev libsuitesparse-dev libopenblas-dev libxxhash-dev libamplsolver-dev libcunit1-dev
-  python3-dev)
+  python3-dev libflint-dev)
+# Arb has been a part of FLINT since version 3, which Debian 13 and Ubuntu 24.04 have.
+if grep -qsE 'VERSION_CODENAME=(bookworm|jammy)' /etc/os-release; then
+  build_packages+=(libflint-arb-dev)
+fi
 # The GUI, MPI, KINSOL, the Debian package and the GPU bundle, with their tests' needs.
 optional_packages=(pkg-config libgtkmm-4.0-dev adwaita-icon-theme fonts-dejavu-core xvfb xauth
   libopenmpi-dev openmpi-bin libsundials-dev dpkg-dev file patchelf xz-utils)

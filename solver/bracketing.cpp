@@ -112,7 +112,10 @@ std::vector<double> root_candidates(const ScalarFunction& f, double start, doubl
   for (size_t k = 0; k < samples.size(); ++k) {
     const double here = samples[k].f;
     const double next = k + 1 < samples.size() ? samples[k + 1].f : 0;
-    if (is_dip(samples, k, lower, upper)) (here == 0 ? crossings : dips).push_back(k);
+    // Beside larger terms, the samples round 0 all give the same.
+    const bool is_root_at_zero = here == 0 && samples[k].x == 0;
+    if (is_root_at_zero || is_dip(samples, k, lower, upper))
+      (here == 0 ? crossings : dips).push_back(k);
     if ((here < 0 && next > 0) || (here > 0 && next < 0)) crossings.push_back(k);
   }
   for (std::vector<size_t>* list : {&crossings, &dips}) {

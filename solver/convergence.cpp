@@ -21,7 +21,7 @@ bool StoppingRule::is_ripe(const Errors& errors, const Options& options) {
 
 StoppingRule::Advice StoppingRule::advise(const Errors& errors, double norm, bool is_regular,
                                           const Options& options) {
-  constexpr int most_probes = 2;
+  constexpr int most_probes = 3;
   constexpr int most_small_steps = 12;
   constexpr double noisy_correction = 1e-3;
   const bool is_gaining = errors.unsettled < 0.95 * std::exchange(unsettled_, errors.unsettled);

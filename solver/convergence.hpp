@@ -20,11 +20,6 @@ struct Proposal {
   bool is_confirmed() const { return doubt <= 1; }
 };
 
-// The probe sees only the present terms, in whose rounding a model's constants may then be lost.
-inline bool has_soared(double value, double origin, double nominal) {
-  return std::fabs(value) > 1e10 * variable_scale(origin, nominal);
-}
-
 // Newton's method is trusted to stay on its branch only while each correction is at most this part
 // of the one before, which is Kantorovich's condition.
 inline constexpr double trusted_contraction = 0.25;

@@ -107,7 +107,7 @@ struct Report {
   Index levels = 0;
 
   long iterations = 0;             // Newton iterations over batches of blocks.
-  double residual = not_a_number;  // The worst, as the final check measured it.
+  double residual = not_a_number;  // The worst, as the reference evaluator measures it.
   std::map<std::string, long> factorizations;
 
   std::vector<HardBlock> hard_blocks;  // The first 100.

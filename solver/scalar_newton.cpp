@@ -37,16 +37,22 @@ void ScalarNewton::accept(double residual, double size, double slope, const Opti
     case StoppingRule::Advice::Stop: stage_ = Stage::Done; return;
     case StoppingRule::Advice::GoOn: return take_step(options);
     case StoppingRule::Advice::Probe:
-      // The target is on the far side of 0, so meeting it proves a root without a push.
+      // The target is on the far side of 0, so meeting it proves a root, unless a hole lies
+      // between.
       stage_ = Stage::Probing;
       target_ = probe_target(0, residual, size, rounding_level(options.tolerance));
       trial_ = stepped() + target_ / slope;
+      activity_ = std::fabs(slope) * probe_move(step_, target_ / slope, 0, best_, limits_.nominal);
+      if (target_ != 0 && std::fabs(stepped()) <= 10 * std::fabs(target_ / slope)) {
+        trial_ = 0;
+        target_ = -slope * stepped();
+      }
   }
 }
 
 void ScalarNewton::end_probe(double found, const Options& options) {
-  proposal_.doubt = probe_doubt(found - target_, std::fabs(residual_) + std::fabs(target_),
-                                std::fabs(residual_), size_, rounding_level(options.tolerance));
+  proposal_.doubt = probe_doubt(found - target_, activity_, std::fabs(residual_), size_,
+                                rounding_level(options.tolerance));
   if (!proposal_.is_confirmed()) return take_step(options);
   // Within rounding, a correction is no gain on a formula's exact answer.
   if (std::fabs(residual_) > std::numeric_limits<double>::epsilon() * size_) best_ = stepped();

@@ -37,6 +37,7 @@ class ScalarNewton {
   Limits limits_{};
   double best_ = 0, trial_ = 0;
   double residual_ = infinity, size_ = 0, step_ = 0, target_ = 0;  // At the best point.
+  double activity_ = 0;
   int halvings_ = 0, iterations_ = 0;
   Stage stage_ = Stage::Searching;
   StoppingRule stopping_;

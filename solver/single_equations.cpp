@@ -222,10 +222,21 @@ std::optional<Failure> SingleEquations::explain(Equation& equation) {
   const double root = std::exchange(work_.values[v], reached);
   if (!has_root) return failure;
   const double inside = std::clamp(root, work_.box.lower[v], work_.box.upper[v]);
-  if (std::fabs(root - inside) > negligible * work_.box.nominal[v])
+  if (std::fabs(root - inside) > negligible * work_.box.nominal[v] ||
+      !(std::fabs(residual_at(equation, inside)) <=
+        work_.options.tolerance * work_.box.row_nominal[equation.row]))
     return Failure{equation.block, Status::Infeasible, root};
   work_.values[v] = inside;
   return std::nullopt;
+}
+
+double SingleEquations::residual_at(Equation& equation, double value) {
+  const Tape& tape = tapes_.residual(equation.form);
+  cpu::Machine& machine = load({&equation, 1}, tape);
+  machine[equation.slot][0] = value;
+  machine.pad(equation.slot, 1);
+  machine.run(tape, 1);
+  return machine[tape.outputs[0]][0];
 }
 
 cpu::Machine& SingleEquations::load(Tile tile, const Tape& tape) const {

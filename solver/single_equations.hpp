@@ -44,6 +44,7 @@ class SingleEquations {
   ScalarNewton::Limits limits_of(const Equation& equation, bool within_bounds) const;
   bool search(Equation& equation, bool within_bounds);
   std::optional<Failure> explain(Equation& equation);
+  double residual_at(Equation& equation, double value);
   cpu::Machine& load(Tile tile, const codegen::Tape& tape) const;
   const codegen::Tape& slope_tape(const Equation& equation);
 

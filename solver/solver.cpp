@@ -21,8 +21,7 @@ namespace {
 class Run {
  public:
   Run(const System& system, const Names& names, const Analysis& analysis, State& state,
-      const Options& options, const Monitor& monitor, std::span<const double> path_origin,
-      std::span<const Index> redundant)
+      const Options& options, const Monitor& monitor, std::span<const Index> redundant)
       : system_(system),
         names_(names),
         state_(state),
@@ -35,7 +34,6 @@ class Run {
     for (const Inequality& inequality : system.inequalities) {
       if (state.included[inequality.equation] != 0) conditions_.push_back(inequality.equation);
     }
-    work_.path_origin = path_origin;
     analysis.describe(report);
     report.threads = work_.threads;
     report.simd = cpu::instruction_sets().front().name;
@@ -135,22 +133,18 @@ class Run {
         wording_));
   }
 
+  // The verdict has dealt with the equations that were solved, so here they are only measured.
   bool verify() {
     const ScopedTimer timer(report.seconds.check);
     const Verifier verifier(system_, state_, work_.values, work_.threads);
-    const auto [worst, violations] = verifier.check(analysis_.checked, limit());
+    auto [worst, violations] = verifier.check(analysis_.checked, limit());
     report.residual = worst;
+    std::erase_if(violations, [&](const Violation& v) { return !verifier.inequality(v.equation); });
     if (violations.empty()) return check_conditions(verifier);
-    if (std::ranges::all_of(violations,
-                            [&](const Violation& v) { return verifier.inequality(v.equation); })) {
-      return fail(Status::Infeasible, diagnosis::explain_violations(
-                                          "violated_inequality",
-                                          "The equations are solved, but inequalities are violated",
-                                          violations, verifier, wording_));
-    }
-    return fail(std::isinf(worst) ? Status::EvaluationError : Status::Stalled,
-                diagnosis::explain_violations("failed_check", "The point failed the final check",
-                                              violations, verifier, wording_));
+    return fail(Status::Infeasible, diagnosis::explain_violations(
+                                        "violated_inequality",
+                                        "The equations are solved, but inequalities are violated",
+                                        violations, verifier, wording_));
   }
 
   std::vector<std::int8_t> take_signs() { return std::move(work_.signs); }
@@ -180,8 +174,7 @@ class Run {
     }
     report.status = Status::Converged;
     for (std::vector<double>& root : roots_) {
-      if (!Verifier(system_, state_, root).check(analysis_.checked, limit()).violations.empty())
-        continue;
+      if (!Verifier(system_, state_, root).check(conditions_, limit()).violations.empty()) continue;
       root.resize(system_.variable_count);
       report.roots.push_back(std::move(root));
     }
@@ -269,16 +262,14 @@ Report Solver::solve_holding(State& state, std::span<const Index> spare, const O
 
 Report Solver::solve_square(State& state, const Options& options, const Monitor& monitor,
                             std::span<const Index> redundant) {
-  const auto search_from = [&](State& start, const Options& given,
-                               std::span<const double> path_origin) {
-    return search(start, given, monitor, path_origin, redundant);
+  const auto search_from = [&](State& start, const Options& given) {
+    return search(start, given, monitor, redundant);
   };
   return continuation::solve_again({system_, names_, cpu_, options, monitor, search_from},
                                    solutions_, state);
 }
 
 continuation::Found Solver::search(State& state, const Options& options, const Monitor& monitor,
-                                   std::span<const double> path_origin,
                                    std::span<const Index> redundant) {
   const Stopwatch clock;
   cpu_.set_threads(options.thread_count());
@@ -291,7 +282,7 @@ continuation::Found Solver::search(State& state, const Options& options, const M
   if (!is_analysed || planned_for_ != wanted) plans_.clear();
   if (!is_analysed) analysis_ = std::make_shared<const Analysis>(system_, state);
   planned_for_ = wanted;
-  Run run(system_, names_, *analysis_, state, options, monitor, path_origin, redundant);
+  Run run(system_, names_, *analysis_, state, options, monitor, redundant);
   const bool is_posed = run.check_structure() && run.check_bounds() && run.check_constant_rows();
   run.report.seconds.analyse = clock.seconds() - waited;
   if (is_posed && run.solve_blocks(plans_, cpu_, placement_)) run.verify();

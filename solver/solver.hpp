@@ -20,9 +20,7 @@ class Solver {
   // options demand a GPU and there is none to use.
   Report solve(State& state, const Options& options, const Monitor& monitor = {});
   // From the values alone, for a square system. It neither uses nor leaves a memory of solutions.
-  // If a path has led to those values, the verdict has to know where that began.
   continuation::Found search(State& state, const Options& options, const Monitor& monitor,
-                             std::span<const double> path_origin = {},
                              std::span<const Index> redundant = {});
   // What the last solve found, if it converged, or else an earlier one.
   const continuation::Solution& last_solution() const { return solutions_.front(); }

@@ -2,106 +2,126 @@
 
 #include <algorithm>
 
+#include "kernels/conditioning.hpp"
+#include "kernels/probe_rules.hpp"
 #include "kernels/refinement.hpp"
-#include "solver/verification.hpp"
+#include "system/traced.hpp"
 
 namespace qrcuda {
 namespace {
 
-using reference::Precise;
+using Ending = Refinement::Ending;
 
 class CloserLook {
  public:
-  CloserLook(const Batch& batch, Workspace& work, cpu::CpuBackend& cpu)
-      : batch_(batch),
+  CloserLook(const Batch& batch, std::vector<double> start, Workspace& work, cpu::CpuBackend& cpu)
+      : point(std::move(start)),
+        batch_(batch),
         work_(work),
+        cpu_(cpu),
         box_(work.box_of(batch)),
         free_size_(batch.free_size()),
         level_(rounding_level(work.options.tolerance)),
-        refined_(batch, box_, cpu, work.threads, work.point_of(batch),
-                 [&work] { return bool(work.stop_reason()); }) {}
+        should_stop_([&work] { return bool(work.stop_reason()); }),
+        block_(batch, box_, cpu, work.threads),
+        refined_(block_.linear, box_, work.options.tolerance, should_stop_) {}
 
   Verdict run() {
-    const Refinement::Spread spread = refined_.find_spread(level_ / 100);
-    const bool holds = rows_hold();
-    has_runaway_ = refined_.is_running_off();
-    if (!holds || !spread.is_confirmed) find_faults(spread.is_loose);
-    verdict_.is_root = holds && verdict_.fading_rows.empty() && !has_runaway_;
-    verdict_.is_singular = spread.is_singular;
+    if (confirm_traces(block_, point, level_, should_stop_)) return {.is_root = true};
+    const bool holds = holds_when_refined();
+    verdict_.precise_steps = refined_.steps();
+    if (!refined_.is_defined()) return verdict_;
+    spread_ = find_spread(block_.linear, box_);
+    verdict_.is_singular = widest_spread() > 1e-6;
+    find_faults();
+    const bool may_be_root = holds && verdict_.fading_rows.empty();
+    verdict_.is_root = may_be_root && holds_along_family() && !should_stop_();
+    if (!verdict_.is_root && (is_near_ || ending_ == Ending::Moving)) name_runaways(may_be_root);
     return verdict_;
   }
 
-  std::span<const double> point() const { return refined_.point(); }
+  std::vector<double> point;
 
  private:
-  double residual(Index row) const { return std::fabs(refined_.residuals()[row]); }
-
-  // The data are rounded too, so a redundant row or a double root may be off by their last digits.
-  // Next to a pole, a row's size grows faster than its residual; its terms do not.
-  bool rows_hold() const {
-    const double tolerance = work_.options.tolerance;
-    for (Index row = 0; row < free_size_; ++row) {
-      if (refined_.is_indeterminate(row)) return false;
-      const double size = refined_.sizes()[row];
-      const bool is_callback = refined_.has_callback(row);
-      const double terms =
-          std::max(is_callback ? size : refined_.terms(row), std::min(1.0, box_.row_nominal[row]));
-      if (!(residual(row) <= (is_callback ? tolerance : 10 * level_) * size &&
-            residual(row) <= check_slack * tolerance * terms))
-        return false;
-    }
-    return true;
+  // The constants are rounded, so a redundant row or a double root may be off by their last digits.
+  bool holds_when_refined() {
+    block_.set_floor(1e-100);
+    ending_ = refined_.run(point);
+    point.assign(refined_.point().begin(), refined_.point().end());
+    is_near_ = refined_.is_defined() && refined_.is_within_rounding(10 * level_);
+    if (!is_near_ || ending_ == Ending::Moving) return false;
+    return refined_.is_continuous(std::max(least_margin, 4 * level_)) &&
+           (ending_ != Ending::Stalled || refined_.holds_within(2 * level_));
   }
 
-  // The start, with nominals where it has zeros, or where they are larger.
-  std::vector<Precise> rows_at_start(const Flags& is_loose, bool prefers_nominals) const {
-    std::vector<double> point = work_.point_of(batch_);
-    for (Index j = 0; j < free_size_; ++j) {
-      point[j] = work_.origin(batch_.variables[j]);
-      if (std::fabs(point[j]) <= (prefers_nominals ? box_.nominal[j] : 0))
-        point[j] = box_.nominal[j];
-    }
-    return refined_.trace(point, is_loose);
+  // A row that is far from holding has only terms that vanish, which says nothing about a family.
+  bool comes_apart() {
+    if (holds_when_refined() || ending_ == Ending::Converged) return false;
+    return refined_.is_defined() && refined_.is_within_rounding(1e-3);
   }
 
-  // Where rounding alone could move some variables, the point may be a multiple root, a kink or one
-  // of a family. It is none if a row is saturated in them, or holds only as its terms have grown.
-  void find_faults(const Flags& is_loose) {
-    const std::vector<Precise> now = refined_.trace(refined_.point(), is_loose);
-    const std::vector<Precise> start = rows_at_start(is_loose, false);
-    const std::vector<Precise> nominal = rows_at_start(is_loose, true);
-    for (Index row = 0; row < free_size_; ++row) {
-      const double size = refined_.sizes()[row];
-      const auto given = static_cast<double>(std::fmax(start[row].size, nominal[row].size));
-      const bool has_grown =
-          given > 0 && !refined_.has_callback(row) &&
-          (1e-13 * size > given || (residual(row) > work_.options.tolerance * given &&
-                                    residual(row) <= work_.options.tolerance * size));
-      if (has_grown || (now[row].is_swamped && !start[row].is_swamped)) has_runaway_ = true;
-      if (now[row].nears_zero_over_zero)
-        verdict_.rows_near_zero_over_zero.push_back(batch_.rows[row]);
-      const bool is_fading = residual(row) > 10 * level_ * size &&
-                             residual(row) < 1e-10 * start[row].size && !refined_.has_callback(row);
-      if (now[row].is_saturated || is_fading || (size == 0 && now[row].value != 0)) {
-        verdict_.fading_rows.push_back(batch_.rows[row]);
-      }
+  // A point that the last bits of the constants could move far counts only as one of a true family,
+  // which holds all along, and not merely where its terms are large.
+  bool holds_along_family() {
+    if (widest_spread() <= 1e-9) return true;
+    const double level = ending_ == Ending::Converged ? level_ / 20 : 10 * level_;
+    return std::ranges::none_of(innermost_members(block_, point, spread_, level, should_stop_),
+                                [&](const std::vector<double>& member) {
+                                  return CloserLook(batch_, member, work_, cpu_).comes_apart();
+                                });
+  }
+
+  double spread_of(Index j) const {
+    return std::fabs(spread_[j]) / variable_scale(point[j], box_.nominal[j]);
+  }
+
+  double widest_spread() const {
+    double widest = 0;
+    for (Index j = 0; j < free_size_; ++j) widest = worse(widest, spread_of(j));
+    return widest;
+  }
+
+  // Whether rounding alone could change its leading digits.
+  bool is_loose(Index j) const {
+    return !(std::fabs(spread_[j]) <= 1e-9 * std::fabs(point[j])) ||
+           (ending_ == Ending::Moving && refined_.was_moving(j));
+  }
+
+  // No precision sees a function near its limit as quickly as exp(-x) does, so its form has to
+  // tell. Where the rows do have a root there, it counts unless it hangs on their last bits.
+  void find_faults() {
+    const double least_share = ending_ == Ending::Converged ? level_ / 10 : 100 * level_;
+    std::vector<reference::Traced> traced;
+    for (const double value : point) traced.push_back({value});
+    for (Index j = 0; j < free_size_; ++j) traced[j].moves = is_loose(j);
+    const std::vector<reference::Traced> rows = trace_rows(batch_, traced, block_.linear.threads);
+    for (Index i = 0; i < free_size_; ++i) {
+      if (rows[i].nears_zero_over_zero) verdict_.rows_near_zero_over_zero.push_back(batch_.rows[i]);
+      if (rows[i].fading_share <= least_share && !refined_.is_exact(i))
+        verdict_.fading_rows.push_back(batch_.rows[i]);
     }
+  }
+
+  void name_runaways(bool has_come_apart) {
     for (Index j = 0; j < free_size_; ++j) {
-      const double given = variable_scale(work_.origin(batch_.variables[j]), box_.nominal[j]);
-      if (std::fabs(refined_.point()[j]) > 1e3 * given || (has_runaway_ && is_loose[j] != 0)) {
-        if (has_runaway_ || !verdict_.fading_rows.empty())
-          verdict_.runaways.push_back(batch_.variables[j]);
-      }
+      const bool is_far = std::fabs(point[j]) > 1e3 * box_.nominal[j];
+      if (is_loose(j) && (is_far || has_come_apart || ending_ == Ending::Moving))
+        verdict_.runaways.push_back(batch_.variables[j]);
     }
   }
 
   const Batch& batch_;
   Workspace& work_;
+  cpu::CpuBackend& cpu_;
   const Box box_;
   Index free_size_;
   double level_;
+  std::function<bool()> should_stop_;
+  OwnScales block_;
   Refinement refined_;
-  bool has_runaway_ = false;
+  Ending ending_ = Ending::Stalled;
+  bool is_near_ = false;
+  std::vector<double> spread_;
   Verdict verdict_;
 };
 
@@ -109,24 +129,19 @@ class CloserLook {
 
 Verdict Judge::decide(std::span<const Index> rows, std::span<const Index> unknowns,
                       const Proposal& proposal) {
-  const auto is_soaring = [&](Index v) {
-    return has_soared(work_.values[v], work_.origin(v), work_.box.nominal[v]) &&
-           !work_.system.is_intermediate(v);
-  };
-  if (proposal.is_confirmed() && std::ranges::none_of(unknowns, is_soaring))
-    return {.is_root = true};
-  if (!(proposal.is_near || proposal.is_confirmed()) || work_.stop_reason()) return {};
+  if (proposal.is_confirmed()) return {.is_root = true};
+  if (!proposal.is_near || work_.stop_reason()) return {};
   const Batch batch = pack(rows, unknowns);
-  CloserLook look(batch, work_, cpu_);
+  CloserLook look(batch, work_.point_of(batch), work_, cpu_);
   Verdict verdict = look.run();
-  if (verdict.is_root) work_.store(batch, look.point());
+  if (verdict.is_root) work_.store(batch, look.point);
   return verdict;
 }
 
 Verdict Judge::find_faults(std::span<const Index> rows, std::span<const Index> unknowns) {
   if (work_.stop_reason()) return {};
   const Batch batch = pack(rows, unknowns);
-  return CloserLook(batch, work_, cpu_).run();
+  return CloserLook(batch, work_.point_of(batch), work_, cpu_).run();
 }
 
 Batch Judge::pack(std::span<const Index> rows, std::span<const Index> unknowns) {

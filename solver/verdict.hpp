@@ -11,6 +11,7 @@ namespace qrcuda {
 struct Verdict {
   bool is_root = false;
   bool is_singular = false;  // The root may be one of a family.
+  int precise_steps = 0;     // In ball arithmetic.
   // Why a point that looks like a root is none, by the System's numbers.
   std::vector<Index> fading_rows;  // They come near their targets, and never there.
   std::vector<Index> runaways;     // Variables.

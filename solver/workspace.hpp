@@ -32,11 +32,6 @@ class Workspace {
   std::vector<double> point_of(const Batch& batch) const;
   void store(const Batch& batch, std::span<const double> point);
 
-  // What the verdict measures a variable's growth from.
-  double origin(Index v) const {
-    return size_t(v) < path_origin.size() ? path_origin[v] : start[v];
-  }
-
   // Why the solve has to end now, if it has.
   std::optional<Status> stop_reason() const;
   // Whether a host reads `values` whenever progress is reported.
@@ -48,8 +43,7 @@ class Workspace {
   const Options& options;
   const int threads;
   std::vector<double> values;
-  std::vector<double> start;            // The values before any block was solved.
-  std::span<const double> path_origin;  // By variable, if a path has led to the start.
+  std::vector<double> start;  // The values before any block was solved.
   Box box;
   // Of each block's determinant at its root, by its first variable; 0 where that is not known.
   std::vector<std::int8_t> signs;

@@ -98,10 +98,36 @@ double carry(Op op, double a, double b, double y, std::span<const double> s) {
     case Op::Min:
     case Op::Max:
     case Op::Select: return chain(op, a, b, s);
-    case Op::Lnm:
-      if (a <= lnm_knee) return s[0] / lnm_knee + 1 - std::log(lnm_knee);
-      [[fallthrough]];
+    case Op::Lnm: return a <= lnm_knee ? s[0] / lnm_knee + 1 - std::log(lnm_knee) : s[0] / a;
+    case Op::Not:
+    case Op::And:
+    case Op::Or: return op == Op::Not || a == (op == Op::Or ? 1 : 0) ? s[0] : std::max(s[0], s[1]);
     default: return operand_count(op) == 1 ? s[0] * std::fabs(unary_slope(op, a, b)) : 0;
+  }
+}
+
+// The size of a result, once its operands' margins are taken into account.
+double with_margin(Op op, double a, double b, double size, std::span<const double> s) {
+  const auto if_near = [&](double own, double distance) {
+    return least_margin * own > std::fabs(distance) ? size * unbounded_factor : size;
+  };
+  const auto of_step = [&](double own, double distance) {
+    return distance != 0 && std::sqrt(least_margin) * own > std::fabs(distance) ? unbounded_factor
+                                                                                : size;
+  };
+  switch (op) {
+    case Op::Div:
+      return if_near(
+          std::sqrt(least_margin) * s[0] > std::fabs(a) ? s[1] / std::sqrt(least_margin) : s[1], b);
+    case Op::PowInt: return b < 0 ? if_near(s[0], a) : size;
+    case Op::Pow: return if_near(s[0], a);
+    case Op::Sin:
+    case Op::Cos:
+    case Op::Tan: return if_near(s[0], 1);
+    case Op::Floor:
+    case Op::Ceil: return of_step(s[0], a - std::floor(a + 0.5));
+    case Op::Select: return s[0] >= unbounded_factor ? size * unbounded_factor : size;
+    default: return op >= Op::Less && op <= Op::NotEqual ? of_step(s[0] + s[1], a - b) : size;
   }
 }
 
@@ -206,9 +232,11 @@ double RowEvaluator::carried_size(const Form& form) {
     if (op == Op::Pow && trace_[k - 1].op > Op::Variable && trace_[k - 1].op <= Op::Literal) {
       sizes_.back() = 0;
     }
-    const double size = carry(op, a, b, result, std::span(sizes_).subspan(first));
+    const std::span<const double> operands = std::span(sizes_).subspan(first);
+    const double carried = std::max(std::fabs(result), carry(op, a, b, result, operands));
+    const double size = with_margin(op, a, b, carried, operands);
     sizes_.resize(first);
-    sizes_.push_back(std::max(std::fabs(result), size));
+    sizes_.push_back(size);
   }
   return sizes_.back();
 }

@@ -25,6 +25,7 @@ qrcuda_test(kernels SOURCES codegen/codegen_test.cpp kernels/cpu_test.cpp kernel
 qrcuda_test(solver SOURCES solver/chain_test.cpp solver/cold_start_test.cpp
   solver/convergence_test.cpp solver/failure_test.cpp solver/mesh_test.cpp solver/paths_test.cpp solver/rescue_test.cpp
   solver/roots_test.cpp solver/verdict_rules_test.cpp solver/verdict_test.cpp)
+qrcuda_test(generated SOURCES solver/generated_test.cpp)
 qrcuda_test(ascend SOURCES ascend/declarations_test.cpp ascend/limits_test.cpp
   ascend/methods_test.cpp)
 qrcuda_test(damage SOURCES fuzz/damage_test.cpp fuzz/readers.cpp)

@@ -279,7 +279,7 @@ void aim_probe(Team& team, const Layout& t) {
     double *x = team[t.at.point + j], *origin = team[t.at.origin + j];
     double *push = team[t.at.weight + j], *move = team[t.at.scale + j];
     const double *negated = team[t.at.correction + j], *shift = team[t.at.shift + j];
-    const double lower = t.lower[j], upper = t.upper[j];
+    const double lower = t.lower[j], upper = t.upper[j], nominal = t.nominal[j];
     double corrected[Team::lanes];
     QRCUDA_EACH_LANE corrected[l] = bounded_step(x[l], -negated[l], lower, upper);
     QRCUDA_EACH_LANE origin[l] = length[l] == 0 ? x[l] : corrected[l];
@@ -289,8 +289,8 @@ void aim_probe(Team& team, const Layout& t) {
     }
     QRCUDA_EACH_LANE {
       const double pushed = probe_push(x[l], -negated[l], shift[l]);
-      move[l] = probe_move(negated[l], shift[l], pushed);
-      x[l] = corrected[l] + (shift[l] + pushed);
+      move[l] = probe_move(negated[l], shift[l], pushed, x[l], nominal);
+      x[l] = probe_place(corrected[l], shift[l], pushed);
       push[l] = pushed;
     }
   }

@@ -110,7 +110,7 @@ class Again {
       if (state_.fixed[v] == 0) state_.value[v] = start[v];
     }
     options.time_limit = std::max(options.time_limit - clock_.seconds(), 0.0);
-    return solving_.search(state_, options, origin_.values);
+    return solving_.search(state_, options);
   }
 
   // The usual case. Newton's method has stayed on the path if it contracts from the first step,
@@ -286,8 +286,7 @@ Report solve_again(const Solving& solving, Solutions& solutions, State& state) {
   }
   auto own_start =
       has_origin ? origin->own_start : std::make_shared<const std::vector<double>>(state.value);
-  Found found =
-      has_origin ? Again(solving, *origin, state).run() : solving.search(state, options, {});
+  Found found = has_origin ? Again(solving, *origin, state).run() : solving.search(state, options);
   if (found.report.status == Status::Converged) {
     make_room(solutions);
     solutions.push_front({state.value, std::move(own_start), state.included, found.report.route,

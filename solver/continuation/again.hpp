@@ -40,7 +40,7 @@ struct Solving {
   cpu::CpuBackend& cpu;
   const Options& options;
   const Monitor& monitor;
-  FunctionRef<Found(State&, const Options&, std::span<const double> path_origin)> search;
+  FunctionRef<Found(State&, const Options&)> search;
 };
 
 // Follows the path from the solution at which the free variables stand, if there is one, and

@@ -38,14 +38,14 @@ Flags Kinks::downstream_of(Index column) const {
 
 void Kinks::blank(std::span<const double> values, std::span<double> sensitivities) const {
   const Batch& batch = downstream_.batch;
-  std::vector<reference::Traced<double>> point(batch.point_size());
+  std::vector<reference::Traced> point(batch.point_size());
   for (size_t k = 0; k < values.size(); ++k) {
     const Index j = downstream_.place[variables_[k]];
     point[j] = {values[k], j < batch.size() + batch.input_count};
   }
   for (const Group* group : groups_) {
     for (Index k = 0; k < group->count(); ++k) {
-      if (!reference::trace_row<double>(batch, *group, k, point).is_kinked) continue;
+      if (!reference::trace_row(batch, *group, k, point).is_kinked) continue;
       was_kinked_[group->rows[k]] = true;
       const Index unknown = unknown_of_[group->rows[k]];
       const Flags is_affected = downstream_of(unknown);

@@ -129,16 +129,31 @@ class Lockstep {
       end(k, Ending::Solved);
       return 1;
     }
+    if (leaves_more_than_rounding(errors, previous)) {
+      wants_fresh_ = wants_fresh_ || !serves_again(k, errors, previous);
+      return 1;
+    }
     switch (scenario.stopping.advise(errors, item(Norm), true, options_)) {
       case StoppingRule::Advice::Probe: return end(k, Ending::Near);
       case StoppingRule::Advice::Stop: return end(k, Ending::Hard);
       case StoppingRule::Advice::GoOn: break;
     }
-    if (steps_[k].row == Step::no_row || std::max(errors.strict, errors.correction) > small_error ||
-        (!is_fresh_ && !(errors.correction < 0.01 * previous))) {
-      wants_fresh_ = true;
-    }
+    wants_fresh_ = wants_fresh_ || !serves_again(k, errors, previous);
     return 1;
+  }
+
+  // Whether the next step can do without new factors.
+  bool serves_again(int k, const Errors& errors, double previous) const {
+    return steps_[k].row != Step::no_row &&
+           std::max(errors.strict, errors.correction) <= small_error &&
+           (is_fresh_ || errors.correction < 0.01 * previous);
+  }
+
+  // Old factors take off only a part of the residuals, and the probe would find the rest.
+  bool leaves_more_than_rounding(const Errors& errors, double previous) const {
+    const double level = rounding_level(options_.tolerance);
+    return !is_fresh_ && StoppingRule::is_ripe(errors, options_) && errors.strict > level &&
+           errors.strict * errors.correction > 0.05 * level * previous;
   }
 
   // As the driver does it. A solved scenario that shares a tile keeps its point.

@@ -160,14 +160,6 @@ continuation::Path OwnPaths::follow(continuation::Line& line, Journey& journey,
   return path;
 }
 
-// A tile's verdict does not know where a point came from.
-bool OwnPaths::has_soared(const Anchor& arrival) const {
-  for (Index j = 0, size = batch_.free_size(); j < size; ++j) {
-    if (qrcuda::has_soared(arrival.point[j], base_->point[j], study_.box.nominal[j])) return true;
-  }
-  return false;
-}
-
 void OwnPaths::walk(std::span<Journey* const> journeys, const Scenarios& scenarios,
                     Anchors wanted) {
   const auto inputs_of = [&](size_t k) { return scenarios.part(journeys[k]->row, 1).inputs; };
@@ -205,7 +197,7 @@ void OwnPaths::walk(std::span<Journey* const> journeys, const Scenarios& scenari
         add_latest(dead_ends_, {{inputs.begin(), inputs.end()}, journeys[k]->reach});
       search(scenarios.part(journeys[k]->row, 1));
     } else {
-      (steps_.has_tiles() && is_seeded[k] == 0 && !has_soared(arrivals[k]) ? steps : alone)
+      (steps_.has_tiles() && is_seeded[k] == 0 ? steps : alone)
           .push_back({&arrivals[k], inputs.data(), journeys[k]->row});
     }
   }

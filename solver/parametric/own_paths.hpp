@@ -55,7 +55,6 @@ class OwnPaths {
   continuation::Path follow(continuation::Line& line, std::span<const double> inputs) const;
   continuation::Path follow(continuation::Line& line, Journey& journey,
                             std::span<const double> inputs);
-  bool has_soared(const Anchor& arrival) const;
 
   const Study& study_;
   const Batch& batch_;

@@ -129,8 +129,7 @@ Report Steps::search(std::vector<double>& values, std::span<const double> inputs
   State state = request.state;
   state.value = std::move(values);
   for (size_t k = 0; k < inputs.size(); ++k) state.value[request.inputs[k]] = inputs[k];
-  Report report =
-      solver_.search(state, options, {request.monitor.should_stop}, request.state.value).report;
+  Report report = solver_.search(state, options, {request.monitor.should_stop}).report;
   if (report.status == Status::IterationLimit &&
       options.max_iterations < request.options.max_iterations)
     report.status = Status::Stalled;  // That limit is not the user's.

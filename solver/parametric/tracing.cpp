@@ -67,8 +67,7 @@ class Tracer {
     Options options = request_.options;
     options.effort = 0;
     options.explains = false;
-    const Report report =
-        solver_.search(state, options, {request_.monitor.should_stop}, request_.state.value).report;
+    const Report report = solver_.search(state, options, {request_.monitor.should_stop}).report;
     if (continuation::has_stayed(report, values, state.value, state))
       return add(state.value, report.status, false);
     const bool is_violated =

@@ -9,7 +9,7 @@ namespace {
 constexpr double linearization_cost = 4;
 constexpr double lu_cost = 10;
 constexpr double solve_cost = 2;
-constexpr double closer_look_cost = 500;
+constexpr double closer_look_cost = 500, precise_step_cost = 40;
 
 }  // namespace
 
@@ -107,6 +107,7 @@ Verdict Block::judge(Vector& x, const Proposal& proposal) {
   change_in_workspace(x, [&] {
     verdict = judge_.decide(batch.rows, std::span(batch.variables).first(size()), proposal);
   });
+  spend(precise_step_cost * verdict.precise_steps);
   return verdict;
 }
 

@@ -10,9 +10,9 @@ namespace {
 
 using Point = std::span<const double>;
 
-std::vector<reference::Precise> rows_at(const Batch& batch, Point x, int threads,
-                                        const Flags& wanted = {}) {
-  std::vector<reference::Precise> point;
+std::vector<reference::Traced> rows_at(const Batch& batch, Point x, int threads,
+                                       const Flags& wanted = {}) {
+  std::vector<reference::Traced> point;
   point.reserve(x.size());
   for (const double value : x) point.push_back({value});
   return trace_rows(batch, point, threads, wanted);
@@ -42,14 +42,14 @@ Triviality find_washout(const Batch& batch, Point start, Point root, int threads
   }
   if (vanished.empty()) return {};
   constexpr size_t most_looks = 40;
-  const std::vector<reference::Precise> at_zero = rows_at(batch, zeroed, threads);
+  const std::vector<reference::Traced> at_zero = rows_at(batch, zeroed, threads);
   Triviality found{.vanished_rows = Flags(batch.size(), 0)};
   for (Index row = 0; row < free_size; ++row)
     found.vanished_rows[row] = at_zero[row].size == 0 ? 1 : 0;
   for (size_t k = 0; k < vanished.size(); k += 1 + vanished.size() / most_looks) {
     const Index j = vanished[k];
     zeroed[j] = 1e-9 * start[j];
-    const std::vector<reference::Precise> seeded =
+    const std::vector<reference::Traced> seeded =
         rows_at(batch, zeroed, threads, rows_using(batch, j, found.vanished_rows));
     zeroed[j] = 0;
     for (Index row = 0; row < free_size; ++row) {

@@ -114,10 +114,11 @@ TEST_CASE("a double root is no runaway, whatever the size of its terms at the st
   require_solved({{pow(x(0) - x(1), 2), x(0) + x(1) - 2e8}, {0, 1}}, {1e8, 1e8});
 }
 
-TEST_CASE("a constant that was below rounding from the start is no sign of a runaway") {
-  Problem problem({x(0) + x(1) - 2 + 1e-15, 2 * x(0) + 2 * x(1) - 4}, {1, 2});
+TEST_CASE("redundant rows may disagree by the last bits of constants that are rounded") {
+  check_rootless({{x(0) + x(1) - 2 + 1e-15, 2 * x(0) + 2 * x(1) - 4}, {1, 2}});
+  Problem problem({x(0) + x(1) - 2.1 + 1e-15, 3 * x(0) + 3 * x(1) - 6.3}, {1, 2});
   REQUIRE(solve(problem, no_rescue).status == Status::Converged);
-  CHECK(problem.state.value[0] + problem.state.value[1] == Approx(2));
+  CHECK(problem.state.value[0] + problem.state.value[1] == Approx(2.1));
 }
 
 TEST_CASE("an imported function need hold only within the tolerance, near its start or far") {
@@ -126,7 +127,7 @@ TEST_CASE("an imported function need hold only within the tolerance, near its st
   check_rootless(coarse_square_root(2 + 3e-5, 1e-4));
 }
 
-TEST_CASE("the final check refuses a value that was moved onto a bound, if that matters") {
+TEST_CASE("a value is not moved onto a bound, if that matters") {
   // Both roots are negligibly far below the bound, but only one equation holds on it.
   Problem steep({1e60 * x(0) + 1}, {1}), gentle({x(0) + 1e-60}, {1});
   steep.state.lower = gentle.state.lower = {0};

@@ -1,0 +1,247 @@
+#include "kernels/conditioning.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/probe.hpp"
+
+namespace qrcuda {
+namespace {
+
+void take_step(const Linearization& linear, std::vector<double>& x) {
+  for (Index j = 0; j < linear.batch.size(); ++j)
+    x[j] = bounded_step(x[j], linear.direction[j], linear.box.lower[j], linear.box.upper[j]);
+}
+
+// What least squares cannot bring back of a move lies along the null space.
+std::vector<double> part_in_null_space(Linearization& linear, std::vector<double> move) {
+  const Batch& batch = linear.batch;
+  std::vector<double> change(batch.size(), 0), back(batch.size());
+  for (Index i = 0; i < batch.size(); ++i) {
+    for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k)
+      change[i] += linear.scales.jacobian[k] * move[batch.columns[k]];
+  }
+  linear.solve_again(0, change, back);
+  for (Index j = 0; j < batch.size(); ++j) move[j] -= back[j];
+  return move;
+}
+
+// Weighs the rows by their terms and their response to the unknowns, and returns the worst
+// residual.
+double weigh_by_terms(Linearization& linear) {
+  double worst = 0;
+  for (Index i = 0, size = linear.batch.free_size(); i < size; ++i) {
+    double& weight = linear.scales.weight[i];
+    weight = 1 / (linear.scales.size[i] + 1 / weight);
+    worst = worse(worst, std::fabs(linear.at.residual[i]) * weight);
+  }
+  return worst;
+}
+
+// Gauss-Newton with one unknown held. Returns the worst residual once that is within `level` or the
+// steps have died away, and NaN if neither happens.
+double fit_others(Linearization& linear, std::vector<double>& x, Index held, double level) {
+  constexpr int most_fits = 20;
+  for (int step = 0; step < most_fits && linear.move_to(x).defined; ++step) {
+    const double misfit = weigh_by_terms(linear);
+    if (misfit <= level || linear.batch.free_size() == 1) return misfit;
+    for (size_t k = 0; k < linear.batch.columns.size(); ++k) {
+      if (linear.batch.columns[k] == held) linear.scales.jacobian[k] = 0;
+    }
+    if (linear.find_direction(0, {}).fit.errors.correction < 1e-2 * misfit + 1e-15) return misfit;
+    take_step(linear, x);
+  }
+  return not_a_number;
+}
+
+// Follows a family of roots, by scaling the unknown that changes most along it.
+class Family {
+ public:
+  Family(OwnScales& block, std::vector<double> point, std::vector<double> tangent)
+      : linear_(block.linear),
+        box_(block.given),
+        point_(std::move(point)),
+        tangent_(std::move(tangent)) {
+    for (Index j = 1, size = linear_.batch.free_size(); j < size; ++j)
+      held_ = share_of(j) > share_of(held_) ? j : held_;
+    block.set_floor(least_part, point_);
+    linear_.solver_of(0).use_least_squares();
+  }
+
+  const std::vector<double>& point() const { return point_; }
+  bool is_far_out() const {
+    return std::fabs(point_[held_]) > least_part * box_.nominal[held_] &&
+           scaled(0.5) != point_[held_];
+  }
+
+  // Both return the misfit there, and stay there if that is within the level.
+  double try_scaling(double factor, double level) { return try_value(scaled(factor), level); }
+  double try_value(double value, double level) {
+    const double target = std::clamp(value, box_.lower[held_], box_.upper[held_]);
+    const double length = (target - point_[held_]) / tangent_[held_];
+    if (!std::isnormal(length)) return not_a_number;
+    std::vector<double> next = point_;
+    for (size_t j = 0; j < tangent_.size(); ++j)
+      next[j] = bounded_step(point_[j], length * tangent_[j], box_.lower[j], box_.upper[j]);
+    next[held_] = target;
+    const double found = fit_others(linear_, next, held_, level);
+    if (!(found <= level)) return found;
+    for (size_t j = 0; j < tangent_.size(); ++j) tangent_[j] = next[j] - point_[j];
+    point_ = std::move(next);
+    return found;
+  }
+
+  // The terms may be least away from 0, as those of exp(x + 100) are.
+  void lessen_terms(double sign, double level) {
+    constexpr int most_strides = 100;
+    const double shortest = least_part * std::fabs(point_[held_]);
+    linear_.move_to(point_);
+    double stride = sign * variable_scale(point_[held_], box_.nominal[held_]),
+           least = log_of_terms();
+    for (int k = 0; k < most_strides && std::fabs(stride) > shortest; ++k) {
+      const std::vector<double> before = point_;
+      if (try_value(point_[held_] + stride, level) <= level && log_of_terms() < least - 1e-12) {
+        least = log_of_terms();
+        stride *= 4;
+      } else {
+        point_ = before;
+        stride /= 4;
+      }
+    }
+  }
+
+ private:
+  static constexpr double least_part = 1e-3;  // Of a nominal.
+
+  // Where the linearization is.
+  double log_of_terms() const {
+    double sum = 0;
+    for (Index i = 0, size = linear_.batch.free_size(); i < size; ++i)
+      sum += std::log(linear_.scales.size[i] + least_size);
+    return sum;
+  }
+  double share_of(Index j) const {
+    return std::fabs(tangent_[j]) / variable_scale(point_[j], least_part * box_.nominal[j]);
+  }
+  double scaled(double factor) const {
+    return std::clamp(factor * point_[held_], box_.lower[held_], box_.upper[held_]);
+  }
+
+  Linearization& linear_;
+  const Box& box_;
+  std::vector<double> point_, tangent_;
+  Index held_ = 0;
+};
+
+// An isolated root has no neighbour at which the rows hold as well.
+bool has_neighbours(Family& family, double level) {
+  for (const double change : {0.1, 0.001}) {
+    const double outside = family.try_scaling(1 + change, level);
+    if (outside <= level) return true;
+    const double inside = family.try_scaling(1 - change, level);
+    if (inside <= level) return true;
+    if (!std::isnan(outside + inside)) return false;
+  }
+  return false;
+}
+
+}  // namespace
+
+OwnScales::OwnScales(const Batch& batch, const Box& box, Backend& backend, int threads)
+    : given(box), box_(box), linear(batch, box_, backend.make_evaluator(batch, box_, 1)) {
+  linear.threads = threads;
+}
+
+void OwnScales::set_floor(double floor, std::span<const double> point) {
+  for (size_t j = 0; j < box_.nominal.size(); ++j) {
+    box_.nominal[j] = floor * given.nominal[j];
+    if (!point.empty() && point[j] != 0)
+      box_.nominal[j] = std::min(box_.nominal[j], std::fabs(point[j]));
+  }
+}
+
+// Up a long column a component may dwindle through hundreds of orders, of which Newton's method
+// leaves all but the first thirty as noise. Scaled by that noise, the Jacobian would seem singular.
+// So those below a floor share its scale, and each step finds the orders that let the floor sink.
+bool confirm_traces(OwnScales& block, std::vector<double>& point, double level,
+                    const std::function<bool()>& should_stop) {
+  constexpr double first_floor = 1e-16, sinking = 1e-12;
+  constexpr int most_sinkings = 30;
+  Linearization& linear = block.linear;
+  const Index free_size = linear.batch.free_size();
+  bool has_traces = false;
+  for (Index j = 0; j < free_size; ++j)
+    has_traces |= point[j] != 0 && std::fabs(point[j]) < first_floor * block.given.nominal[j];
+  std::vector<double> x = point;
+  double floor = first_floor;
+  for (int step = 0, probes = 0; has_traces && step < most_sinkings && probes < 2; ++step) {
+    block.set_floor(floor);
+    const Direction found = linear.find_direction(0, linear.move_to(x));
+    if (found.quality != linear::Quality::Exact || should_stop()) return false;
+    double doubt = infinity;
+    if (found.fit.errors.strict <= std::sqrt(level)) {
+      block.set_floor(1);
+      probe_blocks(linear, {1}, level, {&doubt, 1});
+      ++probes;
+    }
+    take_step(linear, x);
+    for (Index j = 0; j < free_size; ++j) {
+      if (!(std::fabs(x[j] - point[j]) <= 1e-3 * variable_scale(x[j], block.given.nominal[j])))
+        return false;
+    }
+    if (doubt <= 1) {
+      linear.evaluator->residuals_at(x, {1});
+      point = x;
+      return true;
+    }
+    floor = std::max(floor * sinking, least_size);
+  }
+  return false;
+}
+
+std::vector<double> find_spread(Linearization& linear, const Box& box) {
+  const Index size = linear.batch.size(), free_size = linear.batch.free_size();
+  std::vector<double> errors(size, 0), spread(size, 0), move(size, 0);
+  for (Index i = 0; i < free_size; ++i)
+    errors[i] = random_factor(i) * std::numeric_limits<double>::epsilon() * linear.scales.size[i];
+  if (linear.solve(0, errors, spread) == linear::Quality::Exact) return spread;
+  for (Index j = 0; j < free_size; ++j) {
+    const double x = linear.at.point[j];
+    move[j] = (std::fabs(x) > box.nominal[j] ? -x : 0) + 0.01 * random_factor(j) * x;
+  }
+  move = part_in_null_space(linear, std::move(move));
+  // An unknown at 0 has no scale to move by, but is free if no row has a slope in it.
+  Flags has_slope(size, 0);
+  for (size_t k = 0; k < linear.batch.columns.size(); ++k)
+    has_slope[linear.batch.columns[k]] |= linear.scales.jacobian[k] != 0 ? 1 : 0;
+  for (Index j = 0; j < free_size; ++j)
+    spread[j] += linear.at.point[j] == 0 && has_slope[j] == 0 ? box.nominal[j] : move[j];
+  return spread;
+}
+
+std::vector<std::vector<double>> innermost_members(OwnScales& block, std::vector<double> point,
+                                                   std::vector<double> direction, double level,
+                                                   const std::function<bool()>& should_stop) {
+  constexpr double least_factor = 0.125, greatest_factor = 0.999, slight_misfit = 1e-10;
+  constexpr int most_setbacks = 200, most_searched = 20;
+  Family family(block, std::move(point), std::move(direction));
+  if (!has_neighbours(family, level)) return {};
+  double factor = least_factor;
+  for (int setbacks = 0; family.is_far_out() && factor < greatest_factor &&
+                         setbacks < most_setbacks && !should_stop();) {
+    const double misfit = family.try_scaling(factor, slight_misfit);
+    if (misfit <= slight_misfit) {
+      factor = std::max(factor * factor, least_factor);
+    } else {
+      factor = std::sqrt(factor);
+      ++setbacks;
+    }
+  }
+  std::vector<std::vector<double>> members{family.point()};
+  if (block.linear.batch.size() > most_searched) return members;
+  for (const double sign : {-1, 1, -1, 1}) family.lessen_terms(sign, slight_misfit);
+  if (family.point() != members.front()) members.push_back(family.point());
+  return members;
+}
+
+}  // namespace qrcuda
