@@ -14,7 +14,7 @@ try:
     from idaes.core.initialization import BlockTriangularizationInitializer
     from idaes.core.solvers import get_solver
     from idaes.models.properties.activity_coeff_models import BTX_activity_coeff_VLE as btx
-    from idaes.models.unit_models import Flash
+    from idaes.models.unit_models import Flash, Mixer
 except ImportError:
     raise unittest.SkipTest("IDAES is not installed") from None
 
@@ -56,6 +56,26 @@ class IdaesTest(unittest.TestCase):
 
     def assert_flashed(self, m):
         self.assertAlmostEqual(pyo.value(m.fs.flash.vap_outlet.flow_mol[0]), 0.3961, 4)
+
+    def test_a_pressure_loop_that_misses_by_its_smoothing_is_solved_with_a_note(self):
+        m = pyo.ConcreteModel()
+        m.fs = FlowsheetBlock(dynamic=False)
+        m.fs.properties = btx.BTXParameterBlock(valid_phase="Liq", activity_coeff_model="Ideal")
+        mixer = m.fs.mixer = Mixer(property_package=m.fs.properties)
+        for inlet in (mixer.inlet_1, mixer.inlet_2):
+            inlet.flow_mol.fix(1)
+            inlet.temperature.fix(330)
+            inlet.mole_frac_comp.fix(0.5)
+        mixer.inlet_1.pressure.fix(101325)
+        m.drop = pyo.Param(initialize=0, mutable=True)
+        m.loop = pyo.Constraint(expr=mixer.inlet_2.pressure[0] == mixer.outlet.pressure[0] - m.drop)
+        mixer.minimum_pressure[0, 2].value = 101325
+        with qrcuda.idaes.use(), self.assertLogs("qrcuda", "INFO") as log:
+            self.assertTrue(pyo.check_optimal_termination(get_solver().solve(m)))
+            self.assertIn("minimum_pressure_constraint[0.0,2] is off by", "".join(log.output))
+            self.assertAlmostEqual(mixer.outlet.pressure[0].value, 101325)
+            m.drop = 1
+            self.assertFalse(pyo.check_optimal_termination(get_solver().solve(m)))
 
     def test_both_ways_to_initialise(self):
         for initialise in (

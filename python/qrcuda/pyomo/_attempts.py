@@ -3,6 +3,9 @@
 from collections.abc import Container
 from typing import Any
 
+from pyomo.core import value
+from pyomo.core.expr import replace_expressions
+
 from qrcuda._core import PyomoReader
 from qrcuda._options import Settings
 from qrcuda._stages import is_idaes, is_initialisation_stage
@@ -31,6 +34,24 @@ def _has_floor(variable: Any) -> bool:
     return is_tiny and is_idaes(variable.parent_block(), "StateBlockData")
 
 
+def _smooth_minima(failure: Solution) -> list[Any]:
+    """The rows of a failed block in which a mixer takes the `smooth_min` of two pressures."""
+    return [
+        row
+        for finding in failure.report.diagnosis
+        if finding.kind == "failed_block"
+        for row in finding.equations
+        if row.parent_component().local_name == "minimum_pressure_constraint"
+        and is_idaes(row.parent_block(), "UnitModelBlockData")
+        and row.body.polynomial_degree() is None
+    ]
+
+
+def _residual(row: Any, solution: Solution) -> float:
+    values = {id(variable): x for variable, x in solution.get_vars().items()}
+    return float(value(replace_expressions(row.body, values)) - value(row.upper))
+
+
 class Attempts:
     def __init__(
         self, model: Any, reader: PyomoReader, problem: Problem, settings: Settings, diagnoses: bool
@@ -47,6 +68,8 @@ class Attempts:
             solution = self._without_vanished_terms(solution)
         if solution.report.status == "infeasible":
             solution = self._without_floors(solution)
+        if not solution.report.converged:
+            solution = self._with_pressures_held(solution)
         return solution
 
     def _attempt(self, unfloored: Container[int] = ()) -> Solution:
@@ -97,3 +120,37 @@ class Attempts:
                 f"package gives it.{others}"
             )
         return solution
+
+    def _with_pressures_held(self, failure: Solution) -> Solution:
+        """For a loop with no pump, whose pressure would have to be a little below itself."""
+        whole, solution = self._problem, failure
+        opened: list[Any] = []
+        while not solution.report.converged and (rows := _smooth_minima(solution)):
+            opened += rows
+            self._problem = whole
+            solution = self._attempt_without(opened)
+        if not solution.report.converged:
+            return failure
+        misses = [(row, _residual(row, solution)) for row in opened]
+        if any(abs(miss) > value(row.parent_block().eps_pressure) for row, miss in misses):
+            return failure
+        solution.report.notes += [
+            f"{row.name} is off by {miss:.2g}, which is within its smoothing. It closes a loop of "
+            "pressures that has no exact root, so its pressure was held where it started."
+            for row, miss in misses
+        ]
+        return solution
+
+    def _attempt_without(self, minima: list[Any]) -> Solution:
+        left_out = set(map(id, minima))
+        rows = [row for row in self._problem.rows if id(row.component) not in left_out]
+        self._problem = self._problem._replace(rows=rows)
+        pressures = [row.parent_block().minimum_pressure[row.index()] for row in minima]
+        held = [v for v in pressures if not v.fixed and v.value is not None]
+        try:
+            for variable in held:
+                variable.fixed = True
+            return self._attempt()
+        finally:
+            for variable in held:
+                variable.fixed = False
