@@ -13,6 +13,15 @@ void take_step(const Linearization& linear, std::vector<double>& x) {
     x[j] = bounded_step(x[j], linear.direction[j], linear.box.lower[j], linear.box.upper[j]);
 }
 
+// In nominals, the largest unknown whose leading digits the correction changes.
+double largest_unsettled(const Linearization& linear, const Box& box) {
+  double largest = 0;
+  for (Index j = 0, size = linear.batch.free_size(); j < size; ++j)
+    largest = std::max(largest,
+                       unsettled_change(linear.at.point[j], linear.direction[j], box.nominal[j]));
+  return largest > 0 ? largest : 1;
+}
+
 // What least squares cannot bring back of a move lies along the null space.
 std::vector<double> part_in_null_space(Linearization& linear, std::vector<double> move) {
   const Batch& batch = linear.batch;
@@ -92,22 +101,22 @@ class Family {
   }
 
   // The terms may be least away from 0, as those of exp(x + 100) are.
-  void lessen_terms(double sign, double level) {
-    constexpr int most_strides = 100;
+  void lessen_terms(double level) {
+    constexpr int most_strides = 200;
     const double shortest = least_part * std::fabs(point_[held_]);
     linear_.move_to(point_);
-    double stride = sign * variable_scale(point_[held_], box_.nominal[held_]),
-           least = log_of_terms();
-    for (int k = 0; k < most_strides && std::fabs(stride) > shortest; ++k) {
+    double stride = variable_scale(point_[held_], box_.nominal[held_]), least = log_of_terms();
+    const auto gains = [&](double step) {
       const std::vector<double> before = point_;
-      if (try_value(point_[held_] + stride, level) <= level && log_of_terms() < least - 1e-12) {
+      if (try_value(point_[held_] + step, level) <= level && log_of_terms() < least - 1e-12) {
         least = log_of_terms();
-        stride *= 4;
-      } else {
-        point_ = before;
-        stride /= 4;
+        return true;
       }
-    }
+      point_ = before;
+      return false;
+    };
+    for (int k = 0; k < most_strides && stride > shortest; ++k)
+      stride *= gains(stride) || gains(-stride) ? 4 : 0.25;
   }
 
  private:
@@ -184,6 +193,7 @@ bool confirm_traces(OwnScales& block, std::vector<double>& point, double level,
       probe_blocks(linear, {1}, level, {&doubt, 1});
       ++probes;
     }
+    floor = std::max(std::min(floor, largest_unsettled(linear, block.given)) * sinking, least_size);
     take_step(linear, x);
     for (Index j = 0; j < free_size; ++j) {
       if (!(std::fabs(x[j] - point[j]) <= 1e-3 * variable_scale(x[j], block.given.nominal[j])))
@@ -194,7 +204,6 @@ bool confirm_traces(OwnScales& block, std::vector<double>& point, double level,
       point = x;
       return true;
     }
-    floor = std::max(floor * sinking, least_size);
   }
   return false;
 }
@@ -239,7 +248,7 @@ std::vector<std::vector<double>> innermost_members(OwnScales& block, std::vector
   }
   std::vector<std::vector<double>> members{family.point()};
   if (block.linear.batch.size() > most_searched) return members;
-  for (const double sign : {-1, 1, -1, 1}) family.lessen_terms(sign, slight_misfit);
+  family.lessen_terms(slight_misfit);
   if (family.point() != members.front()) members.push_back(family.point());
   return members;
 }

@@ -26,15 +26,16 @@ inline double probe_target(int row, double residual, double size, double level) 
 // lost in rounding, or may sit where a function is saturated. It is pushed much further, to tell;
 // or if it may be 0, to 0 itself, where a quotient may have a hole.
 inline double probe_push(double value, double correction, double shift) {
-  if (fabs(correction) + fabs(shift) <= 1e-6 * fabs(value)) return 0;
-  if (fabs(value + correction) <= 10 * fabs(shift)) return -(value + correction + shift);
-  return copysign(3 * fabs(correction) + 1000 * fabs(shift), correction + shift);
+  const double far = copysign(3 * fabs(correction) + 1000 * fabs(shift), correction + shift);
+  const double push =
+      fabs(value + correction) <= 10 * fabs(shift) ? -(value + correction + shift) : far;
+  return fabs(correction) + fabs(shift) <= 1e-6 * fabs(value) ? 0 : push;
 }
 
 // Where an unknown goes. A push to 0 has to land there exactly.
 inline double probe_place(double corrected, double shift, double push) {
   const double place = corrected + (shift + push);
-  return fabs(place) <= 1e-13 * fabs(shift) && push != 0 ? 0 : place;
+  return fabs(place) <= 1e-13 * fabs(push) ? 0 : place;
 }
 
 // The most that a variable moves on its way to the probe.
@@ -42,11 +43,11 @@ inline double probe_move(double correction, double shift, double push) {
   return fabs(correction) + fabs(shift) + fabs(push);
 }
 
-// The same for an unknown, but without end unless rounding leaves it six digits or nearly 0.
+// The same for an unknown, but without end unless rounding leaves it some digits.
 inline double probe_move(double correction, double shift, double push, double value,
                          double nominal) {
-  const double limit = worse(1e-6 * fabs(value), 1e-8 * nominal);
-  return fabs(shift) <= limit ? probe_move(correction, shift, push) : 1e300;
+  const double move = probe_move(correction, shift, push);
+  return 1e3 * fabs(shift) <= (fabs(value) > nominal ? fabs(value) : nominal) ? move : 1e300;
 }
 
 // What the linear model says of a row is summed over its entries: the residual that it `expected`
@@ -58,7 +59,7 @@ inline double probe_doubt(double missed, double activity, double stirred, double
                           double level) {
   const double floored = size + least_size;
   const double worst =
-      worse(fabs(missed) / (0.3 * level), activity / (100 * sqrt(level))) / floored;
+      worse(fabs(missed) * (1 / (0.3 * level)), activity * (0.01 / sqrt(level))) / floored;
   return size != 0 ? worst + 0 * size : stirred <= level * least_size ? 0 * (missed + activity) : 2;
 }
 

@@ -36,18 +36,17 @@ void ScalarNewton::accept(double residual, double size, double slope, const Opti
   switch (stopping_.advise(errors, residual * residual, slope != 0, options)) {
     case StoppingRule::Advice::Stop: stage_ = Stage::Done; return;
     case StoppingRule::Advice::GoOn: return take_step(options);
-    case StoppingRule::Advice::Probe:
-      // The target is on the far side of 0, so meeting it proves a root, unless a hole lies
-      // between.
-      stage_ = Stage::Probing;
-      target_ = probe_target(0, residual, size, rounding_level(options.tolerance));
-      trial_ = stepped() + target_ / slope;
-      activity_ = std::fabs(slope) * probe_move(step_, target_ / slope, 0, best_, limits_.nominal);
-      if (target_ != 0 && std::fabs(stepped()) <= 10 * std::fabs(target_ / slope)) {
-        trial_ = 0;
-        target_ = -slope * stepped();
-      }
+    case StoppingRule::Advice::Probe: return aim_probe(slope, options);
   }
+}
+
+void ScalarNewton::aim_probe(double slope, const Options& options) {
+  stage_ = Stage::Probing;
+  target_ = probe_target(0, residual_, size_, rounding_level(options.tolerance));
+  const double shift = target_ / slope, push = probe_push(best_, step_, shift);
+  trial_ = probe_place(stepped(), shift, push);
+  target_ += slope * push;
+  activity_ = std::fabs(slope) * probe_move(step_, shift, push, best_, limits_.nominal);
 }
 
 void ScalarNewton::end_probe(double found, const Options& options) {

@@ -28,6 +28,7 @@ class ScalarNewton {
   enum class Stage { Searching, Probing, Done };
 
   void accept(double residual, double size, double slope, const Options& options);
+  void aim_probe(double slope, const Options& options);
   void end_probe(double found, const Options& options);
   void take_step(const Options& options);
   double stepped() const {

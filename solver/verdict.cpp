@@ -32,7 +32,8 @@ class CloserLook {
     verdict_.precise_steps = refined_.steps();
     if (!refined_.is_defined()) return verdict_;
     spread_ = find_spread(block_.linear, box_);
-    verdict_.is_singular = widest_spread() > 1e-6;
+    const bool has_factors = block_.linear.solver_of(0).determinant_sign() != 0;
+    verdict_.is_singular = widest_spread() > (has_factors ? 1e-3 : 1e-6);
     find_faults();
     const bool may_be_root = holds && verdict_.fading_rows.empty();
     verdict_.is_root = may_be_root && holds_along_family() && !should_stop_();

@@ -1,3 +1,4 @@
+#include "kernels/balls/balls.hpp"
 #include "system/callback.hpp"
 #include "tests/solving.hpp"
 
@@ -125,6 +126,51 @@ TEST_CASE("an imported function need hold only within the tolerance, near its st
   require_solved(coarse_square_root(2 + 3e-11, 1e-10), {std::sqrt(2)}, 1e-8);
   require_solved(coarse_square_root(2e6 + 3e-5, 1e-4), {std::sqrt(2e6)}, 1e-8);
   check_rootless(coarse_square_root(2 + 3e-5, 1e-4));
+}
+
+TEST_CASE("rows that contradict each other only by a term that fades or is swamped have no root") {
+  const Term a = x(0), b = x(1);
+  const std::vector<Problem> problems{{{a * b - 1, a * b + a - 1}, {2, 1}},
+                                      {{(a - b) * a - 1, (a - b) * b - 1}, {1, 2}},
+                                      {{a * b / (1 + b) - 1, 2 * a * b / (1 + 2 * b) - 2}, {1, 1}},
+                                      {{a - 1 + exp(0 - b), a - 1 - exp(0 - b)}, {1, 30}},
+                                      {{exp(a) - exp(b) - 1, a - b}, {1, 30}},
+                                      {{pow(a, 9) - pow(b, 9) - a / b, a - b}, {300, 300}},
+                                      {{call(Op::Abs, a - 1) + 1e-10 + 0 * b, b - a}, {0, 0}},
+                                      {{if_else(a > b, 1, -1) * 1e-9 + a - b, a + b - 2}, {-3, 2}},
+                                      {{a * a / (a + 1) - a + 1}, {0.5}},
+                                      {{a * call(Op::Sin, 1 / a) - 1}, {1000}}};
+  for (const Problem& problem : problems) check_rootless(problem, {.effort = 0.05});
+}
+
+TEST_CASE("a valve that is nearly shut has its root, though doubles cannot balance its row") {
+  require_solved({{x(1) - sqrt(x(0) - 1e7), 1e-9 * x(0) + x(1) - 0.011}, {1e7 + 1e-5, 0.003}},
+                 {1e7, 0.001}, 1e-4);
+}
+
+TEST_CASE("a regular block is not called singular for being badly scaled") {
+  // The kink leaves it to ball arithmetic, and rounding could move x0 by 1e-5.
+  Problem problem({1e11 + x(0) - x(1), call(Op::Abs, x(0) - 0.25) + 2 * (x(1) - 1e11 - 0.25)},
+                  {1, 1e11});
+  const Report report = solve(problem, no_rescue);
+  require_root(report, problem, {0.25}, 1e-4);
+  CHECK(said(report).empty());
+}
+
+TEST_CASE("ball arithmetic encloses the value of every operator") {
+  for (const OperatorCase& one : operator_cases()) {
+    for (const double part : {0.13, 0.47, 0.81}) {
+      const double a = one.low + part * (one.high - one.low), b = one.high - 0.3 * (a - one.low);
+      CAPTURE(one.name, a, b);
+      const Problem problem({one.term + 0 * (x(0) + x(1)), x(0) - x(1)}, {a, b});
+      const std::vector<Index> both{0, 1};
+      const Batch batch = BatchPacker(problem.system).pack(both, both);
+      const std::vector<double> tails(2, 0);
+      const balls::Enclosure row = balls::enclose_rows(batch, {problem.state.value, tails, 192})[0];
+      CHECK(row.value == Approx(static_cast<double>(one.value(a, b))).epsilon(1e-14).margin(1e-14));
+      CHECK(row.radius < 1e-40);
+    }
+  }
 }
 
 TEST_CASE("a value is not moved onto a bound, if that matters") {
