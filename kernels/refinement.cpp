@@ -312,7 +312,7 @@ bool Refinement::is_continuous(double blur) {
   std::vector<double> radii(batch_.size(), 0);
   for (Index j = 0; j < free_size_; ++j) {
     radii[j] = std::min(30 * std::fabs(linear_.direction[j]),
-                        1e-6 * variable_scale(x_.values[j], box_.nominal[j]));
+                        1e-3 * variable_scale(x_.values[j], box_.nominal[j]));
   }
   balls::Request blurred = request();
   blurred.blur = blur;

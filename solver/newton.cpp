@@ -164,7 +164,13 @@ class Newton {
       if (active_[block] != 0) blocks[block] = 0;
       goals_[block] = any_point;
     });
-    if (any(blocks)) stepper_->try_steps(blocks, {}, goals_, choices_);
+    if (!any(blocks)) return;
+    stepper_->try_steps(blocks, {}, goals_, choices_);
+    // The correction may lead into a hole.
+    for (Index block = 0; block < count_; ++block) {
+      if (blocks[block] != 0 && choices_[block].halvings < 0)
+        result_.proposals[block].doubt = infinity;
+    }
   }
 
   // With a memory above 1 this is the condition of Grippo, Lampariello and Lucidi. Next to a root,

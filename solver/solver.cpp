@@ -133,14 +133,22 @@ class Run {
         wording_));
   }
 
-  // The verdict has dealt with the equations that were solved, so here they are only measured.
+  // The verdict has dealt with the equations that were solved, so here they need only be defined.
   bool verify() {
     const ScopedTimer timer(report.seconds.check);
     const Verifier verifier(system_, state_, work_.values, work_.threads);
     auto [worst, violations] = verifier.check(analysis_.checked, limit());
     report.residual = worst;
-    std::erase_if(violations, [&](const Violation& v) { return !verifier.inequality(v.equation); });
+    std::erase_if(violations, [&](const Violation& v) {
+      return std::isfinite(v.value) && verifier.inequality(v.equation) == nullptr;
+    });
     if (violations.empty()) return check_conditions(verifier);
+    if (verifier.inequality(violations.front().equation) == nullptr) {
+      return fail(Status::EvaluationError,
+                  diagnosis::explain_violations(
+                      "failed_check", "The last step led to where equations are undefined",
+                      violations, verifier, wording_));
+    }
     return fail(Status::Infeasible, diagnosis::explain_violations(
                                         "violated_inequality",
                                         "The equations are solved, but inequalities are violated",
