@@ -205,7 +205,6 @@ class DeviceEngine : public Engine {
     layout.stage_start = tables_.add(plan_.stage_start);
     layout.factor = upload(plan_.elimination.factor);
     layout.solve = upload(plan_.elimination.solve);
-    layout.pivots = tables_.add(plan_.elimination.pivots);
     return layout;
   }
 

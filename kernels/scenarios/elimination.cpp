@@ -123,7 +123,6 @@ class Writer {
     for (Operations* part : {&result_.factor, &result_.solve}) {
       part->depth_start = {0, static_cast<int>(part->list.size())};
     }
-    result_.pivots = std::move(inverse_pivot_);
     result_.order_sign =
         linear::permutation_sign(pivots_.row_at) * linear::permutation_sign(pivots_.column_at);
     return std::move(result_);

@@ -23,9 +23,7 @@ struct Operations {
 struct Elimination {
   Operations factor, solve;  // Each of one depth, which is right for a team of one.
   int slot_count = 0;        // Including those that were in use before.
-  // The determinant has the sign of the product of these slots and this number.
-  std::vector<int> pivots;
-  int order_sign = 1;
+  int order_sign = 1;        // The determinant has the sign of the product of this and the pivots.
 };
 
 // One thread wants the fewest operations. A team waits after each depth, so it wants a tree of

@@ -39,9 +39,7 @@ Layout Plan::layout() const {
           .stage_start = stage_start.data(),
           .stages = static_cast<int>(stage_start.size()) - 1,
           .factor = elimination.factor.view(),
-          .solve = elimination.solve.view(),
-          .pivots = elimination.pivots.data(),
-          .pivot_count = static_cast<int>(elimination.pivots.size())};
+          .solve = elimination.solve.view()};
 }
 
 }  // namespace qrcuda::scenarios

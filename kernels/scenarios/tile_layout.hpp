@@ -74,8 +74,6 @@ struct Layout {
   const int *intermediates, *stage_start;
   int stages;
   Program factor, solve;
-  const int* pivots;  // The slots of their inverses.
-  int pivot_count;
   const Predictor* starts;
 };
 

@@ -153,9 +153,10 @@ void weigh(Team& team, const Layout& t) {
   }
 }
 
-// A solve may take a second vector along, whose slots are `apart` from the first one's.
+// A solve may take a second vector along, whose slots are `apart` from the first one's. Only a
+// factorization has pivots, and it counts the `negatives` among them.
 template <bool has_second = false, class Team>
-void replay(Team& team, const Program& program, int apart = 0) {
+void replay(Team& team, const Program& program, double* negatives = nullptr, int apart = 0) {
   for (int depth = 0; depth < program.depths; ++depth) {
     team.sync();
     for (int k = program.depth_start[depth] + team.member; k < program.depth_start[depth + 1];
@@ -170,8 +171,13 @@ void replay(Team& team, const Program& program, int apart = 0) {
         if (has_second) second = second - left * team.pack(program.terms[term].right + apart);
       }
       if (has_second) team.pack(operation.target + apart) = second * team.pack(operation.factor);
-      team.pack(operation.target) =
-          operation.factor == pivot ? 1 / value : value * team.pack(operation.factor);
+      if (negatives == nullptr || operation.factor != pivot) {
+        team.pack(operation.target) = value * team.pack(operation.factor);
+        continue;
+      }
+      team.pack(operation.target) = 1 / value;
+      const auto* lanes = reinterpret_cast<const double*>(&value);
+      QRCUDA_EACH_LANE negatives[l] += lanes[l] < 0 ? 1 : 0;
     }
   }
   team.sync();
@@ -180,12 +186,8 @@ void replay(Team& team, const Program& program, int apart = 0) {
 template <class Team>
 void factor(Team& team, const Layout& t) {
   add_sizes_of_intermediates(team, t);
-  replay(team, t.factor);
   double negatives[Team::lanes] = {};
-  for (int k = team.member; k < t.pivot_count; k += team.members) {
-    const double* inverse = team[t.pivots[k]];
-    QRCUDA_EACH_LANE negatives[l] += inverse[l] < 0 ? 1 : 0;
-  }
+  replay(team, t.factor, negatives);
   team.reduce(negatives, NegativePivots);
 }
 
@@ -372,7 +374,7 @@ void run_phase(Team& team, const Layout& t, int phase, int input) {
     case Factor: return factor(team, t);
     case Correct:
       set_targets(team, t);
-      replay<true>(team, t.solve, t.at.target - t.at.residual);
+      replay<true>(team, t.solve, nullptr, t.at.target - t.at.residual);
       return measure_correction(team, t);
     case Weigh: weigh(team, t); [[fallthrough]];
     case MeasureNorm: return measure_residuals(team, t);

@@ -102,7 +102,7 @@ size_t EnginePool::lanes() const { return engines_.size() * engines_.back()->cap
 
 // Some tenths of a second. The first rounds of a chunk are narrow, and a kill loses it.
 int EnginePool::chunk() const {
-  constexpr std::int64_t entries_per_thread = 50'000'000, most_numbers = 1 << 26, launches = 8;
+  constexpr std::int64_t entries_per_thread = 100'000'000, most_numbers = 1 << 26, launches = 8;
   const Request& request = study_.request;
   const auto numbers = std::int64_t(
       request.inputs.size() +

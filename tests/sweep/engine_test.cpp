@@ -71,9 +71,11 @@ TEST_CASE("replayed pivots solve random sparse systems, depth by depth") {
     CHECK(slots[at.correction + column] == Approx(column).margin(1e-7));
   const auto dense = linear::make_dense_lu(a);
   REQUIRE(dense->factor());
-  CHECK(plan.order_sign *
-            linear::sign_of_product(n, [&](Index k) { return slots[plan.pivots[k]]; }) ==
-        dense->determinant_sign());
+  int sign = plan.order_sign;
+  for (const scenarios::Operation& operation : plan.factor.list) {
+    if (operation.factor == scenarios::pivot && slots[operation.target] < 0) sign = -sign;
+  }
+  CHECK(sign == dense->determinant_sign());
 }
 
 TEST_CASE("a team eliminates a chain as a tree") {
