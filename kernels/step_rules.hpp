@@ -15,10 +15,10 @@ inline double worse(double a, double b) { return a > b || a != a ? a : b; }
 inline double variable_scale(double value, double nominal) { return worse(fabs(value), nominal); }
 
 // What to multiply a row by. `row_norm` is how much it changes when its unknowns change by their
-// scales. The floor keeps a nearly flat row from overflowing the norm. NaN unless it is
-// finite.
+// scales. The floor keeps a nearly flat row from overflowing the norm, and is so low that a size
+// with the unbounded_factor in it does not drown the row. NaN unless it is finite.
 inline double row_weight(double row_norm, double size, double nominal) {
-  return 1 / (row_norm > 0 ? row_norm + 1e-20 * size + 1e-300 : worse(size, nominal)) +
+  return 1 / (row_norm > 0 ? row_norm + 1e-56 * size + 1e-300 : worse(size, nominal)) +
          0 * row_norm;
 }
 inline double intermediate_weight(double row_norm) { return row_norm == 0 ? 1 : 1 / row_norm; }

@@ -51,7 +51,7 @@ class CloserLook {
     point.assign(refined_.point().begin(), refined_.point().end());
     is_near_ = refined_.is_defined() && refined_.is_within_rounding(10 * level_);
     if (!is_near_ || ending_ == Ending::Moving) return false;
-    return refined_.is_continuous(std::max(least_margin, 4 * level_)) &&
+    return refined_.is_continuous(4 * level_) &&
            (ending_ != Ending::Stalled || refined_.holds_within(2 * level_));
   }
 

@@ -23,7 +23,8 @@ Flags rows_using(const Batch& batch, Index variable, const Flags& vanished) {
   Flags rows(batch.size(), 0);
   for (Index row = 0; row < batch.size(); ++row) {
     for (Index k = batch.row_start[row]; vanished[row] != 0 && k < batch.row_start[row + 1]; ++k) {
-      if (batch.columns[k] == variable || batch.assigned[batch.columns[k]] != 0) rows[row] = 1;
+      const Index j = batch.columns[k];  // It may be an input's, beyond the rows.
+      if (j == variable || (j < batch.size() && batch.assigned[j] != 0)) rows[row] = 1;
     }
   }
   return rows;

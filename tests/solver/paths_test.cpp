@@ -220,6 +220,15 @@ TEST_CASE("a line over many decades has the folds of a short one") {
   if (far <= 1e3) CHECK(reactor.move_to(far).route.folds == 2);
 }
 
+TEST_CASE("a path goes on while a divisor keeps some digits") {
+  // A stream cools from 360 towards 283 over x0 transfer units, and x1 = 360 is a false root.
+  const Term log_mean = x(2) * log(77 / (x(1) - 283)) - x(0) * (360 - x(1));
+  Plant pipe(with_input({x(2) - (360 - x(1)), log_mean}, {1, 311, 49}));
+  const double units = GENERATE(10.0, 26.0, 28.0);
+  CHECK(pipe.move_to(units).route.folds == 0);
+  CHECK((pipe.value(1) - 283) / (77 * std::exp(-units)) == Approx(1).epsilon(0.01));
+}
+
 TEST_CASE("a curve ends where it comes back, or at a bound") {
   Plant circle(with_input({x(0) * x(0) + x(1) * x(1) - 25}, {3, 4}));
   Tracing tracing = circle.trace(3, 9);
