@@ -18,16 +18,18 @@ void inherit(Traced& y, const Traced& from) {
 void fade(Traced& y, double share) { y.fading_share = std::fmin(y.fading_share, share); }
 
 void trace_sum(Traced& y, std::span<const Traced> terms) {
-  double fading = y.size = y.noise = 0;
+  double fading = y.size = y.noise = 0, steady = 0;
   for (const Traced& term : terms) {
     y.size += term.size;
     y.noise += term.noise;
-    if (term.fades) fading += term.size;
+    (term.fades ? fading : steady) += term.size;
   }
   for (const Traced& term : terms) {
     inherit(y, term);
     if (term.fades) fade(y, term.size / y.size);
   }
+  // Beside terms that have soared, it is the others that fade, as the 1 does in log(1 + exp(x)).
+  if (fading > 0 && steady > 0) fade(y, std::max(steady, 1.0) / fading);
   y.fades = fading > 0 && fading == y.size;
 }
 
@@ -85,6 +87,8 @@ void trace_function(Traced& y, Op op, const Traced& a, const Traced& b) {
       y.fades = true;
       if (y.value == 0) fade(y, 0);
       break;
+    case Op::Sinh:
+    case Op::Cosh: fade(y, std::exp(-2 * std::fabs(a.value))); break;
     case Op::Tanh:
     case Op::Erf: fade(y, 1 - std::fabs(y.value)); break;
     case Op::Atan: fade(y, 1 / std::fabs(a.value)); break;
