@@ -141,6 +141,21 @@ double Refinement::reach_of(Index row, double relative) const {
   return reach;
 }
 
+// What a row may be left with. An unknown at a round number has room for a far finer tail than
+// others have, and under a huge slope, as in (1 - x) exp(75), that room would hide a contradiction.
+double Refinement::resolution_of(Index row) const {
+  double finest = resolution * box_.row_nominal[row];
+  for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k) {
+    const Index j = batch_.columns[k];
+    const double slope = std::fabs(linear_.scales.jacobian[k]);
+    if (slope == 0) continue;
+    const double tail =
+        j < free_size_ ? 0x1p53 * std::fabs(x_.tails[j]) : linear_.scales.variable[j];
+    finest += slope * (resolution * tail + least_size);
+  }
+  return std::min(finest, reach_of(row, resolution));
+}
+
 double Refinement::callback_size(Index row) const {
   return std::min(linear_.scales.size[row], 100 * responses_[row]);
 }
@@ -152,8 +167,7 @@ void Refinement::enclose_rows() {
     sharpen_slopes();
     bool is_sharp = true;
     for (Index i = 0; i < free_size_ && is_sharp; ++i) {
-      is_sharp =
-          rows_[i].radius <= 1e-6 * std::max(std::fabs(rows_[i].value), reach_of(i, resolution));
+      is_sharp = rows_[i].radius <= 1e-6 * std::max(std::fabs(rows_[i].value), resolution_of(i));
     }
     if (is_sharp || precision_ >= most_precision(batch_)) return;
   }
@@ -188,7 +202,7 @@ double Refinement::find_open_rows() {
     if (has_callback_[i] != 0 && steps_ >= regular_steps &&
         residual <= tolerance_ * callback_size(i))
       rows_[i].value = 0;
-    is_open_[i] = std::fabs(rows_[i].value) <= reach_of(i, resolution) ? 0 : 1;
+    is_open_[i] = std::fabs(rows_[i].value) <= resolution_of(i) ? 0 : 1;
     if (is_open_[i] != 0)
       worst = std::max(worst, std::clamp(residual / linear_.scales.size[i], 1e-300, 1e300));
   }

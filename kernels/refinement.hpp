@@ -57,6 +57,7 @@ class Refinement {
   std::vector<double> residuals() const;
   std::vector<double> find_disagreement();
   double reach_of(Index row, double relative) const;
+  double resolution_of(Index row) const;
   double callback_size(Index row) const;
   bool find_correction();
   std::optional<Point> corrected(double factor) const;

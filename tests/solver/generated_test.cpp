@@ -167,24 +167,34 @@ std::pair<unsigned, unsigned> seeds(unsigned usual_count) {
 
 const Options hasty{.effort = 0.0005, .threads = 1, .backend = BackendChoice::Cpu};
 
+void check_rootless(unsigned seed) {
+  Disguise disguise(rootless, seed);
+  Problem problem = disguise.problem();
+  const Swept swept(problem, hasty, {2}, {0.5, -0.5, 0, 1e-6, 0});
+  Solver solver(problem.system, problem);
+  bool is_false = false;
+  for (int time = 0; time < 2 && !is_false; ++time)
+    is_false = solver.solve(problem.state, hasty).status == Status::Converged;
+  {
+    INFO("seed " << seed << ", " << disguise.describe(problem));
+    CHECK_FALSE(is_false);
+  }
+  for (const size_t row : {2, 4}) {
+    std::copy_n(&swept.outputs[3 * row], 2, problem.state.value.begin());
+    INFO("seed " << seed << " in a sweep, " << disguise.describe(problem));
+    CHECK(swept.statuses[row] != Status::Converged);
+  }
+}
+
 }  // namespace
 
 TEST_CASE("no generated system without a root converges: singly, solved twice or in a sweep") {
-  for (auto [seed, end] = seeds(10 * rootless.size()); seed < end; ++seed) {
-    Disguise disguise(rootless, seed);
-    Problem problem = disguise.problem();
-    const Swept swept(problem, hasty, {2}, {0.5, -0.5, 0, 1e-6, 0});
-    Solver solver(problem.system, problem);
-    bool is_false = false;
-    for (int time = 0; time < 2 && !is_false; ++time)
-      is_false = solver.solve(problem.state, hasty).status == Status::Converged;
-    if (is_false) FAIL_CHECK("seed " << seed << ", " << disguise.describe(problem));
-    for (const size_t row : {2, 4}) {
-      std::copy_n(&swept.outputs[3 * row], 2, problem.state.value.begin());
-      if (swept.statuses[row] == Status::Converged)
-        FAIL_CHECK("seed " << seed << " in a sweep, " << disguise.describe(problem));
-    }
-  }
+  for (auto [seed, end] = seeds(10 * rootless.size()); seed < end; ++seed) check_rootless(seed);
+}
+
+// Exponentials that have soared, a factor of 0 beside one, and a cusp.
+TEST_CASE("huge terms and slopes hide no contradiction") {
+  for (const unsigned seed : {17415, 19293, 21453, 30879, 51171, 56770}) check_rootless(seed);
 }
 
 TEST_CASE("generated roots that are awkward are found, and found again") {
@@ -195,10 +205,9 @@ TEST_CASE("generated roots that are awkward are found, and found again") {
     for (int time = 0; time < 2; ++time) {
       const Report report = solver.solve(problem.state, {.effort = 0.05, .threads = 1});
       const double error = std::fabs(disguise.first_letter(problem) - disguise.kind.root);
-      if (report.status == Status::Converged && error <= disguise.kind.error) continue;
-      FAIL_CHECK("seed " << seed << ", solve " << time << ", " << name_of(report.status) << ", "
-                         << disguise.describe(problem));
-      break;
+      INFO("seed " << seed << ", solve " << time << ", " << disguise.describe(problem));
+      CHECK(report.status == Status::Converged);
+      CHECK(error <= disguise.kind.error);
     }
   }
 }
