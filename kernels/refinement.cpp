@@ -12,8 +12,6 @@ namespace {
 constexpr double resolution = 0x1p-90;  // Of an unknown: what two doubles hold, with bits to spare.
 constexpr int regular_steps = 3;        // A regular root needs no more.
 
-bool is_large(const Batch& batch) { return batch.entry_count() > 300; }
-
 // A trace under a high power gains only a bit or so in each step. Large blocks get fewer.
 int most_steps(const Batch& batch) {
   return std::clamp(1'000'000 / (batch.entry_count() + 1), 12, 600);

@@ -8,6 +8,9 @@
 
 namespace qrcuda {
 
+// For ball arithmetic, which takes microseconds for each entry.
+inline bool is_large(const Batch& batch) { return batch.entry_count() > 300; }
+
 // Newton's method on one block, with residuals from ball arithmetic and unknowns of 32 digits. At a
 // root, even a multiple one, the point stays put and the residuals go on falling. On an asymptote
 // it keeps moving. At a jump, a hole or a contradiction the residuals stay.

@@ -22,7 +22,7 @@ class CloserLook {
         box_(work.box_of(batch)),
         free_size_(batch.free_size()),
         level_(rounding_level(work.options.tolerance)),
-        should_stop_([&work] { return bool(work.stop_reason()); }),
+        should_stop_([this] { return is_brief_ || work_.stop_reason(); }),
         block_(batch, box_, cpu, work.threads),
         refined_(block_.linear, box_, work.options.tolerance, should_stop_) {}
 
@@ -39,6 +39,12 @@ class CloserLook {
     verdict_.is_root = may_be_root && holds_along_family() && !should_stop_();
     if (!verdict_.is_root && (is_near_ || ending_ == Ending::Moving)) name_runaways(may_be_root);
     return verdict_;
+  }
+
+  // Far from a root all rows are open, and refining those of a large block would take seconds.
+  Verdict explain() {
+    is_brief_ = is_large(batch_) && !(block_.linear.move_to(point).errors.residual <= 1e-6);
+    return run();
   }
 
   std::vector<double> point;
@@ -121,7 +127,7 @@ class CloserLook {
   OwnScales block_;
   Refinement refined_;
   Ending ending_ = Ending::Stalled;
-  bool is_near_ = false;
+  bool is_near_ = false, is_brief_ = false;
   std::vector<double> spread_;
   Verdict verdict_;
 };
@@ -142,7 +148,7 @@ Verdict Judge::decide(std::span<const Index> rows, std::span<const Index> unknow
 Verdict Judge::find_faults(std::span<const Index> rows, std::span<const Index> unknowns) {
   if (work_.stop_reason()) return {};
   const Batch batch = pack(rows, unknowns);
-  return CloserLook(batch, work_.point_of(batch), work_, cpu_).run();
+  return CloserLook(batch, work_.point_of(batch), work_, cpu_).explain();
 }
 
 Batch Judge::pack(std::span<const Index> rows, std::span<const Index> unknowns) {
