@@ -15,5 +15,9 @@ std::string library_fault(const std::filesystem::path& library);
 void* library_symbol(const std::filesystem::path& library, const char* symbol);
 // The same for one of qrcuda's own modules, by its file name.
 void* module_symbol(const char* module, const char* symbol);
+template <class Function>
+Function* module_function(const char* module, const char* symbol) {
+  return reinterpret_cast<Function*>(module_symbol(module, symbol));
+}
 
 }  // namespace qrcuda

@@ -5,16 +5,13 @@
 namespace qrcuda::balls {
 namespace {
 
-template <class Function>
-Function* find_in_ball_module(const char* name) {
-  return reinterpret_cast<Function*>(module_symbol("libqrcuda_balls.so", name));
-}
+constexpr const char* balls_module = "libqrcuda_balls.so";
 
 }  // namespace
 
 std::vector<Enclosure> enclose_rows(const Batch& batch, const Request& request) {
   static auto* const run =
-      find_in_ball_module<decltype(qrcuda_enclose_rows)>("qrcuda_enclose_rows");
+      module_function<decltype(qrcuda_enclose_rows)>(balls_module, "qrcuda_enclose_rows");
   std::vector<Enclosure> rows(batch.size());
   run(&batch, &request, rows.data());
   return rows;
@@ -23,7 +20,7 @@ std::vector<Enclosure> enclose_rows(const Batch& batch, const Request& request) 
 void sharpen_slopes(const Batch& batch, const Request& request, const Flags& rows,
                     std::span<double> jacobian) {
   static auto* const run =
-      find_in_ball_module<decltype(qrcuda_sharpen_slopes)>("qrcuda_sharpen_slopes");
+      module_function<decltype(qrcuda_sharpen_slopes)>(balls_module, "qrcuda_sharpen_slopes");
   run(&batch, &request, &rows, jacobian.data());
 }
 
