@@ -42,9 +42,11 @@ double Probe::doubt(Index first, Index last, std::span<const double> point,
           batch.assigned[j] == 0 ? push(j) : point[j] - linear_.at.point[j] - correction - shift[j];
       expected += slope * pushed;
       remainder += slope * (correction + shift[j]);
-      const double nominal = batch.assigned[j] == 0 ? linear_.box.nominal[j] : infinity;
       activity +=
-          std::fabs(slope) * probe_move(correction, shift[j], pushed, linear_.at.point[j], nominal);
+          std::fabs(slope) * (batch.assigned[j] != 0
+                                  ? probe_move(correction, shift[j], pushed)
+                                  : probe_move(correction, shift[j], pushed, linear_.at.point[j],
+                                               linear_.box.nominal[j]));
       stirred += std::fabs(slope * correction);
     }
     // Old factors and multigrid solve only roughly, which is no curvature.

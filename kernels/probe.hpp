@@ -25,7 +25,7 @@ class Probe {
   double doubt(Index first, Index last, std::span<const double> point,
                std::span<const double> found) const;
   double push(Index j) const {
-    return probe_push(linear_.at.point[j], linear_.direction[j], shift[j]);
+    return probe_push(linear_.at.point[j], linear_.direction[j], shift[j], linear_.box.nominal[j]);
   }
 
   const Linearization& linear_;

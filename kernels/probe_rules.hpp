@@ -23,12 +23,14 @@ inline double probe_target(int row, double residual, double size, double level) 
 }
 
 // A variable that is loose, with an error that is not small beside it, may be a harmless 0 that is
-// lost in rounding, or may sit where a function is saturated. It is pushed much further, to tell;
-// or if it may be 0, to 0 itself, where a quotient may have a hole.
-inline double probe_push(double value, double correction, double shift) {
+// lost in rounding, or may sit where a function is saturated. It is pushed much further, to tell.
+// Or if it may be 0, and its error is nothing beside its nominal, it goes to 0 itself, where a
+// quotient may have a hole.
+inline double probe_push(double value, double correction, double shift, double nominal) {
   const double far = copysign(3 * fabs(correction) + 1000 * fabs(shift), correction + shift);
-  const double push =
-      fabs(value + correction) <= 10 * fabs(shift) ? -(value + correction + shift) : far;
+  const bool is_zero =
+      fabs(value + correction) <= 10 * fabs(shift) && fabs(shift) <= 1e-9 * nominal;
+  const double push = is_zero ? -(value + correction + shift) : far;
   return fabs(correction) + fabs(shift) <= 1e-6 * fabs(value) ? 0 : push;
 }
 
@@ -43,11 +45,14 @@ inline double probe_move(double correction, double shift, double push) {
   return fabs(correction) + fabs(shift) + fabs(push);
 }
 
-// The same for an unknown, but without end unless rounding leaves it some digits.
+// The same for an unknown, but without end unless rounding leaves it some digits. And the margins
+// of divisors and conditions were measured before the correction, so they hold only if that is
+// slight, or is itself rounding.
 inline double probe_move(double correction, double shift, double push, double value,
                          double nominal) {
-  const double move = probe_move(correction, shift, push);
-  return 1e3 * fabs(shift) <= (fabs(value) > nominal ? fabs(value) : nominal) ? move : 1e300;
+  const bool has_digits = 1e3 * fabs(shift) <= (fabs(value) > nominal ? fabs(value) : nominal);
+  const bool is_slight = fabs(correction) <= 1e-6 * fabs(value) + 1e3 * fabs(shift) + least_size;
+  return has_digits && is_slight ? probe_move(correction, shift, push) : 1e300 * 1e300;
 }
 
 // What the linear model says of a row is summed over its entries: the residual that it `expected`
@@ -60,7 +65,8 @@ inline double probe_doubt(double missed, double activity, double stirred, double
   const double floored = size + least_size;
   const double worst =
       worse(fabs(missed) * (1 / (0.3 * level)), activity * (0.01 / sqrt(level))) / floored;
-  return size != 0 ? worst + 0 * size : stirred <= level * least_size ? 0 * (missed + activity) : 2;
+  const bool holds = stirred <= level * least_size && fabs(missed) <= 1e-3 * activity + least_size;
+  return size != 0 ? worst + 0 * size : holds ? 0 * activity : 2;
 }
 
 }  // namespace qrcuda

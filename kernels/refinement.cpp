@@ -319,7 +319,17 @@ void Refinement::try_round_numbers() {
   if (round != x_) move_to(std::move(round));
 }
 
-bool Refinement::is_continuous(double blur) {
+bool Refinement::is_continuous(double blur) const {
+  balls::Request blurred = request();
+  blurred.blur = blur;
+  const std::vector<balls::Enclosure> rows = balls::enclose_rows(batch_, blurred);
+  for (Index i = 0; i < free_size_; ++i) {
+    if (!is_exact(i) && has_callback_[i] == 0 && std::isnan(rows[i].value)) return false;
+  }
+  return true;
+}
+
+bool Refinement::may_reach_zero(double blur) {
   if (!find_correction()) return false;
   std::vector<double> radii(batch_.size(), 0);
   for (Index j = 0; j < free_size_; ++j) {

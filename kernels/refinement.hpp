@@ -37,8 +37,10 @@ class Refinement {
   // Whether an unknown was still on its way when the steps ended.
   bool was_moving(Index j) const { return was_moving_[j] != 0; }
 
-  // Whether no row has a pole or a jump within this part of its inputs, or the next steps.
-  bool is_continuous(double blur);
+  // Whether no row has a pole, a hole or a jump within this part of its inputs.
+  bool is_continuous(double blur) const;
+  // Whether each row may be 0 within that and the next steps, and is continuous on the way.
+  bool may_reach_zero(double blur);
   // Whether errors of `level` in the constants and known values account for the residuals.
   bool holds_within(double level);
   // Whether each residual is this small beside what the last digits of its unknowns could do.

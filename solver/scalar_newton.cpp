@@ -43,7 +43,7 @@ void ScalarNewton::accept(double residual, double size, double slope, const Opti
 void ScalarNewton::aim_probe(double slope, const Options& options) {
   stage_ = Stage::Probing;
   target_ = probe_target(0, residual_, size_, rounding_level(options.tolerance));
-  const double shift = target_ / slope, push = probe_push(best_, step_, shift);
+  const double shift = target_ / slope, push = probe_push(best_, step_, shift, limits_.nominal);
   trial_ = probe_place(stepped(), shift, push);
   target_ += slope * push;
   activity_ = std::fabs(slope) * probe_move(step_, shift, push, best_, limits_.nominal);

@@ -39,7 +39,7 @@ inline constexpr double steep_slope = 1e6;
 // A row's size bounds its rounding error only while no divisor, condition or step could change sign
 // by rounding, and no angle has lost its digits. Where an operand is nearer to that than this part
 // of its own size, the size grows by a factor that leaves the verdict to ball arithmetic.
-inline constexpr double least_margin = 0x1p-40;
+inline constexpr double least_margin = 0x1p-36;
 inline constexpr double unbounded_factor = 0x1p120;
 
 // Not for Sum.

@@ -290,7 +290,7 @@ void aim_probe(Team& team, const Layout& t) {
       continue;
     }
     QRCUDA_EACH_LANE {
-      const double pushed = probe_push(x[l], -negated[l], shift[l]);
+      const double pushed = probe_push(x[l], -negated[l], shift[l], nominal);
       move[l] = probe_move(negated[l], shift[l], pushed, x[l], nominal);
       x[l] = probe_place(corrected[l], shift[l], pushed);
       push[l] = pushed;

@@ -197,6 +197,14 @@ TEST_CASE("huge terms and slopes hide no contradiction") {
   for (const unsigned seed : {17415, 19293, 21453, 30879, 51171, 56770}) check_rootless(seed);
 }
 
+TEST_CASE("a correction or a rounded constant reaches no hole or edge unseen") {
+  for (const unsigned seed : {26572, 34362, 58033, 63235, 67574, 81361}) check_rootless(seed);
+}
+
+TEST_CASE("a limit is no root where its slope underflows, or its variable is near 0") {
+  for (const unsigned seed : {45661, 63397, 64345, 81987, 89198}) check_rootless(seed);
+}
+
 TEST_CASE("generated roots that are awkward are found, and found again") {
   for (auto [seed, end] = seeds(10 * awkward.size()); seed < end; ++seed) {
     Disguise disguise(awkward, seed);
