@@ -30,10 +30,10 @@ void Cases::add_side(Model& model, std::string_view name, std::string_view value
   add({model, inputs().back().variable, values, &inputs().back().unit});
 }
 
-void Cases::add_table(std::vector<NamedValue> inputs, std::vector<double> numbers) {
+void Cases::borrow_table(std::vector<NamedValue> inputs, std::span<const double> numbers) {
   row_count_ = static_cast<std::int64_t>(numbers.size() / inputs.size());
   table_.inputs = std::move(inputs);
-  table_.numbers = std::move(numbers);
+  borrowed_ = numbers;
 }
 
 void Cases::add_side(NamedValue input, std::vector<double> values) {
@@ -56,8 +56,10 @@ std::vector<InputRange> Cases::ranges() const {
     all[input].most = std::max(all[input].most, value);
   };
   const size_t columns = all.size() - sides_.size();
-  for (size_t k = 0; columns > 0 && k < table_.numbers.size(); ++k)
-    widen(k % columns, table_.numbers[k]);
+  const std::span<const double> table = numbers();
+  for (size_t first = 0; first < table.size(); first += columns) {
+    for (size_t k = 0; k < columns; ++k) widen(k, table[first + k]);
+  }
   for (size_t s = 0; s < sides_.size(); ++s) {
     for (const double value : sides_[s].given()) widen(columns + s, value);
   }
@@ -66,12 +68,16 @@ std::vector<InputRange> Cases::ranges() const {
 
 void Cases::fill(std::int64_t first, std::span<double> values) const {
   const size_t width = inputs().size(), columns = width - sides_.size();
+  if (sides_.empty()) {
+    std::copy_n(numbers().data() + first * width, values.size(), values.begin());
+    return;
+  }
   for (size_t k = 0; k * width < values.size(); ++k) {
     const std::span<double> own = values.subspan(k * width, width);
     std::int64_t rest = first + static_cast<std::int64_t>(k);
     for (size_t s = sides_.size(); s-- > 0; rest /= sides_[s].count())
       own[columns + s] = sides_[s][rest % sides_[s].count()];
-    std::copy_n(table_.numbers.data() + rest * columns, columns, own.begin());
+    std::copy_n(numbers().data() + rest * columns, columns, own.begin());
   }
 }
 
@@ -81,7 +87,7 @@ std::span<const std::string> Cases::labels_of(std::int64_t scenario) const {
 }
 
 std::string Cases::identity() const {
-  std::string text = fmt::format("{}", fmt::join(table_.numbers, ","));
+  std::string text = fmt::format("{}", fmt::join(numbers(), ","));
   for (const Side& side : sides_) text += ';' + side.identity();
   return text;
 }

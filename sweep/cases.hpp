@@ -17,8 +17,8 @@ class Cases {
   // With bare numbers in the units that the variable is shown in.
   void add_side(Model& model, std::string_view name, std::string_view values);
 
-  // The same from numbers, which go row by row.
-  void add_table(std::vector<NamedValue> inputs, std::vector<double> numbers);
+  // The same from numbers, which go row by row. A table's must outlive it.
+  void borrow_table(std::vector<NamedValue> inputs, std::span<const double> numbers);
   void add_side(NamedValue input, std::vector<double> values);
 
   const std::vector<NamedValue>& inputs() const { return table_.inputs; }
@@ -37,8 +37,10 @@ class Cases {
 
  private:
   void add(Side side);
+  std::span<const double> numbers() const { return borrowed_.empty() ? table_.numbers : borrowed_; }
 
   CaseTable table_;
+  std::span<const double> borrowed_;
   std::vector<Side> sides_;
   std::int64_t row_count_ = 1, grid_size_ = 1;
 };

@@ -5,7 +5,7 @@
 #include "plugin/host/solver.hpp"
 #include "sweep/cases.hpp"
 #include "sweep/replacing.hpp"
-#include "sweep/results.hpp"
+#include "sweep/sink.hpp"
 
 namespace qrcuda::sweep {
 

@@ -2,7 +2,7 @@
 
 #include "session/chart/chart.hpp"
 #include "sweep/cases.hpp"
-#include "sweep/results.hpp"
+#include "sweep/sink.hpp"
 
 namespace qrcuda::sweep {
 

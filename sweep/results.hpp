@@ -31,15 +31,6 @@ struct Row {
   Route route;
 };
 
-// Takes rows in scenario order.
-class Sink {
- public:
-  virtual ~Sink() = default;
-  virtual void add(const Row& row) = 0;
-  // After each chunk.
-  virtual void flush() {}
-};
-
 struct Summary {
   std::int64_t scenarios = 0;
   std::int64_t resumed = 0;                  // Found in the output already.

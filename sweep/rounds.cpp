@@ -47,6 +47,19 @@ struct Unpacker {
   std::string_view rest;
 };
 
+void put_chunk(const Chunk& chunk, Packet& packet) {
+  packet.put(chunk.first);
+  packet.put<Status>(chunk.statuses);
+  packet.put<Route>(chunk.routes);
+  packet.put<double>(chunk.inputs);
+  packet.put<double>(chunk.results);
+}
+
+Chunk take_chunk(Unpacker& packet) {
+  return {static_cast<std::int64_t>(packet.number()), packet.items<Status>(), packet.items<Route>(),
+          packet.items<double>(), packet.items<double>()};
+}
+
 // A rank's chunks are not neighbours, so each begins far from a solved point. Where there are
 // plenty, they are made longer; where there are few, short enough to leave each rank some.
 std::int64_t choose_chunk(std::int64_t wanted, std::int64_t scenarios, int ranks) {
@@ -56,7 +69,7 @@ std::int64_t choose_chunk(std::int64_t wanted, std::int64_t scenarios, int ranks
 
 class Rank {
  public:
-  Rank(const Rounds& rounds, plugin::Sweep& solver, Communicator& ranks, Sink& sink,
+  Rank(const Rounds& rounds, plugin::Sweep& solver, Communicator& ranks, ChunkSink& sink,
        Summary& summary)
       : rounds_(rounds),
         solver_(solver),
@@ -84,29 +97,23 @@ class Rank {
   }
 
  private:
-  struct Chunk {
-    std::vector<Status> statuses;
-    std::vector<Route> routes;
-    std::vector<double> inputs, results;
-  };
-
-  std::vector<double> inputs_between(std::int64_t first, std::int64_t last) const {
-    std::vector<double> inputs((std::min(last, rounds_.cases.count()) - first) *
-                               rounds_.cases.inputs().size());
-    rounds_.cases.fill(first, inputs);
-    return inputs;
-  }
-
-  std::vector<double> inputs_of(std::int64_t chunk) const {
-    return inputs_between(first_ + chunk * chunk_size_, first_ + (chunk + 1) * chunk_size_);
-  }
-
-  Chunk solve(std::vector<double> inputs) {
-    const size_t count = inputs.size() / rounds_.cases.inputs().size();
-    Chunk chunk{std::vector<Status>(count), std::vector<Route>(count), std::move(inputs),
-                std::vector<double>(count * rounds_.result_count)};
+  // It ends before the first scenario that was interrupted.
+  void solve(std::int64_t first, std::int64_t last, Chunk& chunk) {
+    const auto resize = [&](size_t count) {
+      chunk.statuses.resize(count);
+      chunk.routes.resize(count);
+      chunk.inputs.resize(count * rounds_.cases.inputs().size());
+      chunk.results.resize(count * rounds_.result_count);
+    };
+    chunk.first = first;
+    resize(std::min(last, rounds_.cases.count()) - first);
+    rounds_.cases.fill(first, chunk.inputs);
     solver_.solve(chunk.inputs, chunk.statuses, chunk.routes, chunk.results);
-    return chunk;
+    resize(std::ranges::find(chunk.statuses, Status::Interrupted) - chunk.statuses.begin());
+  }
+
+  bool is_cut_short(const Chunk& chunk) const {
+    return std::ssize(chunk.statuses) < std::min(chunk_size_, rounds_.cases.count() - chunk.first);
   }
 
   // Where the paths begin must not depend on which scenarios fall to this process. So it goes
@@ -116,7 +123,7 @@ class Rank {
     for (; caught_up_ < last && !should_stop(); caught_up_ += stride) {
       const plugin::Sweep::Status status = solver_.status();
       if (!status.lacks_base && !status.is_chained) break;
-      solve(inputs_between(caught_up_, std::min(caught_up_ + stride, last)));
+      solve(caught_up_, std::min(caught_up_ + stride, last), spare_);
     }
     caught_up_ = last + chunk_size_;
   }
@@ -126,26 +133,20 @@ class Rank {
   // A ticket beyond this round's chunks is kept for the next.
   Packet work(std::int64_t limit) {
     Packet chunks;
-    bool is_cut_short = false;
-    for (std::int64_t done = 0; done < most_per_round_ && !is_cut_short && !should_stop(); ++done) {
+    bool is_stopped = false;
+    for (std::int64_t done = 0; done < most_per_round_ && !is_stopped && !should_stop(); ++done) {
       if (!ticket_) ticket_ = ranks_.take_ticket();
       if (*ticket_ >= limit) break;
-      catch_up(first_ + *ticket_ * chunk_size_);
-      Chunk chunk = solve(inputs_of(*ticket_));
-      const size_t count = chunk.statuses.size();
-      chunk.statuses.erase(std::ranges::find(chunk.statuses, Status::Interrupted),
-                           chunk.statuses.end());
-      chunks.put(*std::exchange(ticket_, std::nullopt));
-      chunks.put<Status>(chunk.statuses);
-      chunks.put<Route>(chunk.routes);
-      chunks.put<double>(chunk.inputs);
-      chunks.put<double>(chunk.results);
-      is_cut_short = chunk.statuses.size() < count;
+      const std::int64_t first = first_ + *std::exchange(ticket_, std::nullopt) * chunk_size_;
+      catch_up(first);
+      Chunk& chunk = waiting_[first] = std::move(spare_);
+      solve(first, first + chunk_size_, chunk);
+      is_stopped = is_cut_short(chunk);
+      if (ranks_.size() > 1) put_chunk(chunk, chunks);
     }
     Packet packet;
-    packet.put(is_cut_short || should_stop() ? 1 : 0);
-    packet.put(ranks_.size() > 1 && !chunks.bytes.empty() ? solver_.latest_start()
-                                                          : std::span<const double>{});
+    packet.put(is_stopped || should_stop() ? 1 : 0);
+    packet.put(chunks.bytes.empty() ? std::span<const double>{} : solver_.latest_start());
     packet.bytes += chunks.bytes;
     return packet;
   }
@@ -153,48 +154,40 @@ class Rank {
   // Returns whether that rank was told to stop.
   bool receive(Unpacker packet, int rank) {
     const bool is_stopped = packet.number() != 0;
-    const std::vector<double> start = packet.items<double>();
-    if (rank != ranks_.rank() && !start.empty()) solver_.add_start(start);
+    if (rank == ranks_.rank()) return is_stopped;
+    if (const std::vector<double> start = packet.items<double>(); !start.empty())
+      solver_.add_start(start);
     while (packet.has_more()) {
-      Chunk& chunk = waiting_[static_cast<std::int64_t>(packet.number())];
-      chunk.statuses = packet.items<Status>();
-      chunk.routes = packet.items<Route>();
-      chunk.inputs = packet.items<double>();
-      chunk.results = packet.items<double>();
+      Chunk chunk = take_chunk(packet);
+      waiting_[chunk.first] = std::move(chunk);
     }
     return is_stopped;
   }
 
-  // Of a chunk that was cut short, the rows up to the first unfinished one are the last.
+  // A chunk that was cut short is the last.
   void deliver() {
-    const size_t input_count = rounds_.cases.inputs().size();
-    for (; waiting_.contains(next_chunk_); waiting_.erase(next_chunk_++)) {
-      const Chunk& chunk = waiting_[next_chunk_];
-      const std::vector<double>& inputs = chunk.inputs;
-      for (size_t k = 0; k < chunk.statuses.size(); ++k) {
-        sink_.add({std::span(inputs).subspan(k * input_count, input_count), chunk.statuses[k],
-                   std::span(chunk.results).subspan(k * rounds_.result_count, rounds_.result_count),
-                   rounds_.cases.labels_of(summary_.finished + std::int64_t(k)), chunk.routes[k]});
-        route_notes_.add(summary_.finished + std::int64_t(k), chunk.statuses[k], chunk.routes[k]);
-      }
-      summary_.finished += std::ssize(chunk.statuses);
-      summary_.converged += std::ranges::count(chunk.statuses, Status::Converged);
-      sink_.flush();
-      if (chunk.statuses.size() * input_count < inputs.size()) return;
+    for (; waiting_.contains(first_ + next_chunk_ * chunk_size_); ++next_chunk_) {
+      spare_ = std::move(waiting_.extract(first_ + next_chunk_ * chunk_size_).mapped());
+      route_notes_.add(spare_.first, spare_.statuses, spare_.routes);
+      summary_.finished += std::ssize(spare_.statuses);
+      summary_.converged += std::ranges::count(spare_.statuses, Status::Converged);
+      sink_.take(spare_, rounds_.cases);
+      if (is_cut_short(spare_)) return;
     }
   }
 
   const Rounds& rounds_;
   plugin::Sweep& solver_;
   Communicator& ranks_;
-  Sink& sink_;
+  ChunkSink& sink_;
   Summary& summary_;
   std::int64_t first_, chunk_size_, chunk_count_, most_per_round_;
   std::int64_t next_chunk_ = 0;  // To deliver.
   std::int64_t caught_up_ = 0;   // The scenario after the last that this process has solved.
   RouteNotes route_notes_;
   std::optional<std::int64_t> ticket_;
-  std::map<std::int64_t, Chunk> waiting_;
+  std::map<std::int64_t, Chunk> waiting_;  // By its first scenario.
+  Chunk spare_;                            // For its memory.
 };
 
 void put_work(const scenarios::Work& work, Packet& packet) {
@@ -236,7 +229,7 @@ void gather_status(const plugin::Sweep::Status& own, Communicator& ranks, Summar
 
 }  // namespace
 
-void run_rounds(const Rounds& rounds, plugin::Sweep& solver, Communicator& ranks, Sink& sink,
+void run_rounds(const Rounds& rounds, plugin::Sweep& solver, Communicator& ranks, ChunkSink& sink,
                 Summary& summary) {
   summary.scenarios = rounds.cases.count();
   summary.ranks = ranks.size();

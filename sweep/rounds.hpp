@@ -1,9 +1,8 @@
 #pragma once
 
 #include "plugin/host/sweep.hpp"
-#include "sweep/cases.hpp"
 #include "sweep/communicator.hpp"
-#include "sweep/results.hpp"
+#include "sweep/sink.hpp"
 
 namespace qrcuda::sweep {
 
@@ -17,7 +16,7 @@ struct Rounds {
 
 // Solves the scenarios from `summary.finished` on, and counts them there. Ranks take chunks as they
 // come free, and meet between rounds to exchange results and starts. Each gives its sink every row.
-void run_rounds(const Rounds& rounds, plugin::Sweep& solver, Communicator& ranks, Sink& sink,
+void run_rounds(const Rounds& rounds, plugin::Sweep& solver, Communicator& ranks, ChunkSink& sink,
                 Summary& summary);
 
 }  // namespace qrcuda::sweep

@@ -28,12 +28,19 @@ std::string RouteNotes::Rows::text() const {
                      rest > 0 ? fmt::format(" and {} more", rest) : "");
 }
 
-void RouteNotes::add(std::int64_t row, Status status, const Route& route) {
-  if (status != Status::Converged) return failed_.add(row);
-  if (route.folds > 0) folded_.add(row);
-  if (!route.has_path()) searched_.add(row);
-  if (route.is_trivial) trivial_.add(row);
-  if (route.is_singular) singular_.add(row);
+void RouteNotes::add(std::int64_t first, std::span<const Status> statuses,
+                     std::span<const Route> routes) {
+  for (size_t k = 0; k < statuses.size(); ++k) {
+    const std::int64_t row = first + std::int64_t(k);
+    const Route& route = routes[k];
+    if (statuses[k] != Status::Converged) {
+      failed_.add(row);
+      continue;
+    }
+    if (route.folds != 0) (route.has_path() ? folded_ : searched_).add(row);
+    if (route.is_trivial) trivial_.add(row);
+    if (route.is_singular) singular_.add(row);
+  }
 }
 
 std::vector<std::string> RouteNotes::notes() const {

@@ -14,7 +14,7 @@ namespace qrcuda::sweep {
 class RouteNotes {
  public:
   // Rows count from 0, and come in order.
-  void add(std::int64_t row, Status status, const Route& route);
+  void add(std::int64_t first, std::span<const Status> statuses, std::span<const Route> routes);
   std::vector<std::string> notes() const;
 
  private:

@@ -25,21 +25,6 @@ class Undo {
   Model::Image image_;
 };
 
-class Collector : public sweep::Sink {
- public:
-  explicit Collector(SweepResults& all) : all_(all) {}
-
-  void add(const sweep::Row& row) override {
-    all_.inputs.insert(all_.inputs.end(), row.inputs.begin(), row.inputs.end());
-    all_.results.insert(all_.results.end(), row.results.begin(), row.results.end());
-    all_.statuses.push_back(static_cast<std::int32_t>(row.status));
-    all_.folds.push_back(row.route.folds);
-  }
-
- private:
-  SweepResults& all_;
-};
-
 Outcome outcome_of(Report report, const OuterSeconds& seconds) {
   Outcome outcome{{}, to_json(report, {}, seconds), summary(report, seconds)};
   outcome.report = std::move(report);
@@ -104,22 +89,20 @@ Outcome Host::from_base_case(plugin::Settings settings,
   return base;
 }
 
-std::pair<Outcome, std::optional<SweepResults>> Host::sweep(plugin::SweepControls controls,
-                                                            const sweep::Cases& cases) {
-  std::optional<SweepResults> done;
+std::pair<Outcome, std::optional<sweep::Summary>> Host::sweep(plugin::SweepControls controls,
+                                                              const sweep::Cases& cases,
+                                                              sweep::ChunkSink& sink) {
+  std::optional<sweep::Summary> summary;
   Outcome base =
       from_base_case(std::move(controls.base.settings), [&](const plugin::Controls& given) {
         controls.base = session_.completed(given);
         controls.scenario_count = cases.count();
-        Collector rows(done.emplace());
-        sweep::Summary summary;
-        summary.notes = session_.review(given, cases.ranges());
+        summary.emplace().notes = session_.review(given, cases.ranges());
         sweep::run_rounds({cases, controls.result_count(), 0, given.monitor.should_stop},
-                          *session_.begin_sweep(controls), *sweep::make_single_process(), rows,
-                          summary);
-        done->notes = std::move(summary.notes);
+                          *session_.begin_sweep(controls), *sweep::make_single_process(), sink,
+                          *summary);
       });
-  return {std::move(base), std::move(done)};
+  return {std::move(base), std::move(summary)};
 }
 
 std::pair<Outcome, Tracing> Host::follow(plugin::Settings settings,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "session/session.hpp"
-#include "sweep/cases.hpp"
+#include "sweep/sink.hpp"
 
 namespace qrcuda::python {
 
@@ -9,13 +9,6 @@ namespace qrcuda::python {
 struct Outcome {
   Report report;
   std::string json, summary;
-};
-
-// Scenario by scenario.
-struct SweepResults {
-  std::vector<double> inputs, results;
-  std::vector<std::int32_t> statuses, folds;
-  std::vector<std::string> notes;
 };
 
 // A session for Python: long work releases the GIL, and Ctrl-C ends it.
@@ -29,10 +22,11 @@ class Host {
   Model& model() { return session().model(); }
 
   Outcome run(const std::string& steps, plugin::Settings settings);
-  // These leave the model as it is. A sweep has no results if its base case cannot be posed.
+  // These leave the model as it is. A sweep has no summary if its base case cannot be posed.
   Outcome diagnose(plugin::Settings settings);
-  std::pair<Outcome, std::optional<SweepResults>> sweep(plugin::SweepControls controls,
-                                                        const sweep::Cases& cases);
+  std::pair<Outcome, std::optional<sweep::Summary>> sweep(plugin::SweepControls controls,
+                                                          const sweep::Cases& cases,
+                                                          sweep::ChunkSink& sink);
   std::pair<Outcome, Tracing> follow(plugin::Settings settings, const plugin::Following& following);
   plugin::SparseRows linearize(const std::optional<std::vector<Index>>& equations);
 

@@ -11,34 +11,18 @@
 
 #include "plugin/host/ipopt_options.hpp"
 #include "python/native/assembler.hpp"
-#include "python/native/host.hpp"
 #include "python/native/pyomo_model.hpp"
 #include "python/native/pyomo_reader.hpp"
+#include "python/native/sweeps.hpp"
 #include "python/native/worker.hpp"
 #include "session/case_file.hpp"
 #include "session/summary.hpp"
-#include "support/text.hpp"
 
 namespace qrcuda::python {
 namespace {
 
 using Numbers = std::vector<double>;
 using Indices = std::vector<Index>;
-using Array = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
-
-// Names and messages may quote a file that was saved in Latin-1.
-nb::str text(std::string_view raw) {
-  const std::string utf8 = as_utf8(raw);
-  return nb::str(utf8.data(), utf8.size());
-}
-
-template <class Number>
-nb::object array(std::vector<Number> numbers) {
-  auto* kept = new std::vector<Number>(std::move(numbers));
-  const nb::capsule owner(kept,
-                          [](void* own) noexcept { delete static_cast<decltype(kept)>(own); });
-  return nb::cast(nb::ndarray<nb::numpy, Number>(kept->data(), {kept->size()}, owner));
-}
 
 void translate_errors(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
@@ -49,70 +33,12 @@ void translate_errors(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-nb::dict record_of(const Outcome& outcome) {
-  nb::list numbers;
-  for (const Finding& finding : outcome.report.diagnosis)
-    numbers.append(nb::make_tuple(finding.equation_numbers, finding.variable_numbers));
-  nb::dict record;
-  record["json"] = text(outcome.json);
-  record["summary"] = text(outcome.summary);
-  record["picture"] = text(outcome.report.picture);
-  record["numbers"] = numbers;
-  record["roots"] = outcome.report.roots;
-  record["code"] = solve_result_of(outcome.report.status);
-  return record;
-}
-
 nb::list rows_of(const std::vector<NamedValue>& values) {
   nb::list rows;
   for (const NamedValue& v : values)
     rows.append(
         nb::make_tuple(text(v.name), v.value, text(v.unit.text), v.unit.dimension, v.variable));
   return rows;
-}
-
-// `values` has the sides of a grid, or else one table with a row for each scenario.
-sweep::Cases cases_of(const Indices& inputs, const std::vector<Array>& values, bool is_grid) {
-  const auto numbers = [&](size_t k) {
-    return Numbers(values.at(k).data(), values[k].data() + values[k].size());
-  };
-  std::vector<NamedValue> columns;
-  for (const Index v : inputs) columns.push_back({.variable = v});
-  sweep::Cases cases;
-  for (size_t k = 0; is_grid && k < inputs.size(); ++k) cases.add_side(columns[k], numbers(k));
-  if (!is_grid) cases.add_table(std::move(columns), numbers(0));
-  return cases;
-}
-
-nb::tuple run_sweep(Host& host, const Indices& inputs, const std::vector<Array>& values,
-                    bool is_grid, Indices outputs, bool wants_sensitivities, bool is_chained,
-                    plugin::Settings settings) {
-  plugin::SweepControls controls;
-  controls.base.settings = std::move(settings);
-  controls.inputs = inputs;
-  controls.outputs = std::move(outputs);
-  controls.wants_sensitivities = wants_sensitivities;
-  controls.is_chained = is_chained;
-  auto [base, done] = host.sweep(std::move(controls), cases_of(inputs, values, is_grid));
-  if (!done) return nb::make_tuple(record_of(base), nb::none());
-  nb::list notes;
-  for (const std::string& note : done->notes) notes.append(text(note));
-  return nb::make_tuple(
-      record_of(base),
-      nb::make_tuple(array(std::move(done->inputs)), array(std::move(done->statuses)),
-                     array(std::move(done->results)), array(std::move(done->folds)), notes));
-}
-
-nb::tuple follow(Host& host, Index input, double from, double to, int least_points, Indices outputs,
-                 plugin::Settings settings) {
-  auto [start, tracing] =
-      host.follow(std::move(settings), {input, from, to, least_points, std::move(outputs)});
-  std::vector<std::int32_t> statuses;
-  for (const Status status : tracing.statuses)
-    statuses.push_back(static_cast<std::int32_t>(status));
-  return nb::make_tuple(record_of(start), array(std::move(tracing.inputs)),
-                        array(std::move(statuses)), array(std::move(tracing.outputs)),
-                        array(std::move(tracing.is_fold)));
 }
 
 nb::tuple linearize(Host& host, const std::optional<Indices>& equations) {
@@ -130,8 +56,6 @@ void bind_solving(nb::class_<Host>& host) {
       .def(
           "diagnose",
           [](Host& h, const plugin::Settings& settings) { return record_of(h.diagnose(settings)); })
-      .def("sweep", run_sweep)
-      .def("follow", follow)
       .def("recall", [](Host& h, Numbers values) { h.session().recall(std::move(values)); })
       .def("linearize", linearize, nb::arg("equations").none())
       .def("cautions",
@@ -253,6 +177,7 @@ void bind(nb::module_& module) {
       .value("FIXED", Model::Field::Fixed);
   nb::class_<Host> host(module, "Host");
   bind_solving(host);
+  bind_sweeps(host);
   bind_named_values(host);
   bind_pyomo(module, host);
   module.def("open", open_file, nb::rv_policy::take_ownership);

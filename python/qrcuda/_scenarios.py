@@ -75,7 +75,8 @@ def columns_of(
 ) -> Columns:
     columns: Columns = dict(zip(varied, inputs.reshape(-1, len(varied)).T, strict=True))
     used = np.array(statuses[: numbers.max(initial=0) + 1])
-    columns["status"] = used[numbers]
+    # Where all have converged, the rows share one string.
+    columns["status"] = used[numbers] if len(used) > 1 else np.broadcast_to(used, len(numbers))
     for name, column in zip(names, results.reshape(len(numbers), len(names)).T, strict=True):
         columns.setdefault(name, column)
     return columns
@@ -96,9 +97,10 @@ def run(
     """Raises NotSolved only if no values of the inputs could help."""
     varied = [given.name for given in inputs]
     check_names([*varied, *outputs], "status", *(["folds"] if folds else []))
+    values = values_of(inputs, grid)
     base, done = host.sweep(
         [given.variable for given in inputs],
-        values_of(inputs, grid),
+        values,
         grid,
         list(outputs.values()),
         sensitivities,
@@ -113,7 +115,8 @@ def run(
     names = list(outputs)
     if sensitivities:
         names += [f"d({output})/d({name})" for output in outputs for name in varied]
-    columns = columns_of(varied, cases, numbers, names, results)
+    table = cases if grid else values[0][: len(numbers)]
+    columns = columns_of(varied, table, numbers, names, results)
     if folds:
         columns["folds"] = np.where(counts < 0, np.nan, counts)
     return columns
