@@ -54,6 +54,7 @@ struct Lane : Thread {
   __device__ void set_size(double value) const { pass.sizes[at(pass.row_count, row())] = value; }
   __device__ void set_derivative(int slot, double value) const {
     const int entry = group.entries[cell(slot)];
-    if (entry >= 0) pass.jacobians[at(pass.entry_count, entry)] = value;
+    if (entry >= 0 && pass.jacobians != nullptr)
+      pass.jacobians[at(pass.entry_count, entry)] = value;
   }
 };

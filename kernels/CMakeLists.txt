@@ -13,7 +13,7 @@ set_source_files_properties(cpu/machine.cpp cpu/scenario_engine.cpp PROPERTIES
 set_property(SOURCE cpu/machine.cpp APPEND PROPERTY COMPILE_OPTIONS -funroll-loops)
 # It reads the same numbers as vectors and one by one.
 set_property(SOURCE cpu/scenario_engine.cpp APPEND PROPERTY
-  COMPILE_OPTIONS -fno-strict-aliasing -Wno-psabi)
+  COMPILE_OPTIONS -fno-strict-aliasing -Wno-psabi -ffp-contract=fast)
 
 qrcuda_library(linear
   SOURCES linear/abandonable.cpp linear/augmented_lu.cpp linear/band_lu.cpp linear/damped_qr.cpp
@@ -22,7 +22,9 @@ qrcuda_library(linear
           linear/solver_pool.cpp linear/sparse_ldl.cpp linear/strong_diagonal.cpp
   LINK qrcuda_system suitesparse::amd suitesparse::klu suitesparse::ldl)
 
-qrcuda_library(scenarios SOURCES scenarios/elimination.cpp scenarios/engine.cpp LINK qrcuda_linear)
+qrcuda_library(scenarios
+  SOURCES scenarios/elimination.cpp scenarios/engine.cpp scenarios/plan.cpp
+  LINK qrcuda_linear)
 
 qrcuda_module(multifrontal
   SOURCES linear/dissection.cpp linear/lapack_lu.cpp linear/sparse_qr.cpp linear/umfpack_lu.cpp

@@ -22,16 +22,27 @@ inline double probe_target(int row, double residual, double size, double level) 
   return residual == 0 ? target : residual > 0 ? -fabs(target) : fabs(target);
 }
 
-// A variable that is loose, with an error that is not small beside it, may be a harmless 0 that is
-// lost in rounding, or may sit where a function is saturated. It is pushed much further, to tell.
-// Or if it may be 0, and its error is nothing beside its nominal, it goes to 0 itself, where a
-// quotient may have a hole.
+// Whether an unknown's error is not small beside it.
+inline bool is_loose(double value, double correction, double shift) {
+  return !(fabs(correction) + fabs(shift) <= 1e-6 * fabs(value));
+}
+
+// The margins of divisors and conditions are measured before the correction, so they hold only if
+// that is slight, or is itself rounding.
+inline bool is_slight(double value, double correction, double shift) {
+  return fabs(correction) <= 1e-6 * fabs(value) + 1e3 * fabs(shift) + least_size;
+}
+
+// A loose unknown may be a harmless 0 that is lost in rounding, or may sit where a function is
+// saturated. It is pushed much further, to tell. If it may be 0, that push is across 0, where a row
+// may jump; or, if its error is nothing beside its nominal, to 0 itself, where one may have a hole.
 inline double probe_push(double value, double correction, double shift, double nominal) {
-  const double far = copysign(3 * fabs(correction) + 1000 * fabs(shift), correction + shift);
-  const bool is_zero =
-      fabs(value + correction) <= 10 * fabs(shift) && fabs(shift) <= 1e-9 * nominal;
-  const double push = is_zero ? -(value + correction + shift) : far;
-  return fabs(correction) + fabs(shift) <= 1e-6 * fabs(value) ? 0 : push;
+  const bool may_be_zero = fabs(value + correction) <= 10 * fabs(shift);
+  const double far = copysign(3 * fabs(correction) + 1000 * fabs(shift),
+                              may_be_zero ? -value : correction + shift);
+  const double push =
+      may_be_zero && fabs(shift) <= 1e-9 * nominal ? -(value + correction + shift) : far;
+  return is_loose(value, correction, shift) ? push : 0;
 }
 
 // Where an unknown goes. A push to 0 has to land there exactly.
@@ -45,28 +56,40 @@ inline double probe_move(double correction, double shift, double push) {
   return fabs(correction) + fabs(shift) + fabs(push);
 }
 
-// The same for an unknown, but without end unless rounding leaves it some digits. And the margins
-// of divisors and conditions were measured before the correction, so they hold only if that is
-// slight, or is itself rounding.
+// The same for an unknown, but without end unless its correction is slight and rounding leaves it
+// some digits.
 inline double probe_move(double correction, double shift, double push, double value,
                          double nominal) {
   const bool has_digits = 1e3 * fabs(shift) <= (fabs(value) > nominal ? fabs(value) : nominal);
-  const bool is_slight = fabs(correction) <= 1e-6 * fabs(value) + 1e3 * fabs(shift) + least_size;
-  return has_digits && is_slight ? probe_move(correction, shift, push) : 1e300 * 1e300;
+  return has_digits && is_slight(value, correction, shift) ? probe_move(correction, shift, push)
+                                                           : endless();
 }
 
-// What the linear model says of a row is summed over its entries: the residual that it `expected`
-// at the probe is the target and each slope times its push; the `activity` is each slope's
-// magnitude times its move; and it is `stirred` by the magnitudes of slope times correction.
+// What the linear model says of a row is summed over its entries: the residual that it expects at
+// the probe is the target and each slope times its push; the `activity` is each slope's magnitude
+// times its move; and it is `stirred` by the magnitudes of slope times correction. Each doubt below
+// has to be at most 1.
 //
-// A row passes if this is at most 1. One without terms holds exactly, unless it is stirred.
+// The box must be small. A row without terms holds exactly, unless it is stirred.
+inline double doubt_of_box(double activity, double stirred, double size, double level) {
+  return size != 0                       ? activity * (0.01 / sqrt(level)) / (size + least_size)
+         : stirred <= level * least_size ? 0 * activity
+                                         : 2;
+}
+
+// A row without terms has no rounding of its own, but only that of the move.
+inline double size_at_probe(double size, double activity, double level) {
+  return size != 0 ? size : 1e-3 * activity / level;
+}
+
+inline double doubt_of_miss(double missed, double size, double level) {
+  return fabs(missed) / (0.3 * level * (size + least_size)) + 0 * size;
+}
+
 inline double probe_doubt(double missed, double activity, double stirred, double size,
                           double level) {
-  const double floored = size + least_size;
-  const double worst =
-      worse(fabs(missed) * (1 / (0.3 * level)), activity * (0.01 / sqrt(level))) / floored;
-  const bool holds = stirred <= level * least_size && fabs(missed) <= 1e-3 * activity + least_size;
-  return size != 0 ? worst + 0 * size : holds ? 0 * activity : 2;
+  return worse(doubt_of_box(activity, stirred, size, level),
+               doubt_of_miss(missed, size_at_probe(size, activity, level), level));
 }
 
 }  // namespace qrcuda

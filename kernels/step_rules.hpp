@@ -29,6 +29,24 @@ inline double floored_size(double size, double row_norm, double nominal) {
   return worse(size, row_norm < floor ? row_norm : floor);
 }
 
+// NVRTC has no header that names infinity.
+#ifdef __CUDACC_RTC__
+inline double endless() { return __longlong_as_double(0x7ff0000000000000); }
+#else
+inline double endless() { return HUGE_VAL; }
+#endif
+
+// Newton's method is trusted to stay on its branch only while each correction is at most this part
+// of the one before, which is Kantorovich's condition.
+constexpr double trusted_contraction = 0.25;
+
+// For a correction after the last one, both in the variables' scales. A step that is longer than
+// the variables themselves may land near any root by chance, so it is trusted only if it is exact.
+inline bool has_contracted(double correction, double last, double step_tolerance) {
+  const double limit = last > 1 && last < endless() ? 0 : trusted_contraction * last;
+  return correction <= (limit > step_tolerance ? limit : step_tolerance);
+}
+
 // Underflow is a rounding error too, so no row counts as smaller than this.
 constexpr double least_size = 1e-280;
 

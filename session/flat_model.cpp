@@ -88,10 +88,18 @@ std::vector<NamedValue> FlatModel::values(std::string_view pattern) {
   return values;
 }
 
-std::vector<Index> FlatModel::find(std::string_view pattern) const {
+std::vector<Index> FlatModel::find(std::string_view pattern) {
   const Index count = system_.variable_count;
   std::vector<Index> found;
-  for (Index variable = 0; variable < count; ++variable) {
+  // A sweep may name thousands, one by one.
+  const bool is_name = pattern.find('*') == std::string_view::npos;
+  for (Index v = Index(by_name_.size()); is_name && v < count; ++v)
+    by_name_.emplace(names().variable(v), v);
+  if (is_name) {
+    const auto [first, last] = by_name_.equal_range(pattern);
+    for (auto entry = first; entry != last; ++entry) found.push_back(entry->second);
+  }
+  for (Index variable = 0; !is_name && variable < count; ++variable) {
     if (matches_wildcard(pattern, names().variable(variable))) found.push_back(variable);
   }
   if (!found.empty() || pattern == "*" || !unsupported().empty()) return found;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "session/model.hpp"
 
 namespace qrcuda {
@@ -31,11 +33,12 @@ class FlatModel : public Model {
   void set_objective(std::vector<Index> variables) { objective_variables_ = std::move(variables); }
 
  private:
-  std::vector<Index> find(std::string_view pattern) const;
+  std::vector<Index> find(std::string_view pattern);
 
   System system_;
   State state_;
   std::vector<Index> objective_variables_;
+  std::multimap<std::string, Index, std::less<>> by_name_;  // Empty until a name is looked up.
 };
 
 }  // namespace qrcuda

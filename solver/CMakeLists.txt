@@ -10,8 +10,9 @@ qrcuda_library(solver
           diagnosis/failures.cpp diagnosis/numerics.cpp diagnosis/picture.cpp
           diagnosis/slopes.cpp diagnosis/structure.cpp
           measure/benchmarks.cpp measure/passes.cpp
-          parametric/anchor.cpp parametric/cells.cpp parametric/engine_pool.cpp parametric/kinks.cpp
-          parametric/lockstep.cpp parametric/own_paths.cpp parametric/predictor_corrector.cpp
+          parametric/anchor.cpp parametric/atlas.cpp parametric/cells.cpp parametric/chunks.cpp
+          parametric/engine_pool.cpp parametric/flocks.cpp parametric/kinks.cpp
+          parametric/launch.cpp parametric/launch_results.cpp parametric/own_paths.cpp
           parametric/rounds.cpp parametric/steps.cpp parametric/study.cpp parametric/sweeper.cpp
           parametric/tracing.cpp
           rescue/backtracking.cpp rescue/block.cpp rescue/chain.cpp rescue/deflation.cpp

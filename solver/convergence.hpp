@@ -20,18 +20,12 @@ struct Proposal {
   bool is_confirmed() const { return doubt <= 1; }
 };
 
-// Newton's method is trusted to stay on its branch only while each correction is at most this part
-// of the one before, which is Kantorovich's condition.
-inline constexpr double trusted_contraction = 0.25;
-
-// Watches one block's corrections for that. A step that is longer than the variables themselves may
-// land near any root by chance, so it is trusted only if it is exact.
+// Watches one block's corrections.
 class Contraction {
  public:
   bool holds_after(const Errors& errors, const Options& options) {
-    const double last = std::exchange(last_, errors.correction);
-    const double limit = last > 1 && last < infinity ? 0 : trusted_contraction * last;
-    return errors.correction <= std::max(limit, options.step_tolerance);
+    return has_contracted(errors.correction, std::exchange(last_, errors.correction),
+                          options.step_tolerance);
   }
 
  private:

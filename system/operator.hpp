@@ -49,6 +49,11 @@ constexpr int operand_count(Op op) {
   return op < Op::Select ? 2 : 3;
 }
 
+// These cost several times what reading or writing a number does.
+constexpr bool is_call(Op op) {
+  return (op >= Op::Cbrt && op <= Op::Erf) || op == Op::Pow || op == Op::Atan2;
+}
+
 // The name in messages; for a function of the C library, its name there.
 std::string_view name_of(Op op);
 

@@ -42,12 +42,14 @@ struct Twins {
 
 }  // namespace
 
-WholeBatch::WholeBatch(const Problem& problem) {
+WholeBatch::WholeBatch(const Problem& problem, bool as_one_block) {
   const Incidence incidence = find_incidence(problem.system, problem.state);
   const Schedule schedule = make_schedule(incidence, match(incidence));
   std::vector<Index> blocks(schedule.block_count());
   std::iota(blocks.begin(), blocks.end(), 0);
-  batch = BatchPacker(problem.system).pack(schedule, blocks);
+  BatchPacker packer(problem.system);
+  batch =
+      as_one_block ? packer.pack(schedule.rows, schedule.variables) : packer.pack(schedule, blocks);
   for (const Index variable : batch.variables) {
     const bool is_own = !problem.system.is_intermediate(variable);
     point.push_back(is_own ? problem.state.value[variable] : 0);

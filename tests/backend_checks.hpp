@@ -8,7 +8,7 @@ namespace qrcuda::test {
 
 // All blocks of a problem, which must be independent, as one batch at its start.
 struct WholeBatch {
-  explicit WholeBatch(const Problem& problem);
+  explicit WholeBatch(const Problem& problem, bool as_one_block = false);
 
   Batch batch;
   Box box;

@@ -3,10 +3,13 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "kernels/scenarios/tile_phases.hpp"
+#include "kernels/terms/term_split.hpp"
 
 namespace qrcuda::cpu {
 namespace {
@@ -19,6 +22,8 @@ struct alignas(64) Slot {
 
   double* lanes() { return reinterpret_cast<double*>(this); }
   Slot operator-() const { return {-low, -high}; }
+  friend Slot operator+(const Slot& a, const Slot& b) { return {a.low + b.low, a.high + b.high}; }
+  friend Slot operator*(double a, const Slot& b) { return {a * b.low, a * b.high}; }
   friend Slot operator-(const Slot& a, const Slot& b) { return {a.low - b.low, a.high - b.high}; }
   friend Slot operator*(const Slot& a, const Slot& b) { return {a.low * b.low, a.high * b.high}; }
   friend Slot operator/(double a, const Slot& b) { return {a / b.low, a / b.high}; }
@@ -56,11 +61,10 @@ struct Alone {
 
   double* operator[](int slot) const { return slots[slot].lanes(); }
   Pack& pack(int slot) const { return reinterpret_cast<Pack&>(slots[slot]); }
-  bool has_zero(int slot) const {
-    const auto zeros = (slots[slot].low == 0) | (slots[slot].high == 0);
-    return (zeros[0] | zeros[1] | zeros[2] | zeros[3]) != 0;
-  }
   double* scalar(int item) const { return scalars + ptrdiff_t{item} * lanes; }
+  double first_scalar(int item) const { return *scalar(item); }
+  Progress progress() const { return *own_progress; }
+  void set_progress(const Progress& now) const { *own_progress = now; }
   // A large model's slots are far from the processor, and are used in an order it cannot guess.
   // GCC drops a call that only prefetches, unless it is inlined first.
   [[gnu::always_inline]] void look_ahead(const Program& program, int now, int apart) const {
@@ -77,57 +81,113 @@ struct Alone {
     }
   }
   void sync() const {}
-  void reduce(const double* values, int item) const { std::copy_n(values, lanes, scalar(item)); }
+  void add_up(double* /*values*/) const {}
+  void take_worst(double* /*values*/) const {}
+  bool any(const double* values) const {
+    using Bits = std::int64_t __attribute__((vector_size(32), aligned(8)));
+    const auto* halves = reinterpret_cast<const Bits*>(values);
+    const Bits both = halves[0] | halves[1];
+    return (both[0] | both[1] | both[2] | both[3]) != 0;
+  }
 
   Slot* slots;
   double* scalars;
+  Progress* own_progress;
   bool is_cached;
 };
 
-// Goes through a pass's tables.
+// Goes through a pass's tables. Where a form has few instances, several tiles fill a register.
 template <class Pack>
 class Evaluation {
  public:
-  Evaluation(const ScenarioPass& pass, Pack* slots) : pass_(pass), slots_(slots) {}
+  Evaluation(const ScenarioPass& pass, std::span<Slot* const> tiles) : pass_(pass), tiles_(tiles) {}
 
   void run() && {
+    const ScenarioPass::Sums& sums = pass_.sums;
+    for (Slot* tile : tiles_) std::fill_n(tile + sums.first_slot, sums.slots, Slot{});
     for (const ScenarioPass::Run& run : pass_.runs) {
+      if (sums.have_sizes && &run == &pass_.runs[sums.first_rest]) find_excesses();
       machine_.begin(run.tape);
-      for (Index left = run.instances; left > 0; left -= instances_per_register) {
-        const int count = std::min(instances_per_register, left);
-        load(run, count);
-        machine_.run(run.tape, count * scenario_width);
-        store(run, count);
-      }
+      for (Index left = run.instances; left > 0; left -= instances_per_register)
+        evaluate(run, std::min(instances_per_register, left));
     }
   }
 
  private:
   Pack* packs(Index number) { return reinterpret_cast<Pack*>(machine_[number]); }
 
-  void load(const ScenarioPass::Run& run, int count) {
+  void evaluate(const ScenarioPass::Run& run, int count) {
+    const size_t most_tiles = instances_per_register / count;
+    for (size_t first = 0; first < tiles_.size(); first += most_tiles) {
+      const auto tiles = tiles_.subspan(first, std::min(most_tiles, tiles_.size() - first));
+      load(run, count, tiles);
+      machine_.run(run.tape, int(tiles.size()) * count * scenario_width);
+      store(run, count, tiles);
+    }
+    read_ += run.inputs.size() * count;
+    constant_ += ptrdiff_t{run.constant_slots} * count;
+    write_ += run.tape.outputs.size() * count;
+  }
+
+  // Calls visit(slot, pack) for one register. The longer loop is the inner one.
+  template <class Visit>
+  void each_pack(Index number, const int* slots, int count, std::span<Slot* const> tiles,
+                 const Visit& visit) {
+    Pack* next = packs(number);
+    if (tiles.size() == 1) {
+      Pack* tile = reinterpret_cast<Pack*>(tiles[0]);
+      for (int i = 0; i < count; ++i) visit(tile[slots[i]], next[i]);
+      return;
+    }
+    for (const int slot : std::span(slots, count)) {
+      for (Slot* tile : tiles) visit(reinterpret_cast<Pack*>(tile)[slot], *next++);
+    }
+  }
+
+  void load(const ScenarioPass::Run& run, int count, std::span<Slot* const> tiles) {
+    const int* slots = read_;
     for (const Index input : run.inputs) {
-      Pack* to = packs(input);
-      for (int i = 0; i < count; ++i) copy(slots_[*read_++], to[i]);
+      each_pack(input, std::exchange(slots, slots + count), count, tiles,
+                [](const Pack& slot, Pack& pack) { copy(slot, pack); });
     }
     for (Index slot = 0; slot < run.constant_slots; ++slot) {
       Pack* to = packs(run.first_constant + slot);
-      for (int i = 0; i < count; ++i) fill(*constant_++, to[i]);
+      const double* constants = constant_ + ptrdiff_t{slot} * count;
+      for (size_t tile = 0; tile < tiles.size(); ++tile) {
+        for (int i = 0; i < count; ++i) fill(constants[i], to[i * tiles.size() + tile]);
+      }
     }
   }
 
-  void store(const ScenarioPass::Run& run, int count) {
+  void store(const ScenarioPass::Run& run, int count, std::span<Slot* const> tiles) {
     const std::span<const Index> outputs = run.tape.outputs;
-    for (const Index output : outputs.first(outputs.size() - (run.assigns ? 1 : 0))) {
-      const Pack* from = packs(output);
-      for (int i = 0; i < count; ++i) copy(from[i], slots_[*write_++]);
+    for (size_t k = 0; k < outputs.size(); ++k) {
+      const auto each = [&](const auto& visit) {
+        each_pack(outputs[k], write_ + k * count, count, tiles, visit);
+      };
+      if (k < run.added) {
+        each([](Pack& slot, const Pack& pack) { copy(slot + pack, slot); });
+      } else if (run.assigns && k + 1 == outputs.size()) {
+        each([](Pack& slot, const Pack& pack) { copy(-pack, slot); });
+      } else {
+        each([](Pack& slot, const Pack& pack) { copy(pack, slot); });
+      }
     }
-    for (int i = 0; run.assigns && i < count; ++i)
-      copy(-packs(outputs.back())[i], slots_[*write_++]);
+  }
+
+  void find_excesses() {
+    for (Slot* tile : tiles_) {
+      for (int k = 0; k < pass_.sums.slots; k += 2) {
+        const double* value = tile[pass_.sums.first_slot + k].lanes();
+        double* size = tile[pass_.sums.first_slot + k + 1].lanes();
+#pragma omp simd
+        for (int l = 0; l < scenario_width; ++l) size[l] = terms::excess_of(value[l], size[l]);
+      }
+    }
   }
 
   const ScenarioPass& pass_;
-  Pack* slots_;
+  std::span<Slot* const> tiles_;
   Machine& machine_ = thread_machine();
   const int *read_ = pass_.reads.data(), *write_ = pass_.writes.data();
   const double* constant_ = pass_.constants.data();
@@ -160,50 +220,33 @@ void on_best_target(const Work& work) {
   on_baseline(work);
 }
 
+// So many that the bookkeeping of a turn hardly counts, if a part of a core's own cache holds them.
+int tiles_for(const Plan& plan) {
+  constexpr size_t most_tiles = 32, most_bytes = 256 << 10;
+  return int(
+      std::clamp<size_t>(most_bytes / sizeof(Slot) / plan.elimination.slot_count, 1, most_tiles));
+}
+
 class CpuEngine : public Engine {
  public:
-  CpuEngine(const Plan& plan, const ScenarioPasses& passes)
-      : Engine(scenario_width, scenario_width, plan.batch.input_count),
-        passes_(passes),
+  CpuEngine(const Plan& plan, ScenarioPasses& passes)
+      : Engine(tiles_for(plan) * scenario_width, scenario_width, plan.batch.input_count),
+        all_passes_(passes),
         layout_(plan.layout()),
-        is_cached_(plan.elimination.slot_count * sizeof(Slot) <= cached_bytes),
-        own_slots_(std::max(passes.residual.own_slots, passes.gradient.own_slots)),
-        memory_(allocate_slots(own_slots_ + plan.elimination.slot_count)),
-        slots_(&memory_[own_slots_]),
-        scalar_buffer_(size_t(scalar_count) * width) {
+        slot_count_(plan.elimination.slot_count),
+        is_cached_(slot_count_ * sizeof(Slot) <= cached_bytes),
+        memory_(allocate_slots(stride() * (capacity / width))),
+        scalar_buffer_(size_t(scalar_count) * capacity),
+        progress_buffer_(capacity / width) {
     scalars_ = scalar_buffer_;
-    for (const auto [slot, value] : passes.gradient.literals) fill(value, slots_[slot]);
-  }
-
-  void begin(int scenarios, std::span<const Predictor> starts) override {
-    scenario_count_ = scenarios;
-    layout_.starts = starts.data();
-  }
-
-  void choose(FunctionRef<bool(int)> /*is_wanted*/) override {}  // It has only one tile.
-
-  void evaluate(bool with_jacobian) override {
-    if (!with_jacobian) work.residual_passes += scenario_count_;
-    on_best_target([&]<class Pack>(const Pack& /*pack*/) {
-      Evaluation<Pack>(with_jacobian ? passes_.gradient : passes_.residual,
-                       reinterpret_cast<Pack*>(slots_))
-          .run();
-    });
-  }
-
-  void run(Phase phase, int input) override {
-    if (phase == Factor) work.factorizations += scenario_count_;
-    on_best_target([&]<class Pack>(const Pack& /*pack*/) {
-      Alone<Pack> team{slots_, scalar_buffer_.data(), is_cached_};
-      const Layout layout = layout_;  // A copy, which no store can be feared to change.
-      run_phase(team, layout, phase, input);
-    });
+    progress_ = progress_buffer_;
   }
 
   void read(std::span<const int> slots, int first, int count, std::span<double> results) override {
     auto next = results.begin();
-    for (int lane = first; lane < first + count; ++lane) {
-      for (const int slot : slots) *next++ = slots_[slot].lanes()[lane];
+    for (int k = first; k < first + count; ++k) {
+      const double* lane = slots_of(k / scenario_width)->lanes() + k % scenario_width;
+      for (const int slot : slots) *next++ = lane[ptrdiff_t{slot} * scenario_width];
     }
   }
 
@@ -211,19 +254,61 @@ class CpuEngine : public Engine {
   // About what a core's own cache holds. Within that, prefetching only costs.
   static constexpr size_t cached_bytes = 2 << 20;
 
-  const ScenarioPasses& passes_;
+  // It is odd, so that the tiles' slots do not compete for the same places in the cache.
+  size_t stride() const { return (own_slots_ + slot_count_) | 1; }
+  Slot* slots_of(int tile) const { return &memory_[tile * stride() + own_slots_]; }
+
+  void send(std::span<const Predictor> starts) override { layout_.starts = starts.data(); }
+  void fetch_scalars() override {}
+
+  void make_room(size_t own_slots) {
+    const std::pair before{stride(), std::exchange(own_slots_, own_slots)};
+    const auto old = std::exchange(memory_, allocate_slots(stride() * (capacity / width)));
+    for (int tile = 0; tile < capacity / width; ++tile)
+      std::copy_n(&old[tile * before.first + before.second], slot_count_, slots_of(tile));
+  }
+
+  const ScenarioPass& pass_for(Need need) {
+    if (passes_[need] != nullptr) return *passes_[need];
+    const ScenarioPass& pass = all_passes_[need];
+    if (size_t(pass.own_slots) > own_slots_) make_room(pass.own_slots);
+    for (int tile = 0; tile < capacity / width; ++tile) {
+      for (const auto [slot, value] : pass.literals) fill(value, slots_of(tile)[slot]);
+    }
+    return *(passes_[need] = &pass);
+  }
+
+  void evaluate_chosen(Need need) override {
+    const ScenarioPass& pass = pass_for(need);
+    tiles_.resize(chosen_.size());
+    std::ranges::transform(chosen_, tiles_.begin(), [&](int tile) { return slots_of(tile); });
+    on_best_target([&]<class Pack>(const Pack& /*pack*/) { Evaluation<Pack>(pass, tiles_).run(); });
+  }
+
+  void run_chosen(Phase phase, int input) override {
+    on_best_target([&]<class Pack>(const Pack& /*pack*/) {
+      const Layout layout = layout_;  // A copy, which no store can be feared to change.
+      for (const int tile : chosen_) {
+        Alone<Pack> team{slots_of(tile), scalars(tile, 0), &progress_[tile], is_cached_};
+        run_phase(team, layout, phase, input);
+      }
+    });
+  }
+
+  ScenarioPasses& all_passes_;
+  std::array<const ScenarioPass*, Jacobian + 1> passes_{};  // Those that it has room for.
   Layout layout_;
+  size_t slot_count_, own_slots_ = 1;
   bool is_cached_;
-  int own_slots_;
-  int scenario_count_ = 0;
   std::unique_ptr<Slot[], decltype(&std::free)> memory_;
-  Slot* slots_;
   std::vector<double> scalar_buffer_;
+  std::vector<Progress> progress_buffer_;
+  std::vector<Slot*> tiles_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_scenario_engine(const Plan& plan, const ScenarioPasses& passes) {
+std::unique_ptr<Engine> make_scenario_engine(const Plan& plan, ScenarioPasses& passes) {
   return std::make_unique<CpuEngine>(plan, passes);
 }
 

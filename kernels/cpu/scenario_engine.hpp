@@ -5,16 +5,8 @@
 
 namespace qrcuda::cpu {
 
-// What the engines of one sweep have in common.
-struct ScenarioPasses {
-  ScenarioPasses(const scenarios::Plan& plan, TapeCache& tapes)
-      : residual(plan.batch, plan.at, false, tapes), gradient(plan.batch, plan.at, true, tapes) {}
-
-  ScenarioPass residual, gradient;
-};
-
-// One tile, for one thread. The passes must outlive it.
+// For one thread, with as many tiles as its cache holds. The passes must outlive it.
 std::unique_ptr<scenarios::Engine> make_scenario_engine(const scenarios::Plan& plan,
-                                                        const ScenarioPasses& passes);
+                                                        ScenarioPasses& passes);
 
 }  // namespace qrcuda::cpu

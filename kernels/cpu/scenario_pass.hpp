@@ -12,10 +12,10 @@ inline constexpr int scenario_width = 8;
 // A register of the tape machine holds this many instances, each with all its scenarios.
 inline constexpr int instances_per_register = tile_size / scenario_width;
 
-// One evaluation of a batch on a tile of scenarios. Its tables are in the order of their use: group
-// by group, then so many instances at a time, then register by register.
+// One evaluation of a batch on a tile of scenarios. Its tables are in the order of their use: run
+// by run, then so many instances at a time, then register by register.
 struct ScenarioPass {
-  ScenarioPass(const Batch& batch, const scenarios::Slots& at, bool with_jacobian,
+  ScenarioPass(const Batch& batch, const scenarios::Slots& at, scenarios::Need need,
                TapeCache& tapes);
 
   struct Run {
@@ -25,18 +25,44 @@ struct ScenarioPass {
     bool assigns = false;
     Index first_constant = 0, constant_slots = 0;  // Of the registers.
     std::vector<Index> inputs;                     // The registers that are read from slots.
+    size_t added = 0;  // So many of its first outputs are terms, and add to their slots.
   };
   // A derivative that never changes, and that the pass does not write.
   struct Literal {
     int slot;
     double value;
   };
+  // Of the rows that are evaluated term by term; see terms::TermSplit. They are 0 at first. With
+  // sizes, each sum's follows it, and is turned into its excess before the run `first_rest`.
+  struct Sums {
+    int first_slot = 0, slots = 0;
+    bool have_sizes = false;
+    size_t first_rest = 0;
+  };
 
   std::vector<Run> runs;
   std::vector<int> reads, writes;
   std::vector<double> constants;
   std::vector<Literal> literals;
-  int own_slots = 0;  // It uses so many before slot 0.
+  Sums sums;
+  int own_slots = 1;  // It uses so many before slot 0.
+};
+
+// What the engines of one sweep have in common. Each pass is made when a thread first needs it.
+class ScenarioPasses {
+ public:
+  // The batch and the tapes must outlive it.
+  ScenarioPasses(const Batch& batch, const scenarios::Slots& at, TapeCache& tapes)
+      : batch_(batch), at_(at), tapes_(tapes) {}
+
+  const ScenarioPass& operator[](scenarios::Need need);
+
+ private:
+  const Batch& batch_;
+  scenarios::Slots at_;
+  TapeCache& tapes_;
+  std::mutex mutex_;
+  std::map<scenarios::Need, ScenarioPass> passes_;
 };
 
 }  // namespace qrcuda::cpu

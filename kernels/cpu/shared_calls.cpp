@@ -10,27 +10,22 @@ namespace {
 
 using codegen::Instruction, codegen::Program, codegen::Value;
 
-// These cost several times what reading a cell does.
-bool is_call(const Instruction& instruction) {
-  const Op op = instruction.op;
-  return (op >= Op::Cbrt && op <= Op::Erf) || op == Op::Pow || op == Op::Atan2;
-}
-
 class CallSharer {
  public:
-  explicit CallSharer(const Batch& batch) : batch_(batch) {}
+  CallSharer(const System& system, std::span<const Group* const> groups)
+      : system_(system), groups_(groups) {}
 
-  // For the batch's next group.
+  // For the next group.
   void add(Program program) {
     const auto group = static_cast<Index>(drafts_.size());
-    const std::vector<std::vector<Value>> numbers = number_calls(program, batch_.groups[group]);
+    const std::vector<std::vector<Value>> numbers = number_calls(program, *groups_[group]);
     drafts_.push_back({std::move(program)});
     std::vector<Instruction>& code = drafts_.back().program.code;
     Flags is_needed(code.size(), 0);
     for (const Value output : drafts_.back().program.outputs) is_needed[output] = 1;
     for (auto value = static_cast<Value>(code.size()); value-- > 0;) {
       if (is_needed[value] == 0) continue;
-      if (is_call(code[value])) {
+      if (is_call(code[value].op)) {
         is_made_before(numbers[value], group) ? take(value, numbers[value])
                                               : offer(value, numbers[value]);
       }
@@ -67,7 +62,7 @@ class CallSharer {
   std::vector<std::vector<Value>> number_calls(const Program& program, const Group& group) {
     Flags is_wanted(program.code.size(), 0);
     for (size_t value = program.code.size(); value-- > 0;) {
-      if (is_call(program.code[value])) is_wanted[value] = 1;
+      if (is_call(program.code[value].op)) is_wanted[value] = 1;
       for (const Value input : program.code[value].operands()) is_wanted[input] |= is_wanted[value];
     }
     std::vector<std::vector<Value>> numbers(program.code.size());
@@ -109,19 +104,20 @@ class CallSharer {
 
   void take(Value value, std::span<const Value> numbers) {
     Draft& draft = drafts_.back();
-    const Form& form = batch_.system->forms[batch_.groups[drafts_.size() - 1].form];
+    const Form& form = system_.forms[groups_[drafts_.size() - 1]->form];
     const size_t slot = form.constant_slots + draft.taken.size() / numbers.size();
     draft.program.code[value] = {Op::Constant, {}, double(slot)};
     for (const Value number : numbers) {
       const Maker& maker = makers_[number];
       std::vector<Index>& cells = drafts_[maker.group].given[maker.value];
-      cells.resize(batch_.groups[maker.group].rows.size(), -1);
+      cells.resize(groups_[maker.group]->rows.size(), -1);
       if (cells[maker.instance] < 0) cells[maker.instance] = cell_count_++;
       draft.taken.push_back(cells[maker.instance]);
     }
   }
 
-  const Batch& batch_;
+  const System& system_;
+  std::span<const Group* const> groups_;
   codegen::ProgramBuilder all_rows_;  // On the batch's own variables, with constants filled in.
   std::vector<Maker> makers_;         // By its values.
   std::vector<Draft> drafts_;
@@ -130,14 +126,17 @@ class CallSharer {
 
 }  // namespace
 
-SharedCalls share_calls(const Batch& batch, bool with_gradient) {
+SharedCalls share_calls(const System& system, std::span<const Group* const> groups,
+                        scenarios::Need need) {
   constexpr auto shared = codegen::SharedConstants::Inline;
-  CallSharer sharer(batch);
-  for (const Group& group : batch.groups) {
-    const Form& form = batch.system->forms[group.form];
-    sharer.add(form.callback   ? Program{}
-               : with_gradient ? codegen::gradient_program(form, group.unknown_slots, shared)
-                               : codegen::residual_program(form, shared));
+  CallSharer sharer(system, groups);
+  for (const Group* group : groups) {
+    const Form& form = system.forms[group->form];
+    const Flags wanted =
+        need == scenarios::Jacobian ? group->unknown_slots : Flags(form.variable_slots, 0);
+    sharer.add(form.callback                  ? Program{}
+               : need == scenarios::Residuals ? codegen::residual_program(form, shared)
+                                              : codegen::gradient_program(form, wanted, shared));
   }
   return std::move(sharer).finish();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/program.hpp"
+#include "kernels/scenarios/tile_layout.hpp"
 #include "system/batch.hpp"
 
 namespace qrcuda::cpu {
@@ -21,7 +22,8 @@ struct SharedCalls {
   Index cell_count = 0;
 };
 
-// The residual or gradient programs of a batch's groups.
-SharedCalls share_calls(const Batch& batch, bool with_gradient);
+// The programs of some of a batch's groups.
+SharedCalls share_calls(const System& system, std::span<const Group* const> groups,
+                        scenarios::Need need);
 
 }  // namespace qrcuda::cpu

@@ -68,11 +68,8 @@ class TermKernels : public RowKernels {
       value += terms_.value[term];
       size += terms_.size[term];
     }
-    const double excess = (size - std::fabs(value)) / 2;
     point_[batch_.point_size() + 2 * sum] = value;
-    // A size that overflows must not take the value with it.
-    point_[batch_.point_size() + 2 * sum + 1] =
-        with_size ? std::fmin(excess, std::numeric_limits<double>::max()) : 0;
+    point_[batch_.point_size() + 2 * sum + 1] = with_size ? terms::excess_of(value, size) : 0;
   }
 
   void join_slopes(Index rest, const RowOutputs& out) const {
@@ -99,22 +96,30 @@ class TermKernels : public RowKernels {
 
 }  // namespace
 
-std::unique_ptr<RowKernels> make_term_kernels(const Batch& batch,
-                                              std::span<const Group* const> groups,
-                                              TapeCache& tapes, int threads) {
+RareForms::RareForms(const System& system, std::span<const Group* const> groups,
+                     size_t least_nodes) {
   constexpr Index most_instances = 24;  // More than that fill the vectors well enough.
-  std::vector<const Group*> rare, others;
   std::vector<Index> forms;
   for (const Group* group : groups) {
     const bool is_rare = !group->assigns && group->count() <= most_instances &&
-                         terms::has_sum(batch.system->forms[group->form]);
+                         terms::has_sum(system.forms[group->form]);
     (is_rare ? rare : others).push_back(group);
     if (is_rare) forms.push_back(group->form);
   }
-  std::unique_ptr<terms::SplitForms> split = terms::split_forms(*batch.system, forms);
-  if (!split) return make_tile_kernels(batch, groups, tapes, threads);
-  return std::make_unique<TermKernels>(batch, rare, std::move(split),
-                                       make_tile_kernels(batch, others, tapes, threads), threads);
+  split = terms::split_forms(system, forms, least_nodes);
+  if (split) return;
+  rare.clear();
+  others.assign(groups.begin(), groups.end());
+}
+
+std::unique_ptr<RowKernels> make_term_kernels(const Batch& batch,
+                                              std::span<const Group* const> groups,
+                                              TapeCache& tapes, int threads) {
+  RareForms forms(*batch.system, groups);
+  std::unique_ptr<RowKernels> others = make_tile_kernels(batch, forms.others, tapes, threads);
+  if (!forms.split) return others;
+  return std::make_unique<TermKernels>(batch, forms.rare, std::move(forms.split), std::move(others),
+                                       threads);
 }
 
 }  // namespace qrcuda::cpu

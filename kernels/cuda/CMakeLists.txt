@@ -3,8 +3,9 @@ qrcuda_library(nvrtc SOURCES compiler.cpp form_groups.cpp form_plan.cpp kernel_c
   LINK qrcuda_codegen qrcuda_host CUDA::nvrtc)
 foreach(file ../step_rules.hpp ../probe_rules.hpp search_layout.hpp search_kernels.cu
              linear/step_layout.hpp linear/step_kernels.cu
-             ../scenarios/tile_layout.hpp ../scenarios/tile_phases.hpp scenario_kernels.cu
-             term_layout.hpp term_kernels.cu)
+             ../scenarios/tile_layout.hpp ../scenarios/tile_algebra.hpp
+             ../scenarios/tile_probe.hpp ../scenarios/tile_newton.hpp ../scenarios/tile_phases.hpp
+             scenario_kernels.cu term_layout.hpp term_kernels.cu)
   qrcuda_embed(qrcuda_nvrtc ${file})
 endforeach()
 

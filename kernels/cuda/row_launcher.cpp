@@ -66,11 +66,11 @@ void RowLauncher::add_side_streams(const FormTables& tables, Index stage) {
 }
 
 void RowLauncher::evaluate(const Buffers& buffers, int vectors) {
-  make_room(buffers.jacobians != nullptr, std::max(buffers.most_vectors, vectors));
+  make_room(buffers.sizes != nullptr, std::max(buffers.most_vectors, vectors));
   // Launches cost more than small kernels, so streams pay only inside a graph.
   const bool has_many = !side_streams_.empty() || (!split_.empty() && mode_ != Launch::Serial);
   if (mode_ == Launch::Streams || !has_many) return issue(buffers, vectors);
-  Graph& graph = graphs_[{buffers.points, buffers.jacobians, vectors}];
+  Graph& graph = graphs_[{buffers.points, buffers.sizes, buffers.jacobians, vectors}];
   if (!graph) graph = capture(buffers, vectors);
   check(cuGraphLaunch(graph.get(), stream_), "launch a graph");
 }
@@ -117,7 +117,7 @@ void RowLauncher::launch_forms(std::span<const FormTables::Stretch> stretches, d
   for (size_t k = 0; k < stretches.size(); ++k) {
     const Kernels::Unit& unit = kernels_.unit(stretches[k].unit);
     pass.first_tile = stretches[k].first_tile;
-    launch(pass.jacobians == nullptr ? unit.residuals : unit.gradients, stretches[k].tiles, vectors,
+    launch(pass.sizes == nullptr ? unit.residuals : unit.gradients, stretches[k].tiles, vectors,
            device::tile_size, sides.empty() ? stream_ : sides[k % sides.size()].get(), &pass);
   }
   for (const Stream& side : sides) follow(side.get(), stream_, event_);

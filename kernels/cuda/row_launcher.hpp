@@ -10,7 +10,7 @@ namespace qrcuda::gpu {
 // A batch's tables on the device, and the launches that evaluate them.
 class RowLauncher {
  public:
-  // In device memory, one stretch per vector. Without `jacobians`, only residuals are computed.
+  // In device memory, one stretch per vector. What is null is not wanted; slopes need sizes.
   struct Buffers {
     double *points, *residuals, *sizes = nullptr, *jacobians = nullptr;
     // For interleaved vectors; see device::Pass.
@@ -54,7 +54,7 @@ class RowLauncher {
 
   std::vector<Stream> side_streams_;
   Event event_;
-  std::map<std::tuple<double*, double*, int>, Graph> graphs_;
+  std::map<std::tuple<double*, double*, double*, int>, Graph> graphs_;
 };
 
 }  // namespace qrcuda::gpu

@@ -36,20 +36,21 @@ struct Cost {
   std::int64_t slots;
 };
 
-Cost cost_of(Phase phase, const Plan& plan) {
+// Shared factors are read by every tile, from the cache, and do not count.
+Cost cost_of(Phase phase, const Progress& progress, const Plan& plan) {
   const std::int64_t n = plan.batch.size(), entries = plan.batch.entry_count();
-  const std::int64_t factors = entries + plan.elimination.slot_count - plan.at.count;
+  const auto factors = static_cast<std::int64_t>(plan.factors_size());
+  const std::int64_t own = progress.shared == nullptr ? factors : 0;
   switch (phase) {
     case Predict: return {"predict", plan.batch.point_size()};
-    case Factor: return {"factor", factors + n};
-    case Correct: return {"solve", factors + 8 * n};
-    case Tangent: return {"tangents", factors + 3 * n};
-    case Weigh: return {"weigh", entries + 6 * n};
+    case Iterate:
+      if (progress.is_probing) return {"verdict", 5 * n};
+      if (progress.need == Jacobian) return {"factor", 2 * factors + 8 * n};
+      return {"solve", own + (progress.need == Sizes ? 8 : 4) * n};
+    case Factor: return {"factor", factors};
+    case Weigh:
     case CheckSolve: return {"weigh", entries + 4 * n};
-    case AimProbe: return {"verdict", 7 * n};
-    case MeasureProbe: return {"verdict", entries + 6 * n};
-    case LeaveProbe: return {"verdict", 2 * n};
-    default: return {"step", 3 * n};
+    default: return {"tangents", factors + 3 * n};
   }
 }
 
@@ -76,9 +77,12 @@ class DeviceEngine : public Engine {
         rows_(plan.batch, kernels, kernels.settings().launch, stream_.get()),
         slots_(size_t(capacity) * plan.elimination.slot_count, stream_.get()),
         scalar_buffer_(size_t(capacity) * scalar_count),
-        chosen_(capacity / width),
-        tiles_{upload_layout(), slots_.data(), scalar_buffer_.device(), chosen_.device()} {
+        progress_buffer_(capacity / width),
+        tile_list_(capacity / width),
+        tiles_{upload_layout(), slots_.data(), scalar_buffer_.device(), progress_buffer_.device(),
+               tile_list_.device()} {
     scalars_ = scalar_buffer_.host();
+    progress_ = progress_buffer_.host();
     rows_.set_active({1});
   }
   DeviceEngine(const DeviceEngine&) = delete;
@@ -86,79 +90,6 @@ class DeviceEngine : public Engine {
   ~DeviceEngine() override {
     closing_.emplace(context_);
     cuStreamSynchronize(stream_.get());
-  }
-
-  void begin(int scenarios, std::span<const Predictor> starts) override {
-    const CurrentContext current(context_);
-    wait_for(stream_.get());
-    const ScopedTimer timer(work.seconds["upload"]);
-    scenario_count_ = scenarios;
-    choose([](int) { return true; });
-    const Batch& batch = plan_.batch;
-    const size_t most = batch.point_size() + tangents_size(batch) + bend_size(batch);
-    MirroredArray<double>& numbers = at_least(starts_, starts.size() * most);
-    MirroredArray<Predictor>& pointers = at_least(start_pointers_, starts.size());
-    size_t used = 0;
-    std::map<std::pair<const double*, size_t>, const double*> copies;
-    const auto copy = [&](const double* array, size_t size) {
-      const auto [entry, is_new] = copies.try_emplace({array, size}, numbers.device() + used);
-      if (is_new)
-        std::copy_n(array, size, numbers.host().data() + std::exchange(used, used + size));
-      return entry->second;
-    };
-    std::ranges::transform(starts, pointers.host().begin(), [&](const Predictor& start) {
-      return Predictor{copy(start.point, batch.point_size()),
-                       copy(start.tangents, tangents_size(batch)),
-                       copy(start.bend, bend_size(batch))};
-    });
-    copy_to_device(numbers.device(), numbers.host().data(), used * sizeof(double), stream_.get());
-    pointers.upload(stream_.get());
-    tiles_.layout.starts = pointers.device();
-  }
-
-  void choose(FunctionRef<bool(int)> is_wanted) override {
-    const CurrentContext current(context_);
-    wait_for(stream_.get());
-    const std::span<int> chosen = chosen_.host();
-    tile_count_ = chosen_count_ = 0;
-    for (int k = 0; k < scenario_count_; ++k) {
-      const bool is_new = tile_count_ == 0 || chosen[tile_count_ - 1] != k / width;
-      if (!is_new || !is_wanted(k)) continue;
-      chosen[tile_count_++] = k / width;
-      chosen_count_ += std::min(width, scenario_count_ - k / width * width);
-    }
-    chosen_.upload(stream_.get());
-  }
-
-  void evaluate(bool with_jacobian) override {
-    if (tile_count_ == 0) return;
-    const CurrentContext current(context_);
-    const Batch& batch = plan_.batch;
-    const std::int64_t slots = batch.point_size() + batch.size();
-    if (!with_jacobian) work.residual_passes += chosen_count_;
-    const ScopedTimer timer =
-        charge(with_jacobian ? Cost{"jacobian", slots + batch.size() + batch.entry_count()}
-                             : Cost{"residuals", slots});
-    const auto array = [&](size_t slot) { return slots_.data() + slot * width; };
-    const Slots& at = plan_.at;
-    rows_.evaluate(
-        {array(at.point), array(at.residual), array(at.size),
-         with_jacobian ? array(at.jacobian) : nullptr, std::countr_zero(unsigned{device_width}),
-         static_cast<long long>(width) * plan_.elimination.slot_count, chosen_.device(), capacity},
-        tile_count_ * width);
-    wait_for(stream_.get());
-  }
-
-  void run(Phase phase, int input) override {
-    const CurrentContext current(context_);
-    if (phase == Factor) work.factorizations += chosen_count_;
-    const ScopedTimer timer = charge(cost_of(phase, plan_));
-    tiles_.phase = phase;
-    tiles_.input = input;
-    scalar_buffer_.upload(stream_.get());
-    launch(run_tiles_, tile_count_, 1, team_threads_, stream_.get(), &tiles_);
-    scalar_buffer_.download(stream_.get());
-    wait_for(stream_.get());
   }
 
   void read(std::span<const int> slots, int first, int count, std::span<double> results) override {
@@ -181,9 +112,85 @@ class DeviceEngine : public Engine {
   }
 
  private:
-  ScopedTimer charge(Cost cost) {
-    work.bytes += std::int64_t{sizeof(double)} * cost.slots * chosen_count_;
-    return ScopedTimer(work.seconds[cost.name]);
+  void send(std::span<const Predictor> starts) override {
+    const CurrentContext current(context_);
+    const ScopedTimer timer(work.seconds["upload"]);
+    const Batch& batch = plan_.batch;
+    const auto parts = {std::pair(&Predictor::point, size_t(batch.point_size())),
+                        std::pair(&Predictor::tangents, tangents_size(batch)),
+                        std::pair(&Predictor::bend, bend_size(batch)),
+                        std::pair(&Predictor::factors, plan_.factors_size())};
+    std::map<const double*, std::pair<size_t, size_t>> places;  // With their sizes.
+    size_t used = 0;
+    for (const Predictor& start : starts) {
+      for (const auto& [part, size] : parts) {
+        if (start.*part != nullptr && places.try_emplace(start.*part, used, size).second)
+          used += size;
+      }
+    }
+    MirroredArray<double>& numbers = at_least(starts_, used);
+    for (const auto& [array, place] : places)
+      std::copy_n(array, place.second, numbers.host().data() + place.first);
+    MirroredArray<Predictor>& pointers = at_least(start_pointers_, starts.size());
+    std::ranges::transform(starts, pointers.host().begin(), [&](Predictor start) {
+      for (const auto& [part, size] : parts) {
+        if (start.*part != nullptr) start.*part = numbers.device() + places[start.*part].first;
+      }
+      return start;
+    });
+    copy_to_device(numbers.device(), numbers.host().data(), used * sizeof(double), stream_.get());
+    pointers.upload(stream_.get());
+    tiles_.layout.starts = pointers.device();
+    copy_to_device(scalar_buffer_.device(), scalars_.data(), scalar_bytes(), stream_.get());
+  }
+
+  size_t scalar_bytes() const { return sizeof(double) * tile_count() * scalar_count * width; }
+
+  void fetch_scalars() override {
+    const CurrentContext current(context_);
+    const ScopedTimer timer(work.seconds["download"]);
+    copy_to_host(scalars_.data(), scalar_buffer_.device(), scalar_bytes(), stream_.get());
+    wait_for(stream_.get());
+  }
+
+  // Every call that uses the list waits for its work, so the last list is no longer being read.
+  void send_chosen() {
+    if (chosen_ == sent_) return;
+    tile_list_.upload(sent_ = chosen_, stream_.get());
+  }
+
+  void evaluate_chosen(Need need) override {
+    const CurrentContext current(context_);
+    const Batch& batch = plan_.batch;
+    const ScopedTimer timer(work.seconds[need == Jacobian ? "jacobian" : "residuals"]);
+    work.bytes += std::int64_t{sizeof(double)} * chosen_scenarios() *
+                  (batch.point_size() + (need >= Sizes ? 2 : 1) * batch.size() +
+                   (need == Jacobian ? batch.entry_count() : 0));
+    const auto array = [&](size_t slot) { return slots_.data() + slot * width; };
+    const Slots& at = plan_.at;
+    send_chosen();
+    rows_.evaluate(
+        {array(at.point), array(at.residual), need >= Sizes ? array(at.size) : nullptr,
+         need == Jacobian ? array(at.jacobian) : nullptr, std::countr_zero(unsigned{device_width}),
+         static_cast<long long>(width) * plan_.elimination.slot_count, tile_list_.device(),
+         capacity},
+        static_cast<int>(chosen_.size()) * width);
+    wait_for(stream_.get());
+  }
+
+  // The time goes by the name of what the first tile does.
+  void run_chosen(Phase phase, int input) override {
+    const CurrentContext current(context_);
+    const ScopedTimer timer(work.seconds[cost_of(phase, progress_[chosen_[0]], plan_).name]);
+    for (const int tile : chosen_)
+      work.bytes +=
+          std::int64_t{sizeof(double)} * width * cost_of(phase, progress_[tile], plan_).slots;
+    tiles_.phase = phase;
+    tiles_.input = input;
+    send_chosen();
+    launch(run_tiles_, chosen_.size(), 1, team_threads_, stream_.get(), &tiles_);
+    if (phase <= Iterate) progress_buffer_.download(stream_.get());
+    wait_for(stream_.get());
   }
 
   Program upload(const Operations& operations) {
@@ -197,6 +204,8 @@ class DeviceEngine : public Engine {
     layout.at.count = plan_.elimination.slot_count;
     layout.row_start = tables_.add(plan_.batch.row_start);
     layout.columns = tables_.add(plan_.batch.columns);
+    layout.input_start = tables_.add(plan_.input_start);
+    layout.input_entries = tables_.add(plan_.input_entries);
     layout.lower = tables_.add(plan_.box.lower);
     layout.upper = tables_.add(plan_.box.upper);
     layout.nominal = tables_.add(plan_.box.nominal);
@@ -218,13 +227,13 @@ class DeviceEngine : public Engine {
   RowLauncher rows_;
   DeviceArray<double> slots_;
   MirroredArray<double> scalar_buffer_;
-  MirroredArray<int> chosen_;
+  MirroredArray<Progress> progress_buffer_;
+  MirroredArray<int> tile_list_;
+  std::vector<int> sent_;  // What that holds.
   std::optional<MirroredArray<double>> starts_, results_;
   std::optional<MirroredArray<Predictor>> start_pointers_;
   std::optional<MirroredArray<int>> places_;
   Tiles tiles_;
-  int scenario_count_ = 0;
-  int tile_count_ = 0, chosen_count_ = 0;  // Those chosen, and their scenarios.
 };
 
 }  // namespace

@@ -16,37 +16,42 @@ struct Warps {
 
   __device__ double* operator[](long long slot) const { return slots + slot * device_width; }
   __device__ double& pack(int slot) const { return *(*this)[slot]; }
-  __device__ bool has_zero(int slot) const { return pack(slot) == 0; }
   __device__ double* scalar(long long item) const { return scalars + item * device_width; }
+  __device__ double first_scalar(int item) const { return *(scalar(item) - lane); }
+  __device__ Progress progress() const { return *own_progress; }
+  __device__ void set_progress(const Progress& now) const {
+    if (threadIdx.x == 0) *own_progress = now;
+  }
   __device__ void look_ahead(const Program& /*program*/, int /*now*/, int /*apart*/) const {}
   __device__ void sync() const { __syncthreads(); }
+  __device__ bool any(const double* value) const { return __syncthreads_or(*value != 0) != 0; }
+  __device__ void add_up(double* value) const { combine(value, true); }
+  __device__ void take_worst(double* value) const { combine(value, false); }
 
-  // In a fixed order, so a result is the same in every run.
-  __device__ void reduce(const double* value, int item) const {
+  // In a fixed order, so a result is the same for every member and in every run.
+  __device__ void combine(double* value, bool adds) const {
     __shared__ double parts[team_threads];
     parts[threadIdx.x] = *value;
     __syncthreads();
-    if (member == 0) {
-      double all = *value;
-      for (unsigned k = threadIdx.x + device_width; k < team_threads; k += device_width) {
-        all =
-            item == Norm || item == NegativePivots ? all + parts[k] : qrcuda::worse(all, parts[k]);
-      }
-      *scalar(item) = all;
-    }
+    *value = parts[lane];
+    for (unsigned k = lane + device_width; k < team_threads; k += device_width)
+      *value = adds ? *value + parts[k] : qrcuda::worse(*value, parts[k]);
     __syncthreads();
   }
 
   double *slots, *scalars;
+  Progress* own_progress;
   int member;
+  unsigned lane;
 };
 
 extern "C" __global__ void __launch_bounds__(team_threads) run_tiles(const Tiles tiles) {
-  const long long first = static_cast<long long>(tiles.chosen[blockIdx.x]) * device_width;
+  const int tile = tiles.chosen[blockIdx.x];
+  const long long first = static_cast<long long>(tile) * device_width;
   const unsigned lane = threadIdx.x % device_width;
   Warps team{tiles.slots + first * tiles.layout.at.count + lane,
              tiles.scalars + first * (ScalarCount + tiles.layout.inputs) + lane,
-             static_cast<int>(threadIdx.x / device_width)};
+             tiles.progress + tile, static_cast<int>(threadIdx.x / device_width), lane};
   run_phase(team, tiles.layout, tiles.phase, tiles.input);
 }
 

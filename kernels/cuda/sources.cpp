@@ -26,6 +26,15 @@ constexpr const char* step_kernels =
 constexpr const char* tile_layout =
 #include "tile_layout.hpp.inc"
     ;
+constexpr const char* tile_algebra =
+#include "tile_algebra.hpp.inc"
+    ;
+constexpr const char* tile_probe =
+#include "tile_probe.hpp.inc"
+    ;
+constexpr const char* tile_newton =
+#include "tile_newton.hpp.inc"
+    ;
 constexpr const char* tile_phases =
 #include "tile_phases.hpp.inc"
     ;
@@ -51,7 +60,7 @@ std::string step_source() {
 
 std::string scenario_source(int warps) {
   return "#define QRCUDA_WARPS " + std::to_string(warps) + '\n' + step_rules + probe_rules +
-         tile_layout + tile_phases + scenario_kernels;
+         tile_layout + tile_algebra + tile_probe + tile_newton + tile_phases + scenario_kernels;
 }
 
 }  // namespace qrcuda::gpu

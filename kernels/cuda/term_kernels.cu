@@ -25,7 +25,7 @@ extern "C" __global__ void add_up_terms(const Terms split) {
         split.whole.points[thread.at(split.whole.point_size, item)];
   }
   if (sum < 0 || sum >= split.sum_count) return;
-  const bool with_size = split.whole.jacobians != nullptr;
+  const bool with_size = split.whole.sizes != nullptr;
   double value = 0, size = 0;
   for (int term = split.term_start[sum]; term < split.term_start[sum + 1]; ++term) {
     value += terms.residuals[thread.at(terms.row_count, term)];
@@ -57,8 +57,8 @@ extern "C" __global__ void join_terms(const Terms split) {
   whole.residuals[to] = rests.residuals[from];
   if (split.assigns != 0)
     whole.points[thread.at(whole.point_size, row)] = rests.points[thread.at(rests.point_size, row)];
+  if (whole.sizes != nullptr) whole.sizes[to] = rests.sizes[from];
   if (whole.jacobians == nullptr) return;
-  whole.sizes[to] = rests.sizes[from];
   for (int k = split.row_start[row]; k < split.row_start[row + 1]; ++k)
     whole.jacobians[thread.at(whole.entry_count, k)] = 0;
   add_slopes(thread, split.rests, rest, rest + 1, 1, whole);

@@ -46,9 +46,8 @@ device::Terms TermTables::argument(const device::Pass& whole, double* scratch,
   const auto pass_of = [&](const FormTables& tables, const Batch& pieces) {
     device::Pass pass = tables.with_tables(whole);
     pass.residuals = take(pieces.block_of.size(), pass.row_count);
-    if (whole.jacobians == nullptr) return pass;
-    pass.sizes = take(pieces.block_of.size(), pass.row_count);
-    pass.jacobians = take(pieces.columns.size(), pass.entry_count);
+    if (whole.sizes != nullptr) pass.sizes = take(pieces.block_of.size(), pass.row_count);
+    if (whole.jacobians != nullptr) pass.jacobians = take(pieces.columns.size(), pass.entry_count);
     return pass;
   };
   device::Terms all = argument_;

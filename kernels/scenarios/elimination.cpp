@@ -180,7 +180,7 @@ class Writer {
       if (lower_[i].empty()) continue;  // No other row needs it, so its terms can wait.
       if (!terms_[i].empty()) {
         forward[i - first] =
-            emit(result_.solve, forward[i - first], terms_[i], at_.one, at_.origin + partials_++);
+            emit(result_.solve, forward[i - first], terms_[i], at_.one, at_.partial + partials_++);
       }
       for (const Entry below : lower_[i])
         terms_[below.position].push_back({below.slot, forward[i - first]});

@@ -1,45 +1,64 @@
 #include "kernels/scenarios/engine.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace qrcuda::scenarios {
 
-Plan::Plan(const Batch& of, const Box& limits) : batch(of), box(limits) {
-  const auto take = [&](int slots) { return std::exchange(at.count, at.count + slots); };
-  at.point = take(batch.point_size());
-  for (int* array : {&at.residual, &at.correction, &at.origin, &at.target, &at.shift, &at.scale,
-                     &at.size, &at.floored_size, &at.weight}) {
-    *array = take(batch.size());
+template <class Test>
+bool Engine::choose_tiles(const Test& is_wanted) {
+  chosen_.clear();
+  for (int tile = 0, count = tile_count(); tile < count; ++tile) {
+    if (is_wanted(tile)) chosen_.push_back(tile);
   }
-  at.jacobian = take(batch.entry_count());
-  at.zero = take(1);
-  at.one = take(1);
-  for (const Group& group : batch.groups) {
-    if (!group.assigns) continue;
-    intermediates.insert(intermediates.end(), group.rows.begin(), group.rows.end());
-    stage_start.resize(group.stage + 2);
-    stage_start.back() = static_cast<int>(intermediates.size());
-  }
+  return !chosen_.empty();
 }
 
-Layout Plan::layout() const {
-  return {.at = at,
-          .unknowns = batch.size(),
-          .inputs = batch.input_count,
-          .point_size = batch.point_size(),
-          .row_start = batch.row_start.data(),
-          .columns = batch.columns.data(),
-          .lower = box.lower.data(),
-          .upper = box.upper.data(),
-          .nominal = box.nominal.data(),
-          .row_nominal = box.row_nominal.data(),
-          .free_count = batch.size() - static_cast<int>(intermediates.size()),
-          .intermediates = intermediates.data(),
-          .stage_start = stage_start.data(),
-          .stages = static_cast<int>(stage_start.size()) - 1,
-          .factor = elimination.factor.view(),
-          .solve = elimination.solve.view()};
+void Engine::choose(FunctionRef<bool(int)> is_wanted) {
+  choose_tiles([&](int tile) {
+    for (int k = tile * width; k < std::min((tile + 1) * width, scenario_count_); ++k) {
+      if (is_wanted(k)) return true;
+    }
+    return false;
+  });
+}
+
+std::int64_t Engine::chosen_scenarios() const {
+  const bool has_last = !chosen_.empty() && chosen_.back() == tile_count() - 1;
+  return std::ssize(chosen_) * width - (has_last ? tile_count() * width - scenario_count_ : 0);
+}
+
+void Engine::begin(int scenarios, std::span<const Predictor> starts) {
+  scenario_count_ = scenarios;
+  send(starts);
+  choose_tiles([](int) { return true; });
+  run(Predict);
+}
+
+void Engine::iterate(FunctionRef<bool()> should_stop) {
+  while (!should_stop()) {
+    for (const Need need : {Residuals, Sizes, Jacobian}) {
+      if (!choose_tiles([&](int tile) { return progress_[tile].need == need; })) continue;
+      evaluate(need);
+      if (need == Jacobian) work.factorizations += chosen_scenarios();
+    }
+    if (!choose_tiles([&](int tile) { return progress_[tile].need != Nothing; })) break;
+    run(Iterate);
+  }
+  fetch_scalars();
+  // A lane that has been confirmed stands at its probe until the whole tile is done.
+  choose_tiles([&](int tile) { return progress_[tile].need != Nothing; });
+  for (const int tile : chosen_) std::fill_n(scalars(tile, Standing), width, double{Open});
+}
+
+void Engine::evaluate(Need need) {
+  if (need != Jacobian) work.residual_passes += chosen_scenarios();
+  if (!chosen_.empty()) evaluate_chosen(need);
+}
+
+void Engine::run(Phase phase, int input) {
+  if (phase == Factor) work.factorizations += chosen_scenarios();
+  if (!chosen_.empty()) run_chosen(phase, input);
+  if (phase == CheckSolve) fetch_scalars();
 }
 
 }  // namespace qrcuda::scenarios

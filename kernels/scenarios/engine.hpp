@@ -1,31 +1,10 @@
 #pragma once
 
-#include "kernels/evaluator.hpp"
-#include "kernels/scenarios/elimination.hpp"
+#include "kernels/scenarios/plan.hpp"
 #include "kernels/scenarios/work.hpp"
 #include "support/function_ref.hpp"
 
 namespace qrcuda::scenarios {
-
-// The sizes of a Predictor's arrays.
-inline size_t tangents_size(const Batch& batch) { return size_t(batch.input_count) * batch.size(); }
-inline size_t bend_size(const Batch& batch) {
-  return batch.input_count + bend_terms * size_t(batch.size());
-}
-
-// What all the scenarios of a sweep have in common: one block, with its inputs and pivots.
-struct Plan {
-  Plan(const Batch& of, const Box& limits);
-
-  // With host pointers, and without the starts.
-  Layout layout() const;
-
-  const Batch& batch;
-  const Box& box;
-  Slots at{};  // Its count leaves the elimination's own out.
-  std::vector<int> intermediates, stage_start{0};
-  Elimination elimination;
-};
 
 // Holds some tiles of scenarios, on the CPU or a GPU. The plan must outlive it.
 class Engine {
@@ -34,21 +13,28 @@ class Engine {
       : capacity(scenarios), width(tile_width), scalar_count(ScalarCount + input_count) {}
   virtual ~Engine() = default;
 
-  // The calls below work on the tiles of the first `scenarios`. The starts last until the next
-  // call.
-  virtual void begin(int scenarios, std::span<const Predictor> starts) = 0;
+  // Sends the scalars of so many scenarios and the lanes that fill their last tile, and predicts.
+  // The starts last until the next call.
+  void begin(int scenarios, std::span<const Predictor> starts);
+  // Gives turns until every tile is done, and fetches the scalars.
+  void iterate(FunctionRef<bool()> should_stop);
+
   // Narrows evaluate() and run() to the tiles that hold these scenarios, or widens them again. The
   // other tiles keep their numbers and their scalars.
-  virtual void choose(FunctionRef<bool(int scenario)> is_wanted) = 0;
-  virtual void evaluate(bool with_jacobian) = 0;
-  // Sends the scalars, and has the answers on return.
-  virtual void run(Phase phase, int input = 0) = 0;
+  void choose(FunctionRef<bool(int scenario)> is_wanted);
+  void evaluate(Need need);
+  // After CheckSolve, it fetches the scalars.
+  void run(Phase phase, int input = 0);
   // For `count` scenarios from `first` on, a stretch of these slots' numbers.
   virtual void read(std::span<const int> slots, int first, int count,
                     std::span<double> results) = 0;
 
+  // Of a tile's scenarios, side by side.
+  double* scalars(int tile, int item) {
+    return &scalars_[(size_t(tile) * scalar_count + item) * width];
+  }
   double& scalar(int scenario, int item) {
-    return scalars_[(size_t(scenario / width) * scalar_count + item) * width + scenario % width];
+    return scalars(scenario / width, item)[scenario % width];
   }
 
   const int capacity;  // In whole tiles.
@@ -57,7 +43,24 @@ class Engine {
   Work work;
 
  protected:
+  virtual void send(std::span<const Predictor> starts) = 0;
+  virtual void fetch_scalars() = 0;
+  // On the chosen tiles. Their progress is up to date on return.
+  virtual void evaluate_chosen(Need need) = 0;
+  virtual void run_chosen(Phase phase, int input) = 0;
+
+  int tile_count() const { return (scenario_count_ + width - 1) / width; }
+  std::int64_t chosen_scenarios() const;
+
   std::span<double> scalars_;
+  std::span<Progress> progress_;
+  std::vector<int> chosen_;  // Ascending.
+
+ private:
+  template <class Test>
+  bool choose_tiles(const Test& is_wanted);
+
+  int scenario_count_ = 0;
 };
 
 }  // namespace qrcuda::scenarios

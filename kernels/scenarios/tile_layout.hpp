@@ -28,47 +28,81 @@ struct Program {
   int depths;
 };
 
-// What the host and a scenario tell each other. The inputs follow these.
+enum Fate { Open, Solved, Refused };
+
+// What the host and a scenario tell each other, and what it keeps between turns. The inputs follow.
 enum Scalar {
-  Start,   // To the scenario: the number of the point to start from...
-  Length,  // ...and 1 to take a step, or 0.
-  Level,   // The rounding level of a probe.
-  Norm,    // From the scenario: the sum of its weighted residuals, squared. The next are maxima.
-  WorstResidual,
-  StrictResidual,  // Relative to the terms alone, however small they are.
+  Start,      // To the scenario: the number of the point to start from...
+  IsStop,     // ...and 1 if it is only a stop on the way, which needs few digits and no verdict.
+  Standing,   // A Fate. The host makes it Open, or Refused for a lane that only fills a tile.
+  Sign,       // That the product of its pivots has to have, or 0.
+  Last,       // Its last correction or, in the probe, its last doubt.
+  Looseness,  // Not 0 if its probe has pushes.
+  PredictionError,  // From the scenario: in tolerances. The rest are from CheckSolve.
   WorstCorrection,
-  WorstUnsettled,
   LargestRightSide,
   LargestRemainder,
-  Doubt,
-  NegativePivots,  // A count.
   ScalarCount
 };
 
+// What is evaluated, with all that comes before it here.
+enum Need { Nothing, Residuals, Sizes, Jacobian };
+
+// How far a tile has come.
+struct Progress {
+  const double* shared;  // A Predictor's factors; null once the tile has its own.
+  int need;              // For its next turn.
+  int turns, probes;
+  bool is_probing;
+  bool is_fresh;     // Whether its factors are those of the point from which the probe set out.
+  bool is_one_step;  // Of the continuation, which holds only if the shared factors contract.
+};
+
 // The first slot of each array. A solve goes from the residuals to the correction, which is minus
-// the Newton step, and keeps its partial results in the origin. The next three arrays lie in the
-// same way, so that one pass also finds the probe's shift from its targets.
+// the Newton step, by way of its partial results. The next three arrays lie in the same way, so
+// that one pass also finds the probe's shift from its targets. The factors follow `one`.
 struct Slots {
-  int point, residual, correction, origin, target, shift, scale, size, floored_size, weight,
-      jacobian, zero, one, count;
+  int point, residual, correction, partial, target, shift, second_partial, size, jacobian, zero,
+      one, count;
 };
 
 constexpr int bend_terms = 4;
 
-// A solved point from which scenarios are predicted.
+// A solved point from which scenarios are predicted. All but the point may be null.
 struct Predictor {
   const double* point;
-  const double* tangents;  // The derivatives of the unknowns, input by input.
+  // The derivatives of the unknowns, input by input. Without them, the factors give each scenario
+  // the one along its own way.
+  const double* tangents;
   // Weights of the inputs that give a distance d along a line, then each unknown's coefficients of
   // d^2 and the next powers.
   const double* bend;
+  // The slots from the Jacobian's on, one number for each, at or near the point. A tile whose first
+  // scenario has them takes chord steps.
+  const double* factors;
+  int sign;  // For Sign.
+};
+
+struct Rules {
+  double tolerance, step_tolerance, rounding_level;
+  double longest_step;  // Along a tangent that is found from the factors, in the unknowns' scales.
+  int most_turns;
+  int cost_of_factors;  // Of a turn with new ones, in turns without.
+};
+
+// Where a row has a slope in an input.
+struct InputEntry {
+  int entry, input;
 };
 
 // Scenarios share all this. The point has the unknowns, the inputs, and then other known values.
 struct Layout {
   Slots at;
+  Rules rules;
   int unknowns, inputs, point_size;
   const int *row_start, *columns;  // With columns for the inputs.
+  const int* input_start;          // By row.
+  const InputEntry* input_entries;
   const double *lower, *upper, *nominal, *row_nominal;
   int free_count;  // The unknowns and rows before the intermediates'.
   const int *intermediates, *stage_start;
@@ -79,25 +113,20 @@ struct Layout {
 
 enum Phase {
   Predict,  // Moves to a start, and along its tangents and its bend.
-  Factor,   // After the Jacobian has been evaluated.
-  // Solves for the Newton correction and the probe's shift, and measures all that is needed to
-  // tell whether to probe.
-  Correct,
-  Weigh,        // The rows, for a step or a check, and measures the residuals with those weights.
-  MeasureNorm,  // With the last weights, after the residuals have been evaluated.
-  Advance,      // Takes the Newton step.
-  Tangent,      // The correction becomes minus the derivative for one input.
-  CheckSolve,   // Measures the last solve and its backward error.
-  // The test of probe_rules.hpp, after Correct. It overwrites the weights.
-  AimProbe,
-  MeasureProbe,  // After the residuals have been evaluated there.
-  LeaveProbe,    // Goes to where the correction leads, if it had a length when aiming.
+  Iterate,  // A turn of tile_newton.hpp, after what it needs has been evaluated.
+  // The rest are for a tile that is done.
+  Factor,      // After the Jacobian has been evaluated.
+  Weigh,       // The rows, for a check.
+  Solve,       // For the Newton correction.
+  Tangent,     // The correction becomes minus the derivative for one input.
+  CheckSolve,  // Measures the last solve and its backward error.
 };
 
 // The argument of the device's kernels; blockIdx.x counts the chosen tiles.
 struct Tiles {
   Layout layout;
   double *slots, *scalars;
+  Progress* progress;
   const int* chosen;
   int phase, input;
   // For reading: results[scenario][k] = slot[places[k]].

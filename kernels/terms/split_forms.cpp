@@ -8,8 +8,7 @@
 namespace qrcuda::terms {
 namespace {
 
-constexpr size_t least_nodes = 10'000;  // The CPU compiles these in a millisecond.
-constexpr size_t least_gain = 4;        // In nodes to compile.
+constexpr size_t least_gain = 4;  // In nodes to compile.
 
 class FormSplitter {
  public:
@@ -94,10 +93,11 @@ class FormSplitter {
 
 bool has_sum(const Form& form) { return std::ranges::count(form.nodes, Op::Sum, &Node::op) > 0; }
 
-std::unique_ptr<SplitForms> split_forms(const System& system, std::span<const Index> forms) {
+std::unique_ptr<SplitForms> split_forms(const System& system, std::span<const Index> forms,
+                                        size_t least_nodes) {
   size_t nodes = 0, nodes_left = 0;
   for (const Index form : forms) nodes += system.forms[form].nodes.size();
-  if (nodes < least_nodes) return nullptr;
+  if (nodes <= least_nodes) return nullptr;
   auto split = std::make_unique<SplitForms>();
   FormSplitter splitter(split->pieces);
   for (const Index form : forms) split->by_form.emplace(form, splitter.split(system.forms[form]));

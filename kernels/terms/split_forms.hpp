@@ -28,7 +28,11 @@ struct SplitForms {
 
 bool has_sum(const Form& form);
 
+// That the CPU compiles.
+inline constexpr size_t nodes_in_a_millisecond = 10'000;
+
 // Null where that would spare too little compiling. Each of the forms must have a sum.
-std::unique_ptr<SplitForms> split_forms(const System& system, std::span<const Index> forms);
+std::unique_ptr<SplitForms> split_forms(const System& system, std::span<const Index> forms,
+                                        size_t least_nodes = nodes_in_a_millisecond);
 
 }  // namespace qrcuda::terms

@@ -23,4 +23,11 @@ struct TermSplit {
   std::vector<Index> slope_in_sum;   // By sum: the entry of `rests`.
 };
 
+// The second number of a sum. A size that overflows must not take the value with it.
+inline double excess_of(double value, double size) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  const double excess = (size - std::fabs(value)) / 2;
+  return excess < largest ? excess : largest;
+}
+
 }  // namespace qrcuda::terms

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/scenarios/engine.hpp"
+#include "kernels/scenarios/plan.hpp"
 #include "solver/parametric/hermite.hpp"
 
 namespace qrcuda::parametric {
@@ -32,26 +32,35 @@ double scaled_length(std::span<const double> move, const Anchor& at, Index size,
 
 }  // namespace
 
+// Where the inputs' effects cancel, the tangents miss by a part of those, and not of the chord.
 Chord chord_between(const Anchor& a, const Anchor& b, const Batch& batch, const Box& box) {
-  constexpr double most_missed = 0.25;  // Of the chord.
+  constexpr double most_missed = 0.25;
   // Where the unknowns stand still, their tangents miss by more than any part of that.
   constexpr double least_chord = 1e-5;
   const std::vector<double> way = way_between(a, b, batch);
-  const std::vector<double> first = slopes_along(a, way, batch.size()),
-                            second = slopes_along(b, way, batch.size());
-  double chord = least_chord, missed = 0;
-  const Index size = batch.free_size();
-#pragma omp simd reduction(max : chord, missed)
-  for (Index j = 0; j < size; ++j) {
+  const size_t size = batch.size();
+  const std::vector<double> first = slopes_along(a, way, size), second = slopes_along(b, way, size);
+  std::vector<double> effects(size, 0);  // Squared, at the end where they are less.
+  for (size_t k = 0; k < way.size() && way.size() > 1; ++k) {
+    for (size_t j = 0; j < size; ++j)
+      effects[j] +=
+          way[k] * way[k] *
+          std::min(std::pow(a.tangents[k * size + j], 2), std::pow(b.tangents[k * size + j], 2));
+  }
+  double chord = least_chord, missed = 0, effect = 0;
+  const Index free_size = batch.free_size();
+#pragma omp simd reduction(max : chord, missed, effect)
+  for (Index j = 0; j < free_size; ++j) {
     const auto larger = [](double x, double y) { return x > y ? x : y; };
     const double change = b.point[j] - a.point[j];
     const double weight =
         1 / larger(larger(std::fabs(a.point[j]), std::fabs(b.point[j])), box.nominal[j]);
     chord = larger(chord, std::fabs(change) * weight);
+    effect = larger(effect, effects[j] * weight * weight);
     missed = larger(missed,
                     larger(std::fabs(first[j] - change), std::fabs(second[j] - change)) * weight);
   }
-  return {chord, missed / (most_missed * chord)};
+  return {chord, missed / (most_missed * std::max(chord, std::sqrt(effect)))};
 }
 
 double reach_of(const Anchor& anchor, std::span<const double> change, const Batch& batch,

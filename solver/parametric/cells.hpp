@@ -37,6 +37,7 @@ class Cells {
   std::optional<size_t> coarsest_input(const Cell& cell) const;
 
   std::span<const double> inputs_of(int row) const { return inputs_.subspan(row * width_, width_); }
+  std::span<const double> weights() const { return weights_; }
   double distance(std::span<const double> a, std::span<const double> b) const;
 
  private:

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "kernels/probe_rules.hpp"
+#include "solver/continuation/follower.hpp"
+
 namespace qrcuda::parametric {
 namespace {
 
@@ -21,11 +24,15 @@ bool is_worth_a_gpu(const Study& study, int threads) {
 
 EnginePool::EnginePool(Study& study, cpu::CpuBackend& cpu, std::vector<std::string>& notes)
     : study_(study),
-      cpu_(cpu),
       notes_(notes),
       threads_(study.request.options.thread_count()),
-      plan_(study.downstream.batch, study.box) {
-  const BackendChoice choice = study.request.options.backend;
+      plan_(study.downstream.batch, study.box),
+      passes_(plan_.batch, plan_.at, cpu.tapes()) {
+  constexpr int most_turns = 24;
+  const Options& options = study.request.options;
+  plan_.rules = {options.tolerance, options.step_tolerance, rounding_level(options.tolerance),
+                 continuation::longest_step, std::min(most_turns, options.max_iterations)};
+  const BackendChoice choice = options.backend;
   if (choice == BackendChoice::Cpu ||
       (choice == BackendChoice::Auto && !is_worth_a_gpu(study, threads_)))
     return;
@@ -57,6 +64,7 @@ void EnginePool::leave_gpu(std::string_view reason) {
 
 void EnginePool::drop_engines() {
   earlier_work_ = work();
+  launchers_.clear();
   engines_.clear();
 }
 
@@ -68,7 +76,7 @@ scenarios::Work EnginePool::work() const {
 
 void EnginePool::use(scenarios::Elimination elimination) {
   drop_engines();
-  plan_.elimination = std::move(elimination);
+  plan_.use(std::move(elimination));
   try {
     make_engines();
   } catch (const gpu::Error& error) {
@@ -89,13 +97,12 @@ void EnginePool::make_engines() {
       engines_.push_back(
           device_->make_scenario_engine(plan_, k == 0 ? share : engines_[0]->capacity));
     }
-    return;
+  } else {
+    const size_t bytes = sizeof(double) * cpu::scenario_width * plan_.elimination.slot_count;
+    for (size_t k = 0; k < std::clamp<size_t>(most_cpu_bytes / bytes, 1, threads_); ++k)
+      engines_.push_back(cpu::make_scenario_engine(plan_, passes_));
   }
-  if (!passes_) passes_.emplace(plan_, cpu_.tapes());
-  const size_t bytes = sizeof(double) * cpu::scenario_width * plan_.elimination.slot_count;
-  for (size_t k = 0; k < std::clamp<size_t>(most_cpu_bytes / bytes, 1, threads_); ++k) {
-    engines_.push_back(cpu::make_scenario_engine(plan_, *passes_));
-  }
+  for (const auto& engine : engines_) launchers_.emplace_back(study_, plan_, *engine);
 }
 
 size_t EnginePool::lanes() const { return engines_.size() * engines_.back()->capacity; }
@@ -113,38 +120,63 @@ int EnginePool::chunk() const {
       device_ && is_ready()
           ? launches * least
           : threads_ *
-                std::min<std::int64_t>(entries_per_thread / (plan_.batch.entry_count() + 1), 8192);
+                std::min<std::int64_t>(entries_per_thread / (plan_.batch.entry_count() + 1), 32768);
   return static_cast<int>(std::max(least, std::min(wanted, most_numbers / numbers)));
 }
 
-void EnginePool::take(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted) {
+// If the GPU fails, the CPU does all the work again.
+void EnginePool::on_any_engines(FunctionRef<void()> work) {
   try {
-    share_out(steps, scenarios, wanted);
+    work();
   } catch (const gpu::Error& error) {
     leave_gpu(error.what());
     make_engines();
-    share_out(steps, scenarios, wanted);
+    work();
   }
+}
+
+int EnginePool::threads_for_rows(size_t rows) const {
+  const size_t width = engines_.front()->width;
+  const auto most = static_cast<int>(std::min(engines_.size(), (rows + width - 1) / width));
+  return device_ ? most : std::max(threads_for(4 * rows * plan_.batch.entry_count(), most), 1);
+}
+
+void EnginePool::take(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted) {
+  if (!steps.empty()) on_any_engines([&] { share_out(steps, scenarios, wanted); });
 }
 
 // The engines take launches in turn, so that the hard ones are spread evenly.
 void EnginePool::share_out(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted) {
-  if (steps.empty()) return;
   for (Step& step : steps) step = {step.from, step.inputs, step.row, step.bend};
   const size_t width = engines_.front()->width, tiles = (steps.size() + width - 1) / width;
-  const size_t launch = std::min<size_t>((tiles + engines_.size() - 1) / engines_.size() * width,
-                                         engines_.back()->capacity);
-  const size_t busy = std::min(engines_.size(), (steps.size() + launch - 1) / launch);
-  const int threads =
-      device_ ? static_cast<int>(busy)
-              : threads_for(4 * steps.size() * plan_.batch.entry_count(), static_cast<int>(busy));
-  parallel_for(busy, threads, [&](size_t k) {
+  const size_t busy = threads_for_rows(steps.size());
+  const size_t launch =
+      std::min<size_t>((tiles + busy - 1) / busy * width, engines_.back()->capacity);
+  parallel_for(busy, static_cast<int>(busy), [&](size_t k) {
     for (size_t first = k * launch; first < steps.size(); first += busy * launch) {
-      predict_and_correct(study_, plan_, *engines_[k],
-                          steps.subspan(first, std::min(launch, steps.size() - first)), scenarios,
-                          wanted);
+      launchers_[k].take(steps.subspan(first, std::min(launch, steps.size() - first)), scenarios,
+                         wanted);
     }
   });
+}
+
+// Each engine takes one stretch of the rows, so that it reads the factors of few flocks.
+std::vector<Straggler> EnginePool::take(std::span<const Flock> flocks, const Scenarios& scenarios) {
+  size_t rows = 0;
+  for (const Flock& flock : flocks) rows += flock.rows.size();
+  if (rows == 0) return {};
+  std::vector<std::vector<Straggler>> parts;
+  on_any_engines([&] {
+    const size_t busy = threads_for_rows(rows), width = engines_.front()->width;
+    const size_t share = ((rows + width - 1) / width + busy - 1) / busy * width;
+    parts.assign(busy, {});
+    parallel_for(busy, static_cast<int>(busy), [&](size_t k) {
+      parts[k] = launchers_[k].take(flocks, k * share, (k + 1) * share, scenarios);
+    });
+  });
+  for (const auto& part : std::span(parts).subspan(1))
+    parts[0].insert(parts[0].end(), part.begin(), part.end());
+  return std::move(parts[0]);
 }
 
 }  // namespace qrcuda::parametric

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <deque>
+#include <utility>
+
 #include "kernels/cpu/backend.hpp"
 #include "kernels/cpu/scenario_engine.hpp"
-#include "solver/parametric/predictor_corrector.hpp"
+#include "solver/parametric/launch.hpp"
 
 namespace qrcuda::parametric {
 
@@ -12,7 +15,7 @@ class EnginePool {
   // Starts the GPU if it is demanded, which may throw gpu::Error, or if the sweep is worth it.
   EnginePool(Study& study, cpu::CpuBackend& cpu, std::vector<std::string>& notes);
 
-  const scenarios::Slots& slots() const { return plan_.at; }
+  const scenarios::Plan& plan() const { return plan_; }
   void use(scenarios::Elimination elimination);
   bool is_ready() const { return !engines_.empty(); }
   bool is_on_gpu() const { return device_ != nullptr; }
@@ -23,23 +26,28 @@ class EnginePool {
   size_t lanes() const;
 
   void take(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted);
+  std::vector<Straggler> take(std::span<const Flock> flocks, const Scenarios& scenarios);
+  // The point of a row that the first engine has solved since the last call; or empty.
+  std::vector<double> take_sample() { return std::exchange(launchers_.front().sample, {}); }
 
  private:
   void start_gpu();
   void leave_gpu(std::string_view reason);
   void make_engines();
   void drop_engines();
+  void on_any_engines(FunctionRef<void()> work);
+  int threads_for_rows(size_t rows) const;
   void share_out(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted);
 
   Study& study_;
-  cpu::CpuBackend& cpu_;
   std::vector<std::string>& notes_;
   int threads_;
   std::unique_ptr<gpu::DeviceBackend> device_;
   scenarios::Plan plan_;
-  std::optional<cpu::ScenarioPasses> passes_;
+  cpu::ScenarioPasses passes_;
   std::vector<std::unique_ptr<scenarios::Engine>> engines_;
-  scenarios::Work earlier_work_;  // Of engines that are gone.
+  std::deque<Launcher> launchers_;  // One for each.
+  scenarios::Work earlier_work_;    // Of engines that are gone.
 };
 
 }  // namespace qrcuda::parametric

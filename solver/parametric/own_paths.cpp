@@ -8,8 +8,6 @@ namespace qrcuda::parametric {
 namespace {
 
 constexpr size_t most_remembered = 8;
-// Each stop of a march has a tangent for every input, where the follower needs one in all.
-constexpr Index most_inputs_to_march = 8;
 
 template <class T>
 void add_latest(std::deque<T>& latest, T item) {
@@ -46,8 +44,12 @@ void accept(const Step& step, const Scenarios& scenarios) {
   scenarios.statuses[step.row] = Status::Converged;
 }
 
-OwnPaths::OwnPaths(const Study& study, Steps& steps, AnchorPointer base)
+OwnPaths::OwnPaths(const Study& study, Steps& steps, std::shared_ptr<Anchor> base)
     : study_(study), batch_(study.downstream.batch), steps_(steps), base_(std::move(base)) {}
+
+void OwnPaths::add_base_tangents() {
+  if (base_->tangents.empty()) steps_.add_tangents(*base_);
+}
 
 void OwnPaths::remember(AnchorPointer anchor) { add_latest(remembered_, std::move(anchor)); }
 
@@ -55,8 +57,8 @@ void OwnPaths::solve(std::span<Journey> journeys, const Scenarios& scenarios, An
   // So many points, with their tangents, are in hand at a time.
   constexpr size_t most_numbers = size_t{1} << 24;
   const size_t group = most_numbers / (batch_.point_size() + scenarios::tangents_size(batch_)) + 8;
-  const bool may_march =
-      steps_.has_tiles() && (wanted != Anchors::None || batch_.input_count <= most_inputs_to_march);
+  const bool may_march = steps_.has_tiles() && !base_->tangents.empty() &&
+                         (wanted != Anchors::None || batch_.input_count <= few_inputs);
   for (size_t first = 0; first < journeys.size() && !study_.should_stop(); first += group) {
     std::vector<March> marches;
     std::vector<Journey*> left;

@@ -4,6 +4,10 @@
 
 namespace qrcuda::parametric {
 
+// An anchor has a tangent for every input, where the follower needs one in all. With more than
+// these, they are worked out only for corners that many rows share.
+inline constexpr Index few_inputs = 8;
+
 // A row that is to be solved by its own path.
 struct Journey {
   int row;
@@ -23,7 +27,7 @@ struct Journey {
 // short search from the base case stands in.
 class OwnPaths {
  public:
-  OwnPaths(const Study& study, Steps& steps, AnchorPointer base);
+  OwnPaths(const Study& study, Steps& steps, std::shared_ptr<Anchor> base);
 
   void solve(std::span<Journey> journeys, const Scenarios& scenarios, Anchors wanted);
   // For a row that is known to lie beyond the end of its path.
@@ -32,6 +36,8 @@ class OwnPaths {
   std::string explain(std::span<const double> inputs, const diagnosis::Wording& wording);
 
   const Anchor& base() const { return *base_; }
+  // If it lacks them. They cost a solve for each input, and without them no row marches.
+  void add_base_tangents();
   // Whether any path has come round a fold or through a branch point, or a shortcut has met a fold
   // that the path has not.
   bool has_changed_branch() const { return has_changed_branch_; }
@@ -59,7 +65,7 @@ class OwnPaths {
   const Study& study_;
   const Batch& batch_;
   Steps& steps_;
-  AnchorPointer base_;
+  std::shared_ptr<Anchor> base_;
   std::deque<AnchorPointer> remembered_;
   std::deque<DeadEnd> dead_ends_;
   std::atomic<bool> has_changed_branch_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "solver/parametric/cells.hpp"
+#include "solver/parametric/flocks.hpp"
 
 namespace qrcuda::parametric {
 namespace {
@@ -34,16 +35,16 @@ class Rounds {
 
   bool has_taken_shortcuts() const { return has_taken_shortcuts_; }
 
-  AnchorPointer run() {
+  Survey run() {
     for (Cell& cell : cells_.first()) open_.push_back({std::move(cell)});
     while (!open_.empty() && !study_.should_stop()) {
-      if (has_taken_shortcuts_ && paths_.has_changed_branch()) return nullptr;
+      if (has_taken_shortcuts_ && paths_.has_changed_branch()) return {};
       solve_corners();
       for (Node& node : std::exchange(open_, {})) judge(std::move(node));
       solve_strays();
       if (open_.empty()) reopen_those_near_other_sheets();
     }
-    solve_guided_rows();
+    std::vector<Region> regions = solve_guided_rows();
     solve_strays();
     for (const Cell& cell : pathless_) {
       for (const int row : cell.rows) {
@@ -52,7 +53,8 @@ class Rounds {
     }
     const auto last = std::find_if(anchors_.rbegin(), anchors_.rend(),
                                    [](const auto& own) { return own != nullptr; });
-    return last == anchors_.rend() ? nullptr : *last;
+    if (paths_.has_changed_branch()) regions.clear();
+    return {last == anchors_.rend() ? nullptr : *last, std::move(regions)};
   }
 
  private:
@@ -308,29 +310,37 @@ class Rounds {
                                      : divide(cell, nullptr, false);
   }
 
-  void solve_guided_rows() {
-    std::vector<std::shared_ptr<const Guide>> guides;
-    std::vector<Step> steps;
-    std::vector<const Cell*> cell_of;  // By step.
-    steps.reserve(scenarios_.count());
-    for (const Cell& cell : settled_) {
-      const Guide& guide = *guides.emplace_back(guide_of(cell));
-      const ptrdiff_t first = std::ssize(steps);
-      for (const int row : cell.rows) {
-        if (take(row)) steps.push_back(step_to(row, guide));
-      }
-      cell_of.resize(steps.size(), &cell);
-      // A tile is predicted quickest from one anchor.
-      const auto place = [&](const Step& step) {
-        return std::ranges::find(guide.anchors, step.from, &AnchorPointer::get);
-      };
-      if (!cell.is_line) std::ranges::stable_sort(steps.begin() + first, steps.end(), {}, place);
+  // A line's rows go no further than its ends. Those of a cloud may lie a little beyond it.
+  Region region_of(const Cell& cell) const {
+    const std::shared_ptr<const Guide> guide = guide_of(cell);
+    Region region{{}, cell.is_line ? 0 : 0.125, guide->anchors[0], guide->bend};
+    for (size_t k = 0; k < cell.centre.size(); ++k) {
+      const auto value = [&](int row) { return cells_.inputs_of(row)[k]; };
+      const auto [low, high] =
+          std::ranges::minmax(cell.is_line ? cell.corners : cell.rows, {}, value);
+      region.sides.push_back({value(low), value(high), cell.centre[k],
+                              cell.is_line ? 0 : cells_.weights()[k] / cell.radius});
     }
-    steps_.take(steps, scenarios_, Anchors::None);
-    for (const Step& step : steps)
-      step.ending == Ending::Solved
-          ? accept(step, scenarios_)
-          : strays_.push_back({step.row, anchors_of(*cell_of[&step - steps.data()])});
+    return region;
+  }
+
+  std::vector<Region> solve_guided_rows() {
+    std::vector<Region> regions;
+    std::vector<Flock> flocks;
+    regions.reserve(settled_.size());
+    for (Cell& cell : settled_) {
+      const Region& region = regions.emplace_back(region_of(cell));
+      std::erase_if(cell.rows, [&](int row) { return !take(row); });
+      flocks.push_back({region.from.get(), cell.rows, cell.is_line ? region.bend.data() : nullptr});
+    }
+    for (const auto [row, flock] : solve_flocks(study_, steps_, std::move(flocks), scenarios_))
+      strays_.push_back({row, anchors_of(settled_[flock])});
+    // The box of a slanting line holds much that is not on it.
+    std::erase_if(regions, [](const Region& region) {
+      const auto varies = [](const Region::Side& side) { return side.low < side.high; };
+      return !region.bend.empty() && std::ranges::count_if(region.sides, varies) > 1;
+    });
+    return regions;
   }
 
   const Study& study_;
@@ -357,11 +367,12 @@ class Rounds {
 
 }  // namespace
 
-AnchorPointer solve_in_rounds(const Study& study, Steps& steps, OwnPaths& paths,
-                              const Scenarios& scenarios) {
+Survey solve_in_rounds(const Study& study, Steps& steps, OwnPaths& paths,
+                       const Scenarios& scenarios) {
+  paths.add_base_tangents();
   Rounds hopeful(study, steps, paths, scenarios);
-  AnchorPointer last = hopeful.run();
-  if (!hopeful.has_taken_shortcuts() || !paths.has_changed_branch()) return last;
+  Survey survey = hopeful.run();
+  if (!hopeful.has_taken_shortcuts() || !paths.has_changed_branch()) return survey;
   scenarios.clear();
   return Rounds(study, steps, paths, scenarios).run();
 }

@@ -11,7 +11,7 @@ Steps::Steps(Study& study, Solver& solver, std::vector<std::string>& notes)
       batch_(study.downstream.batch),
       solver_(solver),
       notes_(notes),
-      cpu_(study.system, 1),
+      cpu_(solver.cpu()),
       pool(study, cpu_, notes) {}
 
 void Steps::set_own_start(std::span<const double> values) {
@@ -19,18 +19,23 @@ void Steps::set_own_start(std::span<const double> values) {
 }
 
 continuation::Line& Steps::line(size_t number) {
+  cpu_.set_threads(1);  // Until the next single solve.
   while (lines_.size() <= number)
     lines_.emplace_back(batch_, study_.box, cpu_, own_start_,
                         [this] { return study_.should_stop(); });
   return lines_[number];
 }
 
-std::shared_ptr<Anchor> Steps::make_anchor(std::span<const double> values) {
+std::shared_ptr<Anchor> Steps::make_anchor(std::span<const double> values, bool with_tangents) {
   Linearization& linear = line(0).linear;
   auto anchor = std::make_shared<Anchor>(Anchor{continuation::point_of(batch_, values)});
   ++work_alone_.factorizations;
   if (!linear.move_to(anchor->point).defined) return nullptr;
-  anchor->tangents = linear.tangents();
+  if (with_tangents) {
+    anchor->tangents = linear.tangents();
+  } else if (linear.solve(0, linear.at.residual, linear.direction) != linear::Quality::Exact) {
+    return nullptr;
+  }
   anchor->sign = linear.solver_of(0).determinant_sign();
   const bool is_regular =
       anchor->sign != 0 &&
@@ -38,14 +43,21 @@ std::shared_ptr<Anchor> Steps::make_anchor(std::span<const double> values) {
   return is_regular ? anchor : nullptr;
 }
 
+void Steps::add_tangents(Anchor& anchor) {
+  Linearization& linear = line(0).linear;
+  ++work_alone_.factorizations;
+  linear.move_to(anchor.point);
+  anchor.tangents = linear.tangents();
+}
+
 void Steps::choose_pivots(const Anchor& anchor) {
   Linearization& linear = line(0).linear;
   if (!may_use_tiles_ || !linear.move_to(anchor.point).defined) return;
   auto [matrix, slots] = linear.equilibrated();
-  for (int& slot : slots) slot += pool.slots().jacobian;
+  for (int& slot : slots) slot += pool.plan().at.jacobian;
   try {
     using enum scenarios::Ordering;
-    if (auto elimination = scenarios::plan_elimination(matrix, slots, pool.slots(),
+    if (auto elimination = scenarios::plan_elimination(matrix, slots, pool.plan().at,
                                                        pool.is_on_gpu() ? LeastDepth : LeastWork))
       pool.use(std::move(*elimination));
   } catch (const std::length_error& error) {

@@ -20,7 +20,8 @@ class Steps {
   continuation::Line& line(size_t number);
 
   // At a root, by variable. Null if the Jacobian is singular there.
-  std::shared_ptr<Anchor> make_anchor(std::span<const double> values);
+  std::shared_ptr<Anchor> make_anchor(std::span<const double> values, bool with_tangents = true);
+  void add_tangents(Anchor& anchor);
   void choose_pivots(const Anchor& anchor);
   void leave_tiles(std::string note);
   bool has_tiles() const { return may_use_tiles_ && pool.is_ready(); }
@@ -52,7 +53,7 @@ class Steps {
   const Batch& batch_;
   Solver& solver_;
   std::vector<std::string>& notes_;
-  cpu::CpuBackend cpu_;
+  cpu::CpuBackend& cpu_;
   std::vector<double> own_start_;
   std::deque<continuation::Line> lines_;
   bool may_use_tiles_ = true;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "kernels/scenarios/engine.hpp"
 #include "solver/verification.hpp"
 #include "solver/workspace.hpp"
 #include "support/error.hpp"
@@ -24,9 +23,7 @@ Study::Study(const System& of, Request asked)
       analysis(system, request.state),
       downstream(system, require_square(analysis), request.inputs),
       box(Workspace(system, request.state, analysis.incidence, request.options, request.monitor)
-              .box_of(downstream.batch)),
-      zeros(std::max(scenarios::tangents_size(downstream.batch),
-                     scenarios::bend_size(downstream.batch))) {
+              .box_of(downstream.batch)) {
   if (request.wants_sensitivities) kinks.emplace(downstream, request.outputs);
 }
 

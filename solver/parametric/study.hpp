@@ -58,8 +58,7 @@ struct Study {
   const Analysis analysis;
   const Downstream downstream;
   const Box box;
-  const std::vector<double> zeros;  // For the parts that a Predictor lacks.
-  std::optional<Kinks> kinks;       // If sensitivities are wanted.
+  std::optional<Kinks> kinks;  // If sensitivities are wanted.
 };
 
 }  // namespace qrcuda::parametric

@@ -6,8 +6,6 @@
 #include <bit>
 #include <utility>
 
-#include "solver/parametric/rounds.hpp"
-
 namespace qrcuda::parametric {
 namespace {
 
@@ -50,20 +48,21 @@ Sweeper::Sweeper(const System& system, const Names& names, Solver& solver, Reque
 
 bool Sweeper::take_as_base(std::span<const double> values, const Route& route) {
   const std::shared_ptr<Anchor> base =
-      batch_.free_size() > 0 ? steps_.make_anchor(values) : nullptr;
+      batch_.free_size() > 0 ? steps_.make_anchor(values, batch_.input_count <= few_inputs)
+                             : nullptr;
   if (!base) return false;
   study_.request.state.value.assign(values.begin(), values.end());
   base->route = {0, route.is_trivial};
   steps_.choose_pivots(*base);
-  paths_.emplace(study_, steps_, base);
+  chunks_.emplace(study_, steps_, base);
   return true;
 }
 
 void Sweeper::solve(const Scenarios& scenarios) {
   if (scenarios.count() == 0) return;
   scenarios.clear();
-  if (!paths_) solve_without_base(scenarios);
-  if (paths_) solve_by_paths(scenarios);
+  if (!chunks_) solve_without_base(scenarios);
+  if (chunks_) solve_by_paths(scenarios);
   blank_unsolved(scenarios);
   explain_failures(scenarios);
   note_kink();
@@ -103,20 +102,23 @@ void Sweeper::solve_without_base(const Scenarios& scenarios) {
 }
 
 void Sweeper::solve_by_paths(const Scenarios& scenarios) {
-  AnchorPointer sample = solve_in_rounds(study_, steps_, *paths_, scenarios);
+  AnchorPointer last = chunks_->solve(scenarios);
   // Each has had its verdict. The reference evaluator audits one, for a fault in the kernels.
-  if (sample && steps_.has_tiles() && !study_.holds(study_.downstream.solved, sample->point)) {
+  const std::vector<double> sample =
+      steps_.has_tiles() ? steps_.pool.take_sample() : std::vector<double>{};
+  if (!sample.empty() && !study_.holds(study_.downstream.solved, sample)) {
     steps_.leave_tiles("A scenario failed the final check, so from there on each is solved alone.");
     scenarios.clear();
-    sample = solve_in_rounds(study_, steps_, *paths_, scenarios);
+    chunks_->forget_regions();
+    last = chunks_->solve(scenarios);
   }
-  if (sample) paths_->remember(latest_ = sample);
+  if (last) chunks_->paths.remember(latest_ = last);
 }
 
 // The base case's inputs come first, as an anchor holds only for paths that begin there.
 std::vector<double> Sweeper::latest_start() const {
   if (!latest_) return {};
-  const std::span<const double> origin = paths_->base().inputs(batch_);
+  const std::span<const double> origin = chunks_->paths.base().inputs(batch_);
   std::vector<double> start(origin.begin(), origin.end());
   start.insert(start.end(), {double(latest_->route.folds), double(latest_->route.is_trivial),
                              double(latest_->sign)});
@@ -130,17 +132,18 @@ void Sweeper::add_start(std::span<const double> start) {
   const size_t inputs = batch_.input_count, moving = batch_.size() + inputs;
   if (start.size() != inputs + facts + batch_.point_size() + scenarios::tangents_size(batch_))
     throw InputError("this start is from another sweep");
-  if (!paths_ || !std::ranges::equal(start.first(inputs), paths_->base().inputs(batch_))) return;
+  if (!chunks_ || !std::ranges::equal(start.first(inputs), chunks_->paths.base().inputs(batch_)))
+    return;
   const std::span<const double> fact = start.subspan(inputs), point = fact.subspan(facts),
                                 tangents = point.subspan(batch_.point_size());
   // The values that no input moves stay this process's own.
-  Anchor anchor{paths_->base().point,
+  Anchor anchor{chunks_->paths.base().point,
                 {tangents.begin(), tangents.end()},
                 {int(fact[0]), fact[1] != 0},
                 int(fact[2]),
                 0};
   std::copy_n(point.begin(), moving, anchor.point.begin());
-  paths_->remember(std::make_shared<const Anchor>(std::move(anchor)));
+  chunks_->paths.remember(std::make_shared<const Anchor>(std::move(anchor)));
 }
 
 std::string Sweeper::spell(std::span<const double> inputs) const {
@@ -161,8 +164,8 @@ void Sweeper::explain_failures(const Scenarios& scenarios) {
     ++explained_;
     const std::span<const double> inputs = scenarios.part(row, 1).inputs;
     std::vector<double> values;
-    const std::string reason = paths_ ? paths_->explain(inputs, {study_.system, names_})
-                                      : gist_of(search(inputs, values, true));
+    const std::string reason = chunks_ ? chunks_->paths.explain(inputs, {study_.system, names_})
+                                       : gist_of(search(inputs, values, true));
     notes_.push_back(fmt::format("With {}: {}", spell(inputs), reason));
   }
 }

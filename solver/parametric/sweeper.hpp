@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/parametric/own_paths.hpp"
+#include "solver/parametric/chunks.hpp"
 
 namespace qrcuda::parametric {
 
@@ -19,7 +19,7 @@ class Sweeper {
   void add_start(std::span<const double> start);
 
   // If so, the first scenario that has a regular root will take the base case's place.
-  bool lacks_base() const { return !paths_ && batch_.free_size() > 0; }
+  bool lacks_base() const { return !chunks_ && batch_.free_size() > 0; }
   int chunk() const { return steps_.pool.chunk(); }
   bool is_on_gpu() const { return steps_.pool.is_on_gpu(); }
   std::int64_t solved_alone() const { return steps_.solved_alone; }
@@ -40,7 +40,7 @@ class Sweeper {
   const Batch& batch_;
   std::vector<std::string> notes_;
   Steps steps_;
-  std::optional<OwnPaths> paths_;
+  std::optional<Chunks> chunks_;
   std::vector<double> own_start_;  // If the base case's root is trivial.
   AnchorPointer latest_;
   std::uint64_t searches_in_vain_ = 0;  // Without a base.

@@ -102,11 +102,10 @@ TEST_CASE("a slow scenario keeps only its own tile at work", "[stand-in]") {
   CHECK(work_of_sweep(1.55, false).second.residual_passes < 2 * easy);
   with_engine(20, on_gpu().gpu_settings(), [](scenarios::Engine& engine) {
     const std::vector<double> ones(8, 1);
-    engine.begin(8 * engine.width,
-                 std::vector{scenarios::Predictor{ones.data(), ones.data(), ones.data()}});
-    const long all = counts_of([&] { engine.evaluate(false); }).thread_blocks;
+    engine.begin(8 * engine.width, std::vector{scenarios::Predictor{ones.data()}});
+    const long all = counts_of([&] { engine.evaluate(scenarios::Residuals); }).thread_blocks;
     engine.choose([](int scenario) { return scenario == 100; });
-    CHECK(8 * counts_of([&] { engine.evaluate(false); }).thread_blocks == all);
+    CHECK(8 * counts_of([&] { engine.evaluate(scenarios::Residuals); }).thread_blocks == all);
   });
 }
 

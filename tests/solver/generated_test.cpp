@@ -198,7 +198,8 @@ TEST_CASE("huge terms and slopes hide no contradiction") {
 }
 
 TEST_CASE("a correction or a rounded constant reaches no hole or edge unseen") {
-  for (const unsigned seed : {26572, 34362, 58033, 63235, 67574, 81361}) check_rootless(seed);
+  for (const unsigned seed : {26572, 34362, 35761, 58033, 63235, 67574, 81361})
+    check_rootless(seed);
 }
 
 TEST_CASE("a limit is no root where its slope underflows, or its variable is near 0") {

@@ -47,7 +47,7 @@ TEST_CASE("replayed pivots solve random sparse systems, depth by depth") {
   const int entries = a.row_start.back();
   const scenarios::Slots at{.residual = entries,
                             .correction = entries + n,
-                            .origin = entries + 2 * n,
+                            .partial = entries + 2 * n,
                             .zero = entries + 3 * n,
                             .one = entries + 3 * n + 1,
                             .count = entries + 3 * n + 2};
@@ -92,7 +92,7 @@ TEST_CASE("a team eliminates a chain as a tree") {
   std::iota(entry_slots.begin(), entry_slots.end(), 0);
   const scenarios::Slots at{.residual = 3 * n,
                             .correction = 4 * n,
-                            .origin = 5 * n,
+                            .partial = 5 * n,
                             .zero = 6 * n,
                             .one = 6 * n + 1,
                             .count = 6 * n + 2};

@@ -3,6 +3,8 @@
 
 #include "kernels/cpu/scenario_engine.hpp"
 #include "kernels/cpu/shared_calls.hpp"
+#include "kernels/cpu/term_kernels.hpp"
+#include "kernels/cpu/tile_kernels.hpp"
 #include "kernels/reference/backend.hpp"
 #include "solver/parametric/hermite.hpp"
 #include "tests/backend_checks.hpp"
@@ -48,29 +50,28 @@ void check_tile_against_reference(const WholeBatch& whole) {
   scenarios::Plan plan(whole.batch, whole.box);
   plan.elimination.slot_count = plan.at.count;
   cpu::TapeCache tapes(*whole.batch.system);
-  const cpu::ScenarioPasses passes(plan, tapes);
+  cpu::ScenarioPasses passes(whole.batch, plan.at, tapes);
   const auto engine = cpu::make_scenario_engine(plan, passes);
-  std::vector<std::vector<double>> starts(engine->width, whole.point);
-  const std::vector<double> zeros(scenarios::bend_size(whole.batch));
+  const int lanes = std::min(engine->capacity, 3 * engine->width);
+  std::vector<std::vector<double>> starts(lanes, whole.point);
   std::vector<scenarios::Predictor> pointers;
-  for (int lane = 0; lane < engine->width; ++lane) {
+  for (int lane = 0; lane < lanes; ++lane) {
     for (double& value : starts[lane]) value *= 1 - 1e-7 * lane;
-    pointers.push_back({starts[lane].data(), zeros.data(), zeros.data()});
+    pointers.push_back({starts[lane].data()});
     engine->scalar(lane, scenarios::Start) = lane;
   }
-  engine->begin(engine->width, pointers);
   const auto plain = reference::make_backend()->make_evaluator(whole.batch, whole.box, 1);
-  for (const bool with_jacobian : {false, true}) {
-    engine->run(scenarios::Predict);
-    engine->evaluate(with_jacobian);
-    for (int lane = 0; lane < engine->width; ++lane) {
+  for (const auto need : {scenarios::Residuals, scenarios::Sizes, scenarios::Jacobian}) {
+    engine->begin(lanes, pointers);
+    engine->evaluate(need);
+    for (int lane = 0; lane < lanes; ++lane) {
       plain->set_point(std::span(starts[lane]).first(whole.point.size()));
       const RowValues wanted = plain->linearize(Flags(whole.batch.block_count(), 1));
       check_array(*engine, lane, plan.at.point, wanted.point);
       check_array(*engine, lane, plan.at.residual, wanted.residual);
-      if (!with_jacobian) continue;
-      check_array(*engine, lane, plan.at.size, wanted.size);
-      check_array(*engine, lane, plan.at.jacobian, wanted.jacobian);
+      if (need >= scenarios::Sizes) check_array(*engine, lane, plan.at.size, wanted.size);
+      if (need == scenarios::Jacobian)
+        check_array(*engine, lane, plan.at.jacobian, wanted.jacobian);
     }
   }
 }
@@ -82,13 +83,21 @@ TEST_CASE("a tile evaluates every operator as the reference does") {
   check_tile_against_reference(WholeBatch(problem));
 }
 
+TEST_CASE("a tile evaluates a network term by term as the reference does whole") {
+  const Problem problem = networks(1);
+  const WholeBatch whole(problem, true);
+  REQUIRE(cpu::RareForms(problem.system, cpu::groups_of(whole.batch)).split);
+  check_tile_against_reference(whole);
+}
+
 TEST_CASE("rows share the calls that they have in common, and no others") {
   std::mt19937 random(GENERATE(range(1, 4)));
   const Index trays = GENERATE(3, 16, 37);
   const Problem problem = trays_with_common_calls(trays, random);
   const WholeBatch whole(problem);
   // The power, its logarithm, the rate, and the exponential of the intermediate.
-  CHECK(cpu::share_calls(whole.batch, false).cell_count == 4 * trays);
+  CHECK(cpu::share_calls(problem.system, cpu::groups_of(whole.batch), scenarios::Residuals)
+            .cell_count == 4 * trays);
   check_tile_against_reference(whole);
 }
 

@@ -27,6 +27,17 @@ __attribute__((weak, visibility("hidden"))) extern char __start_stand_in_shared[
 
 inline void __syncthreads() { stand_in_thread.barrier(); }
 
+inline int __syncthreads_or(int holds) {
+  static bool any = false;
+  any = any || holds != 0;
+  __syncthreads();
+  const bool result = any;
+  __syncthreads();
+  any = false;
+  __syncthreads();
+  return result ? 1 : 0;
+}
+
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming,
 // misc-definitions-in-headers)

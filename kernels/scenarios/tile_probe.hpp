@@ -1,0 +1,178 @@
+#ifndef QRCUDA_TILE_PROBE
+#define QRCUDA_TILE_PROBE
+
+// The test of probe_rules.hpp on a tile of scenarios. The host and the device compile this same
+// text.
+#ifndef QRCUDA_PROBE_RULES
+#include "kernels/probe_rules.hpp"
+#endif
+#ifndef QRCUDA_TILE_ALGEBRA
+#include "kernels/scenarios/tile_algebra.hpp"
+#endif
+
+namespace qrcuda::scenarios {
+
+template <class Team>
+void add_sizes_of_intermediates(Team& team, const Layout& t, const double* shared) {
+  const auto add_to = [&](int row) {
+    for (int k = t.row_start[row]; k < t.row_start[row + 1]; ++k) {
+      const int j = t.columns[k];
+      if (j == row || j < t.free_count || j >= t.unknowns) continue;
+      const Slope<Team> slope(team, t, shared, k);
+      QRCUDA_EACH_LANE team[t.at.size + row][l] += fabs(slope.of[l]) * team[t.at.size + j][l];
+    }
+  };
+  each_intermediate(team, t, add_to);
+  for (int row = team.member; row < t.free_count && t.stages > 0; row += team.members) add_to(row);
+}
+
+// Also gives the worst residual, relative to its row's size.
+template <class Team>
+void set_targets(Team& team, const Layout& t, double* strict) {
+  const double level = t.rules.rounding_level;
+  Worst<Team> worst;
+  for (int row = team.member; row < t.free_count; row += team.members) {
+    const double *residual = team[t.at.residual + row], *size = team[t.at.size + row];
+    double* target = team[t.at.target + row];
+    QRCUDA_EACH_LANE target[l] = probe_target(row, residual[l], size[l], level);
+    QRCUDA_EACH_LANE worst.note(l, relative_error(residual[l], size[l]));
+  }
+  for (int row = t.free_count + team.member; row < t.unknowns; row += team.members)
+    QRCUDA_EACH_LANE team[t.at.target + row][l] = 0;
+  worst.finish(team, strict);
+}
+
+// Gives 2 where a correction is not slight, and else 1 where an unknown is loose, or 0.
+template <class Team>
+void measure_looseness(Team& team, const Layout& t, double* looseness) {
+  QRCUDA_EACH_LANE looseness[l] = 0;
+  for (int j = team.member; j < t.free_count; j += team.members) {
+    const double *x = team[t.at.point + j], *correction = team[t.at.correction + j];
+    const double* shift = team[t.at.shift + j];
+    QRCUDA_EACH_LANE {
+      const double own = !is_slight(x[l], correction[l], shift[l]) ? 2.0
+                         : is_loose(x[l], correction[l], shift[l]) ? 1.0
+                                                                   : 0.0;
+      looseness[l] = own > looseness[l] ? own : looseness[l];
+    }
+  }
+  team.take_worst(looseness);
+}
+
+// Moves the open lanes to their probes. The shift becomes the way there from the corrected point.
+// With pushes, the two arrays of partial results become those and the moves.
+template <bool with_pushes, class Team>
+void go_to_probe(Team& team, const Layout& t, const double* state) {
+  for (int j = team.member; j < t.free_count; j += team.members) {
+    double *x = team[t.at.point + j], *shift = team[t.at.shift + j];
+    double *push = team[t.at.partial + j], *move = team[t.at.second_partial + j];
+    const double* negated = team[t.at.correction + j];
+    const double lower = t.lower[j], upper = t.upper[j], nominal = t.nominal[j];
+    double corrected[Team::lanes], place[Team::lanes];
+    QRCUDA_EACH_LANE corrected[l] = bounded_step(x[l], -negated[l], lower, upper);
+    QRCUDA_EACH_LANE place[l] = corrected[l] + shift[l];
+    if (with_pushes) {
+      QRCUDA_EACH_LANE push[l] = probe_push(x[l], -negated[l], shift[l], nominal);
+      QRCUDA_EACH_LANE move[l] = probe_move(negated[l], shift[l], push[l], x[l], nominal);
+      QRCUDA_EACH_LANE place[l] = probe_place(corrected[l], shift[l], push[l]);
+    }
+    QRCUDA_EACH_LANE {
+      shift[l] = state[l] == double{Open} ? place[l] - corrected[l] : 0;
+      x[l] = state[l] == double{Open} ? place[l] : x[l];
+    }
+  }
+}
+
+// What the linear model says of a row, without its own intermediate if it has one.
+template <class Team>
+struct Response {
+  Response(Team& team, const Layout& t, const double* shared, int row) {
+    for (int k = t.row_start[row]; k < t.row_start[row + 1]; ++k) {
+      const int j = t.columns[k];
+      if (j >= t.unknowns || (j == row && row >= t.free_count)) continue;
+      const Slope<Team> slope(team, t, shared, k);
+      QRCUDA_EACH_LANE {
+        pushed[l] += slope.of[l] * team[t.at.partial + j][l];
+        activity[l] += fabs(slope.of[l]) * team[t.at.second_partial + j][l];
+        stirred[l] += fabs(slope.of[l] * team[t.at.correction + j][l]);
+      }
+    }
+  }
+
+  double pushed[Team::lanes] = {}, activity[Team::lanes] = {}, stirred[Team::lanes] = {};
+};
+
+// Adds the pushes' effects to the targets, and gives the doubt of the box. Where no unknown is
+// loose there is no need: none moves by a millionth of itself, and so no row by much more of its
+// size.
+template <class Team>
+void expect_pushes(Team& team, const Layout& t, const double* shared, double* doubt) {
+  const double level = t.rules.rounding_level;
+  team.sync();
+  each_intermediate(team, t, [&](int row) {
+    const Response<Team> response(team, t, shared, row);
+    QRCUDA_EACH_LANE team[t.at.partial + row][l] = -response.pushed[l];
+    QRCUDA_EACH_LANE team[t.at.second_partial + row][l] = response.activity[l];
+  });
+  Worst<Team> worst;
+  for (int row = team.member; row < t.free_count; row += team.members) {
+    const Response<Team> response(team, t, shared, row);
+    double *target = team[t.at.target + row], *size = team[t.at.size + row];
+    QRCUDA_EACH_LANE worst.note(
+        l, doubt_of_box(response.activity[l], response.stirred[l], size[l], level));
+    QRCUDA_EACH_LANE {
+      target[l] += response.pushed[l];
+      size[l] = size_at_probe(size[l], response.activity[l], level);
+    }
+  }
+  worst.finish(team, doubt);
+}
+
+// The residuals become what they miss their targets by.
+template <class Team>
+void measure_misses(Team& team, const Layout& t, double* doubt) {
+  const double level = t.rules.rounding_level;
+  Worst<Team> worst;
+  for (int row = team.member; row < t.free_count; row += team.members) {
+    double* missed = team[t.at.residual + row];
+    const double *target = team[t.at.target + row], *size = team[t.at.size + row];
+    QRCUDA_EACH_LANE missed[l] -= target[l];
+    QRCUDA_EACH_LANE worst.note(l, doubt_of_miss(missed[l], size[l], level));
+  }
+  worst.finish(team, doubt);
+}
+
+// Takes a correction at the probe. The root that it stands for moves along, within its bounds,
+// unless there are pushes.
+template <class Team>
+void advance_probe(Team& team, const Layout& t, const double* state) {
+  const double* looseness = team.scalar(Looseness);
+  for (int j = team.member; j < t.free_count; j += team.members) {
+    double *x = team[t.at.point + j], *shift = team[t.at.shift + j];
+    const double* correction = team[t.at.correction + j];
+    const double lower = t.lower[j], upper = t.upper[j];
+    QRCUDA_EACH_LANE {
+      const double step = state[l] == double{Open} ? -correction[l] : 0;
+      const double root = x[l] - shift[l], moved = bounded_step(root, step, lower, upper);
+      x[l] = looseness[l] > 0 ? x[l] + step : moved + shift[l];
+      shift[l] = looseness[l] > 0 ? x[l] - root : shift[l];
+    }
+  }
+}
+
+template <class Team>
+void leave_probe(Team& team, const Layout& t) {
+  for (int j = team.member; j < t.free_count; j += team.members) {
+    double* x = team[t.at.point + j];
+    const double* shift = team[t.at.shift + j];
+    const double lower = t.lower[j], upper = t.upper[j];
+    QRCUDA_EACH_LANE {
+      const double root = x[l] - shift[l];
+      x[l] = root < lower ? lower : root > upper ? upper : root;
+    }
+  }
+}
+
+}  // namespace qrcuda::scenarios
+
+#endif

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "solver/parametric/launch.hpp"
+
+namespace qrcuda::parametric {
+
+// Inputs that are known to lie on one sheet of roots, with what predicts their roots. It is what a
+// box and a ball have in common.
+struct Region {
+  struct Side {
+    double low, high;
+    double centre, weight;  // Of the ball, whose radius is then 1.
+  };
+
+  std::vector<Side> sides;  // By input.
+  double margin;            // By which rows may lie outside, as a part of its width.
+  AnchorPointer from;
+  std::vector<double> bend;
+};
+
+// The regions that some rows' cells have covered. Other rows in them need no cells of their own.
+class Atlas {
+ public:
+  Atlas() = default;
+  // No two of their boxes may overlap.
+  explicit Atlas(std::vector<Region> regions);
+
+  bool is_empty() const { return regions_.empty(); }
+  // Leaves in `rows` those that lie in no region. The flocks last until the next call.
+  std::vector<Flock> sort(std::vector<int>& rows, std::span<const double> inputs);
+
+ private:
+  // Of a k-d tree. The first are the regions' leaves, which lead to themselves.
+  struct Node {
+    size_t input = 0;
+    double cut = infinity;
+    std::array<int, 2> next;  // For values up to the cut, and beyond.
+  };
+
+  int add_node(std::vector<int> regions, int depth);
+
+  std::vector<Region> regions_;
+  std::vector<Region::Side> sides_;  // All the regions', with their margins.
+  std::vector<Node> nodes_;
+  int root_ = 0, depth_ = 0;
+  std::vector<std::vector<int>> rows_;  // By region.
+};
+
+}  // namespace qrcuda::parametric

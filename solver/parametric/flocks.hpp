@@ -1,0 +1,16 @@
+#pragma once
+
+#include "solver/parametric/steps.hpp"
+
+namespace qrcuda::parametric {
+
+// Solves rows that anchors guide. They share factors where that proves cheaper than their own.
+std::vector<Straggler> solve_flocks(const Study& study, Steps& steps, std::vector<Flock> flocks,
+                                    const Scenarios& scenarios);
+
+// Solves the rows whose whole path is one step from the base case, with its factors alone, and
+// returns the others. If it `may_decline`, it returns all where a few show that cells are cheaper.
+std::vector<int> solve_from_base(Steps& steps, const Anchor& base, std::span<const int> rows,
+                                 const Scenarios& scenarios, bool may_decline);
+
+}  // namespace qrcuda::parametric
