@@ -162,9 +162,4 @@ Report read_report(const qrcuda_report* record, const Names& names, Index variab
   return report;
 }
 
-Status read_status(int32_t status) {
-  return status >= 0 && status <= QRCUDA_INTERRUPTED ? static_cast<Status>(status)
-                                                     : Status::Stalled;
-}
-
 }  // namespace qrcuda::plugin

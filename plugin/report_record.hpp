@@ -30,7 +30,10 @@ class ReportRecord {
 Report read_report(const qrcuda_report* record, const Names& names, Index variable_count);
 
 // One that this version does not know is still no solution.
-Status read_status(int32_t status);
+inline Status read_status(int32_t status) {
+  return status >= 0 && status <= QRCUDA_INTERRUPTED ? static_cast<Status>(status)
+                                                     : Status::Stalled;
+}
 
 inline qrcuda_route route_record(const Route& route) {
   return {route.folds, route.is_trivial, route.is_singular};

@@ -57,8 +57,17 @@ std::vector<InputRange> Cases::ranges() const {
   };
   const size_t columns = all.size() - sides_.size();
   const std::span<const double> table = numbers();
-  for (size_t first = 0; first < table.size(); first += columns) {
-    for (size_t k = 0; k < columns; ++k) widen(k, table[first + k]);
+  // A stretch of rows stays in the cache while each column goes through it.
+  for (size_t first = 0, stretch = 256 * columns; first < table.size(); first += stretch) {
+    for (size_t k = 0; k < columns; ++k) {
+      double least = infinity, most = -infinity;
+      for (size_t i = first + k; i < std::min(first + stretch, table.size()); i += columns) {
+        least = std::min(least, table[i]);
+        most = std::max(most, table[i]);
+      }
+      widen(k, least);
+      widen(k, most);
+    }
   }
   for (size_t s = 0; s < sides_.size(); ++s) {
     for (const double value : sides_[s].given()) widen(columns + s, value);

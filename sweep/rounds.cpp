@@ -56,8 +56,14 @@ void put_chunk(const Chunk& chunk, Packet& packet) {
 }
 
 Chunk take_chunk(Unpacker& packet) {
-  return {static_cast<std::int64_t>(packet.number()), packet.items<Status>(), packet.items<Route>(),
-          packet.items<double>(), packet.items<double>()};
+  Chunk chunk{static_cast<std::int64_t>(packet.number()),
+              packet.items<Status>(),
+              packet.items<Route>(),
+              packet.items<double>(),
+              {},
+              packet.items<double>()};
+  chunk.results = chunk.own_results;
+  return chunk;
 }
 
 // A rank's chunks are not neighbours, so each begins far from a solved point. Where there are
@@ -103,7 +109,10 @@ class Rank {
       chunk.statuses.resize(count);
       chunk.routes.resize(count);
       chunk.inputs.resize(count * rounds_.cases.inputs().size());
-      chunk.results.resize(count * rounds_.result_count);
+      double* const place = sink_.place_of_results(first);
+      const size_t size = count * rounds_.result_count;
+      if (place == nullptr) chunk.own_results.resize(size);
+      chunk.results = {place != nullptr ? place : chunk.own_results.data(), size};
     };
     chunk.first = first;
     resize(std::min(last, rounds_.cases.count()) - first);

@@ -7,7 +7,7 @@ void Sink::take(const Chunk& chunk, const Cases& cases) {
   const size_t results = chunk.results.size() / std::max<size_t>(count, 1);
   for (size_t k = 0; k < count; ++k) {
     add({std::span(chunk.inputs).subspan(k * inputs, inputs), chunk.statuses[k],
-         std::span(chunk.results).subspan(k * results, results),
+         chunk.results.subspan(k * results, results),
          cases.labels_of(chunk.first + std::int64_t(k)), chunk.routes[k]});
   }
   flush();

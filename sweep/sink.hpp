@@ -10,7 +10,9 @@ struct Chunk {
   std::int64_t first = 0;
   std::vector<Status> statuses;
   std::vector<Route> routes;
-  std::vector<double> inputs, results;
+  std::vector<double> inputs;
+  std::span<double> results;  // In the sink's memory, or its own.
+  std::vector<double> own_results;
 };
 
 // Takes chunks in scenario order.
@@ -18,6 +20,8 @@ class ChunkSink {
  public:
   virtual ~ChunkSink() = default;
   virtual void take(const Chunk& chunk, const Cases& cases) = 0;
+  // If it keeps all results, they may be put straight where those from this scenario on belong.
+  virtual double* place_of_results(std::int64_t /*first*/) { return nullptr; }
 };
 
 // Takes them row by row.

@@ -30,10 +30,9 @@ void add_columns(const std::vector<Index>& table, const Group& group, const Slot
   }
 }
 
-void take_out_literals(codegen::Program& program, size_t slopes, std::vector<Column>& outputs,
+void take_out_literals(codegen::Program& program, size_t first_slope, std::vector<Column>& outputs,
                        std::vector<ScenarioPass::Literal>& literals) {
-  constexpr size_t first_slope = 2;
-  for (size_t k = first_slope + slopes; k-- > first_slope;) {
+  for (size_t k = outputs.size(); k-- > first_slope;) {
     const codegen::Instruction& slope = program.code[program.outputs[k]];
     if (slope.op != Op::Literal) continue;
     for (const int slot : outputs[k]) {
@@ -44,9 +43,29 @@ void take_out_literals(codegen::Program& program, size_t slopes, std::vector<Col
   }
 }
 
+// A row that takes its calls from cells may need few of its variables.
+void keep_used(const Form& form, ScenarioPass::Run& run, std::vector<Column>& inputs) {
+  Flags is_used(run.tape.registers, run.tape.call ? 1 : 0);
+  for (const codegen::Tape::Step& step : run.tape.steps)
+    is_used[step.a] = is_used[step.b] = is_used[step.c] = 1;
+  for (const Index output : run.tape.outputs) is_used[output] = 1;
+  std::vector<Column> used;
+  for (Index k = 0; k < std::ssize(inputs); ++k) {
+    const Index number = k < form.variable_slots ? k : k + form.constant_slots;
+    if (is_used[number] == 0) continue;
+    run.inputs.push_back(number);
+    used.push_back(std::move(inputs[k]));
+  }
+  inputs = std::move(used);
+  for (Index k = form.variable_slots; k < form.variable_slots + form.constant_slots; ++k) {
+    if (is_used[k] != 0) run.constants.push_back(k);
+  }
+}
+
 // The last instances fill fewer places, so a table has no gaps.
 template <class T, class ColumnOf>
-void append(size_t instances, size_t columns, const ColumnOf& column, std::vector<T>& table) {
+void append(size_t instances, size_t instances_per_register, size_t columns, const ColumnOf& column,
+            std::vector<T>& table) {
   for (size_t first = 0; first < instances; first += instances_per_register) {
     const size_t count = std::min<size_t>(instances_per_register, instances - first);
     for (size_t k = 0; k < columns; ++k)
@@ -71,11 +90,11 @@ class PassWriter {
     std::vector<int> sum_of_term;
     for (size_t sum = 1; sum < split.term_start.size(); ++sum)
       sum_of_term.resize(split.term_start[sum], pass_.sums.first_slot + each * int(sum - 1));
-    const size_t first_term = pass_.runs.size();
+    are_terms_ = true;
     add(*split.terms.system, groups_of(split.terms),
         [&](Index term, bool is_size) { return sum_of_term[term] + int(is_size); });
     pass_.sums.first_rest = pass_.runs.size();
-    for (ScenarioPass::Run& run : std::span(pass_.runs).subspan(first_term)) run.added = each;
+    are_terms_ = false;
     add(*split.rests.system, groups_of(split.rests),
         [&](Index rest, bool is_size) { return slot_of_row(split.rows[rest], is_size); });
   }
@@ -95,24 +114,50 @@ class PassWriter {
   }
 
   void add(const System& system, std::span<const Group* const> groups, SlotOfResult slot_of) {
-    SharedCalls calls = share_calls(system, groups, need_);
+    SharedCalls calls = share_calls(system, groups, [&](const Group& group) {
+      return program_of(group, system.forms[group.form]);
+    });
     first_cell_ = -(pass_.own_slots += calls.cell_count);
-    for (size_t k = 0; k < groups.size(); ++k)
-      add(*groups[k], system.forms[groups[k]->form], calls.groups[k], slot_of);
+    for (SharedCalls::Work& work : calls.groups)
+      add(*work.group, system.forms[work.group->form], work, slot_of);
+  }
+
+  Flags wanted_slots(const Group& group) const {
+    Flags wanted(group.unknown_slots.size(), 0);
+    for (size_t cell = 0; has_slopes(need_) && cell < group.entries.size(); ++cell) {
+      const Index entry = group.entries[cell];
+      if (entry >= 0 && (need_ == Need::Jacobian || batch_.columns[entry] < batch_.size()))
+        wanted[cell / group.rows.size()] = 1;
+    }
+    return wanted;
+  }
+
+  // The size, where it is not needed, is left out of the outputs.
+  void drop_size(std::vector<Index>& outputs) const {
+    if (need_ == Need::Slopes) outputs.erase(outputs.begin() + 1);
+  }
+
+  codegen::Program program_of(const Group& group, const Form& form) const {
+    constexpr auto shared = codegen::SharedConstants::Inline;
+    if (need_ == Need::Residuals) return codegen::residual_program(form, shared);
+    codegen::Program program = codegen::gradient_program(form, wanted_slots(group), shared);
+    drop_size(program.outputs);
+    return program;
   }
 
   std::vector<Column> outputs_of(const Group& group, SlotOfResult slot_of) const {
     std::vector<Column> columns, slopes;
     for (const bool is_size : {false, true}) {
-      if (!is_size || need_ >= Need::Sizes)
+      if (!is_size || has_sizes(need_))
         add_columns(
             group.rows, group, [&](Index row) { return slot_of(row, is_size); }, columns);
     }
-    if (need_ == Need::Jacobian)
-      add_columns(
-          group.entries, group, [&](Index k) { return at_.jacobian + k; }, slopes);
+    if (!has_slopes(need_)) return columns;
+    add_columns(
+        group.entries, group, [&](Index k) { return at_.jacobian + k; }, slopes);
+    const Flags wanted = wanted_slots(group);
     for (size_t slot = 0; slot < slopes.size(); ++slot) {
-      if (group.unknown_slots[slot] != 0) columns.push_back(std::move(slopes[slot]));
+      if (wanted[slot] != 0) columns.push_back(std::move(slopes[slot]));
     }
     return columns;
   }
@@ -121,12 +166,12 @@ class PassWriter {
                         std::vector<Column>& outputs) {
     if (form.callback && need_ == Need::Residuals) return tapes_.residual(group.form);
     if (form.callback) {
-      return tapes_.gradient(group.form, need_ == Need::Jacobian ? group.unknown_slots
-                                                                 : Flags(form.variable_slots, 0));
+      codegen::Tape tape = tapes_.gradient(group.form, wanted_slots(group));
+      drop_size(tape.outputs);
+      return tape;
     }
     codegen::Program& program = work.program;
-    if (need_ == Need::Jacobian)
-      take_out_literals(program, outputs.size() - 2, outputs, pass_.literals);
+    take_out_literals(program, has_sizes(need_) ? 2 : 1, outputs, pass_.literals);
     const auto cells = static_cast<Index>(work.taken.size() / group.rows.size());
     return codegen::make_tape(
         codegen::pruned(program.code, program.outputs),
@@ -135,15 +180,15 @@ class PassWriter {
 
   void add(const Group& group, const Form& form, SharedCalls::Work& work, SlotOfResult slot_of) {
     const auto slot_of_cell = [&](Index cell) { return first_cell_ + cell; };
-    std::vector<Column> inputs, outputs = outputs_of(group, slot_of);
+    std::vector<Column> inputs, outputs;
+    if (!work.prelude) outputs = outputs_of(group, slot_of);
+    const size_t added = are_terms_ ? outputs.size() : 0;
     add_columns(
         group.variables, group, [&](Index j) { return slot_of_variable(j); }, inputs);
     add_columns(work.taken, group, slot_of_cell, inputs);
     ScenarioPass::Run& run = pass_.runs.emplace_back(
-        ScenarioPass::Run{tape_of(group, form, work, outputs), group.count(), group.assigns,
-                          form.variable_slots, form.constant_slots});
-    for (Index k = 0; k < std::ssize(inputs); ++k)
-      run.inputs.push_back(k < form.variable_slots ? k : k + form.constant_slots);
+        ScenarioPass::Run{tape_of(group, form, work, outputs), group.count(), group.assigns});
+    run.added = added;
     add_columns(work.given, group, slot_of_cell, outputs);
     if (group.assigns) {
       // Its residual is the 0 in its first register.
@@ -152,13 +197,19 @@ class PassWriter {
       add_columns(
           group.rows, group, [&](Index j) { return at_.point + j; }, outputs);
     }
-    const size_t count = group.rows.size();
+    keep_used(form, run, inputs);
+    const size_t count = group.rows.size(), per_register = tile_size / tile_width(batch_);
     append(
-        count, inputs.size(), [&](size_t k) { return inputs[k].data(); }, pass_.reads);
+        count, per_register, inputs.size(), [&](size_t k) { return inputs[k].data(); },
+        pass_.reads);
     append(
-        count, outputs.size(), [&](size_t k) { return outputs[k].data(); }, pass_.writes);
+        count, per_register, outputs.size(), [&](size_t k) { return outputs[k].data(); },
+        pass_.writes);
     append(
-        count, form.constant_slots, [&](size_t k) { return &group.constants[k * count]; },
+        count, per_register, run.constants.size(),
+        [&](size_t k) {
+          return &group.constants[(run.constants[k] - form.variable_slots) * count];
+        },
         pass_.constants);
   }
 
@@ -168,13 +219,14 @@ class PassWriter {
   Need need_;
   TapeCache& tapes_;
   int first_cell_ = 0;
+  bool are_terms_ = false;
 };
 
 }  // namespace
 
 ScenarioPass::ScenarioPass(const Batch& batch, const Slots& at, Need need, TapeCache& tapes) {
   PassWriter writer(*this, batch, at, need, tapes);
-  if (need == Need::Jacobian) {
+  if (has_slopes(need)) {
     writer.add_rows(groups_of(batch));
     return;
   }

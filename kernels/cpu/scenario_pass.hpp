@@ -6,11 +6,12 @@
 
 namespace qrcuda::cpu {
 
-// A slot is a cache line.
-inline constexpr int scenario_width = 8;
-
-// A register of the tape machine holds this many instances, each with all its scenarios.
-inline constexpr int instances_per_register = tile_size / scenario_width;
+// In a large model a slot is a cache line, so that the cache holds as many as it can. In a small
+// one, a turn's decisions would cost more than its arithmetic.
+inline constexpr int narrow_tile = 8, wide_tile = 32;
+inline int tile_width(const Batch& batch) {
+  return batch.entry_count() <= 300 && instruction_sets().size() > 1 ? wide_tile : narrow_tile;
+}
 
 // One evaluation of a batch on a tile of scenarios. Its tables are in the order of their use: run
 // by run, then so many instances at a time, then register by register.
@@ -23,8 +24,7 @@ struct ScenarioPass {
     codegen::Tape tape;
     Index instances = 0;
     bool assigns = false;
-    Index first_constant = 0, constant_slots = 0;  // Of the registers.
-    std::vector<Index> inputs;                     // The registers that are read from slots.
+    std::vector<Index> inputs, constants;  // The registers that are read from slots, and filled.
     size_t added = 0;  // So many of its first outputs are terms, and add to their slots.
   };
   // A derivative that never changes, and that the pass does not write.

@@ -45,7 +45,7 @@ Cost cost_of(Phase phase, const Progress& progress, const Plan& plan) {
     case Predict: return {"predict", plan.batch.point_size()};
     case Iterate:
       if (progress.is_probing) return {"verdict", 5 * n};
-      if (progress.need == Jacobian) return {"factor", 2 * factors + 8 * n};
+      if (has_slopes(progress.need)) return {"factor", 2 * factors + 8 * n};
       return {"solve", own + (progress.need == Sizes ? 8 : 4) * n};
     case Factor: return {"factor", factors};
     case Weigh:
@@ -92,23 +92,31 @@ class DeviceEngine : public Engine {
     cuStreamSynchronize(stream_.get());
   }
 
-  void read(std::span<const int> slots, int first, int count, std::span<double> results) override {
-    if (results.empty()) return;
+  // Only the stretch of scenarios that is wanted comes back.
+  void read(std::span<const int> slots, std::span<double* const> results) override {
+    const auto is_wanted = [](const double* own) { return own != nullptr; };
+    const auto first = std::ranges::find_if(results, is_wanted);
+    if (first == results.end() || slots.empty()) return;
+    const std::span wanted(first, std::find_if(results.rbegin(), results.rend(), is_wanted).base());
+    const size_t size = wanted.size() * slots.size();
     const CurrentContext current(context_);
     const ScopedTimer timer(work.seconds["download"]);
     MirroredArray<int>& places = at_least(places_, slots.size());
-    MirroredArray<double>& numbers = at_least(results_, results.size());
+    MirroredArray<double>& numbers = at_least(results_, size);
     places.upload(slots, stream_.get());
     tiles_.places = places.device();
     tiles_.results = numbers.device();
     tiles_.place_count = static_cast<int>(slots.size());
-    tiles_.first_scenario = first;
-    tiles_.scenario_count = count;
-    launch(read_tiles_, (results.size() + team_threads_ - 1) / team_threads_, 1, team_threads_,
-           stream_.get(), &tiles_);
-    copy_to_host(numbers.host().data(), numbers.device(), results.size_bytes(), stream_.get());
+    tiles_.first_scenario = static_cast<int>(first - results.begin());
+    tiles_.scenario_count = static_cast<int>(wanted.size());
+    launch(read_tiles_, (size + team_threads_ - 1) / team_threads_, 1, team_threads_, stream_.get(),
+           &tiles_);
+    copy_to_host(numbers.host().data(), numbers.device(), size * sizeof(double), stream_.get());
     wait_for(stream_.get());
-    std::copy_n(numbers.host().begin(), results.size(), results.begin());
+    for (size_t k = 0; k < wanted.size(); ++k) {
+      if (is_wanted(wanted[k]))
+        std::copy_n(&numbers.host()[k * slots.size()], slots.size(), wanted[k]);
+    }
   }
 
  private:
@@ -160,6 +168,7 @@ class DeviceEngine : public Engine {
   }
 
   void evaluate_chosen(Need need) override {
+    if (need == Slopes) need = Jacobian;  // The kernels give no slopes without sizes.
     const CurrentContext current(context_);
     const Batch& batch = plan_.batch;
     const ScopedTimer timer(work.seconds[need == Jacobian ? "jacobian" : "residuals"]);

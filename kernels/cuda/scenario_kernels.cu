@@ -25,17 +25,17 @@ struct Warps {
   __device__ void look_ahead(const Program& /*program*/, int /*now*/, int /*apart*/) const {}
   __device__ void sync() const { __syncthreads(); }
   __device__ bool any(const double* value) const { return __syncthreads_or(*value != 0) != 0; }
-  __device__ void add_up(double* value) const { combine(value, true); }
+  __device__ void multiply(double* value) const { combine(value, true); }
   __device__ void take_worst(double* value) const { combine(value, false); }
 
   // In a fixed order, so a result is the same for every member and in every run.
-  __device__ void combine(double* value, bool adds) const {
+  __device__ void combine(double* value, bool multiplies) const {
     __shared__ double parts[team_threads];
     parts[threadIdx.x] = *value;
     __syncthreads();
     *value = parts[lane];
     for (unsigned k = lane + device_width; k < team_threads; k += device_width)
-      *value = adds ? *value + parts[k] : qrcuda::worse(*value, parts[k]);
+      *value = multiplies ? *value * parts[k] : qrcuda::worse(*value, parts[k]);
     __syncthreads();
   }
 

@@ -36,10 +36,10 @@ void Engine::begin(int scenarios, std::span<const Predictor> starts) {
 
 void Engine::iterate(FunctionRef<bool()> should_stop) {
   while (!should_stop()) {
-    for (const Need need : {Residuals, Sizes, Jacobian}) {
+    for (const Need need : {Residuals, Slopes, Sizes, Jacobian}) {
       if (!choose_tiles([&](int tile) { return progress_[tile].need == need; })) continue;
       evaluate(need);
-      if (need == Jacobian) work.factorizations += chosen_scenarios();
+      if (has_slopes(need)) work.factorizations += chosen_scenarios();
     }
     if (!choose_tiles([&](int tile) { return progress_[tile].need != Nothing; })) break;
     run(Iterate);
@@ -51,7 +51,7 @@ void Engine::iterate(FunctionRef<bool()> should_stop) {
 }
 
 void Engine::evaluate(Need need) {
-  if (need != Jacobian) work.residual_passes += chosen_scenarios();
+  if (!has_slopes(need)) work.residual_passes += chosen_scenarios();
   if (!chosen_.empty()) evaluate_chosen(need);
 }
 

@@ -25,9 +25,9 @@ class Engine {
   void evaluate(Need need);
   // After CheckSolve, it fetches the scalars.
   void run(Phase phase, int input = 0);
-  // For `count` scenarios from `first` on, a stretch of these slots' numbers.
-  virtual void read(std::span<const int> slots, int first, int count,
-                    std::span<double> results) = 0;
+  // Puts these slots' numbers where each of the first scenarios has its results, unless that is
+  // null.
+  virtual void read(std::span<const int> slots, std::span<double* const> results) = 0;
 
   // Of a tile's scenarios, side by side.
   double* scalars(int tile, int item) {

@@ -15,7 +15,7 @@ struct OneLane {
   double& pack(int slot) const { return slots[slot - first]; }
   void look_ahead(const Program& /*program*/, int /*now*/, int /*apart*/) const {}
   void sync() const {}
-  void add_up(double* /*values*/) const {}
+  void multiply(double* /*values*/) const {}
 
   double* slots;
   int first;
@@ -75,8 +75,7 @@ std::vector<double> Plan::factors_of(std::span<const double> jacobian) const {
   std::ranges::copy(jacobian, factors.begin());
   OneLane team{factors.data(), at.jacobian};
   team.pack(at.one) = 1;
-  double sign = 0;
-  factor(team, elimination.factor.view(), &sign);
+  factor(team, elimination.factor.view());
   return factors;
 }
 

@@ -6,13 +6,17 @@
 // A Team shares out the rows: its `member` takes every `members`-th, for `lanes` of the scenarios.
 // team[slot] and team.scalar(k) point to this member's lanes. pack() gives a slot's lanes as one
 // number, for the innermost loops, and look_ahead() may fetch what a later operation needs.
-// sync() waits for the whole team. So do add_up() and take_worst(), which combine its members'
+// sync() waits for the whole team. So do multiply() and take_worst(), which combine its members'
 // partial results for all of them, and any(), which tells whether any has a lane that is not 0.
 #ifndef QRCUDA_STEP_RULES
 #include "kernels/step_rules.hpp"
 #endif
 #ifndef QRCUDA_TILE_LAYOUT
 #include "kernels/scenarios/tile_layout.hpp"
+#endif
+
+#ifndef __CUDACC_RTC__
+#include <cstring>
 #endif
 
 #ifdef _OPENMP
@@ -23,40 +27,41 @@
 
 namespace qrcuda::scenarios {
 
-// Each lane's worse() of numbers that are not negative. Keeping NaN apart, in the sum, spares each
-// row the wait for the comparisons of the one before.
+// A number for each lane. A slot's address is always found before a loop over its lanes, as the
+// compiler fears that a store may change it.
 template <class Team>
-struct Worst {
-  void note(int l, double value) {
-    most[l] = most[l] > value ? most[l] : value;
-    sum[l] += value;
-  }
-  void finish(Team& team, double* worst) {
-    QRCUDA_EACH_LANE worst[l] = sum[l] != sum[l] ? sum[l] : most[l];
-    team.take_worst(worst);
-  }
+struct Lanes {
+  Lanes() = default;
+  explicit Lanes(double value) { QRCUDA_EACH_LANE of[l] = value; }
+  explicit Lanes(const double* values) { QRCUDA_EACH_LANE of[l] = values[l]; }
+  operator double*() { return of; }
+  operator const double*() const { return of; }
+  void copy_to(double* values) const { QRCUDA_EACH_LANE values[l] = of[l]; }
 
-  double most[Team::lanes] = {}, sum[Team::lanes] = {};
+  alignas(sizeof(double) * (Team::lanes < 8 ? 1 : 8)) double of[Team::lanes];
 };
 
+// The same as worse() for numbers that are not negative, and quicker: their bits are in the same
+// order as they are, with those of NaN above all.
+inline double worse_magnitude(double a, double b) {
+  unsigned long long first, second;
+  memcpy(&first, &a, sizeof a);
+  memcpy(&second, &b, sizeof b);
+  first = first > second ? first : second;
+  memcpy(&a, &first, sizeof a);
+  return a;
+}
+
 template <class Team>
-void set_scalar(Team& team, int item, const double* values) {
-  if (team.member == 0) QRCUDA_EACH_LANE team.scalar(item)[l] = values[l];
+void set_scalar(Team& team, int item, const Lanes<Team>& values) {
+  if (team.member == 0) values.copy_to(team.scalar(item));
 }
 
 // An entry of the Jacobian that goes with the factors in use.
 template <class Team>
-struct Slope {
-  Slope(Team& team, const Layout& t, const double* shared, int entry) {
-    if (shared != nullptr) {
-      QRCUDA_EACH_LANE of[l] = shared[entry];
-    } else {
-      QRCUDA_EACH_LANE of[l] = team[t.at.jacobian + entry][l];
-    }
-  }
-
-  double of[Team::lanes];
-};
+Lanes<Team> slope_at(Team& team, const Layout& t, const double* shared, int entry) {
+  return shared != nullptr ? Lanes<Team>(shared[entry]) : Lanes<Team>(team[t.at.jacobian + entry]);
+}
 
 // Calls visit(row) for the intermediates, each after those that it uses.
 template <class Team, class Visit>
@@ -83,8 +88,8 @@ void replay(Team& team, const Program& program, const Visit& visit) {
 
 // Gives the sign of the product of the pivots.
 template <class Team>
-void factor(Team& team, const Program& program, double* sign) {
-  double negatives[Team::lanes] = {};
+Lanes<Team> factor(Team& team, const Program& program) {
+  Lanes<Team> sign(1.0);
   replay(team, program, [&](int k) {
     const Operation operation = program.operations[k];
     team.look_ahead(program, k, 0);
@@ -97,10 +102,10 @@ void factor(Team& team, const Program& program, double* sign) {
     }
     team.pack(operation.target) = 1 / value;
     const auto* lanes = reinterpret_cast<const double*>(&value);
-    QRCUDA_EACH_LANE negatives[l] += lanes[l] < 0 ? 1 : 0;
+    QRCUDA_EACH_LANE sign[l] = lanes[l] < 0 ? -sign[l] : sign[l];
   });
-  team.add_up(negatives);
-  QRCUDA_EACH_LANE sign[l] = 1 - 2 * (static_cast<int>(negatives[l]) & 1);
+  team.multiply(sign);
+  return sign;
 }
 
 // A second vector's slots are `apart` from the first one's.
@@ -134,14 +139,16 @@ void solve(Team& team, const Layout& t, const double* shared) {
 
 // In the unknowns' scales.
 template <class Team>
-void measure_correction(Team& team, const Layout& t, double* length) {
-  Worst<Team> worst;
+Lanes<Team> measure_correction(Team& team, const Layout& t) {
+  Lanes<Team> length(0.0);
   for (int j = team.member; j < t.free_count; j += team.members) {
     const double *x = team[t.at.point + j], *correction = team[t.at.correction + j];
     const double nominal = t.nominal[j];
-    QRCUDA_EACH_LANE worst.note(l, fabs(correction[l]) / variable_scale(x[l], nominal));
+    QRCUDA_EACH_LANE length[l] =
+        worse_magnitude(length[l], fabs(correction[l]) / worse_magnitude(fabs(x[l]), nominal));
   }
-  worst.finish(team, length);
+  team.take_worst(length);
+  return length;
 }
 
 // Takes the Newton step in the lanes that are open.

@@ -32,7 +32,7 @@ enum Fate { Open, Solved, Refused };
 
 // What the host and a scenario tell each other, and what it keeps between turns. The inputs follow.
 enum Scalar {
-  Start,      // To the scenario: the number of the point to start from...
+  Start,      // To the scenario: the number of its Predictor, which ascend...
   IsStop,     // ...and 1 if it is only a stop on the way, which needs few digits and no verdict.
   Standing,   // A Fate. The host makes it Open, or Refused for a lane that only fills a tile.
   Sign,       // That the product of its pivots has to have, or 0.
@@ -45,8 +45,12 @@ enum Scalar {
   ScalarCount
 };
 
-// What is evaluated, with all that comes before it here.
-enum Need { Nothing, Residuals, Sizes, Jacobian };
+// What is evaluated, besides the residuals. Slopes are in the unknowns alone. The Jacobian has
+// those in the inputs too, and comes with the sizes.
+enum Need { Nothing, Residuals, Slopes, Sizes, Jacobian };
+
+constexpr bool has_sizes(int need) { return need >= Sizes; }
+constexpr bool has_slopes(int need) { return need == Slopes || need == Jacobian; }
 
 // How far a tile has come.
 struct Progress {
@@ -55,6 +59,7 @@ struct Progress {
   int turns, probes;
   bool is_probing;
   bool is_fresh;     // Whether its factors are those of the point from which the probe set out.
+  bool is_anchor;    // As its first scenario's Predictor says.
   bool is_one_step;  // Of the continuation, which holds only if the shared factors contract.
 };
 
@@ -80,7 +85,8 @@ struct Predictor {
   // The slots from the Jacobian's on, one number for each, at or near the point. A tile whose first
   // scenario has them takes chord steps.
   const double* factors;
-  int sign;  // For Sign.
+  int sign;        // For Sign.
+  bool is_anchor;  // Whether tangents will be wanted, from whichever Jacobian was the last.
 };
 
 struct Rules {

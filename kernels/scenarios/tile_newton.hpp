@@ -18,11 +18,13 @@ namespace qrcuda::scenarios {
 template <class Team>
 class Turn {
  public:
-  Turn(Team& team, const Layout& layout) : team_(team), t_(layout), now_(team.progress()) {
-    QRCUDA_EACH_LANE state_[l] = team.scalar(Standing)[l];
-    QRCUDA_EACH_LANE last_[l] = team.scalar(Last)[l];
-    QRCUDA_EACH_LANE is_stop_[l] = team.scalar(IsStop)[l];
-  }
+  Turn(Team& team, const Layout& layout)
+      : team_(team),
+        t_(layout),
+        now_(team.progress()),
+        state_(team.scalar(Standing)),
+        last_(team.scalar(Last)),
+        is_stop_(team.scalar(IsStop)) {}
 
   void take() {
     now_.is_probing ? probe() : search();
@@ -34,7 +36,7 @@ class Turn {
   }
 
  private:
-  using Lanes = double[Team::lanes];  // NOLINT(modernize-avoid-c-arrays)
+  using Lanes = scenarios::Lanes<Team>;
 
   template <class Test>
   bool any_open(const Test& holds) {
@@ -50,22 +52,21 @@ class Turn {
   }
 
   void refactor() {
-    Lanes sign;
     now_.shared = nullptr;
-    factor(team_, t_.factor, sign);
-    end_where(Refused, [&](int l) { return sign[l] * team_.scalar(Sign)[l] < 0; });
+    const Lanes sign = factor(team_, t_.factor);
+    const double* wanted = team_.scalar(Sign);
+    end_where(Refused, [&](int l) { return sign[l] * wanted[l] < 0; });
   }
 
   void search() {
-    const Rules& rules = t_.rules;
-    const bool has_sizes = now_.need >= Sizes;
-    now_.is_fresh = now_.need == Jacobian;
+    const Rules rules = t_.rules;
+    const bool has_sizes = scenarios::has_sizes(now_.need);
+    now_.is_fresh = has_slopes(now_.need);
     if (now_.is_fresh) refactor();
-    Lanes strict = {}, length;
     if (has_sizes) add_sizes_of_intermediates(team_, t_, now_.shared);
-    if (has_sizes) set_targets(team_, t_, strict);
+    const Lanes strict = has_sizes ? set_targets(team_, t_) : Lanes(0.0);
     has_sizes ? solve<true>(team_, t_, now_.shared) : solve<false>(team_, t_, now_.shared);
-    measure_correction(team_, t_, length);
+    const Lanes length = measure_correction(team_, t_);
     if (now_.turns == 0) note_prediction(strict, length);
     end_where(Refused, [&](int l) {
       return !has_contracted(length[l], last_[l], rules.step_tolerance) | !(strict[l] < endless());
@@ -81,48 +82,48 @@ class Turn {
 
   void note_prediction(const double* strict, const double* length) {
     Lanes error;
-    QRCUDA_EACH_LANE error[l] =
-        worse(strict[l] * (1 / t_.rules.tolerance), length[l] * (1 / t_.rules.step_tolerance));
+    const double for_rows = 1 / t_.rules.tolerance, for_steps = 1 / t_.rules.step_tolerance;
+    QRCUDA_EACH_LANE error[l] = worse_magnitude(strict[l] * for_rows, length[l] * for_steps);
     set_scalar(team_, PredictionError, error);
   }
 
   // The error that is left after this step, and the rate at which these factors would reduce it.
   // New ones leave about the square of a correction, and a tangent about that of its length.
   Need next_need(const double* strict, const double* length) {
-    const double tolerance = t_.rules.tolerance, root_of_tolerance = sqrt(tolerance);
-    Lanes rate, left, gain;
+    const double tolerance = t_.rules.tolerance, enough = 0.1 * t_.rules.rounding_level;
+    Lanes error, rate, left;
+    QRCUDA_EACH_LANE error[l] = worse_magnitude(length[l], strict[l]);
     if (now_.is_fresh) {
-      QRCUDA_EACH_LANE rate[l] = 2 * worse(length[l], strict[l]);
+      QRCUDA_EACH_LANE rate[l] = 2 * error[l];
     } else if (now_.turns == 0 && !now_.is_one_step) {
       QRCUDA_EACH_LANE rate[l] = sqrt(length[l]);
     } else {
       QRCUDA_EACH_LANE rate[l] = length[l] < last_[l] ? length[l] / last_[l] : 1;
     }
-    QRCUDA_EACH_LANE left[l] = worse(length[l], strict[l]) * rate[l] * (now_.is_fresh ? 0.5 : 1);
-    QRCUDA_EACH_LANE gain[l] = rate[l];
+    const double part = now_.is_fresh ? 0.5 : 1;
+    QRCUDA_EACH_LANE left[l] = error[l] * rate[l] * part;
+    Lanes gain = rate;  // In the turns that one with new factors is worth.
     for (int k = 1; k < t_.rules.cost_of_factors; ++k) QRCUDA_EACH_LANE gain[l] *= rate[l];
     const bool is_slow = any_open([&](int l) {
       const double second = left[l] > tolerance ? gain[l] : 1;
-      const double third = left[l] > root_of_tolerance ? gain[l] : 1;
-      const bool is_at_noise = worse(length[l], strict[l]) <= 1e-3 * tolerance;
-      const bool lags = left[l] * gain[l] * second * third > 0.1 * t_.rules.rounding_level;
-      return (lags & !is_at_noise) | (is_stop_[l] != 0);
+      const double third = left[l] * left[l] > tolerance ? gain[l] : 1;
+      const bool is_above_noise = error[l] > 1e-3 * tolerance;
+      return ((left[l] * gain[l] * second * third > enough) & is_above_noise) | (is_stop_[l] != 0);
     });
-    if (is_slow && !now_.is_one_step) return Jacobian;
-    return any_open([&](int l) { return left[l] > tolerance; }) && now_.need != Sizes ? Residuals
-                                                                                      : Sizes;
+    const bool is_far = any_open([&](int l) { return left[l] > tolerance; });
+    if (is_slow && !now_.is_one_step) return is_far && !now_.is_anchor ? Slopes : Jacobian;
+    return is_far && now_.need != Sizes ? Residuals : Sizes;
   }
 
   // Once all the open lanes are ready for it.
   bool try_probe(const double* strict, const double* length) {
-    const Rules& rules = t_.rules;
+    const Rules rules = t_.rules;
     const auto is_far = [&](int l) {
       const bool is_short = (strict[l] <= rules.tolerance) & (length[l] <= rules.step_tolerance);
       return (is_stop_[l] != 0) | !(is_short | (strict[l] <= rules.rounding_level));
     };
     if (any_open(is_far) || !any_open([](int) { return true; })) return false;
-    Lanes looseness, doubt = {};
-    measure_looseness(team_, t_, looseness);
+    const Lanes looseness = measure_looseness(team_, t_);
     // Where a push takes a target, reaching it says little of the root, so that must stand already.
     const double most_for_push = now_.is_fresh ? endless() : rules.rounding_level;
     const auto is_early = [&](int l) {
@@ -131,11 +132,11 @@ class Turn {
     if (any_open(is_early)) return false;
     const bool has_pushes = any_open([&](int l) { return looseness[l] > 0; });
     has_pushes ? go_to_probe<true>(team_, t_, state_) : go_to_probe<false>(team_, t_, state_);
-    if (has_pushes) expect_pushes(team_, t_, now_.shared, doubt);
+    const Lanes effect = has_pushes ? expect_pushes(team_, t_, now_.shared) : Lanes(0.0);
     const double most_missed = doubt_of_miss(rules.tolerance, 1, rules.rounding_level);
-    constexpr double most_after_push = 500;  // A small part of the push's own effect.
-    QRCUDA_EACH_LANE last_[l] = looseness[l] > 0 ? most_after_push : most_missed;
-    QRCUDA_EACH_LANE last_[l] = doubt[l] <= 1 ? last_[l] : 0;
+    // Old factors may miss by a part of the targets, and of the pushes' effects.
+    QRCUDA_EACH_LANE last_[l] = looseness[l] > 0 ? 100 + 0.5 * effect[l] : most_missed;
+    QRCUDA_EACH_LANE last_[l] = effect[l] >= 0 ? last_[l] : 0;
     set_scalar(team_, Looseness, looseness);
     now_.is_probing = true;
     now_.need = Residuals;
@@ -144,8 +145,7 @@ class Turn {
 
   // A last doubt of 0 means that this probe can confirm nothing.
   void probe() {
-    Lanes doubt;
-    measure_misses(team_, t_, doubt);
+    const Lanes doubt = measure_misses(team_, t_);
     end_where(Solved, [&](int l) { return (doubt[l] <= 1) & (last_[l] > 0); });
     const double gain = now_.is_fresh || now_.turns >= t_.rules.most_turns ? 0 : 0.5;
     QRCUDA_EACH_LANE last_[l] = doubt[l] < gain * last_[l] ? doubt[l] : 0;
@@ -153,16 +153,17 @@ class Turn {
     leave_probe(team_, t_);
     if (++now_.probes == 2) end_where(Refused, [](int) { return true; });
     // The others get one more try, with factors of their own.
-    QRCUDA_EACH_LANE last_[l] = t_.rules.step_tolerance;
+    last_ = Lanes(t_.rules.step_tolerance);
     now_.is_probing = now_.is_one_step = false;
     now_.need = Jacobian;
   }
 
   void chase_targets() {
-    Lanes length, moves;
+    Lanes moves;
     solve<false>(team_, t_, now_.shared);
-    measure_correction(team_, t_, length);
-    QRCUDA_EACH_LANE last_[l] = length[l] <= t_.rules.step_tolerance ? last_[l] : 0;
+    const Lanes length = measure_correction(team_, t_);
+    const double longest = t_.rules.step_tolerance;
+    QRCUDA_EACH_LANE last_[l] = length[l] <= longest ? last_[l] : 0;
     QRCUDA_EACH_LANE moves[l] = last_[l] > 0 ? state_[l] : double{Refused};
     advance_probe(team_, t_, moves);
   }
@@ -170,7 +171,8 @@ class Turn {
   Team& team_;
   const Layout& t_;
   Progress now_;
-  Lanes state_, last_, is_stop_;
+  Lanes state_, last_;
+  const double* is_stop_;
 };
 
 }  // namespace qrcuda::scenarios

@@ -9,127 +9,129 @@
 
 namespace qrcuda::scenarios {
 
-// With a stride of 0, all lanes share the first start, and its numbers are read once.
-template <int stride, class Team>
-void extrapolate(Team& team, const Layout& t, const Predictor* starts) {
-  // A copy, which no store can be feared to change.
-  const Predictor first = starts[0];
-  const auto start = [&](int l) { return stride == 0 ? first : starts[l]; };
-  const auto way = [&](int l, int k) {
-    return team.scalar(ScalarCount + k)[l] - start(l).point[t.unknowns + k];
-  };
-  const bool may_bend = stride != 0 || first.bend != nullptr;
-  const int sloped_inputs = stride != 0 || first.tangents != nullptr ? t.inputs : 0;
-  const auto has = [](const double* part) { return stride == 0 || part != nullptr; };
-  double distance[Team::lanes] = {};
-  for (int k = 0; k < t.inputs && may_bend; ++k)
-    QRCUDA_EACH_LANE distance[l] += has(start(l).bend) ? start(l).bend[k] * way(l, k) : 0;
+// Some lanes of a tile, which share a start.
+struct Stretch {
+  int first, last;
+  bool has(int l) const { return (l >= first) & (l < last); }
+};
+
+template <class Team>
+void extrapolate(Team& team, const Layout& t, const Predictor start, const Stretch lanes) {
+  const double* from = start.point + t.unknowns;
+  Lanes<Team> distance(0.0);
+  for (int k = 0; k < t.inputs && start.bend != nullptr; ++k) {
+    const double *input = team.scalar(ScalarCount + k), weight = start.bend[k], origin = from[k];
+    QRCUDA_EACH_LANE distance[l] += weight * (input[l] - origin);
+  }
   static_assert(bend_terms == 4);
   for (int j = team.member; j < t.free_count; j += team.members) {
-    double change[Team::lanes] = {};
-    const long long terms = t.inputs + static_cast<long long>(bend_terms) * j;
-    const auto bent = [&](const double* bend, double d) {
-      return d * d *
-             (bend[terms] + d * (bend[terms + 1] + d * (bend[terms + 2] + d * bend[terms + 3])));
-    };
-    if (may_bend)
-      QRCUDA_EACH_LANE change[l] = has(start(l).bend) ? bent(start(l).bend, distance[l]) : 0;
-    for (int k = 0; k < sloped_inputs; ++k) {
-      const long long slope = static_cast<long long>(k) * t.unknowns + j;
-      QRCUDA_EACH_LANE change[l] +=
-          has(start(l).tangents) ? start(l).tangents[slope] * way(l, k) : 0;
+    Lanes<Team> change(0.0);
+    if (start.bend != nullptr) {
+      const double* bend = start.bend + t.inputs + static_cast<long long>(bend_terms) * j;
+      const double a = bend[0], b = bend[1], c = bend[2], d = bend[3];
+      QRCUDA_EACH_LANE change[l] =
+          distance[l] * distance[l] * (a + distance[l] * (b + distance[l] * (c + distance[l] * d)));
+    }
+    for (int k = 0; k < t.inputs && start.tangents != nullptr; ++k) {
+      const double *input = team.scalar(ScalarCount + k), origin = from[k];
+      const double slope = start.tangents[static_cast<long long>(k) * t.unknowns + j];
+      QRCUDA_EACH_LANE change[l] += slope * (input[l] - origin);
     }
     double* x = team[t.at.point + j];
-    const double lower = t.lower[j], upper = t.upper[j];
-    QRCUDA_EACH_LANE x[l] = bounded_step(start(l).point[j], change[l], lower, upper);
+    const double root = start.point[j], lower = t.lower[j], upper = t.upper[j];
+    QRCUDA_EACH_LANE change[l] = bounded_step(root, change[l], lower, upper);
+    QRCUDA_EACH_LANE x[l] = lanes.has(l) ? change[l] : x[l];
   }
-  for (int k = team.member; k < t.inputs; k += team.members)
-    QRCUDA_EACH_LANE team[t.at.point + t.unknowns + k][l] = team.scalar(ScalarCount + k)[l];
-  for (int j = t.unknowns + t.inputs + team.member; j < t.point_size; j += team.members)
-    QRCUDA_EACH_LANE team[t.at.point + j][l] = start(l).point[j];
-  if (team.member == 0) QRCUDA_EACH_LANE team.scalar(Sign)[l] = start(l).sign;
+  double* sign = team.scalar(Sign);
+  if (team.member == 0) QRCUDA_EACH_LANE sign[l] = lanes.has(l) ? start.sign : sign[l];
 }
 
 // One solve gives a scenario the tangent along its own way, however many inputs there are. Its
 // length is what the first correction has to contract from.
 template <class Team>
-void step_along_tangent(Team& team, const Layout& t, const Predictor& start, double* length) {
-  double state[Team::lanes];
-  QRCUDA_EACH_LANE state[l] = team.scalar(Standing)[l];
+Lanes<Team> step_along_tangent(Team& team, const Layout& t, const Predictor& start) {
+  Lanes<Team> state(team.scalar(Standing));
   for (int row = team.member; row < t.unknowns; row += team.members) {
-    double change[Team::lanes] = {};
+    Lanes<Team> change(0.0);
     for (int k = t.input_start[row]; k < t.input_start[row + 1]; ++k) {
       const InputEntry own = t.input_entries[k];
       const double slope = start.factors[own.entry], from = start.point[t.unknowns + own.input];
-      QRCUDA_EACH_LANE change[l] += slope * (team.scalar(ScalarCount + own.input)[l] - from);
+      const double* input = team.scalar(ScalarCount + own.input);
+      QRCUDA_EACH_LANE change[l] += slope * (input[l] - from);
     }
-    QRCUDA_EACH_LANE team[t.at.residual + row][l] = change[l];
+    change.copy_to(team[t.at.residual + row]);
   }
   solve<false>(team, t, start.factors);
-  measure_correction(team, t, length);
-  QRCUDA_EACH_LANE state[l] = length[l] <= t.rules.longest_step ? state[l] : double{Refused};
+  const Lanes<Team> length = measure_correction(team, t);
+  const double longest = t.rules.longest_step;
+  QRCUDA_EACH_LANE state[l] = length[l] <= longest ? state[l] : double{Refused};
   advance(team, t, state);
   set_scalar(team, Standing, state);
+  return length;
 }
 
+// The values that no input moves are the same at every start.
 template <class Team>
 void predict(Team& team, const Layout& t) {
   const double* number = team.scalar(Start);
   const Predictor& first = t.starts[static_cast<int>(team.first_scalar(Start))];
-  double last[Team::lanes];
-  QRCUDA_EACH_LANE last[l] = number[l] - number[0];
-  if (Team::lanes > 1 && team.any(last)) {
-    Predictor starts[Team::lanes];
-    for (int l = 0; l < Team::lanes; ++l) starts[l] = t.starts[static_cast<int>(number[l])];
-    extrapolate<1>(team, t, starts);
-  } else {
-    extrapolate<0>(team, t, t.starts + static_cast<int>(number[0]));
+  for (Stretch lanes{0, 0}; lanes.last < Team::lanes;) {
+    const double own = number[lanes.first = lanes.last];
+    lanes.last = own == number[Team::lanes - 1] ? Team::lanes : lanes.first + 1;
+    while (lanes.last < Team::lanes && number[lanes.last] == own) ++lanes.last;
+    extrapolate(team, t, t.starts[static_cast<int>(own)], lanes);
   }
-  if (team.member == 0) QRCUDA_EACH_LANE team[t.at.one][l] = 1;
-  QRCUDA_EACH_LANE last[l] = endless();
+  for (int k = team.member; k < t.inputs; k += team.members)
+    Lanes<Team>(team.scalar(ScalarCount + k)).copy_to(team[t.at.point + t.unknowns + k]);
+  for (int j = t.unknowns + t.inputs + team.member; j < t.point_size; j += team.members)
+    Lanes<Team>(first.point[j]).copy_to(team[t.at.point + j]);
+  if (team.member == 0) Lanes<Team>(1.0).copy_to(team[t.at.one]);
   const bool is_one_step = first.factors != nullptr && first.tangents == nullptr;
-  if (is_one_step) step_along_tangent(team, t, first, last);
-  set_scalar(team, Last, last);
+  set_scalar(team, Last, is_one_step ? step_along_tangent(team, t, first) : Lanes<Team>(endless()));
   // A bend often leaves nothing to do but the probe.
-  const Need need = first.factors == nullptr ? Jacobian : first.bend != nullptr ? Sizes : Residuals;
-  team.set_progress({first.factors, need, 0, 0, false, false, is_one_step});
+  const bool is_close = first.bend != nullptr;
+  const Need with_own = is_close || first.is_anchor ? Jacobian : Slopes;
+  const Need need = first.factors == nullptr ? with_own : is_close ? Sizes : Residuals;
+  team.set_progress({first.factors, need, 0, 0, false, false, first.is_anchor, is_one_step});
 }
 
 // As kernels/scaling.cpp does it. The shift becomes the scales, and the targets the weights.
 template <class Team>
 void weigh(Team& team, const Layout& t) {
-  double row_norm[Team::lanes];
-  const auto find_row_norm = [&](int row) {
-    QRCUDA_EACH_LANE row_norm[l] = 0;
+  const auto norm_of = [&](int row) {
+    Lanes<Team> norm(0.0);
     for (int k = t.row_start[row]; k < t.row_start[row + 1]; ++k) {
       if (t.columns[k] >= t.unknowns) continue;
       const double *slope = team[t.at.jacobian + k], *scale = team[t.at.shift + t.columns[k]];
-      QRCUDA_EACH_LANE row_norm[l] += fabs(slope[l]) * scale[l];
+      QRCUDA_EACH_LANE norm[l] += fabs(slope[l]) * scale[l];
     }
+    return norm;
   };
   for (int j = team.member; j < t.unknowns; j += team.members) {
-    const double* x = team[t.at.point + j];
+    double *x = team[t.at.point + j], *scale = team[t.at.shift + j];
     const double nominal = t.nominal[j];
-    QRCUDA_EACH_LANE team[t.at.shift + j][l] = j < t.free_count ? variable_scale(x[l], nominal) : 0;
+    const bool is_free = j < t.free_count;
+    QRCUDA_EACH_LANE scale[l] = is_free ? variable_scale(x[l], nominal) : 0;
   }
   team.sync();
   each_intermediate(team, t, [&](int row) {
-    find_row_norm(row);
-    QRCUDA_EACH_LANE team[t.at.shift + row][l] = row_norm[l];
-    QRCUDA_EACH_LANE team[t.at.target + row][l] = intermediate_weight(row_norm[l]);
+    const Lanes<Team> norm = norm_of(row);
+    double* weight = team[t.at.target + row];
+    norm.copy_to(team[t.at.shift + row]);
+    QRCUDA_EACH_LANE weight[l] = intermediate_weight(norm[l]);
   });
   for (int row = team.member; row < t.free_count; row += team.members) {
-    find_row_norm(row);
-    const double* size = team[t.at.size + row];
+    const Lanes<Team> norm = norm_of(row);
+    double *size = team[t.at.size + row], *weight = team[t.at.target + row];
     const double nominal = t.row_nominal[row];
-    QRCUDA_EACH_LANE team[t.at.target + row][l] = row_weight(row_norm[l], size[l], nominal);
+    QRCUDA_EACH_LANE weight[l] = row_weight(norm[l], size[l], nominal);
   }
 }
 
 // The solution's length, and the backward error in two parts.
 template <class Team>
 void check_solve(Team& team, const Layout& t) {
-  Worst<Team> largest, worst;
+  Lanes<Team> largest(0.0), worst(0.0);
   for (int row = team.member; row < t.unknowns; row += team.members) {
     const double *right_side = team[t.at.residual + row], *weight = team[t.at.target + row];
     auto left = team.pack(t.at.residual + row);
@@ -139,17 +141,15 @@ void check_solve(Team& team, const Layout& t) {
     }
     const auto* remainder = reinterpret_cast<const double*>(&left);
     QRCUDA_EACH_LANE {
-      largest.note(l, weight[l] * fabs(right_side[l]));
-      worst.note(l, weight[l] * fabs(remainder[l]));
+      largest[l] = worse_magnitude(largest[l], weight[l] * fabs(right_side[l]));
+      worst[l] = worse_magnitude(worst[l], weight[l] * fabs(remainder[l]));
     }
   }
-  double result[Team::lanes];
-  largest.finish(team, result);
-  set_scalar(team, LargestRightSide, result);
-  worst.finish(team, result);
-  set_scalar(team, LargestRemainder, result);
-  measure_correction(team, t, result);
-  set_scalar(team, WorstCorrection, result);
+  team.take_worst(largest);
+  team.take_worst(worst);
+  set_scalar(team, LargestRightSide, largest);
+  set_scalar(team, LargestRemainder, worst);
+  set_scalar(team, WorstCorrection, measure_correction(team, t));
 }
 
 // Puts the Jacobian's column for an input in the place of the residuals.
@@ -166,11 +166,10 @@ void load_input_column(Team& team, const Layout& t, int input) {
 
 template <class Team>
 void run_phase(Team& team, const Layout& t, int phase, int input) {
-  double sign[Team::lanes];
   switch (phase) {
     case Predict: return predict(team, t);
     case Iterate: return Turn<Team>(team, t).take();
-    case Factor: return factor(team, t.factor, sign);
+    case Factor: return void(factor(team, t.factor));
     case Weigh: return weigh(team, t);
     case Tangent: load_input_column(team, t, input); [[fallthrough]];
     case Solve: return solve<false>(team, t, nullptr);

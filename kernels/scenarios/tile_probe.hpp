@@ -18,8 +18,9 @@ void add_sizes_of_intermediates(Team& team, const Layout& t, const double* share
     for (int k = t.row_start[row]; k < t.row_start[row + 1]; ++k) {
       const int j = t.columns[k];
       if (j == row || j < t.free_count || j >= t.unknowns) continue;
-      const Slope<Team> slope(team, t, shared, k);
-      QRCUDA_EACH_LANE team[t.at.size + row][l] += fabs(slope.of[l]) * team[t.at.size + j][l];
+      const Lanes<Team> slope = slope_at(team, t, shared, k);
+      double *size = team[t.at.size + row], *part = team[t.at.size + j];
+      QRCUDA_EACH_LANE size[l] += fabs(slope[l]) * part[l];
     }
   };
   each_intermediate(team, t, add_to);
@@ -28,24 +29,25 @@ void add_sizes_of_intermediates(Team& team, const Layout& t, const double* share
 
 // Also gives the worst residual, relative to its row's size.
 template <class Team>
-void set_targets(Team& team, const Layout& t, double* strict) {
+Lanes<Team> set_targets(Team& team, const Layout& t) {
   const double level = t.rules.rounding_level;
-  Worst<Team> worst;
+  Lanes<Team> worst(0.0);
   for (int row = team.member; row < t.free_count; row += team.members) {
     const double *residual = team[t.at.residual + row], *size = team[t.at.size + row];
     double* target = team[t.at.target + row];
     QRCUDA_EACH_LANE target[l] = probe_target(row, residual[l], size[l], level);
-    QRCUDA_EACH_LANE worst.note(l, relative_error(residual[l], size[l]));
+    QRCUDA_EACH_LANE worst[l] = worse_magnitude(worst[l], relative_error(residual[l], size[l]));
   }
   for (int row = t.free_count + team.member; row < t.unknowns; row += team.members)
-    QRCUDA_EACH_LANE team[t.at.target + row][l] = 0;
-  worst.finish(team, strict);
+    team.pack(t.at.target + row) = team.pack(t.at.zero);
+  team.take_worst(worst);
+  return worst;
 }
 
 // Gives 2 where a correction is not slight, and else 1 where an unknown is loose, or 0.
 template <class Team>
-void measure_looseness(Team& team, const Layout& t, double* looseness) {
-  QRCUDA_EACH_LANE looseness[l] = 0;
+Lanes<Team> measure_looseness(Team& team, const Layout& t) {
+  Lanes<Team> looseness(0.0);
   for (int j = team.member; j < t.free_count; j += team.members) {
     const double *x = team[t.at.point + j], *correction = team[t.at.correction + j];
     const double* shift = team[t.at.shift + j];
@@ -57,6 +59,7 @@ void measure_looseness(Team& team, const Layout& t, double* looseness) {
     }
   }
   team.take_worst(looseness);
+  return looseness;
 }
 
 // Moves the open lanes to their probes. The shift becomes the way there from the corrected point.
@@ -68,7 +71,7 @@ void go_to_probe(Team& team, const Layout& t, const double* state) {
     double *push = team[t.at.partial + j], *move = team[t.at.second_partial + j];
     const double* negated = team[t.at.correction + j];
     const double lower = t.lower[j], upper = t.upper[j], nominal = t.nominal[j];
-    double corrected[Team::lanes], place[Team::lanes];
+    Lanes<Team> corrected, place;
     QRCUDA_EACH_LANE corrected[l] = bounded_step(x[l], -negated[l], lower, upper);
     QRCUDA_EACH_LANE place[l] = corrected[l] + shift[l];
     if (with_pushes) {
@@ -90,56 +93,65 @@ struct Response {
     for (int k = t.row_start[row]; k < t.row_start[row + 1]; ++k) {
       const int j = t.columns[k];
       if (j >= t.unknowns || (j == row && row >= t.free_count)) continue;
-      const Slope<Team> slope(team, t, shared, k);
+      const Lanes<Team> slope = slope_at(team, t, shared, k);
+      const double *push = team[t.at.partial + j], *move = team[t.at.second_partial + j];
+      const double* correction = team[t.at.correction + j];
       QRCUDA_EACH_LANE {
-        pushed[l] += slope.of[l] * team[t.at.partial + j][l];
-        activity[l] += fabs(slope.of[l]) * team[t.at.second_partial + j][l];
-        stirred[l] += fabs(slope.of[l] * team[t.at.correction + j][l]);
+        pushed[l] += slope[l] * push[l];
+        activity[l] += fabs(slope[l]) * move[l];
+        stirred[l] += fabs(slope[l] * correction[l]);
       }
     }
   }
 
-  double pushed[Team::lanes] = {}, activity[Team::lanes] = {}, stirred[Team::lanes] = {};
+  Lanes<Team> pushed{0.0}, activity{0.0}, stirred{0.0};
 };
 
-// Adds the pushes' effects to the targets, and gives the doubt of the box. Where no unknown is
+// Adds the pushes' effects to the targets, and gives the doubt that leaving them out would cause,
+// or -1 where the box is too large. Where no unknown is
 // loose there is no need: none moves by a millionth of itself, and so no row by much more of its
 // size.
 template <class Team>
-void expect_pushes(Team& team, const Layout& t, const double* shared, double* doubt) {
+Lanes<Team> expect_pushes(Team& team, const Layout& t, const double* shared) {
   const double level = t.rules.rounding_level;
   team.sync();
   each_intermediate(team, t, [&](int row) {
     const Response<Team> response(team, t, shared, row);
-    QRCUDA_EACH_LANE team[t.at.partial + row][l] = -response.pushed[l];
-    QRCUDA_EACH_LANE team[t.at.second_partial + row][l] = response.activity[l];
+    double* push = team[t.at.partial + row];
+    QRCUDA_EACH_LANE push[l] = -response.pushed[l];
+    response.activity.copy_to(team[t.at.second_partial + row]);
   });
-  Worst<Team> worst;
+  Lanes<Team> worst(0.0), effect(0.0);
   for (int row = team.member; row < t.free_count; row += team.members) {
     const Response<Team> response(team, t, shared, row);
     double *target = team[t.at.target + row], *size = team[t.at.size + row];
-    QRCUDA_EACH_LANE worst.note(
-        l, doubt_of_box(response.activity[l], response.stirred[l], size[l], level));
+    QRCUDA_EACH_LANE worst[l] = worse_magnitude(
+        worst[l], doubt_of_box(response.activity[l], response.stirred[l], size[l], level));
     QRCUDA_EACH_LANE {
       target[l] += response.pushed[l];
       size[l] = size_at_probe(size[l], response.activity[l], level);
+      effect[l] = worse_magnitude(effect[l], doubt_of_miss(response.pushed[l], size[l], level));
     }
   }
-  worst.finish(team, doubt);
+  team.take_worst(worst);
+  team.take_worst(effect);
+  QRCUDA_EACH_LANE effect[l] = worst[l] <= 1 ? effect[l] : -1;
+  return effect;
 }
 
 // The residuals become what they miss their targets by.
 template <class Team>
-void measure_misses(Team& team, const Layout& t, double* doubt) {
+Lanes<Team> measure_misses(Team& team, const Layout& t) {
   const double level = t.rules.rounding_level;
-  Worst<Team> worst;
+  Lanes<Team> worst(0.0);
   for (int row = team.member; row < t.free_count; row += team.members) {
     double* missed = team[t.at.residual + row];
     const double *target = team[t.at.target + row], *size = team[t.at.size + row];
     QRCUDA_EACH_LANE missed[l] -= target[l];
-    QRCUDA_EACH_LANE worst.note(l, doubt_of_miss(missed[l], size[l], level));
+    QRCUDA_EACH_LANE worst[l] = worse_magnitude(worst[l], doubt_of_miss(missed[l], size[l], level));
   }
-  worst.finish(team, doubt);
+  team.take_worst(worst);
+  return worst;
 }
 
 // Takes a correction at the probe. The root that it stands for moves along, within its bounds,

@@ -35,20 +35,26 @@ class PluginSweep : public Sweep {
     const size_t count = statuses.size();
     const size_t values = controls_.outputs.size();
     const size_t slopes = controls_.result_count() - values;
-    std::vector<int32_t> numbers(count);
-    std::vector<double> outputs(count * values);
-    std::vector<double> sensitivities(count * slopes);
-    std::vector<qrcuda_route> records(count, route_record({}));
-    const qrcuda_scenarios scenarios{sizeof scenarios, count_of(numbers), inputs.data(),
-                                     numbers.data(),   outputs.data(),    sensitivities.data(),
-                                     records.data()};
+    numbers_.resize(count);
+    records_.assign(count, route_record({}));
+    outputs_.resize(slopes > 0 ? count * values : 0);
+    slopes_.resize(count * slopes);
+    const qrcuda_scenarios scenarios{sizeof scenarios,
+                                     count_of(numbers_),
+                                     inputs.data(),
+                                     numbers_.data(),
+                                     slopes > 0 ? outputs_.data() : results.data(),
+                                     slopes_.data(),
+                                     records_.data()};
     checked([&](auto* why) { return table_.solve_scenarios(handle_, &scenarios, why); });
-    std::ranges::transform(numbers, statuses.begin(), read_status);
-    std::ranges::transform(records, routes.begin(), read_route);
+    std::ranges::transform(numbers_, statuses.begin(),
+                           [](int32_t own) { return read_status(own); });
+    std::ranges::transform(records_, routes.begin(),
+                           [](qrcuda_route own) { return read_route(own); });
     auto next = results.begin();
-    for (size_t k = 0; k < count; ++k) {
-      next = std::copy_n(outputs.data() + k * values, values, next);
-      next = std::copy_n(sensitivities.data() + k * slopes, slopes, next);
+    for (size_t k = 0; k < count && slopes > 0; ++k) {
+      next = std::copy_n(outputs_.data() + k * values, values, next);
+      next = std::copy_n(slopes_.data() + k * slopes, slopes, next);
     }
   }
 
@@ -81,6 +87,10 @@ class PluginSweep : public Sweep {
   const qrcuda_plugin& table_;
   SweepControls controls_;
   qrcuda_sweep* handle_ = nullptr;
+  // For each chunk in turn.
+  std::vector<int32_t> numbers_;
+  std::vector<qrcuda_route> records_;
+  std::vector<double> outputs_, slopes_;
 };
 
 bool can_sweep(const qrcuda_plugin& table) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "plugin/qrcuda/engine.hpp"
 #include "solver/parametric/sweeper.hpp"
@@ -10,6 +11,9 @@ struct qrcuda_sweep {  // NOLINT(readability-identifier-naming)
   std::unique_ptr<qrcuda::parametric::Sweeper> sweeper;
   size_t inputs, outputs, sensitivities;  // For each scenario.
   double startup_seconds;
+  // For each chunk in turn.
+  std::vector<qrcuda::Status> statuses;
+  std::vector<qrcuda::Route> routes;
   // What the last call returned.
   std::vector<double> start;
   std::vector<const char*> notes;
@@ -44,8 +48,9 @@ parametric::Request read_request(const qrcuda_sweep_request& theirs, const qrcud
       std::max(has_member(theirs, &qrcuda_sweep_request::local_ranks) ? theirs.local_ranks : 1,
                request.local_rank + 1);
   if (request.inputs.empty()) throw InputError("a sweep needs an input");
+  Flags is_given(solver.system.variable_count, 0);
   for (const Index v : request.inputs) {
-    if (request.state.fixed[v] != 0 && std::ranges::count(request.inputs, v) == 1) continue;
+    if (request.state.fixed[v] != 0 && std::exchange(is_given[v], 1) == 0) continue;
     throw InputError(fmt::format("{} cannot be varied: it is {}", solver.names.variable(v),
                                  request.state.fixed[v] != 0 ? "given twice" : "not fixed"));
   }
@@ -78,8 +83,10 @@ int32_t solve_scenarios(qrcuda_sweep* sweep, const qrcuda_scenarios* scenarios,
     const auto each = [&](auto* array, size_t size, std::string_view name) {
       return array_of(array, static_cast<std::int64_t>(size * numbers.size()), name);
     };
-    std::vector<Status> statuses(numbers.size());
-    std::vector<Route> routes(numbers.size());
+    std::vector<Status>& statuses = sweep->statuses;
+    std::vector<Route>& routes = sweep->routes;
+    statuses.resize(numbers.size());
+    routes.resize(numbers.size());
     const parametric::Scenarios ours{
         each(theirs.inputs, sweep->inputs, "`inputs`"), statuses,
         each(theirs.outputs, sweep->outputs, "`outputs`"),
@@ -91,7 +98,8 @@ int32_t solve_scenarios(qrcuda_sweep* sweep, const qrcuda_scenarios* scenarios,
     std::ranges::transform(statuses, numbers.begin(),
                            [](Status status) { return int32_t(status); });
     if (has_member(theirs, &qrcuda_scenarios::routes) && theirs.routes != nullptr)
-      std::ranges::transform(routes, theirs.routes, route_record);
+      std::ranges::transform(routes, theirs.routes,
+                             [](Route route) { return route_record(route); });
   });
 }
 

@@ -37,11 +37,14 @@ class Collector : public sweep::ChunkSink {
   void take(const sweep::Chunk& chunk, const sweep::Cases& /*cases*/) override {
     if (input_count_ > 0)
       std::ranges::copy(chunk.inputs, inputs_.data + chunk.first * input_count_);
-    std::ranges::copy(chunk.results, results_.data + chunk.first * result_count_);
     std::ranges::transform(chunk.statuses, statuses_.data + chunk.first,
                            [](Status status) { return std::uint8_t(status); });
     std::ranges::transform(chunk.routes, folds_.data + chunk.first,
                            [](const Route& route) { return std::int16_t(route.folds); });
+  }
+
+  double* place_of_results(std::int64_t first) override {
+    return results_.data + first * result_count_;
   }
 
   nb::tuple finish(const sweep::Summary& summary) const {
@@ -90,6 +93,20 @@ nb::tuple run_sweep(Host& host, const Indices& inputs, const std::vector<Array>&
   return nb::make_tuple(record_of(base), summary ? nb::object(rows.finish(*summary)) : nb::none());
 }
 
+// By name. There may be thousands, and all are a sweep's outputs by default.
+nb::dict free_variables(Host& host) {
+  nb::dict numbers;
+  const std::vector<NamedValue> values = host.model().values("*");
+  const Flags& fixed = host.model().state().fixed;
+  for (const NamedValue& value : values) {
+    if (value.variable >= 0 && fixed[value.variable] == 0)
+      numbers[text(value.name)] = value.variable;
+  }
+  return numbers;
+}
+
+bool is_fixed(Host& host, Index variable) { return host.model().state().fixed.at(variable) != 0; }
+
 nb::tuple follow(Host& host, Index input, double from, double to, int least_points, Indices outputs,
                  plugin::Settings settings) {
   auto [start, tracing] =
@@ -104,6 +121,11 @@ nb::tuple follow(Host& host, Index input, double from, double to, int least_poin
 
 }  // namespace
 
-void bind_sweeps(nb::class_<Host>& host) { host.def("sweep", run_sweep).def("follow", follow); }
+void bind_sweeps(nb::class_<Host>& host) {
+  host.def("sweep", run_sweep)
+      .def("follow", follow)
+      .def("free_variables", free_variables)
+      .def("is_fixed", is_fixed);
+}
 
 }  // namespace qrcuda::python

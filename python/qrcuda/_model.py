@@ -175,7 +175,7 @@ class Model:
                     self._set(reading.variable, field, self._number(reading.variable, bound))
 
     def is_fixed(self, name: str) -> bool:
-        return bool(self._host.fixed()[self._variable(name)])
+        return self._host.is_fixed(self._variable(name))
 
     def fix(self, pattern: str, value: Quantity | None = None) -> None:
         found = self._variables(pattern)
@@ -231,13 +231,9 @@ class Model:
     def _report(self, record: dict[str, Any]) -> Report:
         report = Report(record)
         if record["roots"]:
-            free = self._free_variables()
+            free = self._host.free_variables()
             report.roots = [{name: root[v] for name, v in free.items()} for root in record["roots"]]
         return report
-
-    def _free_variables(self) -> dict[str, int]:
-        fixed = self._host.fixed()
-        return {r.name: r.variable for r in self._variables("*") if not fixed[r.variable]}
 
     def sweep(
         self,
@@ -295,7 +291,7 @@ class Model:
         import numpy as np
 
         variable = self._variable(name)
-        if not self.is_fixed(name):
+        if not self._host.is_fixed(variable):
             raise InputError(f"{name} is not fixed, so it cannot be varied")
         if getattr(values, "dtype", np.dtype(object)).kind in "fiu":
             return variable, values
@@ -308,7 +304,7 @@ class Model:
 
     def _outputs(self, patterns: str | Iterable[str] | None) -> dict[str, int]:
         if patterns is None:
-            return self._free_variables()
+            return self._host.free_variables()
         patterns = [patterns] if isinstance(patterns, str) else patterns
         return {r.name: r.variable for pattern in patterns for r in self._variables(pattern)}
 

@@ -37,10 +37,17 @@ def numbers_of(given: Input) -> NDArray[np.float64]:
         raise InputError(f"the values of {given.name} must be numbers: {error}") from None
     if numbers.ndim > 1:
         raise InputError(f"the values of {given.name} must be one list, not {numbers.shape}")
-    if not np.isfinite(numbers).all():
-        case = np.flatnonzero(~np.isfinite(numbers))[0]
-        raise InputError(f"value {case} of {given.name} is {numbers.flat[case]}")
     return numbers
+
+
+def check_finite(inputs: Sequence[Input], arrays: Sequence[NDArray[np.float64]]) -> None:
+    """The arrays hold all the inputs' values, in whatever shape is quickest to go through."""
+    if all(np.isfinite(array).all() for array in arrays):
+        return
+    for given in inputs:
+        numbers = numbers_of(given)
+        for case in np.flatnonzero(~np.isfinite(numbers)):
+            raise InputError(f"value {case} of {given.name} is {numbers.flat[case]}")
 
 
 def values_of(inputs: Sequence[Input], grid: bool) -> list[NDArray[np.float64]]:
@@ -61,7 +68,10 @@ def values_of(inputs: Sequence[Input], grid: bool) -> list[NDArray[np.float64]]:
             f"the inputs need the same number of values, but {counts}; "
             "for all combinations, pass grid=True"
         )
-    return [np.column_stack([side.ravel() for side in np.broadcast_arrays(*sides)])]
+    table = np.empty((next((side.size for side in sides if side.ndim == 1), 1), len(sides)))
+    for k, side in enumerate(sides):
+        table[:, k] = side
+    return [table]
 
 
 def check_names(names: Collection[str], *own: str) -> None:
@@ -98,6 +108,7 @@ def run(
     varied = [given.name for given in inputs]
     check_names([*varied, *outputs], "status", *(["folds"] if folds else []))
     values = values_of(inputs, grid)
+    check_finite(inputs, values)
     base, done = host.sweep(
         [given.variable for given in inputs],
         values,
@@ -132,6 +143,7 @@ def follow(
 ) -> Curve:
     """Raises NotSolved if there is no root at the start, or if the time is up."""
     check_names([ends.name, *outputs], "status")
+    check_finite([ends], [numbers_of(ends)])
     start, end = numbers_of(ends)
     record, inputs, numbers, results, is_fold = host.follow(
         ends.variable, start, end, points or 0, list(outputs.values()), settings_of(options)

@@ -77,6 +77,13 @@ std::vector<double> effects_at(const Anchor& anchor, const Batch& batch, const B
   return effects;
 }
 
+std::vector<double> changes_of_effects(const Anchor& a, const Anchor& b, const Batch& batch,
+                                       const Box& box) {
+  Anchor difference = a;
+  std::ranges::transform(a.tangents, b.tangents, difference.tangents.begin(), std::minus<>());
+  return effects_at(difference, batch, box);
+}
+
 std::vector<double> bend_between(const Anchor& from, const Anchor& to, const Anchor* third,
                                  const Batch& batch) {
   std::vector<double> bend(scenarios::bend_size(batch), 0);

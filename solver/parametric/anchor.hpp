@@ -38,6 +38,10 @@ double reach_of(const Anchor& anchor, std::span<const double> change, const Batc
 // The same for a unit of each input.
 std::vector<double> effects_at(const Anchor& anchor, const Batch& batch, const Box& box);
 
+// The same for the differences between two anchors' tangents.
+std::vector<double> changes_of_effects(const Anchor& a, const Anchor& b, const Batch& batch,
+                                       const Box& box);
+
 // A Predictor's bend, from one anchor to another. The third, which may be null, is on their line.
 std::vector<double> bend_between(const Anchor& from, const Anchor& to, const Anchor* third,
                                  const Batch& batch);

@@ -6,38 +6,50 @@
 namespace qrcuda::parametric {
 namespace {
 
-bool lies_within(const Region::Side* sides, const double* inputs, size_t width) {
+// Both keep their order. It takes no branch, which would be a guess for each row.
+template <class Test>
+size_t partition(std::span<int> rows, std::vector<int>& spare, const Test& comes_first) {
+  size_t first = 0, second = 0;
+  int* const others = spare.data();
+  for (const int row : rows) {
+    const bool is_first = comes_first(row);
+    rows[first] = others[second] = row;
+    first += is_first ? 1 : 0;
+    second += is_first ? 0 : 1;
+  }
+  std::copy_n(others, second, rows.begin() + ptrdiff_t(first));
+  return first;
+}
+
+bool lies_within(std::span<const Region::Side> sides, const double* inputs) {
   double squared = 0;
   bool is_in_box = true;
-  for (size_t k = 0; k < width; ++k) {
-    const double part = (inputs[k] - sides[k].centre) * sides[k].weight;
+  for (const Region::Side& side : sides) {
+    const double value = *inputs++, part = (value - side.centre) * side.weight;
     squared += part * part;
-    is_in_box &= (inputs[k] >= sides[k].low) & (inputs[k] <= sides[k].high);
+    is_in_box &= (value >= side.low) & (value <= side.high);
   }
-  return is_in_box && squared <= 1;
+  return is_in_box & (squared <= 1);
 }
 
 }  // namespace
 
-Atlas::Atlas(std::vector<Region> regions) : regions_(std::move(regions)), rows_(regions_.size()) {
+Atlas::Atlas(std::vector<Region> regions) : regions_(std::move(regions)) {
   if (regions_.empty()) return;
   std::vector<int> all(regions_.size());
   std::iota(all.begin(), all.end(), 0);
-  for (const int k : all) {
-    nodes_.push_back({.next = {k, k}});
-    const double margin = regions_[k].margin;
-    for (const Region::Side& side : regions_[k].sides) {
-      const double more = margin * (side.high - side.low);
-      sides_.push_back(
-          {side.low - more, side.high + more, side.centre, side.weight / (1 + 2 * margin)});
+  root_ = add_node(std::move(all));
+  for (Region& region : regions_) {
+    for (Region::Side& side : region.sides) {
+      const double more = region.margin * (side.high - side.low);
+      side = {side.low - more, side.high + more, side.centre,
+              side.weight / (1 + 2 * region.margin)};
     }
   }
-  root_ = add_node(std::move(all), 0);
 }
 
 // By the most even cut that goes through no box. Cells come from such cuts, so there is one.
-int Atlas::add_node(std::vector<int> regions, int depth) {
-  depth_ = std::max(depth_, depth);
+int Atlas::add_node(std::vector<int> regions) {
   const auto side = [&](int region, size_t input) { return regions_[region].sides[input]; };
   Node best;
   std::vector<int> low, high;
@@ -58,31 +70,38 @@ int Atlas::add_node(std::vector<int> regions, int depth) {
     }
   }
   if (low.empty()) return regions.front();
-  best.next = {add_node(std::move(low), depth + 1), add_node(std::move(high), depth + 1)};
+  best.next = {add_node(std::move(low)), add_node(std::move(high))};
   nodes_.push_back(best);
-  return static_cast<int>(nodes_.size()) - 1;
+  return static_cast<int>(regions_.size() + nodes_.size()) - 1;
 }
 
 std::vector<Flock> Atlas::sort(std::vector<int>& rows, std::span<const double> inputs) {
   if (is_empty()) return {};
   const size_t width = regions_[0].sides.size();
-  for (std::vector<int>& own : rows_) own.clear();
-  std::erase_if(rows, [&](int row) {
-    const double* own = &inputs[row * width];
-    int node = root_;
-    // Always to the full depth, which spares the processor a guess for each row.
-    for (int depth = 0; depth < depth_; ++depth)
-      node = nodes_[node].next[own[nodes_[node].input] > nodes_[node].cut ? 1 : 0];
-    if (!lies_within(&sides_[node * width], own, width)) return false;
-    rows_[node].push_back(row);
-    return true;
-  });
+  std::swap(rows, rows_);
+  rows.clear();
+  spare_.resize(rows_.size());
   std::vector<Flock> flocks;
-  for (size_t k = 0; k < regions_.size(); ++k) {
-    const Region& region = regions_[k];
-    if (!rows_[k].empty())
-      flocks.push_back(
-          {region.from.get(), rows_[k], region.bend.empty() ? nullptr : region.bend.data()});
+  for (std::vector<std::pair<size_t, std::span<int>>> open{{root_, rows_}}; !open.empty();) {
+    const auto [number, own] = open.back();
+    open.pop_back();
+    if (number >= regions_.size()) {
+      const Node node = nodes_[number - regions_.size()];
+      const double* column = &inputs[node.input];
+      const size_t low =
+          partition(own, spare_, [=](int row) { return column[row * width] <= node.cut; });
+      open.emplace_back(node.next[1], own.subspan(low));
+      open.emplace_back(node.next[0], own.first(low));
+      continue;
+    }
+    const Region& region = regions_[number];
+    const size_t inside = partition(own, spare_, [&, sides = std::span(region.sides)](int row) {
+      return lies_within(sides, &inputs[row * width]);
+    });
+    rows.insert(rows.end(), own.begin() + ptrdiff_t(inside), own.end());
+    if (inside > 0)
+      flocks.push_back({region.from.get(), own.first(inside),
+                        region.bend.empty() ? nullptr : region.bend.data()});
   }
   return flocks;
 }

@@ -30,20 +30,19 @@ class Atlas {
   std::vector<Flock> sort(std::vector<int>& rows, std::span<const double> inputs);
 
  private:
-  // Of a k-d tree. The first are the regions' leaves, which lead to themselves.
+  // Of a k-d tree, whose leaves are the regions. The nodes' numbers follow theirs.
   struct Node {
     size_t input = 0;
-    double cut = infinity;
-    std::array<int, 2> next;  // For values up to the cut, and beyond.
+    double cut = 0;
+    std::array<int, 2> next{};  // For values up to the cut, and beyond.
   };
 
-  int add_node(std::vector<int> regions, int depth);
+  int add_node(std::vector<int> regions);
 
-  std::vector<Region> regions_;
-  std::vector<Region::Side> sides_;  // All the regions', with their margins.
+  std::vector<Region> regions_;  // With their margins added.
   std::vector<Node> nodes_;
-  int root_ = 0, depth_ = 0;
-  std::vector<std::vector<int>> rows_;  // By region.
+  int root_ = 0;
+  std::vector<int> rows_, spare_;
 };
 
 }  // namespace qrcuda::parametric

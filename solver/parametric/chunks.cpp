@@ -91,6 +91,7 @@ void Chunks::solve_in_cells(std::vector<int> rows, const Scenarios& scenarios) {
   std::erase_if(atlases_, [&](Atlas& atlas) { return look_up(atlas, rows, scenarios) == 0; });
   bool has_gained = true;
   while (!rows.empty() && !paths.has_changed_branch() && !study_.should_stop()) {
+    if (!std::ranges::is_sorted(rows)) std::ranges::sort(rows);
     const std::vector<int> sample =
         has_gained ? take_sample(rows, scenarios) : std::exchange(rows, {});
     Atlas atlas(survey(sample, scenarios));
@@ -109,7 +110,6 @@ size_t Chunks::look_up(Atlas& atlas, std::vector<int>& rows, const Scenarios& sc
   const std::vector<Straggler> stragglers =
       solve_flocks(study_, steps_, atlas.sort(rows, scenarios.inputs), scenarios);
   for (const Straggler straggler : stragglers) rows.push_back(straggler.row);
-  if (!stragglers.empty()) std::ranges::sort(rows);
   return before - rows.size();
 }
 

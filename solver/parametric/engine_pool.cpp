@@ -98,7 +98,8 @@ void EnginePool::make_engines() {
           device_->make_scenario_engine(plan_, k == 0 ? share : engines_[0]->capacity));
     }
   } else {
-    const size_t bytes = sizeof(double) * cpu::scenario_width * plan_.elimination.slot_count;
+    const size_t bytes =
+        sizeof(double) * cpu::tile_width(plan_.batch) * plan_.elimination.slot_count;
     for (size_t k = 0; k < std::clamp<size_t>(most_cpu_bytes / bytes, 1, threads_); ++k)
       engines_.push_back(cpu::make_scenario_engine(plan_, passes_));
   }
@@ -120,7 +121,7 @@ int EnginePool::chunk() const {
       device_ && is_ready()
           ? launches * least
           : threads_ *
-                std::min<std::int64_t>(entries_per_thread / (plan_.batch.entry_count() + 1), 32768);
+                std::min<std::int64_t>(entries_per_thread / (plan_.batch.entry_count() + 1), 16384);
   return static_cast<int>(std::max(least, std::min(wanted, most_numbers / numbers)));
 }
 

@@ -25,34 +25,31 @@ void Launcher::clear() {
   rows_.clear();
 }
 
-void Launcher::start_from(const Flock& flock) {
+void Launcher::start_from(const Flock& flock, bool is_anchor) {
   const Anchor& from = *flock.from;
   const bool has_tangents = !from.tangents.empty() && !flock.finds_tangents;
   starts_.push_back({from.point.data(), has_tangents ? from.tangents.data() : nullptr, flock.bend,
-                     flock.factors, from.sign * plan_.elimination.order_sign});
+                     flock.factors, from.sign * plan_.elimination.order_sign, is_anchor});
 }
 
-// From the last start.
+// From the last start. The rows are all stops, all fillers, or neither.
 template <class InputsOf>
 void Launcher::add(std::span<const int> rows, const InputsOf& inputs_of) {
   using namespace scenarios;
-  const int width = engine_.width, inputs = batch_.input_count;
-  const auto start = double(starts_.size() - 1);
-  double* tile = engine_.scalars(count() / width, 0);
-  int lane = count() % width;
-  for (const int row : rows) {
-    double* const own = tile + lane;
-    const auto item = [&](int number) -> double& { return own[ptrdiff_t{number} * width]; };
-    item(Start) = start;
-    item(IsStop) = row == Step::no_row ? 1 : 0;
-    item(Standing) = row == filler ? Refused : Open;
-    const double* values = inputs_of(row);
-    for (int k = 0; k < inputs; ++k) item(ScalarCount + k) = values[k];
-    if (++lane < width) continue;
-    lane = 0;
-    tile += ptrdiff_t{engine_.scalar_count} * width;
+  const ptrdiff_t width = engine_.width;
+  while (!rows.empty()) {
+    const auto own = rows.first(std::min<size_t>(rows.size(), width - count() % width));
+    double* const first = &engine_.scalar(count(), 0);
+    std::fill_n(first + Start * width, own.size(), double(starts_.size() - 1));
+    std::fill_n(first + IsStop * width, own.size(), own[0] == Step::no_row ? 1 : 0);
+    std::fill_n(first + Standing * width, own.size(), own[0] == filler ? Refused : Open);
+    for (int k = 0; k < batch_.input_count; ++k) {
+      std::ranges::transform(own, first + (ScalarCount + k) * width,
+                             [&](int row) { return inputs_of(row)[k]; });
+    }
+    rows_.insert(rows_.end(), own.begin(), own.end());
+    rows = rows.subspan(own.size());
   }
-  rows_.insert(rows_.end(), rows.begin(), rows.end());
 }
 
 // The fillers stay at the last start.
@@ -81,7 +78,7 @@ void Launcher::take(std::span<Step> steps, const Scenarios& scenarios, Anchors w
   for (const Step& step : steps) {
     const Step* last = &step == steps.data() ? nullptr : &step - 1;
     if (last == nullptr || step.from != last->from || step.bend != last->bend)
-      start_from({.from = step.from, .bend = step.bend});
+      start_from({.from = step.from, .bend = step.bend}, true);
     add({&step.row, 1}, [&](int) { return step.inputs; });
   }
   run(scenarios);
@@ -105,7 +102,7 @@ std::vector<Straggler> Launcher::take(std::span<const Flock> flocks, size_t firs
     const size_t size = flock.rows.size(), end = std::clamp(last, before, before + size) - before;
     for (size_t next = std::clamp(first, before, before + size) - before; next < end;) {
       const size_t taken = std::min<size_t>(end - next, engine_.capacity - count());
-      start_from(flock);
+      start_from(flock, false);
       add(flock.rows.subspan(next, taken), inputs_of);
       next += taken;
       flock_ends_.emplace_back(int(&flock - flocks.data()), count());
@@ -127,12 +124,15 @@ void Launcher::run_flocks(std::span<const Flock> flocks, const Scenarios& scenar
   int k = 0;
   for (const auto& [flock, end] : flock_ends_) {
     const Route route{flocks[flock].from->route.folds, flocks[flock].from->route.is_trivial};
+    // Copies, which no store can be feared to change.
+    const auto [rows, endings] = std::pair(rows_.data(), endings_.data());
+    const auto [statuses, routes] = std::pair(scenarios.statuses.data(), scenarios.routes.data());
     for (; k < end; ++k) {
-      if (has_results(k)) {
-        scenarios.statuses[rows_[k]] = Status::Converged;
-        scenarios.routes[rows_[k]] = route;
-      } else if (rows_[k] != filler) {
-        stragglers.push_back({rows_[k], flock});
+      if (const int row = rows[k]; endings[k] == Ending::Solved) {
+        statuses[row] = Status::Converged;
+        routes[row] = route;
+      } else if (row != filler) {
+        stragglers.push_back({row, flock});
       }
     }
   }

@@ -7,7 +7,7 @@
 
 namespace qrcuda::parametric {
 
-enum class Ending : std::uint8_t { Open, Solved, PoorPivots, Hard };
+enum class Ending { Open, Solved, PoorPivots, Hard };
 
 // One step along a sheet of roots: from an anchor to other inputs.
 struct Step {
@@ -66,7 +66,7 @@ class Launcher {
   bool has_results(int k) const { return endings_[k] == Ending::Solved && rows_[k] >= 0; }
 
   void clear();
-  void start_from(const Flock& flock);
+  void start_from(const Flock& flock, bool is_anchor);
   template <class InputsOf>
   void add(std::span<const int> rows, const InputsOf& inputs_of);
   void fill_tile();
@@ -76,12 +76,14 @@ class Launcher {
   void tell_poor_pivots();
   bool has_small_backward_error(int k);
 
+  template <class Place>
+  void read(std::span<const int> slots, const Place& place);
   std::span<const double> read(std::span<const int> slots);
   std::vector<int> slots_of(int array, std::span<const Index> variables, Index size) const;
   void read_results(const Scenarios& scenarios);
   bool holds_other_equations(std::span<const double> values);
   void read_slopes(std::span<Step> anchored, const Scenarios& scenarios, bool refactors);
-  void read_tangents(std::span<Step> steps);
+  void read_tangents(int input, std::span<Step> steps);
   void read_sensitivities(int input, const Scenarios& scenarios);
   void blank_kinks(const Scenarios& scenarios);
   void begin_anchors(std::span<Step> steps);
@@ -100,6 +102,7 @@ class Launcher {
       flock_ends_;         // By start: its flock, and the lane after its last.
   std::vector<int> rows_;  // By lane.
   std::vector<Ending> endings_;
+  std::vector<double*> places_;
   std::vector<double> values_;  // What was read last.
 };
 

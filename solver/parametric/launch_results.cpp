@@ -15,12 +15,19 @@ std::vector<int> slots_from(int first, int size) {
 
 }  // namespace
 
-// Lane by lane, the numbers in these slots.
+// For each lane, `place(k)` is where its numbers go, or null.
+template <class Place>
+void Launcher::read(std::span<const int> slots, const Place& place) {
+  places_.resize(count());
+  for (int k = 0; k < count(); ++k) places_[k] = place(k);
+  engine_.read(slots, places_);
+}
+
+// Lane by lane, for those that have results.
 std::span<const double> Launcher::read(std::span<const int> slots) {
   values_.resize(std::max(values_.size(), slots.size() * count()));
-  const auto values = std::span(values_).first(slots.size() * count());
-  engine_.read(slots, 0, count(), values);
-  return values;
+  read(slots, [&](int k) { return has_results(k) ? values_.data() + k * slots.size() : nullptr; });
+  return values_;
 }
 
 // Of the variables in an array of this size, or else of 0.
@@ -36,20 +43,30 @@ std::vector<int> Launcher::slots_of(int array, std::span<const Index> variables,
 void Launcher::read_results(const Scenarios& scenarios) {
   const std::vector<Index>& outputs = study_.request.outputs;
   const size_t width = outputs.size(), each = result_slots_.size();
-  const bool has_checks = !study_.downstream.checked.empty();
-  const double* values = read(result_slots_).data();
-  for (int k = 0; k < count(); ++k, values += each) {
-    if (!has_results(k)) continue;
-    double* row = scenarios.outputs.data() + rows_[k] * width;
-    for (size_t i = 0; i < width; ++i) row[i] = values[i] + 0.0;  // Not -0.
-    for (const size_t i : unmoved_outputs_) row[i] = study_.request.state.value[outputs[i]];
-    if (has_checks && !holds_other_equations({values + width, each - width}))
-      endings_[k] = Ending::Hard;
+  const auto outputs_of = [&, all = scenarios.outputs.data()](int k) {
+    return has_results(k) ? all + rows_[k] * width : nullptr;
+  };
+  if (study_.downstream.checked.empty()) {
+    read(result_slots_, outputs_of);
+  } else {
+    const std::span<const double> values = read(result_slots_);
+    for (int k = 0; k < count(); ++k) {
+      if (!has_results(k)) continue;
+      std::copy_n(values.data() + k * each, width, outputs_of(k));
+      if (!holds_other_equations(values.subspan(k * each + width, each - width)))
+        endings_[k] = Ending::Hard;
+    }
+  }
+  for (const size_t i : unmoved_outputs_) {
+    for (int k = 0; k < count(); ++k) {
+      if (has_results(k)) outputs_of(k)[i] = study_.request.state.value[outputs[i]];
+    }
   }
   for (int k = 0; k < count() && sample.empty(); ++k) {
     if (!has_results(k)) continue;
     sample.resize(batch_.point_size());
-    engine_.read(slots_from(plan_.at.point, batch_.point_size()), k, 1, sample);
+    read(slots_from(plan_.at.point, batch_.point_size()),
+         [&](int lane) { return lane == k ? sample.data() : nullptr; });
   }
 }
 
@@ -64,16 +81,14 @@ bool Launcher::holds_other_equations(std::span<const double> values) {
 }
 
 void Launcher::begin_anchors(std::span<Step> steps) {
-  const size_t size = batch_.point_size();
-  const std::span<const double> points = read(slots_from(plan_.at.point, batch_.point_size()));
-  for (int k = 0; k < count(); ++k) {
-    if (endings_[k] != Ending::Solved) continue;
+  read(slots_from(plan_.at.point, batch_.point_size()), [&](int k) -> double* {
+    if (endings_[k] != Ending::Solved) return nullptr;
     const Anchor& from = *steps[k].from;
-    const std::span<const double> point = points.subspan(k * size, size);
-    steps[k].anchor = std::make_shared<Anchor>(
-        Anchor{{point.begin(), point.end()}, {}, from.route, from.sign, from.margin});
-    steps[k].anchor->tangents.reserve(scenarios::tangents_size(batch_));
-  }
+    steps[k].anchor = std::make_shared<Anchor>(Anchor{
+        std::vector<double>(batch_.point_size()),
+        std::vector<double>(scenarios::tangents_size(batch_)), from.route, from.sign, from.margin});
+    return steps[k].anchor->point.data();
+  });
 }
 
 // The anchors' tangents and the rows' sensitivities. Those, and a row's tangents if it `refactors`,
@@ -93,22 +108,20 @@ void Launcher::read_slopes(std::span<Step> anchored, const Scenarios& scenarios,
   if (wants_sensitivities) engine_.run(scenarios::Weigh);
   for (int input = 0; input < batch_.input_count; ++input) {
     engine_.run(scenarios::Tangent, input);
-    if (!anchored.empty()) read_tangents(anchored);
+    if (!anchored.empty()) read_tangents(input, anchored);
     if (wants_sensitivities) read_sensitivities(input, scenarios);
   }
   if (wants_sensitivities) blank_kinks(scenarios);
 }
 
 // An intermediate that no branch uses may have none, and then stays where it is.
-void Launcher::read_tangents(std::span<Step> steps) {
+void Launcher::read_tangents(int input, std::span<Step> steps) {
   const size_t size = batch_.size();
-  const std::span<const double> negated = read(slots_from(plan_.at.correction, batch_.size()));
-  for (int k = 0; k < count(); ++k) {
-    if (!steps[k].anchor) continue;
-    std::vector<double>& tangents = steps[k].anchor->tangents;
-    tangents.resize(tangents.size() + size);
-    std::ranges::transform(negated.subspan(k * size, size), tangents.end() - ptrdiff_t(size),
-                           [](double slope) { return std::isfinite(slope) ? -slope : 0; });
+  read(slots_from(plan_.at.correction, batch_.size()),
+       [&](int k) { return steps[k].anchor ? &steps[k].anchor->tangents[input * size] : nullptr; });
+  for (double* negated : places_) {
+    for (double& slope : std::span(negated, negated != nullptr ? size : 0))
+      slope = std::isfinite(slope) ? -slope : 0;
   }
 }
 

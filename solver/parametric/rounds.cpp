@@ -266,11 +266,14 @@ class Rounds {
     const auto is_plain = [&](int row) { return anchors_[row] && anchors_[row]->route.folds == 0; };
     if (!(is_trusted || is_rough) || !std::ranges::all_of(cell.corners, is_plain))
       return cells_.widest_input(cell);
-    // Else the one that moves the unknowns most.
-    const std::vector<double> effects = effects_at(*anchors_[cell.corners[0]], batch_, study_.box);
+    // Else the one whose tangent changes most among the corners, and so predicts worst.
     std::pair<double, size_t> best{0, cells_.widest_input(cell)};
-    for (size_t k = 0; k < cell.ranges.size(); ++k) {
-      if (effects[k] * cell.ranges[k] > best.first) best = {effects[k] * cell.ranges[k], k};
+    for (const int row : std::span(cell.corners).subspan(1)) {
+      const std::vector<double> changes =
+          changes_of_effects(*anchors_[cell.corners[0]], *anchors_[row], batch_, study_.box);
+      for (size_t k = 0; k < cell.ranges.size(); ++k) {
+        if (changes[k] * cell.ranges[k] > best.first) best = {changes[k] * cell.ranges[k], k};
+      }
     }
     return best.second;
   }

@@ -63,8 +63,10 @@ void Sweeper::solve(const Scenarios& scenarios) {
   scenarios.clear();
   if (!chunks_) solve_without_base(scenarios);
   if (chunks_) solve_by_paths(scenarios);
-  blank_unsolved(scenarios);
-  explain_failures(scenarios);
+  if (std::ranges::count(scenarios.statuses, Status::Converged) < scenarios.count()) {
+    blank_unsolved(scenarios);
+    explain_failures(scenarios);
+  }
   note_kink();
 }
 

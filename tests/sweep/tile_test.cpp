@@ -40,7 +40,9 @@ void check_array(scenarios::Engine& engine, int lane, int array, std::span<const
   std::vector<int> slots(wanted.size());
   std::iota(slots.begin(), slots.end(), array);
   std::vector<double> found(wanted.size());
-  engine.read(slots, lane, 1, found);
+  std::vector<double*> results(lane + 1);
+  results[lane] = found.data();
+  engine.read(slots, results);
   for (size_t k = 0; k < wanted.size(); ++k)
     REQUIRE(found[k] == Approx(wanted[k]).epsilon(1e-11).margin(1e-12));
 }
@@ -56,12 +58,14 @@ void check_tile_against_reference(const WholeBatch& whole) {
   std::vector<std::vector<double>> starts(lanes, whole.point);
   std::vector<scenarios::Predictor> pointers;
   for (int lane = 0; lane < lanes; ++lane) {
-    for (double& value : starts[lane]) value *= 1 - 1e-7 * lane;
+    for (double& value : std::span(starts[lane]).first(whole.batch.size()))
+      value *= 1 - 1e-7 * lane;
     pointers.push_back({starts[lane].data()});
     engine->scalar(lane, scenarios::Start) = lane;
   }
   const auto plain = reference::make_backend()->make_evaluator(whole.batch, whole.box, 1);
-  for (const auto need : {scenarios::Residuals, scenarios::Sizes, scenarios::Jacobian}) {
+  for (const auto need :
+       {scenarios::Residuals, scenarios::Slopes, scenarios::Sizes, scenarios::Jacobian}) {
     engine->begin(lanes, pointers);
     engine->evaluate(need);
     for (int lane = 0; lane < lanes; ++lane) {
@@ -69,9 +73,8 @@ void check_tile_against_reference(const WholeBatch& whole) {
       const RowValues wanted = plain->linearize(Flags(whole.batch.block_count(), 1));
       check_array(*engine, lane, plan.at.point, wanted.point);
       check_array(*engine, lane, plan.at.residual, wanted.residual);
-      if (need >= scenarios::Sizes) check_array(*engine, lane, plan.at.size, wanted.size);
-      if (need == scenarios::Jacobian)
-        check_array(*engine, lane, plan.at.jacobian, wanted.jacobian);
+      if (has_sizes(need)) check_array(*engine, lane, plan.at.size, wanted.size);
+      if (has_slopes(need)) check_array(*engine, lane, plan.at.jacobian, wanted.jacobian);
     }
   }
 }
@@ -95,9 +98,13 @@ TEST_CASE("rows share the calls that they have in common, and no others") {
   const Index trays = GENERATE(3, 16, 37);
   const Problem problem = trays_with_common_calls(trays, random);
   const WholeBatch whole(problem);
-  // The power, its logarithm, the rate, and the exponential of the intermediate.
-  CHECK(cpu::share_calls(problem.system, cpu::groups_of(whole.batch), scenarios::Residuals)
-            .cell_count == 4 * trays);
+  const auto program_of = [&](const Group& group) {
+    return codegen::residual_program(problem.system.forms[group.form],
+                                     codegen::SharedConstants::Inline);
+  };
+  // The power, its logarithm, the rate, the exponential of the intermediate, and the unlike powers.
+  CHECK(cpu::share_calls(problem.system, cpu::groups_of(whole.batch), program_of).cell_count ==
+        4 * trays + trays / 3);
   check_tile_against_reference(whole);
 }
 
