@@ -20,6 +20,7 @@ qrcuda_library(linear
           linear/dense_lu.cpp linear/factorization.cpp linear/klu_lu.cpp linear/krylov.cpp
           linear/linear_solver.cpp linear/multifrontal.cpp linear/multigrid.cpp
           linear/solver_pool.cpp linear/sparse_ldl.cpp linear/strong_diagonal.cpp
+          linear/traces.cpp
   LINK qrcuda_system suitesparse::amd suitesparse::klu suitesparse::ldl)
 
 qrcuda_library(scenarios

@@ -169,20 +169,20 @@ void OwnScales::set_floor(double floor, std::span<const double> point) {
   }
 }
 
-// Up a long column a component may dwindle through hundreds of orders, of which Newton's method
-// leaves all but the first thirty as noise. Scaled by that noise, the Jacobian would seem singular.
+// Where the factorization cannot weigh its pivots, Newton's method leaves all but the first thirty
+// orders of a trace as noise. Scaled by that noise, the Jacobian would seem singular.
 // So those below a floor share its scale, and each step finds the orders that let the floor sink.
 bool confirm_traces(OwnScales& block, std::vector<double>& point, double level,
                     const std::function<bool()>& should_stop) {
-  constexpr double first_floor = 1e-16, sinking = 1e-12;
+  constexpr double sinking = 1e-12;
   constexpr int most_sinkings = 30;
   Linearization& linear = block.linear;
   const Index free_size = linear.batch.free_size();
-  bool has_traces = false;
-  for (Index j = 0; j < free_size; ++j)
-    has_traces |= point[j] != 0 && std::fabs(point[j]) < first_floor * block.given.nominal[j];
+  const bool has_traces = linear::Traces{std::span(point).first(free_size),
+                                         std::span(block.given.nominal).first(free_size)}
+                              .are_present();
   std::vector<double> x = point;
-  double floor = first_floor;
+  double floor = linear::largest_trace;
   for (int step = 0, probes = 0; has_traces && step < most_sinkings && probes < 2; ++step) {
     block.set_floor(floor);
     const Direction found = linear.find_direction(0, linear.move_to(x));

@@ -55,7 +55,8 @@ linear::Quality Linearization::solve(Index block, std::span<const double> right_
        .row_scale = stretch_of(batch, block, std::span(scales.weight)),
        .barely_changed = last_correction_[block] < linear::small_move,
        .may_be_inexact = may_be_inexact,
-       .threads = threads},
+       .threads = threads,
+       .traces = traces_of(block)},
       stretch_of(batch, block, solution));
 }
 
@@ -63,6 +64,10 @@ void Linearization::solve_again(Index block, std::span<const double> right_side,
                                 std::span<double> solution) {
   solver_of(block).solve_again(stretch_of(batch, block, right_side),
                                stretch_of(batch, block, solution));
+}
+
+linear::Traces Linearization::traces_of(Index block) const {
+  return {stretch_of(batch, block, at.point), stretch_of(batch, block, std::span(box.nominal))};
 }
 
 linear::LinearSolver& Linearization::solver_of(Index block) {
@@ -87,6 +92,7 @@ Direction Linearization::find_direction(Index block, const Fit& fit) {
   const std::span<double> own = stretch_of(batch, block, std::span(direction));
   result.quality = solve(block, at.residual, direction, true);
   for (double& entry : own) entry = -entry;
+  traces_of(block).cancel(own);
   const Fit step = measure_correction(batch, box, at.point, direction, block, threads);
   if (result.quality == linear::Quality::Singular || !step.defined) {
     result.quality = linear::Quality::Singular;

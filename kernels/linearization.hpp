@@ -65,6 +65,8 @@ class Linearization {
   int threads = 1;  // For the work within one block.
 
  private:
+  linear::Traces traces_of(Index block) const;
+
   linear::Method method_;
   std::vector<std::shared_ptr<linear::LinearSolver>> solvers_;
   std::vector<double> last_correction_;  // By block.

@@ -130,6 +130,11 @@ class Newton {
     for_active([&](Index block) { stop(block, failure); });
   }
 
+  // A search without a step test strays too. Only Newton's own steps have a finite correction.
+  bool watches_straying(const Fit& fit) const {
+    return rules_.ends_stalls || (rules_.memory == 0 && fit.errors.correction < infinity);
+  }
+
   // Stops the blocks that can go no further, and returns those to probe.
   Flags advise() {
     Flags to_probe(count_, 0);
@@ -145,7 +150,7 @@ class Newton {
       const auto advice = stopping_[block].advise(fit.errors, fit.norm, is_regular, options_);
       to_probe[block] = advice == StoppingRule::Advice::Probe ? 1 : 0;
       const bool is_lost =
-          rules_.ends_stalls && straying_[block].note(is_regular, fit.errors.correction);
+          watches_straying(fit) && straying_[block].note(is_regular, fit.errors.correction);
       if (advice == StoppingRule::Advice::Stop || is_lost || headway_[block].has_stalled())
         return stop(block, Status::Stalled);
       if (!is_regular && !(decrease > 1e-10 * fit.norm)) stop(block, Status::SingularJacobian);
@@ -174,10 +179,11 @@ class Newton {
   }
 
   // With a memory above 1 this is the condition of Grippo, Lampariello and Lucidi. Next to a root,
-  // the rounding of the large rows hides what a step does for the small ones.
+  // the rounding of the large rows hides what a step does for the small ones. A search that must
+  // contract is judged by its corrections, as its residuals may well rise at first.
   StepGoal goal_of(Index block) {
     const auto& [fit, quality, decrease] = directions_[block];
-    if (rules_.memory == 0) return any_point;
+    if (rules_.memory == 0 || options_.must_contract) return any_point;
     const auto recent = std::span(norms_).subspan(size_t(block) * rules_.memory, rules_.memory);
     recent[result_.iterations % rules_.memory] = fit.norm;
     const double noise = fit.errors.residual <= options_.tolerance ? 1e-26 : 0;

@@ -22,7 +22,7 @@ endfunction()
 qrcuda_test(basics SOURCES support/support_test.cpp system/system_test.cpp)
 qrcuda_test(nl SOURCES nl/nl_test.cpp)
 qrcuda_test(kernels SOURCES codegen/codegen_test.cpp kernels/cpu_test.cpp kernels/linear_test.cpp)
-qrcuda_test(solver SOURCES solver/chain_test.cpp solver/cold_start_test.cpp
+qrcuda_test(solver SOURCES solver/chain_test.cpp solver/cold_start_test.cpp solver/column_test.cpp
   solver/convergence_test.cpp solver/failure_test.cpp solver/mesh_test.cpp solver/paths_test.cpp solver/rescue_test.cpp
   solver/roots_test.cpp solver/verdict_rules_test.cpp solver/verdict_test.cpp)
 qrcuda_test(generated SOURCES solver/generated_test.cpp)

@@ -60,10 +60,15 @@ class Factorization {
 
   // Whether the matrix has full rank, as far as this method can tell. If not, only QR can solve.
   virtual bool factor() = 0;
+  // Like factor(), but with the pivots that suit the matrix whose columns are multiplied by these
+  // weights. False also where a method cannot do that.
+  virtual bool factor_weighted(std::span<const double> /*weights*/) { return false; }
   // Like factor(), but with the last pivots. False also where a method cannot do that.
   virtual bool refactor() { return false; }
   // Whether factoring costs many solves, so that old factors are worth refining with.
   virtual bool is_costly() const { return false; }
+  // Of the factors; 0 where a method does not count them.
+  virtual size_t entry_count() const { return 0; }
   virtual void solve(std::span<const double> right_side, std::span<double> solution) = 0;
   // Of a matrix that has full rank: 1 or -1, or 0 where a method cannot tell.
   virtual int determinant_sign() const { return 0; }

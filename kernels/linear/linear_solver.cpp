@@ -45,7 +45,7 @@ Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) 
   choose_scales(problem);
   scale_values(problem.values);
   scale_right_side(problem.right_side);
-  quality_ = factor_and_solve();
+  quality_ = factor_and_solve(problem.traces);
   if (quality_ != Quality::Singular) unscale(solution);
   return quality_;
 }
@@ -130,14 +130,13 @@ void LinearSolver::unscale(std::span<double> solution) const {
   std::ranges::transform(solution_, column_scale_, solution.begin(), std::multiplies<>());
 }
 
-Quality LinearSolver::factor_and_solve() {
+Quality LinearSolver::factor_and_solve(const Traces& traces) {
   has_old_factors_ = false;
   if (method_ != Method::Qr && !skips_lu_) {
     if (!lu_) lu_ = make_lu(matrix_);
     current_ = lu_.get();
     ++lu_count_;
-    if (lu_->refactor() && solves_with(*lu_)) return Quality::Exact;
-    if (lu_->factor() && solves_with(*lu_)) return Quality::Exact;
+    if (solves_by_lu(traces)) return Quality::Exact;
     if (method_ == Method::Lu) return Quality::Singular;
   }
   if (!qr_) qr_ = method_ == Method::Qr ? make_sparse_qr(matrix_) : make_damped_qr(matrix_, 1e-7);
@@ -146,6 +145,28 @@ Quality LinearSolver::factor_and_solve() {
   if (qr_->factor() && method_ == Method::Qr && solves_with(*qr_)) return Quality::Exact;
   qr_->solve(right_side_, solution_);
   return Quality::LeastSquares;
+}
+
+bool LinearSolver::solves_by_lu(const Traces& traces) {
+  const bool has_traces = matrix_.row_count() > largest_dense && traces.are_present();
+  if (lu_->refactor() && solves_with(*lu_) && (!has_traces || keeps_digits_of(traces))) return true;
+  if (has_traces && lu_->factor_weighted(traces.pivot_weights()) && solves_with(*lu_)) return true;
+  return lu_->factor() && solves_with(*lu_);
+}
+
+// The backward error row by row (Oettli and Prager), less what is lost in a row's own rounding.
+bool LinearSolver::keeps_digits_of(const Traces& traces) const {
+  for (Index row = 0; row < matrix_.row_count(); ++row) {
+    double allowed = least_size * row_scale_[row];
+    for (Index k = matrix_.row_start[row]; k < matrix_.row_start[row + 1]; ++k) {
+      const Index j = matrix_.columns[k];
+      allowed +=
+          std::fabs(matrix_.values[k]) * (poor_backward_error * std::fabs(solution_[j]) +
+                                          1e-15 * std::fabs(traces.point[j]) / column_scale_[j]);
+    }
+    if (std::fabs(remainder_[row]) > allowed) return false;
+  }
+  return true;
 }
 
 bool LinearSolver::solves_with(Factorization& factors) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kernels/linear/krylov.hpp"
+#include "kernels/linear/traces.hpp"
 
 namespace qrcuda::linear {
 
@@ -36,6 +37,7 @@ class LinearSolver {
     bool barely_changed = false;        // Since the last call.
     bool may_be_inexact = false;        // As a Newton direction may.
     int threads = 1;
+    Traces traces;
   };
   // Singular, which only Method::Lu or a request to stop gives, leaves no solution.
   Quality solve(const Problem& problem, std::span<double> solution);
@@ -63,7 +65,9 @@ class LinearSolver {
   void scale_values(std::span<const double> values);
   void scale_right_side(std::span<const double> right_side);
   void unscale(std::span<double> solution) const;
-  Quality factor_and_solve();
+  Quality factor_and_solve(const Traces& traces);
+  bool solves_by_lu(const Traces& traces);
+  bool keeps_digits_of(const Traces& traces) const;
   bool solves_with(Factorization& factors);
   bool solves_with_old_factors();
   double update_remainder();
