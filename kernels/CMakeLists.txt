@@ -28,7 +28,8 @@ qrcuda_library(scenarios
   LINK qrcuda_linear)
 
 qrcuda_module(multifrontal
-  SOURCES linear/dissection.cpp linear/lapack_lu.cpp linear/sparse_qr.cpp linear/umfpack_lu.cpp
+  SOURCES linear/dissection.cpp linear/lapack_lu.cpp linear/serial_blas.cpp linear/sparse_qr.cpp
+          linear/umfpack_lu.cpp
   LINK qrcuda_linear suitesparse::umfpack suitesparse::spqr suitesparse::cholmod LAPACK::LAPACK)
 
 qrcuda_module(balls SOURCES balls/operators.cpp balls/rows.cpp LINK qrcuda_system flint::arb)

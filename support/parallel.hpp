@@ -3,14 +3,9 @@
 #include <cstddef>
 
 #include "support/function_ref.hpp"
+#include "support/processors.hpp"
 
 namespace qrcuda {
-
-// The processors that this process may use, or OMP_NUM_THREADS.
-int default_thread_count();
-
-// Lowers this thread's default to its share, where several processes may use the same processors.
-void share_processors(int processes);
 
 // Calls body(0) to body(count - 1) in any order. An exception reaches the caller.
 void parallel_for(size_t count, int threads, FunctionRef<void(size_t)> body);

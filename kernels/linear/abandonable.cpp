@@ -17,20 +17,10 @@ class Abandonable : public Factorization {
   std::string_view name() const override { return name_; }
   bool is_costly() const override { return true; }
 
-  bool factor() override {
-    constexpr std::chrono::milliseconds between_checks{50};
-    if (stop_is_requested()) return abandon();
-    if (!work_) work_ = begin();
-    work_->matrix.values = matrix_.values;
-    std::packaged_task<bool()> task([work = work_] { return work->factors->factor(); });
-    std::future<bool> is_regular = task.get_future();
-    std::thread(std::move(task)).detach();
-    while (is_regular.wait_for(between_checks) != std::future_status::ready) {
-      if (stop_is_requested()) return abandon();
-    }
-    return is_regular.get();
-  }
+  bool factor() override { return run(&Factorization::factor); }
+  bool refactor() override { return run(&Factorization::refactor); }
 
+  size_t entry_count() const override { return work_ ? work_->factors->entry_count() : 0; }
   void solve(std::span<const double> right_side, std::span<double> solution) override {
     if (work_) return work_->factors->solve(right_side, solution);
     std::ranges::fill(solution, not_a_number);
@@ -48,6 +38,20 @@ class Abandonable : public Factorization {
     auto work = std::make_shared<Work>(Work{matrix_});
     work->factors.reset(make_(&work->matrix));
     return work;
+  }
+
+  bool run(bool (Factorization::*method)()) {
+    constexpr std::chrono::milliseconds between_checks{50};
+    if (stop_is_requested()) return abandon();
+    if (!work_) work_ = begin();
+    work_->matrix.values = matrix_.values;
+    std::packaged_task<bool()> task([work = work_, method] { return (*work->factors.*method)(); });
+    std::future<bool> is_regular = task.get_future();
+    std::thread(std::move(task)).detach();
+    while (is_regular.wait_for(between_checks) != std::future_status::ready) {
+      if (stop_is_requested()) return abandon();
+    }
+    return is_regular.get();
   }
 
   bool abandon() {

@@ -63,7 +63,8 @@ class Factorization {
   // Like factor(), but with the pivots that suit the matrix whose columns are multiplied by these
   // weights. False also where a method cannot do that.
   virtual bool factor_weighted(std::span<const double> /*weights*/) { return false; }
-  // Like factor(), but with the last pivots. False also where a method cannot do that.
+  // Like factor(), but with the pivots that are at hand, which may be poor. False also where a
+  // method cannot do that.
   virtual bool refactor() { return false; }
   // Whether factoring costs many solves, so that old factors are worth refining with.
   virtual bool is_costly() const { return false; }

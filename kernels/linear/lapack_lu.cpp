@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/linear/multifrontal.hpp"
+#include "kernels/linear/serial_blas.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
@@ -47,6 +48,7 @@ class LapackLu : public Factorization {
     }
     std::ranges::fill(lu_, 0);
     for (Index i = 0; i < core_; ++i) condense(i, &lu_[size_t(i) * core_]);
+    const SerialBlas serial;
     int info = 0;  // LAPACK reads columns, so it factors the transpose.
     dgetrf_(&core_, &core_, lu_.data(), &core_, pivots_.data(), &info);
     return has_sound_pivots(core_, [&](Index k) { return lu_[size_t(k) * (core_ + 1)]; });
@@ -56,6 +58,7 @@ class LapackLu : public Factorization {
     solve_tail_alone(right_side, x);
     std::vector<double> core(core_);
     for (Index i = 0; i < core_; ++i) core[i] = right_side[i] - matrix_.row_times(i, x);
+    const SerialBlas serial;
     const int one = 1;
     int info = 0;
     dgetrs_("T", &core_, &one, lu_.data(), &core_, pivots_.data(), core.data(), &core_, &info, 1);

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "kernels/linear/multifrontal.hpp"
+#include "kernels/linear/serial_blas.hpp"
 #include "system/buckets.hpp"
 
 namespace qrcuda::linear {
@@ -34,6 +35,7 @@ class SparseQr : public Factorization {
   bool is_costly() const override { return true; }
 
   bool factor() override {
+    const SerialBlas serial;
     for (size_t k = 0; k < values_.size(); ++k) values_[k] = matrix_.values[source_[k]];
     cholmod_sparse view = sparse_view();
     if (factors_ == nullptr) {
@@ -47,6 +49,7 @@ class SparseQr : public Factorization {
   }
 
   void solve(std::span<const double> right_side, std::span<double> solution) override {
+    const SerialBlas serial;
     cholmod_dense view{};
     view.nrow = view.nzmax = view.d = right_side.size();
     view.ncol = 1;

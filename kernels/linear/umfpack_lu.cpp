@@ -4,6 +4,7 @@
 #include <new>
 
 #include "kernels/linear/multifrontal.hpp"
+#include "kernels/linear/serial_blas.hpp"
 #include "kernels/linear/strong_diagonal.hpp"
 #include "system/buckets.hpp"
 
@@ -40,18 +41,18 @@ class UmfpackLu : public Factorization {
   std::string_view name() const override { return "UMFPACK"; }
   bool is_costly() const override { return true; }
 
+  size_t entry_count() const override { return entry_count_; }
+
+  // Each pivot off the diagonal spoils the order: on a cavity they make six times the work. So
+  // the diagonal is kept to, until the caller finds those factors poor.
+  bool refactor() override {
+    constexpr double static_tolerance = 1e-8;
+    return keeps_diagonal_ && factor_with(static_tolerance);
+  }
+
   bool factor() override {
-    for (size_t k = 0; k < values_.size(); ++k) values_[k] = matrix_.values[source_[k]];
-    std::array<double, UMFPACK_INFO> info{};
-    if (symbolic_ == nullptr) {
-      const auto size = std::ssize(diagonal_);
-      check(umfpack_dl_symbolic(size, size, start_.data(), rows_.data(), values_.data(), &symbolic_,
-                                control_.data(), info.data()));
-    }
-    umfpack_dl_free_numeric(&numeric_);
-    return check(umfpack_dl_numeric(start_.data(), rows_.data(), values_.data(), symbolic_,
-                                    &numeric_, control_.data(), info.data())) &&
-           info[UMFPACK_RCOND] >= least_pivot_ratio;
+    keeps_diagonal_ = false;
+    return factor_with(UMFPACK_DEFAULT_SYM_PIVOT_TOLERANCE);
   }
 
   void solve(std::span<const double> right_side, std::span<double> solution) override {
@@ -67,6 +68,24 @@ class UmfpackLu : public Factorization {
   }
 
  private:
+  bool factor_with(double diagonal_tolerance) {
+    const SerialBlas serial;
+    control_[UMFPACK_SYM_PIVOT_TOLERANCE] = diagonal_tolerance;
+    for (size_t k = 0; k < values_.size(); ++k) values_[k] = matrix_.values[source_[k]];
+    std::array<double, UMFPACK_INFO> info{};
+    if (symbolic_ == nullptr) {
+      const auto size = std::ssize(diagonal_);
+      check(umfpack_dl_symbolic(size, size, start_.data(), rows_.data(), values_.data(), &symbolic_,
+                                control_.data(), info.data()));
+    }
+    umfpack_dl_free_numeric(&numeric_);
+    const bool is_regular =
+        check(umfpack_dl_numeric(start_.data(), rows_.data(), values_.data(), symbolic_, &numeric_,
+                                 control_.data(), info.data()));
+    entry_count_ = is_regular ? static_cast<size_t>(info[UMFPACK_LNZ] + info[UMFPACK_UNZ]) : 0;
+    return is_regular && info[UMFPACK_RCOND] >= least_pivot_ratio;
+  }
+
   static bool check(SuiteSparse_long status) {
     if (status == UMFPACK_ERROR_out_of_memory) throw std::bad_alloc();
     return status == UMFPACK_OK;
@@ -80,6 +99,8 @@ class UmfpackLu : public Factorization {
   std::array<double, UMFPACK_CONTROL> control_{};
   void* symbolic_ = nullptr;
   void* numeric_ = nullptr;
+  size_t entry_count_ = 0;
+  bool keeps_diagonal_ = true;
 };
 
 }  // namespace

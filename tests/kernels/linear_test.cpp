@@ -203,6 +203,30 @@ TEST_CASE("a dense block is factored by LAPACK, once its intermediates are elimi
   check_like_dense_lu(matrix, "LAPACK");
 }
 
+TEST_CASE("UMFPACK keeps to a diagonal that has grown weak, until its factors are found poor") {
+  constexpr Index side = 20, size = side * side;
+  std::mt19937 random(2);
+  Matrix matrix = matrix_where(size, random, [](Index i, Index j) {
+    return std::abs(i / side - j / side) + std::abs(i % side - j % side) <= 1;
+  });
+  const auto set_diagonal = [&](double value) {
+    for (Index i = 0; i < size; ++i) {
+      for (Index k = matrix.row_start[i]; k < matrix.row_start[i + 1]; ++k)
+        matrix.values[k] = matrix.columns[k] == i ? value : matrix.values[k];
+    }
+  };
+  set_diagonal(5);
+  const auto factors = make_umfpack_lu(matrix);
+  REQUIRE(factors->refactor());
+  const size_t planned = factors->entry_count();
+  set_diagonal(1e-4);
+  REQUIRE(factors->refactor());
+  CHECK(factors->entry_count() == planned);
+  REQUIRE(factors->factor());
+  CHECK(factors->entry_count() > planned);
+  CHECK_FALSE(factors->refactor());
+}
+
 TEST_CASE("a long factorization is abandoned on request, and can be made later") {
   static std::atomic<bool> is_running, may_end;
   struct Slow : Factorization {

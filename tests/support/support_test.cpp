@@ -42,21 +42,31 @@ TEST_CASE("a parallel loop does each item once, also with more threads than proc
   CHECK_THROWS_WITH(parallel_for(100, threads, fail), mentions("seven"));
 }
 
-TEST_CASE("threads that were spread out at their start are free to move again") {
-  const auto allowed = [] {
-    cpu_set_t set;
-    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : -1;
-  };
-  std::vector<int> counts(64);
-  // A new thread starts a team of its own.
+TEST_CASE("a thread that has pinned itself to one processor works alone") {
+  int count = 0;
   std::thread([&] {
-    parallel_for(counts.size(), default_thread_count(), [&](size_t k) {
-      std::this_thread::sleep_for(std::chrono::microseconds(100));
-      counts[k] = allowed();
-    });
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    if (sched_setaffinity(0, sizeof one, &one) == 0) count = default_thread_count();
   }).join();
-  if (std::getenv("OMP_PROC_BIND") == nullptr && std::getenv("OMP_PLACES") == nullptr)
-    CHECK(counts == std::vector(counts.size(), allowed()));
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  if (!is_set("OMP_NUM_THREADS") && !is_set("OMP_PROC_BIND") && !is_set("OMP_PLACES"))
+    CHECK(count == 1);
+}
+
+TEST_CASE("the tightest control group on the way sets the quota of processors") {
+  const ScratchFolder root;
+  CHECK(processor_quota(root.path()) == std::numeric_limits<int>::max());
+  root.write("proc/self/cgroup", "0::/jobs/one\n");
+  root.write("sys/fs/cgroup/jobs/one/cpu.max", "max 100000\n");
+  root.write("sys/fs/cgroup/jobs/cpu.max", "250000 100000\n");
+  CHECK(processor_quota(root.path()) == 3);
+  root.write("proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/unseen\n");
+  root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+  root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+  CHECK(processor_quota(root.path()) == std::numeric_limits<int>::max());
+  root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
+  CHECK(processor_quota(root.path()) == 1);
 }
 
 TEST_CASE("wildcards treat brackets as text") {

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+namespace qrcuda {
+
+// OMP_NUM_THREADS; or the processors that this thread may run on, within the process's quota.
+int default_thread_count();
+
+// Lowers this thread's default to its share, where several processes may use the same processors.
+void share_processors(int processes);
+
+// How many processors' worth of time the control groups allow, rounded up; without a limit, the
+// largest int. The files of /proc and /sys are looked for under `root`.
+int processor_quota(const std::filesystem::path& root);
+
+}  // namespace qrcuda
