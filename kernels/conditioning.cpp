@@ -35,6 +35,16 @@ std::vector<double> part_in_null_space(Linearization& linear, std::vector<double
   return move;
 }
 
+// A 0 that is lost in rounding is no scale, and makes a regular Jacobian look singular.
+bool solves_under_nominals(const Linearization& linear, const Box& box,
+                           std::span<const double> right_side, std::span<double> solution) {
+  const Batch& batch = linear.batch;
+  Scales scales(batch);
+  scale_block(batch, box, linear.at, 0, scales, linear.threads);
+  linear::LinearSolver lu(batch.row_start, batch.columns, 0, linear::Method::Lu);
+  return lu.solve({scales.jacobian, right_side, scales.weight}, solution) == linear::Quality::Exact;
+}
+
 // Weighs the rows by their terms and their response to the unknowns, and returns the worst
 // residual.
 double weigh_by_terms(Linearization& linear) {
@@ -214,6 +224,7 @@ std::vector<double> find_spread(Linearization& linear, const Box& box) {
   for (Index i = 0; i < free_size; ++i)
     errors[i] = random_factor(i) * std::numeric_limits<double>::epsilon() * linear.scales.size[i];
   if (linear.solve(0, errors, spread) == linear::Quality::Exact) return spread;
+  if (solves_under_nominals(linear, box, errors, move)) return move;
   for (Index j = 0; j < free_size; ++j) {
     const double x = linear.at.point[j];
     move[j] = (std::fabs(x) > box.nominal[j] ? -x : 0) + 0.01 * random_factor(j) * x;

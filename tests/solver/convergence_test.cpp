@@ -1,6 +1,7 @@
 #include <numbers>
 
-#include "tests/solving.hpp"
+#include "kernels/conditioning.hpp"
+#include "tests/solver/bench.hpp"
 
 namespace qrcuda::test {
 
@@ -109,6 +110,17 @@ TEST_CASE("a nonmonotone search takes steps that a monotone one refuses") {
     return report.iterations;
   };
   CHECK(iterations(LineSearch::Nonmonotone) < iterations(LineSearch::Monotone));
+}
+
+TEST_CASE("a 0 that is lost in rounding spreads as far as that rounding, and no farther") {
+  Bench bench(Problem({x(0) - x(1), x(1) + x(2) - 1, x(2) - 1 - x(0)}, {1e-20, 1e-20, 1}));
+  OwnScales block(bench.block.batch, bench.block.box, bench.cpu, 1);
+  block.set_floor(1e-100);
+  block.linear.move_to(bench.x);
+  for (const double spread : find_spread(block.linear, bench.block.box)) {
+    CHECK(std::fabs(spread) > 1e-19);
+    CHECK(std::fabs(spread) < 1e-14);
+  }
 }
 
 }  // namespace qrcuda::test
