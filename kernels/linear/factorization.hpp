@@ -60,8 +60,9 @@ class Factorization {
 
   // Whether the matrix has full rank, as far as this method can tell. If not, only QR can solve.
   virtual bool factor() = 0;
-  // Like factor(), but with the pivots that suit the matrix whose columns are multiplied by these
-  // weights. False also where a method cannot do that.
+  // If it can: like factor(), but with the pivots that suit the matrix whose columns are multiplied
+  // by these weights.
+  virtual bool can_weigh_pivots() const { return false; }
   virtual bool factor_weighted(std::span<const double> /*weights*/) { return false; }
   // Like factor(), but with the pivots that are at hand, which may be poor. False also where a
   // method cannot do that.

@@ -49,6 +49,7 @@ class KluLu : public Factorization {
 
   bool factor() override { return choose_pivots(values()) && pivots_are_sound(); }
 
+  bool can_weigh_pivots() const override { return true; }
   bool factor_weighted(std::span<const double> weights) override {
     std::vector<double> weighted = matrix_.values;
     for (size_t k = 0; k < weighted.size(); ++k) weighted[k] *= weights[matrix_.columns[k]];
@@ -142,6 +143,7 @@ class SparseLu : public Factorization {
     turn_to_umfpack();
     return umfpack_->factor();
   }
+  bool can_weigh_pivots() const override { return current().can_weigh_pivots(); }
   bool factor_weighted(std::span<const double> weights) override {
     return current().factor_weighted(weights);
   }

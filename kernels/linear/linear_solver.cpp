@@ -30,7 +30,7 @@ Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) 
     return quality_ = Quality::Exact;
   }
   if (problem.barely_changed && quality_ == Quality::Exact && current_ != nullptr &&
-      current_->is_costly()) {
+      current_->is_costly() && !minds(problem.traces)) {
     scale_values(problem.values);
     scale_right_side(problem.right_side);
     if ((has_old_factors_ = solves_with_old_factors())) {
@@ -147,23 +147,31 @@ Quality LinearSolver::factor_and_solve(const Traces& traces) {
   return Quality::LeastSquares;
 }
 
+// Then only fresh factors will do: old ones are as far off in a trace's rows as the trace has
+// moved.
+bool LinearSolver::minds(const Traces& traces) const {
+  return lu_ && lu_->can_weigh_pivots() && traces.are_present();
+}
+
 bool LinearSolver::solves_by_lu(const Traces& traces) {
-  const bool has_traces = matrix_.row_count() > largest_dense && traces.are_present();
+  const bool has_traces = minds(traces);
   if (lu_->refactor() && solves_with(*lu_) && (!has_traces || keeps_digits_of(traces))) return true;
   if (has_traces && lu_->factor_weighted(traces.pivot_weights()) && solves_with(*lu_)) return true;
   return lu_->factor() && solves_with(*lu_);
 }
 
 // The backward error row by row (Oettli and Prager), less what is lost in a row's own rounding.
-bool LinearSolver::keeps_digits_of(const Traces& traces) const {
+bool LinearSolver::keeps_digits_of(const Traces& traces) {
+  std::vector<double>& slack = correction_;
+  slack.resize(solution_.size());
+  for (size_t j = 0; j < slack.size(); ++j) {
+    slack[j] = poor_backward_error * std::fabs(solution_[j]) +
+               1e-15 * std::fabs(traces.point[j]) / column_scale_[j];
+  }
   for (Index row = 0; row < matrix_.row_count(); ++row) {
     double allowed = least_size * row_scale_[row];
-    for (Index k = matrix_.row_start[row]; k < matrix_.row_start[row + 1]; ++k) {
-      const Index j = matrix_.columns[k];
-      allowed +=
-          std::fabs(matrix_.values[k]) * (poor_backward_error * std::fabs(solution_[j]) +
-                                          1e-15 * std::fabs(traces.point[j]) / column_scale_[j]);
-    }
+    for (Index k = matrix_.row_start[row]; k < matrix_.row_start[row + 1]; ++k)
+      allowed += std::fabs(matrix_.values[k]) * slack[matrix_.columns[k]];
     if (std::fabs(remainder_[row]) > allowed) return false;
   }
   return true;

@@ -66,8 +66,9 @@ class LinearSolver {
   void scale_right_side(std::span<const double> right_side);
   void unscale(std::span<double> solution) const;
   Quality factor_and_solve(const Traces& traces);
+  bool minds(const Traces& traces) const;
   bool solves_by_lu(const Traces& traces);
-  bool keeps_digits_of(const Traces& traces) const;
+  bool keeps_digits_of(const Traces& traces);
   bool solves_with(Factorization& factors);
   bool solves_with_old_factors();
   double update_remainder();

@@ -294,6 +294,22 @@ TEST_CASE("costly factors are reused only while they still solve") {
   }
 }
 
+TEST_CASE("old factors of KLU do not serve where there are traces") {
+  constexpr Index size = 120;
+  std::mt19937 random(11);
+  const Matrix matrix = matrix_where(size, random, [](Index, Index) { return true; });
+  const std::vector<double> ones(size, 1);
+  const auto [least, factorizations] = GENERATE(table<double, long>({{1e-3, 1}, {1e-30, 2}}));
+  std::vector<double> point = ones, solution(size);
+  point.back() = least;
+  LinearSolver solver(matrix, Method::Lu);
+  for (int turn = 0; turn < 2; ++turn)
+    solver.solve({matrix.values, ones, ones, true, false, 1, {point, ones}}, solution);
+  std::map<std::string, long> counts;
+  solver.count_factorizations(counts);
+  CHECK(counts["KLU"] == factorizations);
+}
+
 TEST_CASE("every LU gives the sign of the determinant, as expansion by minors does") {
   std::mt19937 random(GENERATE(range(1, 30)));
   const Index size = 2 + static_cast<Index>(random() % 6);
