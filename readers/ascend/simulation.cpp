@@ -113,7 +113,7 @@ State Simulation::state() const {
   if (whens_.is_empty()) {
     for (const Equations::Source& source : equations_.sources) include(*source.relation);
   } else {
-    whens_.for_each_active_relation(include);
+    for (const Instance* relation : whens_.active_relations()) include(*relation);
   }
   return state;
 }
@@ -143,11 +143,11 @@ std::vector<Index> Simulation::objective_variables() const {
 std::vector<const Logic::Relation*> Simulation::logical_relations() const {
   std::vector<const Logic::Relation*> relations;
   if (logic_.is_empty()) return relations;
-  whens_.for_each_active_relation([&](const Instance& label) {
-    const Logic::Relation* relation = logic_.find(label);
-    if (relation != nullptr && !relation->statement->is_condition && is_included(label))
+  for (const Instance* label : whens_.active_relations()) {
+    const Logic::Relation* relation = logic_.find(*label);
+    if (relation != nullptr && !relation->statement->is_condition && is_included(*label))
       relations.push_back(relation);
-  });
+  }
   return relations;
 }
 
@@ -155,15 +155,25 @@ bool Simulation::has_method(std::string_view name) {
   return library_.method(*root_.type, library_.pool.symbol(name)) != nullptr;
 }
 
-std::optional<std::string> Simulation::run(const std::string& source, std::string_view steps,
-                                           MethodHost* host) {
+// The library keeps every text for good, and a host may give the same steps a million times.
+std::shared_ptr<const Statements> Simulation::parsed(const std::string& source,
+                                                     std::string_view steps) {
+  auto& [last_text, last_statements] = last_steps_[source];
+  if (last_statements && last_text == steps) return last_statements;
   const SourceFile& text = library_.add_source(source, std::string(steps));
   Tokens tokens(text);
-  const Statements statements =
+  Statements statements =
       StatementParser(tokens, library_, root_.type->name).statements(Context::Steps);
   if (!tokens.at_end()) tokens.fail_expected("a step");
+  last_text = steps;
+  return last_statements = std::make_shared<const Statements>(std::move(statements));
+}
+
+std::optional<std::string> Simulation::run(const std::string& source, std::string_view steps,
+                                           MethodHost* host) {
+  const auto statements = parsed(source, steps);
   try {
-    interpreter_.run(statements, host);
+    interpreter_.run(*statements, host);
     return std::nullopt;
   } catch (const Failure& failure) {
     return failure.what();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 
 #include "readers/ascend/assignables.hpp"
@@ -82,6 +83,7 @@ class Simulation : public Names {
   const std::vector<std::string>& warnings() const { return library_.warnings; }
 
  private:
+  std::shared_ptr<const Statements> parsed(const std::string& source, std::string_view steps);
   std::vector<Reading> read_name(std::string_view pattern);
   bool is_included(const Instance& relation) const;
   bool is_satisfied(const Instance& relation, double tolerance) const;
@@ -95,6 +97,8 @@ class Simulation : public Names {
   Logic logic_;
   Interpreter interpreter_;
   Symbol included_;
+  // By source.
+  std::map<std::string, std::pair<std::string, std::shared_ptr<const Statements>>> last_steps_;
   DisplayUnits display_units_{library_.pool.units};
   std::optional<Assignables> assignables_;
   mutable std::unique_ptr<Naming> naming_;

@@ -63,15 +63,23 @@ Instance& Whens::add(Evaluator& evaluator, const Statement& statement) {
   return *label[0].instance;
 }
 
-void Whens::for_each_active_relation(FunctionRef<void(Instance&)> action) const {
+// The walk visits all of the model, so it is made only when a WHEN has changed its case.
+const std::vector<Instance*>& Whens::active_relations() const {
+  std::vector<size_t> cases(whens_.size());
+  std::ranges::transform(whens_, cases.begin(), case_of);
+  if (cases_ == cases) return active_;
+  cases_.reset();
+  active_.clear();
   instances_.begin_traversal();
   for (std::vector<Instance*> open{&root_}; !open.empty();) {
     Instance& instance = *open.back();
     open.pop_back();
     if (!instances_.is_new(instance)) continue;
-    if (instance.kind == Instance::Kind::Relation) action(instance);
+    if (instance.kind == Instance::Kind::Relation) active_.push_back(&instance);
     add_active_parts(instance, open);
   }
+  cases_ = std::move(cases);
+  return active_;
 }
 
 void Whens::add_active_parts(const Instance& instance, std::vector<Instance*>& active) const {
@@ -81,14 +89,17 @@ void Whens::add_active_parts(const Instance& instance, std::vector<Instance*>& a
   }
   if (instance.kind != Instance::Kind::When) return;
   const When& when = whens_[instance.number];
+  if (const size_t k = case_of(when); k < when.used.size())
+    active.insert(active.end(), when.used[k].begin(), when.used[k].end());
+}
+
+size_t Whens::case_of(const When& when) {
   std::vector<Value> selectors;
   selectors.reserve(when.selectors.size());
   for (const Ref ref : when.selectors) selectors.push_back(ref.value());
-  for (size_t k = 0; k < when.used.size(); ++k) {
-    if (!Evaluator::matches(when.statement->cases[k], selectors)) continue;
-    active.insert(active.end(), when.used[k].begin(), when.used[k].end());
-    return;
-  }
+  size_t k = 0;
+  while (k < when.used.size() && !Evaluator::matches(when.statement->cases[k], selectors)) ++k;
+  return k;
 }
 
 }  // namespace qrcuda::ascend

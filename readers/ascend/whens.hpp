@@ -12,7 +12,7 @@ class Whens {
 
   bool is_empty() const { return whens_.empty(); }
   // By the selectors' present values.
-  void for_each_active_relation(FunctionRef<void(Instance&)> action) const;
+  const std::vector<Instance*>& active_relations() const;
 
  private:
   struct When {
@@ -23,10 +23,14 @@ class Whens {
 
   Instance& add(Evaluator& evaluator, const Statement& statement);
   void add_active_parts(const Instance& instance, std::vector<Instance*>& active) const;
+  // The first that matches; past the last if none does.
+  static size_t case_of(const When& when);
 
   Instances& instances_;
   Instance& root_;
   std::vector<When> whens_;
+  mutable std::optional<std::vector<size_t>> cases_;  // For which these are active.
+  mutable std::vector<Instance*> active_;
 };
 
 }  // namespace qrcuda::ascend
