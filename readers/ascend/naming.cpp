@@ -6,6 +6,7 @@
 #include <cstring>
 #include <deque>
 #include <set>
+#include <unordered_set>
 
 namespace qrcuda::ascend {
 namespace {
@@ -34,25 +35,27 @@ std::string step_to(const Pool& pool, const Instance& parent, size_t position, b
   return (is_first ? "" : ".") + *parent.type->slot_names[position];
 }
 
-Naming::Naming(const Pool& pool, Instance& root) : pool_(pool), links_{{&root, {nullptr, 0}}} {
+// Only parts are checked for repeats, as a table of millions of atoms would take a second to fill.
+Naming::Naming(const Pool& pool, Instance& root) : pool_(pool), links_{{&root, nullptr, 0}} {
   std::vector<const Instance*> queue{&root};
+  std::unordered_set<const Instance*> queued{&root};
   for (size_t next = 0; next < queue.size(); ++next) {
     const Instance& parent = *queue[next];
     for (size_t k = 0; k < parent.size; ++k) {
       const Instance* child = parent.child(k);
-      if (child != nullptr && links_.emplace(child, Link{&parent, k}).second &&
-          child->has_children()) {
-        queue.push_back(child);
-      }
+      if (child == nullptr) continue;
+      links_.push_back({child, &parent, k});
+      if (child->has_children() && queued.insert(child).second) queue.push_back(child);
     }
   }
+  std::ranges::stable_sort(links_, {}, &Link::instance);
 }
 
 std::string Naming::of(const Instance& instance) const {
-  const auto link = links_.find(&instance);
-  if (link == links_.end() || link->second.parent == nullptr) return "";
-  const std::string start = of(*link->second.parent);
-  return start + step_to(pool_, *link->second.parent, link->second.position, start.empty());
+  const auto link = std::ranges::lower_bound(links_, &instance, {}, &Link::instance);
+  if (link == links_.end() || link->instance != &instance || link->parent == nullptr) return "";
+  const std::string start = of(*link->parent);
+  return start + step_to(pool_, *link->parent, link->position, start.empty());
 }
 
 Error in_instance(const Error& error, const Pool& pool, Instance& root, Instance& where) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "readers/ascend/instance.hpp"
 
 namespace qrcuda::ascend {
@@ -19,12 +17,13 @@ class Naming {
 
  private:
   struct Link {
+    const Instance* instance;
     const Instance* parent;
     size_t position;
   };
 
   const Pool& pool_;
-  std::unordered_map<const Instance*, Link> links_;
+  std::vector<Link> links_;  // By instance, and then the shortest name first.
 };
 
 // The error, with the name of the instance in which it arose.
