@@ -139,6 +139,11 @@ class AscendModel : public Model {
     }
   }
 
+  double value(Index v) override {
+    const ascend::Value value = simulation_.ref_of(v).value();
+    return value.is_defined() ? value.number() : not_a_number;
+  }
+
   void set(Index variable, Field field, double number) override {
     using Slots = ascend::Type::SolverSlots;
     switch (field) {

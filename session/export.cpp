@@ -66,10 +66,13 @@ std::vector<NamedValue> at_root(std::vector<NamedValue> values, std::span<const 
   return values;
 }
 
+std::string_view status_of(const Report& report) {
+  return report.status == Status::Converged && report.is_stale ? "stale" : name_of(report.status);
+}
+
 std::string to_json(const Report& report, std::span<const NamedValue> values,
                     OuterSeconds seconds) {
-  const bool is_outdated = report.status == Status::Converged && report.is_stale;
-  Json json{{"status", is_outdated ? "stale" : name_of(report.status)},
+  Json json{{"status", status_of(report)},
             {"stale", report.is_stale},
             {"equations", report.equations},
             {"unknowns", report.unknowns},
@@ -103,7 +106,7 @@ std::string to_json(const Report& report, std::span<const NamedValue> values,
         {{"equation", block.equation}, {"equations", block.equations}, {"method", block.method}});
   }
   std::vector<Finding> diagnosis = report.diagnosis;
-  if (is_outdated) {
+  if (status_of(report) == "stale") {
     diagnosis.insert(diagnosis.begin(),
                      {"stale", "The model was changed after the last solve; end with SOLVE."});
   }

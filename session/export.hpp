@@ -13,6 +13,9 @@ struct OuterSeconds {
   double total = 0;
 };
 
+// Its name, or "stale" for a solution that the model has left.
+std::string_view status_of(const Report& report);
+
 // The object that docs/cli.md describes, and a newline.
 std::string to_json(const Report& report, std::span<const NamedValue> values, OuterSeconds seconds);
 

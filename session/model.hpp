@@ -72,6 +72,8 @@ class Model {
   // Each is to show all values of its dimension.
   virtual void prefer_units(std::span<const std::string> /*units*/) {}
 
+  // NaN if it has none.
+  virtual double value(Index variable) { return state().value[variable]; }
   enum class Field { Value, Lower, Upper, Fixed, Nominal };
   virtual void set(Index variable, Field field, double number) = 0;
   // If not, it has only a value, and is always fixed.

@@ -75,11 +75,12 @@ class LevelSolver {
 
   // A long chain of tiny levels would cost more to keep than to sort again.
   LevelPlan& plan_for(Index level, LevelPlan& passing) {
-    constexpr Index least_kept_rows = 16;
+    constexpr Index least_kept_rows = 16, short_chain = 100;
     const Index first = schedule_.level_start[level];
     const Index last = schedule_.level_start[level + 1];
     if (const auto kept = plans_.find(level); kept != plans_.end()) return kept->second;
     const bool keeps =
+        schedule_.level_count() <= short_chain ||
         schedule_.block_start[last] - schedule_.block_start[first] >= least_kept_rows;
     LevelPlan& plan = keeps ? plans_[level] : passing;
     sort_blocks(first, last, plan);

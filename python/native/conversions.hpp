@@ -20,6 +20,7 @@ nb::object array(std::vector<Number> numbers) {
   return nb::cast(nb::ndarray<nb::numpy, Number>(kept->data(), {kept->size()}, owner));
 }
 
-nb::dict record_of(const Outcome& outcome);
+nb::dict record_of(Outcome outcome);
+void bind_outcome(nb::module_& module);
 
 }  // namespace qrcuda::python

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "python/native/worker.hpp"
-#include "session/summary.hpp"
+#include "python/native/pyomo_model.hpp"
 #include "support/stopwatch.hpp"
 #include "sweep/rounds.hpp"
 
@@ -25,12 +24,6 @@ class Undo {
   Model::Image image_;
 };
 
-Outcome outcome_of(Report report, const OuterSeconds& seconds) {
-  Outcome outcome{{}, to_json(report, {}, seconds), summary(report, seconds)};
-  outcome.report = std::move(report);
-  return outcome;
-}
-
 }  // namespace
 
 Session& Host::session() {
@@ -38,11 +31,11 @@ Session& Host::session() {
   return session_;
 }
 
-void Host::work(FunctionRef<void(const Monitor&)> action) {
+void Host::work(FunctionRef<void(const Monitor&)> action, Duration expected) {
   session();
   const std::unique_ptr<bool, void (*)(bool*)> idle(&is_busy_, [](bool* flag) { *flag = false; });
   is_busy_ = true;
-  run_interruptibly(action);
+  run_interruptibly(action, expected);
 }
 
 Outcome Host::run_now(const Session::Request& request) {
@@ -50,15 +43,19 @@ Outcome Host::run_now(const Session::Request& request) {
   Report report = session_.run(request);
   for (std::string& warning : session_.model().warnings())
     report.notes.push_back(std::move(warning));
-  return outcome_of(std::move(report), {.total = clock.seconds()});
+  return {std::move(report), {.total = clock.seconds()}};
 }
 
 Outcome Host::run(const std::string& steps, plugin::Settings settings) {
   Outcome outcome;
-  work([&](const Monitor& monitor) {
+  const auto run_steps = [&](const Monitor& monitor) {
     outcome = run_now({.steps = steps, .controls = {std::move(settings), monitor}});
     if (outcome.report.status == Status::Interrupted) session_.restore_start();
-  });
+  };
+  const bool calls_back = dynamic_cast<PyomoModel*>(&model()) != nullptr;
+  work(run_steps, steps == last_steps_ && !calls_back ? last_duration_ : Duration::Long);
+  last_steps_ = steps;
+  last_duration_ = duration_of(outcome.seconds.total);
   return outcome;
 }
 
@@ -112,7 +109,7 @@ std::pair<Outcome, Tracing> Host::follow(plugin::Settings settings,
     tracing = session_.follow(controls, following);
   });
   if (!tracing) return {std::move(base), {}};
-  return {outcome_of(tracing->report, {}), std::move(*tracing)};
+  return {Outcome{tracing->report}, std::move(*tracing)};
 }
 
 plugin::SparseRows Host::linearize(const std::optional<std::vector<Index>>& equations) {

@@ -1,14 +1,16 @@
 #pragma once
 
+#include "python/native/worker.hpp"
+#include "session/export.hpp"
 #include "session/session.hpp"
 #include "sweep/sink.hpp"
 
 namespace qrcuda::python {
 
-// A report, with the texts that Python shows.
+// A report, and what its texts need. Those take longer than a small solve, so Python asks for them.
 struct Outcome {
   Report report;
-  std::string json, summary;
+  OuterSeconds seconds;
 };
 
 // A session for Python: long work releases the GIL, and Ctrl-C ends it.
@@ -31,12 +33,14 @@ class Host {
   plugin::SparseRows linearize(const std::optional<std::vector<Index>>& equations);
 
  private:
-  void work(FunctionRef<void(const Monitor&)> action);
+  void work(FunctionRef<void(const Monitor&)> action, Duration expected = Duration::Long);
   Outcome run_now(const Session::Request& request);
   Outcome from_base_case(plugin::Settings settings,
                          FunctionRef<void(const plugin::Controls&)> action);
 
   Session session_;
+  std::string last_steps_;
+  Duration last_duration_ = Duration::Long;
   bool is_busy_ = false;  // The GIL guards it.
 };
 

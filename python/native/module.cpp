@@ -80,6 +80,7 @@ void bind_named_values(nb::class_<Host>& host) {
       .def("equation_name", [](Host& h, Index e) { return text(h.model().names().equation(e)); })
       .def("values",
            [](Host& h, std::string_view pattern) { return rows_of(h.model().values(pattern)); })
+      .def("value", [](Host& h, Index v) { return h.model().value(v); })
       .def("assign", [](Host& h, std::string_view name,
                         std::string_view value) { h.model().assign(name, value); })
       .def("quantity", [](Host& h, Index v,
@@ -175,6 +176,7 @@ void bind(nb::module_& module) {
       .value("LOWER", Model::Field::Lower)
       .value("UPPER", Model::Field::Upper)
       .value("FIXED", Model::Field::Fixed);
+  bind_outcome(module);
   nb::class_<Host> host(module, "Host");
   bind_solving(host);
   bind_sweeps(host);

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <utility>
 
 namespace qrcuda::python {
 namespace {
@@ -66,32 +67,71 @@ class Worker {
   pid_t process_ = 0;
 };
 
-bool wait_without_gil(const std::future<void>& done) {
-  PyThreadState* python = PyEval_SaveThread();
-  const bool is_done = done.wait_for(between_signal_checks) == std::future_status::ready;
-  try {
-    PyEval_RestoreThread(python);
-  } catch (abi::__forced_unwind&) {
-    // Python is exiting and ends a daemon thread, whose stack the work may still be using.
-    while (true) pause();
+// The calling thread has given up the GIL for as long as this lasts.
+class SignalWatch {
+ public:
+  SignalWatch() = default;
+  SignalWatch(const SignalWatch&) = delete;
+  SignalWatch& operator=(const SignalWatch&) = delete;
+  ~SignalWatch() { take_gil(); }
+
+  // From any thread, but only the calling one can run the handlers.
+  bool should_stop() {
+    if (std::this_thread::get_id() == caller_ && !is_stopped_ && Clock::now() >= next_check_)
+      check();
+    return is_stopped_.load(std::memory_order_relaxed);
   }
-  return is_done;
-}
+
+  void rethrow_raised() {
+    take_gil();
+    if (raised_) throw std::move(*raised_);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void check() {
+    take_gil();
+    if (PyErr_CheckSignals() != 0) raised_.emplace();
+    python_ = PyEval_SaveThread();
+    is_stopped_ = raised_.has_value();
+    next_check_ = Clock::now() + between_signal_checks;
+  }
+
+  void take_gil() {
+    try {
+      if (python_ != nullptr) PyEval_RestoreThread(std::exchange(python_, nullptr));
+    } catch (abi::__forced_unwind&) {
+      // Python is exiting and ends a daemon thread, whose stack the work may still be using.
+      while (true) pause();
+    }
+  }
+
+  const std::thread::id caller_ = std::this_thread::get_id();
+  Clock::time_point next_check_ = Clock::now() + between_signal_checks;
+  std::atomic<bool> is_stopped_ = false;
+  std::optional<nanobind::python_error> raised_;
+  PyThreadState* python_ = PyEval_SaveThread();
+};
 
 }  // namespace
 
-void run_interruptibly(FunctionRef<void(const Monitor&)> work) {
+Duration duration_of(double seconds) {
+  return std::chrono::duration<double>(seconds) < between_signal_checks ? Duration::Brief
+                                                                        : Duration::Long;
+}
+
+void run_interruptibly(FunctionRef<void(const Monitor&)> work, Duration expected) {
   thread_local Worker worker;
-  std::atomic<bool> is_stopped = false;
-  const Monitor monitor{.should_stop = [&] { return is_stopped.load(std::memory_order_relaxed); }};
-  std::future<void> done = worker.start(std::packaged_task<void()>([&] { work(monitor); }));
-  std::optional<nanobind::python_error> raised;
-  while (!wait_without_gil(done)) {
-    if (raised || PyErr_CheckSignals() == 0) continue;
-    raised.emplace();
-    is_stopped = true;
+  SignalWatch watch;
+  const Monitor monitor{.should_stop = [&] { return watch.should_stop(); }};
+  if (expected == Duration::Brief && InCallback::depth == 0) {
+    work(monitor);
+    return watch.rethrow_raised();
   }
-  if (raised) throw std::move(*raised);
+  std::future<void> done = worker.start(std::packaged_task<void()>([&] { work(monitor); }));
+  while (done.wait_for(between_signal_checks) != std::future_status::ready) watch.should_stop();
+  watch.rethrow_raised();
   done.get();
 }
 

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 #: A number in SI base units, or a text with its units, such as "2 bar".
 Quantity = float | str
 
+# Its subscripts are literals, so it always names the same thing.
+_PLAIN_NAME = re.compile(r"([\w.]|\[(-?\d+|'[^']*')\])+")
+
 
 class Reading(NamedTuple):
     name: str
@@ -69,7 +72,12 @@ class Model:
     """Made by `qrcuda.open`. Numbers are in SI base units, and `*` in a pattern is any text."""
 
     def __init__(self, host: Host) -> None:
+        from qrcuda._core import Field
+
         self._host = host
+        self._fields = dict(Field.__members__)
+        # Those names of single real variables that have been used, as finding one takes long.
+        self._known: dict[str, int] = {}
 
     @property
     def name(self) -> str:
@@ -88,9 +96,12 @@ class Model:
 
     def _read(self, pattern: str) -> list[Reading]:
         try:
-            return [Reading(*row) for row in self._host.values(pattern)]
+            found = [Reading(*row) for row in self._host.values(pattern)]
         except InputError as error:
             raise UnknownName(str(error)) from None
+        if len(found) == 1 and found[0].variable >= 0 and _PLAIN_NAME.fullmatch(pattern):
+            self._known[pattern] = found[0].variable
+        return found
 
     def _read_one(self, name: str) -> Reading:
         found = self._read(name)
@@ -111,17 +122,19 @@ class Model:
         return self._host.quantity(variable, value) if isinstance(value, str) else float(value)
 
     def _set(self, variable: int, field: str, number: float) -> None:
-        from qrcuda._core import Field
-
         if math.isnan(number) or (field == "VALUE" and math.isinf(number)):
             raise InputError(f"{self._host.variable_name(variable)} cannot be given {number}")
-        self._host.set(variable, Field[field], number)
+        self._host.set(variable, self._fields[field], number)
 
     def __getitem__(self, name: str) -> float:
-        return self._read_one(name).value
+        variable = self._known.get(name)
+        return self._read_one(name).value if variable is None else self._host.value(variable)
 
     def __setitem__(self, pattern: str, value: Quantity) -> None:
         """Also sets integers, booleans, symbols and attributes, such as "T.nominal"."""
+        if (variable := self._known.get(pattern)) is not None:
+            self._set(variable, "VALUE", self._number(variable, value))
+            return
         try:
             found = self._variables(pattern)
         except InputError as error:

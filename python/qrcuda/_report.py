@@ -1,7 +1,11 @@
 """What a solve says of itself."""
 
 import json
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+if TYPE_CHECKING:
+    from qrcuda._core import Outcome
 
 
 def log_cautions(host: Any) -> None:
@@ -36,21 +40,55 @@ class Report:
     """The outcome of a solve. `data` has the keys of `qrcuda solve --json`, less the values."""
 
     def __init__(self, record: dict[str, Any]) -> None:
-        self.data: dict[str, Any] = json.loads(record["json"])
-        del self.data["values"]
-        self.data.pop("roots", None)
-        self.status: str = self.data["status"]
-        self.equations: int = self.data["equations"]
-        self.unknowns: int = self.data["unknowns"]
-        self.iterations: int = self.data["iterations"]
-        self.residual: float | None = self.data["residual"]
-        self.notes: list[str] = self.data["notes"]
-        self.diagnosis = [Finding(**finding) for finding in self.data.get("diagnosis", [])]
+        self.status: str = record["status"]
         #: With the option `roots`: the free variables by name, at each root that was found.
         self.roots: list[dict[str, float]] = []
-        #: After `diagnose`: the incidence matrix, as SVG.
-        self.picture: str = record["picture"]
-        self._summary: list[str] = record["summary"].splitlines()
+        # The rest takes longer to make than a small model takes to solve, so it waits to be read.
+        self._outcome: Outcome = record["outcome"]
+
+    def __getstate__(self) -> dict[str, Any]:
+        made = {name: getattr(self, name) for name in ("data", "diagnosis", "picture", "_summary")}
+        return {name: value for name, value in (vars(self) | made).items() if name != "_outcome"}
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        data: dict[str, Any] = json.loads(self._outcome.json())
+        del data["values"]
+        data.pop("roots", None)
+        return data
+
+    @cached_property
+    def equations(self) -> int:
+        return int(self.data["equations"])
+
+    @cached_property
+    def unknowns(self) -> int:
+        return int(self.data["unknowns"])
+
+    @cached_property
+    def iterations(self) -> int:
+        return int(self.data["iterations"])
+
+    @cached_property
+    def residual(self) -> float | None:
+        return cast("float | None", self.data["residual"])
+
+    @cached_property
+    def notes(self) -> list[str]:
+        return cast("list[str]", self.data["notes"])
+
+    @cached_property
+    def diagnosis(self) -> list[Finding]:
+        return [Finding(**finding) for finding in self.data.get("diagnosis", [])]
+
+    @cached_property
+    def picture(self) -> str:
+        """After `diagnose`: the incidence matrix, as SVG."""
+        return self._outcome.picture()
+
+    @cached_property
+    def _summary(self) -> list[str]:
+        return self._outcome.summary().splitlines()
 
     @property
     def converged(self) -> bool:

@@ -1,5 +1,6 @@
 """Threads, processes and Ctrl-C."""
 
+import contextlib
 import multiprocessing
 import os
 import signal
@@ -79,6 +80,26 @@ class ConcurrencyTest(unittest.TestCase):
         m = with_callback(lambda: not pyo.SolverFactory("qrcuda").solve(circle()))
         pyo.SolverFactory("qrcuda").solve(m)
         self.assertAlmostEqual(m.x.value, 3)
+
+    def test_a_callback_may_solve_a_small_model_again_and_again(self):
+        flash = qrcuda.open(MODELS / "flash.a4c")
+        m = with_callback(lambda: not flash.solve())
+        pyo.SolverFactory("qrcuda").solve(m)
+        self.assertAlmostEqual(m.x.value, 3)
+
+    def test_ctrl_c_ends_steps_that_were_brief_the_last_time(self):
+        model = qrcuda.open(MODELS / "power.a4c")
+        for _ in range(3):
+            model.solve()
+        before = model.values()
+        model["load"] = 100
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        with self.assertRaises(KeyboardInterrupt):
+            while True:
+                with contextlib.suppress(qrcuda.NotSolved):
+                    model.solve(effort=1000)
+        model["load"] = before["load"]
+        self.assertTrue(model.solve().converged)
 
     def test_python_exits_while_a_daemon_thread_solves(self):
         script = f"""if True:

@@ -137,6 +137,23 @@ class ReportTest(unittest.TestCase):
             self.assertIn("P", finding.variables)
             self.assertIn(finding.message, str(failure))
 
+    def test_a_report_that_is_read_late_is_still_of_its_own_solve(self):
+        model = tank()
+        first = model.solve()
+        self.assertEqual(model.solve().iterations, 0)
+        copy = pickle.loads(pickle.dumps(first))
+        del model
+        self.assertEqual((copy.data, str(copy)), (first.data, str(first)))
+        self.assertEqual((first.status, first.equations), (first.data["status"], 2))
+
+    def test_a_name_that_was_used_before_reads_as_a_new_one_does(self):
+        model = tank()
+        for a in (9, "16", 25.0):
+            model["a"] = a
+            model.solve()
+            self.assertEqual((model["a"], model["y"]), (float(a), model.values()["y"]))
+        self.assertRaises(qrcuda.InputError, model.__setitem__, "a", math.inf)
+
     def test_the_start_can_be_restored(self):
         model = tank()
         model["a"] = -1

@@ -21,12 +21,13 @@ _REFUSED = 500
 def report_of(record: dict[str, Any], system: System) -> Report:
     """With the model's own components in its findings."""
     report = Report(record)
+    numbers = record["outcome"].numbers()
     report.diagnosis = [
         finding._replace(
             equations=[system.rows[e].component for e in equations if e < len(system.rows)],
             variables=[system.leaves[v] for v in variables if v < len(system.leaves)],
         )
-        for finding, (equations, variables) in zip(report.diagnosis, record["numbers"], strict=True)
+        for finding, (equations, variables) in zip(report.diagnosis, numbers, strict=True)
     ]
     report.roots = [{v.name: root[k] for v, k in system.unknowns} for root in record["roots"]]
     return report
