@@ -65,8 +65,8 @@ class Destination : public Sink {
   void add(const sweep::Row& row) override {
     plot_.add(row);
     if (csv_file_) return csv_file_->add(row);
-    waiting_ += is_json() ? json_row(columns_, row, std::exchange(is_first_, false))
-                          : csv_row(columns_, row);
+    is_json() ? append_json_row(columns_, row, std::exchange(is_first_, false), waiting_)
+              : append_csv_row(columns_, row, waiting_);
   }
 
   void flush() override {
@@ -181,9 +181,13 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
   controls.local_rank = ranks.local_rank();
   controls.local_ranks = ranks.local_size();
   controls.scenario_count = (cases.count() - 1) / ranks.size() + 1;
-  const Rounds rounds{cases, controls.result_count(), arguments.staleness,
-                      controls.base.monitor.should_stop};
+  Rounds rounds{cases, controls.result_count(), arguments.staleness,
+                controls.base.monitor.should_stop};
+  const plugin::Settings::value_type one_thread{"threads", "1"};
+  const bool has_threads = std::ranges::count(controls.base.settings, one_thread) == 0;
   const auto solver = run.session.begin_sweep(std::move(controls));
+  rounds.overlaps =
+      ranks.rank() == 0 && (has_threads || ranks.size() > 1 || solver->status().is_on_gpu);
 
   Summary summary;
   summary.notes = run.warnings();

@@ -60,7 +60,7 @@ sweep::Row SweepRun::row(size_t number) const {
 
 std::string SweepRun::csv() const {
   std::string text = sweep::csv_header(columns_);
-  for (size_t k = 0; k < statuses_.size(); ++k) text += sweep::csv_row(columns_, row(k));
+  for (size_t k = 0; k < statuses_.size(); ++k) sweep::append_csv_row(columns_, row(k), text);
   return text;
 }
 

@@ -49,7 +49,10 @@ class TableReader {
     Cells row = next_row();
     if (row.empty()) throw InputError({file_}, "there are no cases below the header");
     add_columns(headings, row);
-    for (; !row.empty(); row = next_row()) add_row(row);
+    for (; !row.empty(); row = next_row()) {
+      add_row(row);
+      add_plain_rows();
+    }
     for (const Column& column : columns_) check_label(column);
     add_notes(headings);
     return std::move(table_);
@@ -148,6 +151,22 @@ class TableReader {
       const std::string& text = row[k].text;
       if (!text.empty()) (is_measure(text) ? column.has_numbers : column.has_words) = true;
       table_.labels.push_back(std::move(row[k].text));
+    }
+  }
+
+  // It leaves whatever could be a mistake to add_row().
+  void add_plain_rows() {
+    const auto is_plain = [](const Column& column) {
+      return column.role == Column::Role::Input && column.has_numbers;
+    };
+    if (!std::ranges::all_of(columns_, is_plain)) return;
+    std::vector<double> row(width_);
+    for (auto start = reader_.place(); reader_.next_plain_numbers(row); start = reader_.place()) {
+      for (size_t k = 0; k < width_; ++k) {
+        row[k] = columns_[k].unit.to_si(row[k]);
+        if (!std::isfinite(row[k])) return reader_.go_to(start);
+      }
+      table_.numbers.insert(table_.numbers.end(), row.begin(), row.end());
     }
   }
 

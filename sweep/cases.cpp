@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/digest.hpp"
 #include "support/text.hpp"
 
 namespace qrcuda::sweep {
@@ -95,8 +96,11 @@ std::span<const std::string> Cases::labels_of(std::int64_t scenario) const {
   return std::span(table_.labels).subspan(scenario / grid_size_ * width, width);
 }
 
-std::string Cases::identity() const {
-  std::string text = fmt::format("{}", fmt::join(numbers(), ","));
+std::string Cases::identity(bool spells_table) const {
+  const std::span<const double> table = numbers();
+  std::string text =
+      spells_table ? fmt::format("{}", fmt::join(table, ","))
+                   : digest({reinterpret_cast<const char*>(table.data()), table.size_bytes()});
   for (const Side& side : sides_) text += ';' + side.identity();
   return text;
 }

@@ -31,8 +31,8 @@ class Cases {
   // The inputs of the scenarios from `first` on, for as many as there is room.
   void fill(std::int64_t first, std::span<double> values) const;
   std::span<const std::string> labels_of(std::int64_t scenario) const;
-  // All that decides the inputs, or the labels, as text.
-  std::string identity() const;
+  // All that decides the inputs, or the labels, as text. A table is spelt out, or is a digest.
+  std::string identity(bool spells_table) const;
   std::string identity_of_labels() const;
 
  private:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -18,12 +19,13 @@ std::string text_in(const std::string& file, std::string_view content) {
   return decoded(file, content);
 }
 
-std::string with_plain_line_ends(std::string_view text) {
-  std::string plain;
-  for (size_t k = 0; k < text.size(); ++k) {
-    if (text.substr(k, 2) != "\r\n") plain += text[k] == '\r' ? '\n' : text[k];
+std::string with_plain_line_ends(std::string text) {
+  size_t size = std::min(text.find('\r'), text.size());
+  for (size_t k = size; k < text.size(); ++k) {
+    if (text[k] != '\r' || text[k + 1] != '\n') text[size++] = text[k] == '\r' ? '\n' : text[k];
   }
-  return plain;
+  text.resize(size);
+  return text;
 }
 
 // Spreadsheets write these for a minus and for spaces.
@@ -116,15 +118,29 @@ std::vector<CsvReader::Cell> CsvReader::next_row() {
   return cells;
 }
 
+bool CsvReader::next_plain_numbers(std::span<double> numbers) {
+  if (!is_mark_certain_ || decimal_mark_ != '.') return false;
+  const char *next = text_.data() + next_, *const end = text_.data() + text_.size();
+  for (double& number : numbers) {
+    const auto [after, error] = std::from_chars(next, end, number);
+    if (error != std::errc{} || *after != (&number == &numbers.back() ? '\n' : separator_))
+      return false;
+    if (!std::isfinite(number)) return false;
+    next = after + 1;
+  }
+  go_to({size_t(next - text_.data()), line_ + 1, separator_});
+  return true;
+}
+
 CsvReader::Cell CsvReader::read_cell() {
   while (!at_line_end() && text_[next_] == ' ') ++next_;
   Cell cell{"", line_, static_cast<int>(next_ - line_start_) + 1};
   if (!at_line_end() && text_[next_] == '"') cell.text = read_quoted(cell);
-  for (int depth = 0; !at_line_end() && (text_[next_] != separator_ || depth > 0); ++next_) {
+  const size_t first = next_;
+  for (int depth = 0; !at_line_end() && (text_[next_] != separator_ || depth > 0); ++next_)
     depth += int(text_[next_] == '[') - int(text_[next_] == ']');
-    cell.text += text_[next_];
-  }
-  cell.text = std::string(trimmed(cell.text));
+  const std::string_view rest = std::string_view(text_).substr(first, next_ - first);
+  cell.text = std::string(cell.text.empty() ? trimmed(rest) : trimmed(cell.text.append(rest)));
   return cell;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ class CsvReader {
   // The same, but with whichever separator this line has, which then holds for those below. It
   // passes over the mark of a comment, and gives no cells for a comment that is no row.
   std::vector<Cell> next_heading();
+  // The quick way through most of a long table: it takes the next line only if that is so many bare
+  // numbers, once others have shown that their mark is a point.
+  bool next_plain_numbers(std::span<double> numbers);
   // Both first pass over empty lines.
   bool at_end();
   bool at_comment();

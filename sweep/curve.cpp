@@ -56,7 +56,7 @@ std::vector<std::string> Curve::summary() const {
 std::string Curve::csv() const {
   std::string text = csv_header(columns_);
   for (size_t point = 0; point < size(); ++point) {
-    if (!is_fold(point)) text += csv_row(columns_, row(point));
+    if (!is_fold(point)) append_csv_row(columns_, row(point), text);
   }
   return text;
 }
@@ -68,7 +68,7 @@ std::string Curve::json(std::span<const std::string> notes, bool has_rows) const
   bool is_first = true;
   for (size_t point = 0; point < size(); ++point) {
     if (!is_fold(point)) {
-      if (has_rows) text += json_row(columns_, row(point), std::exchange(is_first, false));
+      if (has_rows) append_json_row(columns_, row(point), std::exchange(is_first, false), text);
       continue;
     }
     folds.push_back({{columns_.inputs[0].name, tracing_.inputs[point]}});

@@ -17,8 +17,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int record_version = 1;
-
 // In a fixed order and spelling, and without those that only say where the work is done.
 std::string options_of(const Method& method) {
   std::map<std::string, std::string> options;
@@ -42,8 +40,9 @@ std::string digest_of_model(const Model& model, std::span<const std::string> ste
   return digest(all);
 }
 
-std::string digest_of_cases(const Cases& cases, const Columns& columns) {
-  return digest(csv_header(columns) + cases.identity() +
+// Version 1 spelt a table's numbers out, which takes longer than solving its rows.
+std::string digest_of_cases(const Cases& cases, const Columns& columns, int version) {
+  return digest(csv_header(columns) + cases.identity(version == 1) +
                 (columns.labels.empty() ? "" : cases.identity_of_labels()));
 }
 
@@ -59,10 +58,14 @@ OutputFile::OutputFile(fs::path path, std::string model_digest, const Cases& cas
   if (fs::is_regular_file(path_)) lock();
 }
 
+bool OutputFile::has_these_cases(Json record) const {
+  return record["cases"] ==
+         digest_of_cases(cases_, columns_, record["version"] == 1 ? 1 : record_version);
+}
+
 void OutputFile::begin(Say say) {
   // The first release did not record the count.
-  const bool is_same = fs::is_regular_file(record_) &&
-                       read_record(path_)["cases"] == digest_of_cases(cases_, columns_);
+  const bool is_same = fs::is_regular_file(record_) && has_these_cases(read_record(path_));
   if (keep_unfinished(path_, say, is_same ? cases_.count() : 0) || !has_results(path_))
     start_file();
 }
@@ -135,10 +138,11 @@ void OutputFile::check_owner(Say say) {
   if (!fs::exists(record_)) refuse(fmt::format("{} is missing", record_.filename().string()));
   Json record = read_record(path_);
   if (record.is_null()) refuse("its .sweep file is damaged");
-  if (record["version"] != record_version) refuse("a later version of qrcuda wrote it");
+  if (record["version"] != 1 && record["version"] != record_version)
+    refuse("a later version of qrcuda wrote it");
   if (record["model"] != model_digest_)
     refuse("it is of another model, or of other steps or assignments");
-  const auto fits = [&] { return record["cases"] == digest_of_cases(cases_, columns_); };
+  const auto fits = [&] { return has_these_cases(record); };
   if (fits()) return;
   // The first release let names clash, and left the labels out.
   columns_.has_distinct_names = false;

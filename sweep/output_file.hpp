@@ -9,10 +9,13 @@
 
 namespace qrcuda::sweep {
 
+inline constexpr int record_version = 2;
+
 // Digests of what a sweep's results depend on. `steps` are the texts that made the model what it
 // is, such as its name, steps and assignments.
 std::string digest_of_model(const Model& model, std::span<const std::string> steps);
-std::string digest_of_cases(const Cases& cases, const Columns& columns);
+std::string digest_of_cases(const Cases& cases, const Columns& columns,
+                            int version = record_version);
 
 // How a sweep's rows were found.
 struct Method {
@@ -35,11 +38,12 @@ class OutputFile : public Sink {
   // Shows `found` each row that the file has already, and drops an unfinished one.
   void resume(FunctionRef<void(const Row&)> found, Say say);
 
-  void add(const Row& row) override { waiting_ += csv_row(columns_, row); }
+  void add(const Row& row) override { append_csv_row(columns_, row, waiting_); }
   void flush() override;
   void finish(const Summary& summary, Say say);
 
  private:
+  bool has_these_cases(nlohmann::ordered_json record) const;
   void lock();
   void start_file();
   void check_options(Say say) const;

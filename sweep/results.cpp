@@ -1,7 +1,9 @@
 #include "sweep/results.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "session/export.hpp"
@@ -15,15 +17,20 @@ std::string text_of(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+void append_number(double number, std::string& text) {
+  std::array<char, 32> digits;
+  text.append(digits.data(),
+              fmt::format_to(digits.data(), FMT_COMPILE("{}"), number) - digits.data());
+}
+
 // The numbers and the status, with commas between.
-std::string numbers_of(const Columns& columns, const Row& row, std::string_view quote,
-                       std::string_view missing) {
-  std::string text;
+void append_numbers(const Columns& columns, const Row& row, std::string_view quote,
+                    std::string_view missing, std::string& text) {
   auto unit = columns.units.begin();
   const auto append = [&](double value) {
     const double number = (unit++)->from_si(value);
-    std::isfinite(number) ? void(fmt::format_to(std::back_inserter(text), "{},", number))
-                          : void(text.append(missing).push_back(','));
+    std::isfinite(number) ? append_number(number, text) : void(text.append(missing));
+    text.push_back(',');
   };
   std::ranges::for_each(row.inputs, append);
   text.append(quote).append(name_of(row.status)).append(quote).push_back(',');
@@ -31,7 +38,6 @@ std::string numbers_of(const Columns& columns, const Row& row, std::string_view 
   if (columns.has_folds)
     text.append(row.route.has_path() ? std::to_string(row.route.folds) : missing).push_back(',');
   text.pop_back();
-  return text;
 }
 
 std::vector<std::string> all_names(const Columns& columns) {
@@ -110,21 +116,22 @@ std::string csv_header(const Columns& columns) {
   return fmt::format("{}\n", fmt::join(names, ","));
 }
 
-std::string csv_row(const Columns& columns, const Row& row) {
-  std::string text = numbers_of(columns, row, "", "");
+void append_csv_row(const Columns& columns, const Row& row, std::string& text) {
+  append_numbers(columns, row, "", "", text);
   for (const std::string& label : row.labels.first(columns.labels.size()))
     text += ',' + one_line(label);
-  return text + '\n';
+  text += '\n';
 }
 
 std::string json_opening(const Columns& columns) {
   return fmt::format("{{\"columns\":{},\n\"rows\":[", text_of(all_names(columns)));
 }
 
-std::string json_row(const Columns& columns, const Row& row, bool is_first) {
-  std::string text = (is_first ? "\n[" : ",\n[") + numbers_of(columns, row, "\"", "null");
+void append_json_row(const Columns& columns, const Row& row, bool is_first, std::string& text) {
+  text += is_first ? "\n[" : ",\n[";
+  append_numbers(columns, row, "\"", "null", text);
   for (const std::string& label : row.labels) text += ',' + text_of(label);
-  return text + ']';
+  text += ']';
 }
 
 std::string json_closing(const Summary& summary) {

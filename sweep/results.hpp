@@ -53,11 +53,11 @@ std::optional<Status> status_named(std::string_view name);
 
 // Each is a line.
 std::string csv_header(const Columns& columns);
-std::string csv_row(const Columns& columns, const Row& row);
+void append_csv_row(const Columns& columns, const Row& row, std::string& text);
 
 // Together they are one JSON object, with any number of rows.
 std::string json_opening(const Columns& columns);
-std::string json_row(const Columns& columns, const Row& row, bool is_first);
+void append_json_row(const Columns& columns, const Row& row, bool is_first, std::string& text);
 std::string json_closing(const Summary& summary);
 std::string json_closing(const nlohmann::ordered_json& members);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <future>
 #include <map>
 #include <utility>
 
@@ -99,6 +100,7 @@ class Rank {
       }
       deliver();
     }
+    if (delivery_.valid()) delivery_.get();
     std::ranges::move(route_notes_.notes(), std::back_inserter(summary_.notes));
   }
 
@@ -176,13 +178,21 @@ class Rank {
   // A chunk that was cut short is the last.
   void deliver() {
     for (; waiting_.contains(first_ + next_chunk_ * chunk_size_); ++next_chunk_) {
-      spare_ = std::move(waiting_.extract(first_ + next_chunk_ * chunk_size_).mapped());
-      route_notes_.add(spare_.first, spare_.statuses, spare_.routes);
-      summary_.finished += std::ssize(spare_.statuses);
-      summary_.converged += std::ranges::count(spare_.statuses, Status::Converged);
-      sink_.take(spare_, rounds_.cases);
-      if (is_cut_short(spare_)) return;
+      if (delivery_.valid()) delivery_.get();
+      spare_ = std::exchange(
+          delivered_, std::move(waiting_.extract(first_ + next_chunk_ * chunk_size_).mapped()));
+      delivery_ = std::async(rounds_.overlaps ? std::launch::async : std::launch::deferred,
+                             [this] { hand_over(delivered_); });
+      if (!rounds_.overlaps) delivery_.get();
+      if (is_cut_short(delivered_)) return;
     }
+  }
+
+  void hand_over(const Chunk& chunk) {
+    route_notes_.add(chunk.first, chunk.statuses, chunk.routes);
+    summary_.finished += std::ssize(chunk.statuses);
+    summary_.converged += std::ranges::count(chunk.statuses, Status::Converged);
+    sink_.take(chunk, rounds_.cases);
   }
 
   const Rounds& rounds_;
@@ -197,6 +207,8 @@ class Rank {
   std::optional<std::int64_t> ticket_;
   std::map<std::int64_t, Chunk> waiting_;  // By its first scenario.
   Chunk spare_;                            // For its memory.
+  Chunk delivered_;
+  std::future<void> delivery_;  // Of that one. It is last, so that it is waited for first.
 };
 
 void put_work(const scenarios::Work& work, Packet& packet) {

@@ -12,6 +12,8 @@ struct Rounds {
   // How many chunks a rank may solve beyond the one after it last heard from the others.
   int staleness = 0;
   std::function<bool()> should_stop;
+  // Whether the sink takes each chunk on a thread of its own, while the next is solved.
+  bool overlaps = false;
 };
 
 // Solves the scenarios from `summary.finished` on, and counts them there. Ranks take chunks as they
