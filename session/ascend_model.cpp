@@ -139,6 +139,7 @@ class AscendModel : public Model {
     }
   }
 
+  bool is_fixed(Index v) override { return simulation_.is_fixed(v); }
   double value(Index v) override {
     const ascend::Value value = simulation_.ref_of(v).value();
     return value.is_defined() ? value.number() : not_a_number;

@@ -74,6 +74,7 @@ class Model {
 
   // NaN if it has none.
   virtual double value(Index variable) { return state().value[variable]; }
+  virtual bool is_fixed(Index variable) { return state().fixed[variable] != 0; }
   enum class Field { Value, Lower, Upper, Fixed, Nominal };
   virtual void set(Index variable, Field field, double number) = 0;
   // If not, it has only a value, and is always fixed.

@@ -239,7 +239,7 @@ void add_input(Model& model, std::string_view name, std::vector<NamedValue>& inp
   if (found.size() != 1 || found[0].variable < 0) {
     throw InputError(fmt::format("{} is not one real variable", name));
   }
-  if (model.state().fixed[found[0].variable] == 0) {
+  if (!model.is_fixed(found[0].variable)) {
     throw InputError(fmt::format("{} is not fixed, so it cannot be varied", name));
   }
   if (std::ranges::count(inputs, found[0].variable, &NamedValue::variable) > 0) {

@@ -105,7 +105,7 @@ nb::dict free_variables(Host& host) {
   return numbers;
 }
 
-bool is_fixed(Host& host, Index variable) { return host.model().state().fixed.at(variable) != 0; }
+bool is_fixed(Host& host, Index variable) { return host.model().is_fixed(variable); }
 
 nb::tuple follow(Host& host, Index input, double from, double to, int least_points, Indices outputs,
                  plugin::Settings settings) {

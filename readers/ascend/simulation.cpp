@@ -91,13 +91,18 @@ Simulation::Simulation(const fs::path& file, const std::string& model_name,
   interpreter_.assign_defaults(equations_.models);
 }
 
+bool Simulation::is_fixed(Index variable) const {
+  const Instance& atom = *equations_.variables[variable];
+  return !atom.type->solver_slots || atom.values[atom.type->solver_slots->fixed].is_true();
+}
+
 State Simulation::state() const {
   State state(system().variable_count, system().equation_count);
   for (Index v = 0; v < system().variable_count; ++v) {
     const Instance& atom = *equations_.variables[v];
     state.value[v] = number_of(atom.values[0]);
     const std::optional<Type::SolverSlots>& slots = atom.type->solver_slots;
-    state.fixed[v] = !slots || atom.values[slots->fixed].is_true() ? 1 : 0;
+    state.fixed[v] = is_fixed(v) ? 1 : 0;
     if (!slots) continue;
     state.lower[v] = bound_of(atom.values[slots->lower], -infinity);
     state.upper[v] = bound_of(atom.values[slots->upper], infinity);

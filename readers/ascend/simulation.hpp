@@ -40,6 +40,7 @@ class Simulation : public Names {
   const System& system() const { return equations_.system; }
   // The model as methods have left it.
   State state() const;
+  bool is_fixed(Index variable) const;
   void set_values(std::span<const double> values);
   bool has_objective() const;
   // Of those that are included, with repeats.

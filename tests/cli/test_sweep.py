@@ -178,6 +178,20 @@ class ResumeTest(SweepTest):
         self.qrcuda("sweep", "m.nl", "--vary", "_svar[2]=1:3:3", "--output", "r.csv", "--resume")
         self.assertEqual([row[2] for row in self.saved("r.csv")], ["_svar[1]", "1", "2", "3"])
 
+    def test_files_of_format_version_2_resume(self):
+        self.write("m.nl", nl_text(["o1 v0 v1"], [0, 1], ["3", "4 1"]))
+        self.write("c.csv", "_svar[2]\n1\n2.5\n")
+        self.write("r.csv", "_svar[2],status,_svar[1]\n1,converged,1\n")
+        record = {
+            "format": "qrcuda sweep",
+            "version": 2,
+            "model": "209ac0b01e9b224120594fb540245c9d",
+            "cases": "91e99a97eee9be262671170e6aeb7c71",
+        }
+        self.write("r.csv.sweep", json.dumps(record))
+        self.qrcuda("sweep", "m.nl", "--cases", "c.csv", "--output", "r.csv", "--resume")
+        self.assertEqual([row[2] for row in self.saved("r.csv")], ["_svar[1]", "1", "2.5"])
+
     def test_a_file_begun_without_its_labels_is_completed_so(self):
         """As the first release wrote them."""
         self.write("m.nl", nl_text(["o1 v0 v1"], [0, 1], ["3", "4 1"]))
