@@ -106,6 +106,8 @@ bool has_sound_pivots(Index size, const Pivot& pivot_of) {
 Index core_size(const Matrix& matrix);
 bool is_dense(const Matrix& matrix);
 bool is_narrow_band(const Matrix& matrix);
+// Its sparse factors, by AMD's prediction.
+bool fills_heavily(const Matrix& matrix);
 
 inline constexpr Index largest_dense = 24;
 

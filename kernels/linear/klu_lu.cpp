@@ -166,6 +166,8 @@ class SparseLu : public Factorization {
 
 }  // namespace
 
+bool fills_heavily(const Matrix& matrix) { return KluLu(matrix).fills_heavily(); }
+
 std::unique_ptr<Factorization> make_klu_lu(const Matrix& matrix) {
   return std::make_unique<KluLu>(matrix);
 }

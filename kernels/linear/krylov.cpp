@@ -93,15 +93,17 @@ bool is_symmetric(const Matrix& a) {
 }  // namespace
 
 std::unique_ptr<Krylov> Krylov::make(const Matrix& matrix, const std::vector<double>& row_scale) {
-  // A network has fewer entries in each row, and its factors stay sparse however wide it is.
-  constexpr double least_entries = 4.5, most_entries = 50, least_width = 30;
+  // A network has fewer entries in each row than a mesh. Its factors stay sparse however wide it
+  // is, unless it has many long links.
+  constexpr double tree_entries = 3, mesh_entries = 4.5, most_entries = 50, least_width = 30;
   const double entries = double(matrix.columns.size()) / matrix.row_count();
-  if (entries < least_entries || entries > most_entries) return nullptr;
+  if (entries <= tree_entries || entries > most_entries) return nullptr;
   const std::vector<Index> diagonal = dominant_diagonal(matrix);
   if (diagonal.empty()) return nullptr;
   const std::vector<Index> row_of = invert(diagonal, matrix.row_count());
   auto [rows, mean_width] = search_from_first_row(matrix, row_of);
-  if (mean_width < least_width) return nullptr;
+  if (mean_width < least_width || (entries < mesh_entries && !fills_heavily(matrix)))
+    return nullptr;
   // The model's own order is kinder to the caches, if it keeps neighbours together.
   if (mean_distance(matrix, row_of) < 2 * mean_width) std::iota(rows.begin(), rows.end(), 0);
   std::vector<Index> columns(rows.size());

@@ -24,6 +24,7 @@ Quantity = float | str
 
 # Its subscripts are literals, so it always names the same thing.
 _PLAIN_NAME = re.compile(r"([\w.]|\[(-?\d+|'[^']*')\])+")
+_MOST_KNOWN = 10_000
 
 
 class Reading(NamedTuple):
@@ -100,6 +101,8 @@ class Model:
         except InputError as error:
             raise UnknownName(str(error)) from None
         if len(found) == 1 and found[0].variable >= 0 and _PLAIN_NAME.fullmatch(pattern):
+            if len(self._known) >= _MOST_KNOWN:
+                self._known.clear()
             self._known[pattern] = found[0].variable
         return found
 

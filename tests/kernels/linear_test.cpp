@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <atomic>
 #include <numeric>
@@ -225,6 +227,20 @@ TEST_CASE("UMFPACK keeps to a diagonal that has grown weak, until its factors ar
   REQUIRE(factors->factor());
   CHECK(factors->entry_count() > planned);
   CHECK_FALSE(factors->refactor());
+}
+
+TEST_CASE("a factorization leaves OpenBLAS with the threads that the host gave it") {
+  std::mt19937 random(3);
+  const Matrix matrix = random_matrix(50, random);
+  const auto factors = make_umfpack_lu(matrix);
+  void* blas = dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_NOLOAD);
+  if (blas == nullptr) return;
+  const auto set = reinterpret_cast<void (*)(int)>(dlsym(blas, "openblas_set_num_threads"));
+  const auto get = reinterpret_cast<int (*)()>(dlsym(blas, "openblas_get_num_threads"));
+  set(2);
+  const int given = get();
+  REQUIRE(factors->factor());
+  CHECK(get() == given);
 }
 
 TEST_CASE("a long factorization is abandoned on request, and can be made later") {

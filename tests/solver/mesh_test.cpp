@@ -53,6 +53,23 @@ TEST_CASE("multigrid finds the root that LU finds, and the same bits with any nu
   CHECK(shared.state.value == alone.state.value);
 }
 
+TEST_CASE("a network goes to multigrid only if its links are so long that its factors fill in") {
+  constexpr Index n = 3200;
+  const bool has_long_links = GENERATE(false, true);
+  std::vector<Term> equations;
+  for (Index k = 0; k < n; ++k) {
+    const Term others =
+        has_long_links
+            ? x((k + 1) % n) + x((7 * k + 3) % n) + x((31 * k + 11) % n)
+            : x(k / 2) + x((k ^ 1)) + (2 * k + 1 < n ? x(2 * k) + x(2 * k + 1) : Term(2)) - 1;
+    equations.push_back(5 * x(k) - others - 2);
+  }
+  Problem network(equations, std::vector<double>(n, 0.5));
+  const Report report = solve(network);
+  require_root(report, network, std::vector<double>(n, 1));
+  CHECK(report.factorizations.contains("multigrid") == has_long_links);
+}
+
 TEST_CASE("a factorization takes over where multigrid stalls") {
   // A strong source leaves the diagonal positive, but makes waves of the smooth errors.
   constexpr Index n = 60;
