@@ -58,7 +58,8 @@ struct Alone {
   void sync() const {}
   void multiply(double* /*values*/) const {}
   void take_worst(double* /*values*/) const {}
-  bool any(const double* values) const {
+  bool any(const double* values) const { return has_any(values); }
+  bool has_any(const double* values) const {
     using Bits [[gnu::vector_size(32), gnu::aligned(8)]] = std::int64_t;
     Bits all{};
     for (int k = 0; k < lanes / 4; ++k) all |= reinterpret_cast<const Bits*>(values)[k];

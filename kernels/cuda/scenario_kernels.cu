@@ -24,6 +24,7 @@ struct Warps {
   }
   __device__ void look_ahead(const Program& /*program*/, int /*now*/, int /*apart*/) const {}
   __device__ void sync() const { __syncthreads(); }
+  __device__ bool has_any(const double* value) const { return *value != 0; }
   __device__ bool any(const double* value) const { return __syncthreads_or(*value != 0) != 0; }
   __device__ void multiply(double* value) const { combine(value, true); }
   __device__ void take_worst(double* value) const { combine(value, false); }

@@ -55,7 +55,8 @@ Plan::Plan(const Batch& of, const Box& limits) : batch(of), box(limits) {
 // In operations on a slot, with weights that fit columns, networks and small models. Slopes share
 // the calls of the residuals. They are not taken term by term, so in a large model, which has one
 // tile at a time, a rare form's vectors are mostly empty.
-void Plan::use(Elimination pivots) {
+// On a GPU only the bytes count.
+void Plan::use(Elimination pivots, bool is_for_gpu) {
   constexpr double for_node = 0.6, for_call = 12, for_unknown = 12, for_slopes = 1.2;
   const double for_form = batch.size() > 100 ? 12 : 0;
   elimination = std::move(pivots);
@@ -67,7 +68,10 @@ void Plan::use(Elimination pivots) {
       more += for_slopes * group.count() + for_form;
     }
   }
-  rules.cost_of_factors = static_cast<int>(std::lround(1 + more / plain));
+  constexpr double arrays_in_turn = 6, passes_over_factors = 3;
+  const double in_bytes =
+      passes_over_factors * double(factors_size()) / (arrays_in_turn * batch.size());
+  rules.cost_of_factors = static_cast<int>(std::lround(1 + (is_for_gpu ? in_bytes : more / plain)));
 }
 
 std::vector<double> Plan::factors_of(std::span<const double> jacobian) const {

@@ -16,7 +16,7 @@ struct Plan {
   Plan(const Batch& of, const Box& limits);
 
   // Also works out the cost of factors.
-  void use(Elimination pivots);
+  void use(Elimination pivots, bool is_for_gpu);
   // With host pointers, and without the starts.
   Layout layout() const;
   // A Predictor's, from the batch's Jacobian.

@@ -6,6 +6,7 @@
 // A Team shares out the rows: its `member` takes every `members`-th, for `lanes` of the scenarios.
 // team[slot] and team.scalar(k) point to this member's lanes. pack() gives a slot's lanes as one
 // number, for the innermost loops, and look_ahead() may fetch what a later operation needs.
+// has_any() tells whether any of this member's lanes is not 0.
 // sync() waits for the whole team. So do multiply() and take_worst(), which combine its members'
 // partial results for all of them, and any(), which tells whether any has a lane that is not 0.
 #ifndef QRCUDA_STEP_RULES

@@ -132,7 +132,10 @@ class Turn {
     if (any_open(is_early)) return false;
     const bool has_pushes = any_open([&](int l) { return looseness[l] > 0; });
     has_pushes ? go_to_probe<true>(team_, t_, state_) : go_to_probe<false>(team_, t_, state_);
-    const Lanes effect = has_pushes ? expect_pushes(team_, t_, now_.shared) : Lanes(0.0);
+    // A push only asks whether a row responds, and old slopes do not say to its last digit how
+    // much.
+    const double leeway = now_.is_fresh ? 0 : 0.05;
+    const Lanes effect = has_pushes ? expect_pushes(team_, t_, now_.shared, leeway) : Lanes(0.0);
     const double most_missed = doubt_of_miss(rules.tolerance, 1, rules.rounding_level);
     // Old factors may miss by a part of the targets, and of the pushes' effects.
     QRCUDA_EACH_LANE last_[l] = looseness[l] > 0 ? 100 + 0.5 * effect[l] : most_missed;

@@ -76,6 +76,8 @@ void go_to_probe(Team& team, const Layout& t, const double* state) {
     QRCUDA_EACH_LANE place[l] = corrected[l] + shift[l];
     if (with_pushes) {
       QRCUDA_EACH_LANE push[l] = probe_push(x[l], -negated[l], shift[l], nominal);
+    }
+    if (with_pushes && team.has_any(push)) {
       QRCUDA_EACH_LANE move[l] = probe_move(negated[l], shift[l], push[l], x[l], nominal);
       QRCUDA_EACH_LANE place[l] = probe_place(corrected[l], shift[l], push[l]);
     }
@@ -86,15 +88,18 @@ void go_to_probe(Team& team, const Layout& t, const double* state) {
   }
 }
 
-// What the linear model says of a row, without its own intermediate if it has one.
+// What the linear model says that the pushes do to a row. An unknown that is not loose moves by
+// less than a millionth of itself, and so no row by much more of its size.
 template <class Team>
 struct Response {
   Response(Team& team, const Layout& t, const double* shared, int row) {
     for (int k = t.row_start[row]; k < t.row_start[row + 1]; ++k) {
       const int j = t.columns[k];
       if (j >= t.unknowns || (j == row && row >= t.free_count)) continue;
-      const Lanes<Team> slope = slope_at(team, t, shared, k);
       const double *push = team[t.at.partial + j], *move = team[t.at.second_partial + j];
+      if (!team.has_any(push)) continue;
+      is_pushed = true;
+      const Lanes<Team> slope = slope_at(team, t, shared, k);
       const double* correction = team[t.at.correction + j];
       QRCUDA_EACH_LANE {
         pushed[l] += slope[l] * push[l];
@@ -104,33 +109,35 @@ struct Response {
     }
   }
 
+  bool is_pushed = false;
   Lanes<Team> pushed{0.0}, activity{0.0}, stirred{0.0};
 };
 
-// Adds the pushes' effects to the targets, and gives the doubt that leaving them out would cause,
-// or -1 where the box is too large. Where no unknown is
-// loose there is no need: none moves by a millionth of itself, and so no row by much more of its
-// size.
+// Adds the pushes' effects to the targets, of which a row may miss this part. Gives the doubt that
+// leaving them out would cause, or -1 where the box is too large.
 template <class Team>
-Lanes<Team> expect_pushes(Team& team, const Layout& t, const double* shared) {
+Lanes<Team> expect_pushes(Team& team, const Layout& t, const double* shared, double part) {
   const double level = t.rules.rounding_level;
   team.sync();
   each_intermediate(team, t, [&](int row) {
     const Response<Team> response(team, t, shared, row);
     double* push = team[t.at.partial + row];
-    QRCUDA_EACH_LANE push[l] = -response.pushed[l];
+    QRCUDA_EACH_LANE push[l] = 0 - response.pushed[l];
     response.activity.copy_to(team[t.at.second_partial + row]);
   });
   Lanes<Team> worst(0.0), effect(0.0);
   for (int row = team.member; row < t.free_count; row += team.members) {
     const Response<Team> response(team, t, shared, row);
+    if (!response.is_pushed) continue;
     double *target = team[t.at.target + row], *size = team[t.at.size + row];
     QRCUDA_EACH_LANE worst[l] = worse_magnitude(
         worst[l], doubt_of_box(response.activity[l], response.stirred[l], size[l], level));
     QRCUDA_EACH_LANE {
+      const double own = size_at_probe(size[l], response.activity[l], level);
+      const double doubt = doubt_of_miss(response.pushed[l], own, level);
       target[l] += response.pushed[l];
-      size[l] = size_at_probe(size[l], response.activity[l], level);
-      effect[l] = worse_magnitude(effect[l], doubt_of_miss(response.pushed[l], size[l], level));
+      effect[l] = worse_magnitude(effect[l], doubt);
+      size[l] = own * (1 + part * doubt);
     }
   }
   team.take_worst(worst);

@@ -76,7 +76,7 @@ scenarios::Work EnginePool::work() const {
 
 void EnginePool::use(scenarios::Elimination elimination) {
   drop_engines();
-  plan_.use(std::move(elimination));
+  plan_.use(std::move(elimination), is_on_gpu());
   try {
     make_engines();
   } catch (const gpu::Error& error) {

@@ -7,7 +7,8 @@
 namespace qrcuda::parametric {
 namespace {
 
-// Below this, Newton's few turns beat the chord method's many.
+// Below this, Newton's few turns beat the chord method's many, unless a bend leaves it little to
+// do.
 constexpr int least_cost_to_share = 3;
 
 std::vector<double> factors_at(const scenarios::Plan& plan, continuation::Line& line,
@@ -53,8 +54,8 @@ class Sharing {
     const auto size_of = [](const Flock& flock) { return flock.rows.size(); };
     const auto largest = std::ranges::max_element(flocks_, {}, size_of);
     std::vector<Straggler> stragglers;
-    if (cost < least_cost_to_share || largest == flocks_.end() || !repays_factors(*largest))
-      return stragglers;
+    if (largest == flocks_.end() || !repays_factors(*largest)) return stragglers;
+    if (largest->bend == nullptr && cost < least_cost_to_share) return stragglers;
     const auto number = static_cast<int>(largest - flocks_.begin());
     const double for_factors = 2.0 * cost / double(largest->rows.size());
     const Scouts alone(steps_, *largest, number, scenarios, stragglers);

@@ -11,7 +11,8 @@ namespace {
 // A corner costs about three other rows, so a cell with no more than these is not worth halving.
 constexpr size_t least_on_line = 24, least_in_cloud = 128;
 // Halving a line improves its predictions 64-fold, so the halves need only their first correction.
-constexpr double small_prediction_error = 16;
+// Where they have many rows, it pays to go on until shared factors need none.
+constexpr double small_prediction_error = 16, least_prediction_error = 16e-6;
 
 // What a cell's corners predict for the rows among them.
 struct Guide {
@@ -244,8 +245,9 @@ class Rounds {
     if (cell.radius == 0 ||
         cell.rows.size() <= scaled_for_inputs(cell.is_line ? least_on_line : least_in_cloud))
       return true;
-    return cell.is_line &&
-           std::min(errors_[cell.corners[0]], errors_[cell.corners[1]]) <= small_prediction_error;
+    const double error = std::min(errors_[cell.corners[0]], errors_[cell.corners[1]]);
+    return cell.is_line && error <= (cell.rows.size() > least_in_cloud ? least_prediction_error
+                                                                       : small_prediction_error);
   }
 
   void judge(Node node) {
