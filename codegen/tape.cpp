@@ -130,7 +130,7 @@ class TapeWriter {
 
   void write_step(Value value, const Draft& draft) {
     std::array<Index, 3> inputs{};
-    for (int k = 0; k < 3; ++k) inputs[k] = draft.inputs[k] < 0 ? inputs[0] : load(draft.inputs[k]);
+    for (int k = 0; k < 3; ++k) inputs[k] = draft.inputs[k] < 0 ? 0 : load(draft.inputs[k]);
     for (const Value input : draft.inputs) {
       if (input >= 0 && --uses_[input] == 0 && register_of_[input] >= input_count()) {
         free_.push_back(register_of_[input]);

@@ -3,10 +3,16 @@ qrcuda_library(host
   LINK qrcuda_system)
 
 qrcuda_library(cpu
-  SOURCES cpu/backend.cpp cpu/callback_tape.cpp cpu/machine.cpp cpu/scenario_engine.cpp
-          cpu/scenario_pass.cpp cpu/shared_calls.cpp cpu/tape_cache.cpp cpu/term_kernels.cpp
-          cpu/tile_kernels.cpp
+  SOURCES cpu/backend.cpp cpu/callback_tape.cpp cpu/machine.cpp cpu/native_code.cpp
+          cpu/scenario_engine.cpp cpu/scenario_pass.cpp cpu/shared_calls.cpp cpu/tape_cache.cpp
+          cpu/term_kernels.cpp cpu/tile_kernels.cpp
   LINK qrcuda_codegen qrcuda_host qrcuda_scenarios)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)
+  target_include_directories(qrcuda_cpu SYSTEM PRIVATE "${XBYAK_INCLUDE_DIR}")
+endif()
+# The registers' names would clash with those of other files.
+set_property(SOURCE cpu/native_code.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 # No flag here changes a value; without the first two, calls and conditions do not vectorise.
 set_source_files_properties(cpu/machine.cpp cpu/scenario_engine.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")

@@ -7,6 +7,7 @@ build_packages=(g++ cmake ninja-build ccache python3 catch2 libcli11-dev libfmt-
 if grep -qsE 'VERSION_CODENAME=(bookworm|jammy)' /etc/os-release; then
   build_packages+=(libflint-arb-dev)
 fi
+[[ $(uname -m) != x86_64 ]] || build_packages+=(libxbyak-dev)
 # The GUI, MPI, KINSOL, the Debian package and the GPU bundle, with their tests' needs.
 optional_packages=(pkg-config libgtkmm-4.0-dev adwaita-icon-theme fonts-dejavu-core xvfb xauth
   libopenmpi-dev openmpi-bin libsundials-dev dpkg-dev file patchelf xz-utils)

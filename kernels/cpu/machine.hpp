@@ -29,12 +29,14 @@ class Machine {
  public:
   explicit Machine(const InstructionSet& set = instruction_sets().front()) : set_(set) {}
 
-  void begin(const codegen::Tape& tape) {
-    if (std::ssize(storage_) < tape.registers) {
-      storage_.resize(tape.registers);
-      registers_.resize(tape.registers);
+  void begin(const codegen::Tape& tape) { begin(tape.registers); }
+  // They lie one after another.
+  void begin(Index registers) {
+    if (std::ssize(storage_) < registers) {
+      storage_.resize(registers);
+      registers_.resize(registers);
     }
-    for (Index k = 0; k < tape.registers; ++k) registers_[k] = storage_[k].lane;
+    for (Index k = 0; k < registers; ++k) registers_[k] = storage_[k].lane;
   }
   double* operator[](Index index) { return registers_[index]; }
   // Until the next begin(), an input is read where it lies. It must be a whole tile.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 #include "kernels/cpu/scenario_pass.hpp"
 #include "kernels/terms/term_split.hpp"
 
@@ -21,74 +19,65 @@ class ScenarioEvaluation {
       std::fill_n(tile + sums.first_slot * lanes, sums.slots * lanes, 0.0);
     for (const ScenarioPass::Run& run : pass_.runs) {
       if (sums.have_sizes && &run == &pass_.runs[sums.first_rest]) find_excesses();
-      machine_.begin(run.tape);
-      for (Index left = run.instances; left > 0; left -= per_register)
-        evaluate(run, std::min(per_register, left));
+      machine_.begin(std::max(run.tape.registers, run.function.registers));
+      // Without calls, nothing passes through the machine's registers.
+      const Index most = run.function.stages.size() == 1 ? run.instances : per_register;
+      for (Index left = run.instances; left > 0; left -= most) evaluate(run, std::min(most, left));
     }
   }
 
  private:
+  using Run = ScenarioPass::Run;
+  using Tiles = std::span<double* const>;
+
   static constexpr ptrdiff_t lanes = Pack::lanes;
   static constexpr int per_register = tile_size / lanes;
 
-  static Pack* packs(double* numbers) { return reinterpret_cast<Pack*>(numbers); }
+  static Pack& pack_at(double* numbers) { return *reinterpret_cast<Pack*>(numbers); }
 
-  void evaluate(const ScenarioPass::Run& run, int count) {
-    const size_t most_tiles = per_register / count;
+  void evaluate(const Run& run, int count) {
+    const size_t most_tiles = std::max(per_register / count, 1);
     for (size_t first = 0; first < tiles_.size(); first += most_tiles) {
-      const auto tiles = tiles_.subspan(first, std::min(most_tiles, tiles_.size() - first));
-      load(run, count, tiles);
-      machine_.run(run.tape, int(tiles.size() * count * lanes));
-      store(run, count, tiles);
+      const Tiles tiles = tiles_.subspan(first, std::min(most_tiles, tiles_.size() - first));
+      run.function.stages.empty() ? run_tape(run, count, tiles) : run_code(run, count, tiles);
     }
     read_ += run.inputs.size() * count;
     constant_ += run.constants.size() * count;
-    write_ += run.tape.outputs.size() * count;
+    write_ += run.outputs * count;
   }
 
-  // Calls visit(slot, pack) for one register.
-  template <class Visit>
-  void each_pack(Index number, const int* slots, int count, std::span<double* const> tiles,
-                 const Visit& visit) {
-    Pack* next = packs(machine_[number]);
-    for (double* tile : tiles) {
-      for (int i = 0; i < count; ++i) visit(packs(tile)[slots[i]], *next++);
+  void run_code(const Run& run, int count, Tiles tiles) {
+    for (const NativeCode::Stage& stage : run.function.stages) {
+      for (size_t k = 0; k < tiles.size(); ++k)
+        pass_.code->run(
+            stage, {tiles[k], read_, write_, constant_, machine_[0] + k * count * lanes, count});
+      if (!stage.calls.steps.empty()) machine_.run(stage.calls, int(tiles.size() * count * lanes));
     }
   }
 
-  void load(const ScenarioPass::Run& run, int count, std::span<double* const> tiles) {
-    const int* slots = read_;
-    for (const Index input : run.inputs) {
-      each_pack(input, std::exchange(slots, slots + count), count, tiles,
-                [](const Pack& slot, Pack& pack) { pack = slot; });
-    }
-    for (size_t k = 0; k < run.constants.size(); ++k) {
-      double* next = machine_[run.constants[k]];
-      const double* constants = constant_ + k * count;
-      for (size_t tile = 0; tile < tiles.size(); ++tile) {
-        for (const double constant : std::span(constants, count)) {
-#pragma omp simd
-          for (int l = 0; l < lanes; ++l) next[l] = constant;
-          next += lanes;
-        }
+  void run_tape(const Run& run, int count, Tiles tiles) {
+    const auto each_instance = [&](const auto& visit) {
+      for (size_t k = 0; k < tiles.size() * count; ++k)
+        visit(tiles[k / count], k % count, k * lanes);
+    };
+    each_instance([&](double* tile, size_t i, size_t place) {
+      const int* slot = read_ + i * run.inputs.size();
+      for (const Index input : run.inputs)
+        pack_at(machine_[input] + place) = pack_at(tile + *slot++);
+      const double* constant = constant_ + i * run.constants.size();
+      for (const Index input : run.constants)
+        std::fill_n(machine_[input] + place, lanes, *constant++);
+    });
+    machine_.run(run.tape, int(tiles.size() * count * lanes));
+    each_instance([&](double* tile, size_t i, size_t place) {
+      for (size_t k = 0; k < run.outputs; ++k) {
+        const Pack& value = pack_at(machine_[run.tape.outputs[k]] + place);
+        Pack& slot = pack_at(tile + write_[i * run.outputs + k]);
+        slot = k < run.added                              ? slot + value
+               : run.negates_last && k + 1 == run.outputs ? -value
+                                                          : value;
       }
-    }
-  }
-
-  void store(const ScenarioPass::Run& run, int count, std::span<double* const> tiles) {
-    const std::span<const Index> outputs = run.tape.outputs;
-    for (size_t k = 0; k < outputs.size(); ++k) {
-      const auto each = [&](const auto& visit) {
-        each_pack(outputs[k], write_ + k * count, count, tiles, visit);
-      };
-      if (k < run.added) {
-        each([](Pack& slot, const Pack& pack) { slot = slot + pack; });
-      } else if (run.assigns && k + 1 == outputs.size()) {
-        each([](Pack& slot, const Pack& pack) { slot = -pack; });
-      } else {
-        each([](Pack& slot, const Pack& pack) { slot = pack; });
-      }
-    }
+    });
   }
 
   void find_excesses() {

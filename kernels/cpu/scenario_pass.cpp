@@ -43,34 +43,22 @@ void take_out_literals(codegen::Program& program, size_t first_slope, std::vecto
   }
 }
 
-// A row that takes its calls from cells may need few of its variables.
-void keep_used(const Form& form, ScenarioPass::Run& run, std::vector<Column>& inputs) {
-  Flags is_used(run.tape.registers, run.tape.call ? 1 : 0);
-  for (const codegen::Tape::Step& step : run.tape.steps)
-    is_used[step.a] = is_used[step.b] = is_used[step.c] = 1;
-  for (const Index output : run.tape.outputs) is_used[output] = 1;
-  std::vector<Column> used;
-  for (Index k = 0; k < std::ssize(inputs); ++k) {
-    const Index number = k < form.variable_slots ? k : k + form.constant_slots;
-    if (is_used[number] == 0) continue;
-    run.inputs.push_back(number);
-    used.push_back(std::move(inputs[k]));
+// A row that takes its calls from cells may need few of its variables. By register.
+Flags leaves_of(const codegen::Program& program, const Form& form, size_t registers) {
+  Flags is_used(registers, form.callback ? 1 : 0);
+  for (const codegen::Instruction& leaf : program.code) {
+    if (leaf.op == Op::Variable) is_used[leaf.slot()] = 1;
+    if (leaf.op == Op::Constant) is_used[form.variable_slots + leaf.slot()] = 1;
   }
-  inputs = std::move(used);
-  for (Index k = form.variable_slots; k < form.variable_slots + form.constant_slots; ++k) {
-    if (is_used[k] != 0) run.constants.push_back(k);
-  }
+  return is_used;
 }
 
-// The last instances fill fewer places, so a table has no gaps.
-template <class T, class ColumnOf>
-void append(size_t instances, size_t instances_per_register, size_t columns, const ColumnOf& column,
-            std::vector<T>& table) {
-  for (size_t first = 0; first < instances; first += instances_per_register) {
-    const size_t count = std::min<size_t>(instances_per_register, instances - first);
-    for (size_t k = 0; k < columns; ++k)
-      table.insert(table.end(), column(k) + first, column(k) + first + count);
-  }
+// A row that assigns is evaluated at 0. Its residual is 0, and a last output is what to assign.
+void turn_into_assignment(codegen::Program& program) {
+  const auto next = static_cast<codegen::Value>(program.code.size());
+  program.code.push_back({Op::Neg, {std::exchange(program.outputs.front(), next + 1)}});
+  program.code.push_back({Op::Literal});
+  program.outputs.push_back(next);
 }
 
 class PassWriter {
@@ -162,55 +150,67 @@ class PassWriter {
     return columns;
   }
 
-  codegen::Tape tape_of(const Group& group, const Form& form, SharedCalls::Work& work,
-                        std::vector<Column>& outputs) {
-    if (form.callback && need_ == Need::Residuals) return tapes_.residual(group.form);
-    if (form.callback) {
-      codegen::Tape tape = tapes_.gradient(group.form, wanted_slots(group));
-      drop_size(tape.outputs);
-      return tape;
+  void bind_callback(const Group& group, ScenarioPass::Run& run) {
+    run.tape = need_ == Need::Residuals ? tapes_.residual(group.form)
+                                        : tapes_.gradient(group.form, wanted_slots(group));
+    drop_size(run.tape.outputs);
+    // Its residual is the 0 in its first register.
+    run.negates_last = group.assigns;
+    if (group.assigns) run.tape.outputs.push_back(std::exchange(run.tape.outputs.front(), 0));
+  }
+
+  void compile(const codegen::Program& program, const Form& form, Index cells,
+               ScenarioPass::Run& run) {
+    if (pass_.code) {
+      run.function =
+          pass_.code->add(program, {run.inputs, run.constants, form.variable_slots, run.added});
+    } else {
+      run.tape = codegen::make_tape(program, {.variable_slots = form.variable_slots,
+                                              .constant_slots = form.constant_slots + cells});
     }
-    codegen::Program& program = work.program;
-    take_out_literals(program, has_sizes(need_) ? 2 : 1, outputs, pass_.literals);
-    const auto cells = static_cast<Index>(work.taken.size() / group.rows.size());
-    return codegen::make_tape(
-        codegen::pruned(program.code, program.outputs),
-        {.variable_slots = form.variable_slots, .constant_slots = form.constant_slots + cells});
   }
 
   void add(const Group& group, const Form& form, SharedCalls::Work& work, SlotOfResult slot_of) {
     const auto slot_of_cell = [&](Index cell) { return first_cell_ + cell; };
+    ScenarioPass::Run& run = pass_.runs.emplace_back(ScenarioPass::Run{.instances = group.count()});
+    codegen::Program& program = work.program;
     std::vector<Column> inputs, outputs;
     if (!work.prelude) outputs = outputs_of(group, slot_of);
-    const size_t added = are_terms_ ? outputs.size() : 0;
+    run.added = are_terms_ ? outputs.size() : 0;
+    if (!form.callback)
+      take_out_literals(program, has_sizes(need_) ? 2 : 1, outputs, pass_.literals);
+    add_columns(work.given, group, slot_of_cell, outputs);
     add_columns(
         group.variables, group, [&](Index j) { return slot_of_variable(j); }, inputs);
+    inputs.resize(inputs.size() + form.constant_slots);
     add_columns(work.taken, group, slot_of_cell, inputs);
-    ScenarioPass::Run& run = pass_.runs.emplace_back(
-        ScenarioPass::Run{tape_of(group, form, work, outputs), group.count(), group.assigns});
-    run.added = added;
-    add_columns(work.given, group, slot_of_cell, outputs);
     if (group.assigns) {
-      // Its residual is the 0 in its first register.
       std::ranges::fill(inputs.front(), at_.zero);
-      run.tape.outputs.push_back(std::exchange(run.tape.outputs.front(), 0));
       add_columns(
           group.rows, group, [&](Index j) { return at_.point + j; }, outputs);
+      if (!form.callback) turn_into_assignment(program);
     }
-    keep_used(form, run, inputs);
-    const size_t count = group.rows.size(), per_register = tile_size / tile_width(batch_);
-    append(
-        count, per_register, inputs.size(), [&](size_t k) { return inputs[k].data(); },
-        pass_.reads);
-    append(
-        count, per_register, outputs.size(), [&](size_t k) { return outputs[k].data(); },
-        pass_.writes);
-    append(
-        count, per_register, run.constants.size(),
-        [&](size_t k) {
-          return &group.constants[(run.constants[k] - form.variable_slots) * count];
-        },
-        pass_.constants);
+    program = codegen::pruned(program.code, program.outputs);
+    const Flags is_used = leaves_of(program, form, inputs.size());
+    for (Index k = 0; k < std::ssize(inputs); ++k) {
+      if (is_used[k] != 0) (inputs[k].empty() ? run.constants : run.inputs).push_back(k);
+    }
+    run.outputs = outputs.size();
+    form.callback ? bind_callback(group, run)
+                  : compile(program, form, Index(work.taken.size() / group.rows.size()), run);
+    add_tables(group, form, run, inputs, outputs);
+  }
+
+  void add_tables(const Group& group, const Form& form, const ScenarioPass::Run& run,
+                  std::span<const Column> inputs, std::span<const Column> outputs) {
+    const int width = tile_width(batch_);
+    for (size_t i = 0; i < group.rows.size(); ++i) {
+      for (const Index k : run.inputs) pass_.reads.push_back(inputs[k][i] * width);
+      for (const Column& output : outputs) pass_.writes.push_back(output[i] * width);
+      for (const Index k : run.constants)
+        pass_.constants.push_back(
+            group.constants[(k - form.variable_slots) * group.rows.size() + i]);
+    }
   }
 
   ScenarioPass& pass_;
@@ -224,7 +224,9 @@ class PassWriter {
 
 }  // namespace
 
-ScenarioPass::ScenarioPass(const Batch& batch, const Slots& at, Need need, TapeCache& tapes) {
+ScenarioPass::ScenarioPass(const Batch& batch, const Slots& at, Need need, TapeCache& tapes,
+                           int vector_bytes) {
+  if (vector_bytes > 0) code = std::make_unique<NativeCode>(vector_bytes, tile_width(batch));
   PassWriter writer(*this, batch, at, need, tapes);
   if (has_slopes(need)) {
     writer.add_rows(groups_of(batch));
@@ -238,7 +240,12 @@ ScenarioPass::ScenarioPass(const Batch& batch, const Slots& at, Need need, TapeC
 
 const ScenarioPass& ScenarioPasses::operator[](Need need) {
   const std::scoped_lock lock(mutex_);
-  return passes_.try_emplace(need, batch_, at_, need, tapes_).first->second;
+  const auto [entry, is_new] = passes_.try_emplace(need, batch_, at_, need, tapes_, vector_bytes_);
+  if (is_new && entry->second.code && !entry->second.code->finish()) {
+    was_code_refused = true;
+    entry->second = {batch_, at_, need, tapes_, vector_bytes_ = 0};
+  }
+  return entry->second;
 }
 
 }  // namespace qrcuda::cpu

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <atomic>
+
 #include "kernels/cpu/machine.hpp"
+#include "kernels/cpu/native_code.hpp"
 #include "kernels/cpu/tape_cache.hpp"
 #include "kernels/scenarios/tile_layout.hpp"
 
@@ -13,18 +16,21 @@ inline int tile_width(const Batch& batch) {
   return batch.entry_count() <= 300 && instruction_sets().size() > 1 ? wide_tile : narrow_tile;
 }
 
-// One evaluation of a batch on a tile of scenarios. Its tables are in the order of their use: run
-// by run, then so many instances at a time, then register by register.
+// One evaluation of a batch on a tile of scenarios. Its tables go run by run, and then instance by
+// instance. They have each slot's distance from slot 0, in numbers.
 struct ScenarioPass {
+  // It has machine code for vectors of so many bytes or, with 0, only tapes.
   ScenarioPass(const Batch& batch, const scenarios::Slots& at, scenarios::Need need,
-               TapeCache& tapes);
+               TapeCache& tapes, int vector_bytes);
 
   struct Run {
-    // If its rows assign, they are evaluated at 0, and the last output is what to assign, negated.
+    // It has one of these two.
+    NativeCode::Function function;
     codegen::Tape tape;
     Index instances = 0;
-    bool assigns = false;
+    bool negates_last = false;             // Of its outputs, as a callback that assigns does.
     std::vector<Index> inputs, constants;  // The registers that are read from slots, and filled.
+    size_t outputs = 0;
     size_t added = 0;  // So many of its first outputs are terms, and add to their slots.
   };
   // A derivative that never changes, and that the pass does not write.
@@ -40,6 +46,7 @@ struct ScenarioPass {
     size_t first_rest = 0;
   };
 
+  std::unique_ptr<NativeCode> code;
   std::vector<Run> runs;
   std::vector<int> reads, writes;
   std::vector<double> constants;
@@ -52,15 +59,20 @@ struct ScenarioPass {
 class ScenarioPasses {
  public:
   // The batch and the tapes must outlive it.
-  ScenarioPasses(const Batch& batch, const scenarios::Slots& at, TapeCache& tapes)
-      : batch_(batch), at_(at), tapes_(tapes) {}
+  ScenarioPasses(const Batch& batch, const scenarios::Slots& at, TapeCache& tapes,
+                 int vector_bytes = NativeCode::best_vector_bytes())
+      : batch_(batch), at_(at), tapes_(tapes), vector_bytes_(vector_bytes) {}
 
   const ScenarioPass& operator[](scenarios::Need need);
+
+  // Whether the system has refused to run machine code, so that tapes do the work.
+  std::atomic<bool> was_code_refused = false;
 
  private:
   const Batch& batch_;
   scenarios::Slots at_;
   TapeCache& tapes_;
+  int vector_bytes_;
   std::mutex mutex_;
   std::map<scenarios::Need, ScenarioPass> passes_;
 };

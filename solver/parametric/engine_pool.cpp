@@ -134,6 +134,9 @@ void EnginePool::on_any_engines(FunctionRef<void()> work) {
     make_engines();
     work();
   }
+  if (passes_.was_code_refused.exchange(false))
+    notes_.emplace_back(
+        "This system does not let a program run code that it has made, so the sweep is slower.");
 }
 
 int EnginePool::threads_for_rows(size_t rows) const {

@@ -47,12 +47,15 @@ void check_array(scenarios::Engine& engine, int lane, int array, std::span<const
     REQUIRE(found[k] == Approx(wanted[k]).epsilon(1e-11).margin(1e-12));
 }
 
-// Each lane stands a little off the last one.
+// With tapes, and with machine code for each instruction set. Each lane stands a little off the
+// last one.
 void check_tile_against_reference(const WholeBatch& whole) {
   scenarios::Plan plan(whole.batch, whole.box);
   plan.elimination.slot_count = plan.at.count;
   cpu::TapeCache tapes(*whole.batch.system);
-  cpu::ScenarioPasses passes(whole.batch, plan.at, tapes);
+  const int vector_bytes = GENERATE(0, 32, 64);
+  if (vector_bytes > cpu::NativeCode::best_vector_bytes()) return;
+  cpu::ScenarioPasses passes(whole.batch, plan.at, tapes, vector_bytes);
   const auto engine = cpu::make_scenario_engine(plan, passes);
   const int lanes = std::min(engine->capacity, 3 * engine->width);
   std::vector<std::vector<double>> starts(lanes, whole.point);
