@@ -33,15 +33,21 @@ inline bool is_slight(double value, double correction, double shift) {
   return fabs(correction) <= 1e-6 * fabs(value) + 1e3 * fabs(shift) + least_size;
 }
 
+inline bool may_be_zero(double value, double correction, double shift) {
+  return fabs(value + correction) <= 10 * fabs(shift);
+}
+
+inline bool is_negligible(double shift, double nominal) { return fabs(shift) <= 1e-9 * nominal; }
+
 // A loose unknown may be a harmless 0 that is lost in rounding, or may sit where a function is
 // saturated. It is pushed much further, to tell. If it may be 0, that push is across 0, where a row
 // may jump; or, if its error is nothing beside its nominal, to 0 itself, where one may have a hole.
 inline double probe_push(double value, double correction, double shift, double nominal) {
-  const bool may_be_zero = fabs(value + correction) <= 10 * fabs(shift);
-  const double far = copysign(3 * fabs(correction) + 1000 * fabs(shift),
-                              may_be_zero ? -value : correction + shift);
+  const bool is_zero = may_be_zero(value, correction, shift);
+  const double far =
+      copysign(3 * fabs(correction) + 1000 * fabs(shift), is_zero ? -value : correction + shift);
   const double push =
-      may_be_zero && fabs(shift) <= 1e-9 * nominal ? -(value + correction + shift) : far;
+      is_zero && is_negligible(shift, nominal) ? -(value + correction + shift) : far;
   return is_loose(value, correction, shift) ? push : 0;
 }
 

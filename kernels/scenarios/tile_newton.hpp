@@ -131,7 +131,8 @@ class Turn {
     };
     if (any_open(is_early)) return false;
     const bool has_pushes = any_open([&](int l) { return looseness[l] > 0; });
-    has_pushes ? go_to_probe<true>(team_, t_, state_) : go_to_probe<false>(team_, t_, state_);
+    has_pushes ? go_to_probe<true>(team_, t_, state_, now_.is_fresh)
+               : go_to_probe<false>(team_, t_, state_, now_.is_fresh);
     // A push only asks whether a row responds, and old slopes do not say to its last digit how
     // much.
     const double leeway = now_.is_fresh ? 0 : 0.05;

@@ -65,7 +65,7 @@ Lanes<Team> measure_looseness(Team& team, const Layout& t) {
 // Moves the open lanes to their probes. The shift becomes the way there from the corrected point.
 // With pushes, the two arrays of partial results become those and the moves.
 template <bool with_pushes, class Team>
-void go_to_probe(Team& team, const Layout& t, const double* state) {
+void go_to_probe(Team& team, const Layout& t, const double* state, bool is_fresh) {
   for (int j = team.member; j < t.free_count; j += team.members) {
     double *x = team[t.at.point + j], *shift = team[t.at.shift + j];
     double *push = team[t.at.partial + j], *move = team[t.at.second_partial + j];
@@ -79,6 +79,12 @@ void go_to_probe(Team& team, const Layout& t, const double* state) {
     }
     if (with_pushes && team.has_any(push)) {
       QRCUDA_EACH_LANE move[l] = probe_move(negated[l], shift[l], push[l], x[l], nominal);
+      // Old slopes may be those of the other side of 0, and a push to there would show nothing.
+      QRCUDA_EACH_LANE {
+        const bool crosses =
+            may_be_zero(x[l], -negated[l], shift[l]) & !is_negligible(shift[l], nominal);
+        move[l] = crosses & !is_fresh ? endless() : move[l];
+      }
       QRCUDA_EACH_LANE place[l] = probe_place(corrected[l], shift[l], push[l]);
     }
     QRCUDA_EACH_LANE {

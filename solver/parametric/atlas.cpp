@@ -48,25 +48,29 @@ Atlas::Atlas(std::vector<Region> regions) : regions_(std::move(regions)) {
   }
 }
 
-// By the most even cut that goes through no box. Cells come from such cuts, so there is one.
+// By the cut that goes through no box and divides the rows most evenly. Cells come from such cuts,
+// so there is one.
 int Atlas::add_node(std::vector<int> regions) {
   const auto side = [&](int region, size_t input) { return regions_[region].sides[input]; };
+  size_t all_rows = 0, most_even = 0;
+  for (const int k : regions) all_rows += regions_[k].rows;
   Node best;
   std::vector<int> low, high;
+  std::vector<double> lowest(regions.size() + 1, infinity);  // From each place on.
   for (size_t input = 0; input < regions_[0].sides.size(); ++input) {
     std::ranges::sort(regions, {}, [&](int k) { return side(k, input).low + side(k, input).high; });
+    for (size_t k = regions.size(); k-- > 0;)
+      lowest[k] = std::min(lowest[k + 1], side(regions[k], input).low);
     double highest = -infinity;
-    for (auto next = regions.begin() + 1; next < regions.end(); ++next) {
-      highest = std::max(highest, side(next[-1], input).high);
-      double lowest = infinity;
-      for (const int k : std::span(next, regions.end()))
-        lowest = std::min(lowest, side(k, input).low);
-      const auto evenness = size_t(std::min(next - regions.begin(), regions.end() - next));
-      const bool is_gap = highest <= lowest && side(regions.back(), input).high > highest;
-      if (!is_gap || evenness <= std::min(low.size(), high.size())) continue;
-      best = {input, std::midpoint(highest, lowest)};
-      low.assign(regions.begin(), next);
-      high.assign(next, regions.end());
+    for (size_t k = 1, rows = 0; k < regions.size(); ++k) {
+      highest = std::max(highest, side(regions[k - 1], input).high);
+      rows += regions_[regions[k - 1]].rows;
+      const bool is_gap = highest <= lowest[k] && side(regions.back(), input).high > highest;
+      if (!is_gap || std::min(rows, all_rows - rows) <= most_even) continue;
+      most_even = std::min(rows, all_rows - rows);
+      best = {input, std::midpoint(highest, lowest[k])};
+      low.assign(regions.begin(), regions.begin() + ptrdiff_t(k));
+      high.assign(regions.begin() + ptrdiff_t(k), regions.end());
     }
   }
   if (low.empty()) return regions.front();

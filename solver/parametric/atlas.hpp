@@ -16,6 +16,7 @@ struct Region {
   double margin;            // By which rows may lie outside, as a part of its width.
   AnchorPointer from;
   std::vector<double> bend;
+  size_t rows = 0;  // That its cell had.
 };
 
 // The regions that some rows' cells have covered. Other rows in them need no cells of their own.

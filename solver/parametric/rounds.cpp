@@ -318,7 +318,7 @@ class Rounds {
   // A line's rows go no further than its ends. Those of a cloud may lie a little beyond it.
   Region region_of(const Cell& cell) const {
     const std::shared_ptr<const Guide> guide = guide_of(cell);
-    Region region{{}, cell.is_line ? 0 : 0.125, guide->anchors[0], guide->bend};
+    Region region{{}, cell.is_line ? 0 : 0.125, guide->anchors[0], guide->bend, cell.rows.size()};
     for (size_t k = 0; k < cell.centre.size(); ++k) {
       const auto value = [&](int row) { return cells_.inputs_of(row)[k]; };
       const auto [low, high] =

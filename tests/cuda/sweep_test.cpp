@@ -23,6 +23,8 @@ TEST_CASE("a sweep of a network, term by term on the device, agrees with the CPU
   CHECK_THAT(found.sensitivities, Catch::Approx(wanted.sensitivities).epsilon(1e-8).margin(1e-12));
 }
 
+TEST_CASE("rows on the device share factors") { check_sweep_with_shared_factors(on_gpu()); }
+
 TEST_CASE("hard scenarios leave the device without spoiling their tile") {
   check_sweep_with_hard_scenarios(on_gpu());
 }

@@ -39,21 +39,55 @@ std::vector<double> solved_at(Problem problem, double first, double second) {
   return problem.state.value;
 }
 
+constexpr Index mesh_side = 9, mesh_size = mesh_side * mesh_side;
+
+// The first variables are the nodes' sources, and the last is fed by the first of those alone: it
+// has a fold at 1.385. The one before it is a 0 that is lost in rounding.
+Problem mesh_with_sources() {
+  SystemBuilder builder(2 * mesh_size + 2);
+  const auto node = [](Index k) { return x(mesh_size + (k + mesh_size) % mesh_size); };
+  for (Index k = 0; k < mesh_size; ++k) {
+    const Term around = node(k - 1) + node(k + 1) + node(k - mesh_side) + node(k + mesh_side);
+    builder.add_equation((5 * node(k) + 0.1 * exp(node(k)) - around - x(k)).expression());
+  }
+  const Term zero = x(2 * mesh_size), folded = x(2 * mesh_size + 1);
+  builder.add_equation((zero + pow(node(0) + 1, 2) - node(0) * (node(0) + 2) - 1).expression());
+  builder.add_equation((pow(folded, 3) - folded - (x(0) - 1)).expression());
+  Problem problem(std::move(builder).finish(), std::vector<double>(2 * mesh_size + 2, 1));
+  std::fill_n(problem.state.fixed.begin(), mesh_size, 1);
+  problem.state.value.back() = -1;
+  return problem;
+}
+
+// Solving again from the base case follows the same path.
+void check_against_solving_again(Problem base, const Swept& swept, size_t row, size_t input_count) {
+  Solver solver(base.system, base);
+  REQUIRE(solver.solve(base.state, {}).status == Status::Converged);
+  const auto found = std::span(swept.outputs).subspan(row * swept.width, swept.width);
+  std::copy_n(found.begin(), input_count, base.state.value.begin());
+  const Report report = solver.solve(base.state, {});
+  CAPTURE(row);
+  REQUIRE(swept.statuses[row] == Status::Converged);
+  CHECK(swept.routes[row].folds == report.route.folds);
+  for (size_t v = 0; v < swept.width; ++v)
+    REQUIRE(found[v] == Approx(base.state.value[v]).epsilon(1e-12).margin(1e-12));
+}
+
 }  // namespace
 
 Swept::Swept(const Problem& problem, const Options& options, const std::vector<Index>& varied,
-             const std::vector<double>& inputs, size_t chunk)
+             const std::vector<double>& inputs, size_t chunk, bool has_sensitivities)
     : width(problem.system.variable_count),
       statuses(inputs.size() / varied.size()),
       routes(statuses.size()),
       outputs(statuses.size() * width),
-      sensitivities(outputs.size() * varied.size()) {
+      sensitivities(has_sensitivities ? outputs.size() * varied.size() : 0) {
   std::vector<Index> all(width);
   std::iota(all.begin(), all.end(), 0);
   Solver solver(problem.system, problem);
   parametric::Sweeper sweeper(
       problem.system, problem, solver,
-      {problem.state, options, {}, varied, all, true, 0, std::ssize(statuses)});
+      {problem.state, options, {}, varied, all, has_sensitivities, 0, std::ssize(statuses)});
   const parametric::Scenarios scenarios{inputs, statuses, outputs, sensitivities, routes};
   for (size_t first = 0; first < statuses.size(); first += chunk) {
     sweeper.solve(scenarios.part(first, std::min(chunk, statuses.size() - first)));
@@ -89,6 +123,28 @@ void check_sweep_against_single_solves(const Options& options) {
       }
     }
   }
+}
+
+void check_sweep_with_shared_factors(const Options& options) {
+  constexpr size_t rows = 64, beyond_fold = 40, line_rows = 512;
+  const Problem problem = mesh_with_sources();
+  std::vector<Index> sources(mesh_size);
+  std::iota(sources.begin(), sources.end(), 0);
+  std::mt19937 random(3);
+  std::vector<double> inputs(rows * mesh_size);
+  for (double& input : inputs) input = std::uniform_real_distribution(0.97, 1.03)(random);
+  CHECK(Swept(problem, options, sources, inputs, rows, false).work.factorizations < 4);
+  inputs[beyond_fold * mesh_size] = 1.5;
+  const Swept cloud(problem, options, sources, inputs, rows, false);
+  CHECK(cloud.routes[beyond_fold].folds == 2);
+  for (size_t row = 0; row < rows; row += 4)
+    check_against_solving_again(problem, cloud, row, mesh_size);
+  inputs.resize(line_rows);
+  for (size_t row = 0; row < line_rows; ++row) inputs[row] = 1 + 1e-4 * double(row);
+  const Swept line(problem, options, {0}, inputs, line_rows, false);
+  CHECK(line.work.factorizations < std::int64_t{line_rows} / 2);
+  for (size_t row = 0; row < line_rows; row += 51)
+    check_against_solving_again(problem, line, row, 1);
 }
 
 void check_sweep_with_hard_scenarios(const Options& options) {

@@ -10,7 +10,7 @@ namespace qrcuda::test {
 // A sweep in which all variables are outputs.
 struct Swept {
   Swept(const Problem& problem, const Options& options, const std::vector<Index>& varied,
-        const std::vector<double>& inputs, size_t chunk = 43);
+        const std::vector<double>& inputs, size_t chunk = 43, bool has_sensitivities = true);
 
   size_t width;
   std::vector<Status> statuses;
@@ -24,6 +24,9 @@ struct Swept {
 // Results and sensitivities, on a model with intermediates, long sums and blocks that no input
 // reaches.
 void check_sweep_against_single_solves(const Options& options);
+
+// With an input for every node of a mesh, and then along a line. Both take few factorizations.
+void check_sweep_with_shared_factors(const Options& options);
 
 // Scenarios that need other pivots, have no root, or violate an inequality, among ordinary ones.
 void check_sweep_with_hard_scenarios(const Options& options);

@@ -131,6 +131,51 @@ TEST_CASE("a sweep on the CPU agrees with single solves") {
   check_sweep_against_single_solves({.threads = GENERATE(1, 3), .backend = BackendChoice::Cpu});
 }
 
+TEST_CASE("rows that share factors have the roots of their own paths") {
+  check_sweep_with_shared_factors({.threads = GENERATE(1, 3), .backend = BackendChoice::Cpu});
+}
+
+TEST_CASE("later chunks use the regions of earlier ones, until a path goes round a fold") {
+  // The fold is where x0 + x1 = 0.385, which only the last chunk passes.
+  Problem problem({pow(x(2), 3) - x(2) - x(0) - x(1)}, {-1, 0, -1.3});
+  problem.state.fixed[0] = problem.state.fixed[1] = 1;
+  constexpr size_t chunk = 4000, rows = 4 * chunk;
+  std::mt19937 random(GENERATE(1, 2));
+  std::vector<double> inputs;
+  for (size_t row = 0; row < rows; ++row) {
+    const double highest = row < 3 * chunk ? -0.5 : 0.5;
+    inputs.push_back(std::uniform_real_distribution(-3.0, highest)(random));
+    inputs.push_back(std::uniform_real_distribution(-0.2, 0.2)(random));
+  }
+  const Swept swept(problem, {.threads = 1}, {0, 1}, inputs, chunk, false);
+  size_t wrong = 0;
+  for (size_t row = 0; row < rows; ++row) {
+    const double load = inputs[2 * row] + inputs[2 * row + 1], root = swept.outputs[3 * row + 2];
+    const bool is_beyond = load > 2 / std::sqrt(27.0);
+    const bool is_on_branch = is_beyond ? root > 1 : root < -1 / std::sqrt(3.0);
+    const bool holds = std::fabs(root * root * root - root - load) < 1e-13;
+    wrong += holds && is_on_branch && swept.routes[row].folds == (is_beyond ? 2 : 0) ? 0 : 1;
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("an atlas sorts rows into its regions, and leaves out those that lie in none") {
+  using parametric::Region;
+  const auto region = [](double low, double high, double weight, double margin) {
+    const double centre = (low + high) / 2;
+    return Region{{{low, high, centre, weight}, {0, 1, 0.5, weight}}, margin, nullptr, {}, 1};
+  };
+  parametric::Atlas atlas({region(2, 3, 0, 0.125), region(0, 1, 0, 0), region(4, 5, 2, 0)});
+  const std::vector<double> inputs{0.5, 0.5, 1.1, 0.5, 1.9, 1.1, 4.5,
+                                   0.9, 4.1, 0.1, 2.5, 1.2, 1,   1};
+  std::vector<int> rows{0, 1, 2, 3, 4, 5, 6};
+  std::vector<std::vector<int>> sorted;
+  for (const parametric::Flock& flock : atlas.sort(rows, inputs))
+    sorted.emplace_back(flock.rows.begin(), flock.rows.end());
+  CHECK(sorted == std::vector<std::vector<int>>{{0, 6}, {2}, {3}});
+  CHECK(rows == std::vector{1, 5, 4});
+}
+
 TEST_CASE("hard scenarios leave their tile without spoiling it") {
   check_sweep_with_hard_scenarios({.backend = BackendChoice::Cpu});
 }

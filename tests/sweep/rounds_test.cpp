@@ -1,6 +1,10 @@
 #include "sweep/rounds.hpp"
 
+#include <fmt/core.h>
+
 #include <atomic>
+#include <latch>
+#include <random>
 #include <thread>
 
 #include "tests/ascend/script.hpp"
@@ -60,7 +64,7 @@ TEST_CASE("ranks of unequal speed deliver every scenario once, in order, within 
   threads.reserve(size);
   for (int k = 0; k < size; ++k) {
     threads.emplace_back([&, k] {
-      run_rounds({cases, 1, staleness}, solvers[k], *ranks[k], sinks[k], summaries[k]);
+      run_rounds({cases, 1, staleness, {}, k == 0}, solvers[k], *ranks[k], sinks[k], summaries[k]);
     });
   }
   threads.clear();
@@ -88,6 +92,54 @@ TEST_CASE("an interrupted chunk keeps the rows before its first unfinished one")
   run_rounds({cases, 1, 3}, solver, *sweep::make_in_memory(1)[0], sink, summary);
   CHECK(summary.status() == "interrupted");
   CHECK(sink.results == std::vector<double>{0, 2, 4, 6, 8, 10, 12, 14, 16, 18});
+}
+
+TEST_CASE("a sink that overlaps takes a chunk while the next is being solved") {
+  struct Waiter : Keeper {
+    void flush() override {
+      if (results.size() == 7) second_chunk.wait();
+    }
+    std::latch second_chunk{2};
+  } sink;
+  struct Counter : Doubler {
+    void solve(std::span<const double> inputs, std::span<qrcuda::Status> statuses,
+               std::span<Route> routes, std::span<double> results) override {
+      Doubler::solve(inputs, statuses, routes, results);
+      if (inputs[0] < 14) solved->count_down();
+    }
+    std::latch* solved = nullptr;
+  } solver;
+  solver.solved = &sink.second_chunk;
+  Script script("MODEL m; p, y IS_A factor; y = 2 * p; END m;", "FIX p");
+  sweep::Cases cases;
+  cases.add_side(script.model(), "p=0:29:30");
+  sweep::Summary summary;
+  run_rounds({cases, 1, 0, {}, true}, solver, *sweep::make_in_memory(1)[0], sink, summary);
+  CHECK((summary.finished == 30 && sink.results.size() == 30 && sink.results.back() == 58));
+}
+
+TEST_CASE("a table's plain rows are read as they are with a space in each") {
+  Script script("MODEL m; p, q IS_A factor; END m;", "FIX p, q");
+  std::mt19937 random(GENERATE(range(1, 6)));
+  const auto numbers_in = [&](const std::string& text) {
+    sweep::Cases cases;
+    cases.add_table(script.model(), "cases.csv", text);
+    std::vector<double> numbers(2 * cases.count());
+    cases.fill(0, numbers);
+    return numbers;
+  };
+  const std::array odd{"-2", "+3", "1e-3", ".5", "7.", "\"4.5\"", "50%", "-0"};
+  const std::array ends{"\n", "\n", "\n", "\r\n", "\n\n", "\n# 1,2\n", ",\n"};
+  std::string plain = "p,q\n", spaced = plain;
+  for (int row = 0; row < 200; ++row) {
+    const std::string line = fmt::format("{},{}{}", std::normal_distribution(0.0, 1e3)(random),
+                                         odd[random() % odd.size()], ends[random() % ends.size()]);
+    plain += line;
+    spaced += ' ' + line;
+  }
+  CHECK(numbers_in(plain).size() == 400);
+  CHECK(numbers_in(plain) == numbers_in(spaced));
+  CHECK_THROWS_WITH(numbers_in("p,q\n1.5,2\n3,4\n5,inf\n"), Catch::Contains("cases.csv:4:3"));
 }
 
 TEST_CASE("when one rank is told to stop, all do") {

@@ -1,3 +1,4 @@
+#include <bit>
 #include <numeric>
 #include <random>
 
@@ -82,7 +83,48 @@ void check_tile_against_reference(const WholeBatch& whole) {
   }
 }
 
+// All of a tile's slots after an evaluation, as bits, with every NaN alike.
+std::vector<std::uint64_t> evaluated(const WholeBatch& whole, std::span<const double> point,
+                                     int vector_bytes) {
+  scenarios::Plan plan(whole.batch, whole.box);
+  plan.elimination.slot_count = plan.at.count;
+  cpu::TapeCache tapes(*whole.batch.system);
+  cpu::ScenarioPasses passes(whole.batch, plan.at, tapes, vector_bytes);
+  const auto engine = cpu::make_scenario_engine(plan, passes);
+  const std::vector<scenarios::Predictor> starts{{point.data()}};
+  engine->begin(engine->width, starts);
+  engine->evaluate(scenarios::Jacobian);
+  std::vector<int> slots(plan.at.count);
+  std::iota(slots.begin(), slots.end(), 0);
+  std::vector<double> numbers(slots.size());
+  engine->read(slots, std::array{numbers.data()});
+  std::vector<std::uint64_t> bits;
+  for (const double number : numbers)
+    bits.push_back(std::bit_cast<std::uint64_t>(std::isnan(number) ? not_a_number : number));
+  return bits;
+}
+
 }  // namespace
+
+TEST_CASE("machine code gives the very bits that tapes do, at the ends of domains too") {
+  std::mt19937 random(GENERATE(range(1, 7)));
+  const Problem problem = every_operator(5);
+  const WholeBatch whole(problem);
+  const std::array odd{0.0, 1.0, -1.0, 0.5, 1e-300, 1e300, -3.0, not_a_number};
+  std::vector<double> point = whole.point;
+  for (double& value : point) value = random() % 3 == 0 ? value : odd[random() % odd.size()];
+  for (int bytes = 32; bytes <= cpu::NativeCode::best_vector_bytes(); bytes *= 2)
+    CHECK(evaluated(whole, point, bytes) == evaluated(whole, point, 0));
+}
+
+TEST_CASE("a row with more values than the processor has registers is evaluated right") {
+  Term product = x(0);
+  for (Index k = 1; k < 150; ++k) product = product * (1 + 0.1 * sqrt(x(k))) + 0.01 * exp(x(k - 1));
+  std::vector<Term> rows{product};
+  for (Index k = 1; k < 150; ++k) rows.push_back(x(k) * x(k - 1) - 1);
+  const Problem problem(rows, std::vector<double>(150, 0.25));
+  check_tile_against_reference(WholeBatch(problem));
+}
 
 TEST_CASE("a tile evaluates every operator as the reference does") {
   const Problem problem = every_operator(19);
