@@ -2,6 +2,7 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <exception>
@@ -43,6 +44,32 @@ void end_threads_before_forks() {
       pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 }
 
+// To the processor that is so many allowed ones after `from`. The system stays free to move it on.
+void move_thread(int from, int steps) {
+  cpu_set_t allowed, chosen;
+  if (from < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  for (; steps > 0; steps -= CPU_ISSET(from, &allowed) ? 1 : 0) from = (from + 1) % CPU_SETSIZE;
+  CPU_ZERO(&chosen);
+  CPU_SET(from, &chosen);
+  sched_setaffinity(0, sizeof chosen, &chosen);
+  sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+// In a virtual machine a new thread often begins on its creator's processor, where the two spin in
+// turn for 10 ms. With more threads than processors libgomp sleeps instead, so the first team has
+// one to spare, and its members spread out.
+void start_threads() {
+  constexpr int most_processors = 16;  // Beyond that, starting them all costs as much.
+  thread_local bool has_started = false;
+  if (std::exchange(has_started, true)) return;
+  const int processors = omp_get_num_procs(), home = sched_getcpu();
+  if (processors > most_processors || processors != default_thread_count() ||
+      omp_get_proc_bind() != omp_proc_bind_false || omp_in_parallel() != 0)
+    return;
+#pragma omp parallel num_threads(processors + 1)
+  if (omp_get_thread_num() % processors != 0) move_thread(home, omp_get_thread_num());
+}
+
 }  // namespace
 
 void parallel_for(size_t count, int threads, FunctionRef<void(size_t)> body) {
@@ -52,6 +79,7 @@ void parallel_for(size_t count, int threads, FunctionRef<void(size_t)> body) {
     return;
   }
   end_threads_before_forks();
+  start_threads();
   std::exception_ptr failure;
   std::mutex mutex;
   const size_t chunk = count / (size_t(threads) * 16) + 1;

@@ -42,6 +42,23 @@ TEST_CASE("a parallel loop does each item once, also with more threads than proc
   CHECK_THROWS_WITH(parallel_for(100, threads, fail), mentions("seven"));
 }
 
+TEST_CASE("threads that were spread out at their start are free to move again") {
+  const auto allowed = [] {
+    cpu_set_t set;
+    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : -1;
+  };
+  std::vector<int> counts(64);
+  // A new thread starts a team of its own.
+  std::thread([&] {
+    parallel_for(counts.size(), default_thread_count(), [&](size_t k) {
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+      counts[k] = allowed();
+    });
+  }).join();
+  if (std::getenv("OMP_PROC_BIND") == nullptr && std::getenv("OMP_PLACES") == nullptr)
+    CHECK(counts == std::vector(counts.size(), allowed()));
+}
+
 TEST_CASE("a thread that has pinned itself to one processor works alone") {
   int count = 0;
   std::thread([&] {
