@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -94,3 +95,14 @@ def plot(figures: list[Figure], title: str, file: Path) -> None:
     axes.xaxis.set_major_formatter("{x:g}")
     picture.legend(loc="outside right")
     picture.savefig(file)
+
+
+def race(name: str, ours: Callable[[], object], peer: Callable[[], object], turns: int = 5) -> None:
+    """Prints the least processor time of each over alternating turns, and ours over the peer's."""
+    least = [float("inf")] * 2
+    for _ in range(turns):
+        for side, work in enumerate((ours, peer)):
+            start = time.process_time()
+            work()
+            least[side] = min(least[side], time.process_time() - start)
+    print(f"{name:56} {least[0]:8.4f} s {least[1]:8.4f} s {least[0] / least[1]:6.2f}", flush=True)
