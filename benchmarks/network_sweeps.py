@@ -167,7 +167,7 @@ def run(name: str, net: Network, kind: str, count: int) -> None:
     sweep = functools.partial(model.sweep, inputs, threads=1)
     found = sweep()
     voltages = np.array([found[f"v[{i}]"] for i in net.free]).T
-    factors = rows[:, [input_of.get(i, 0) for i in net.loaded]]
+    factors = np.c_[rows, np.ones(count)][:, [input_of.get(i, -1) for i in net.loaded]]
     powers = [np.ascontiguousarray(factors * bus[net.loaded, column]) for column in (2, 3)]
     powers.append(np.outer(np.ones(count) if shares is None else rows @ shares, net.gen[:, 1]))
 

@@ -48,7 +48,8 @@ inline double probe_push(double value, double correction, double shift, double n
       copysign(3 * fabs(correction) + 1000 * fabs(shift), is_zero ? -value : correction + shift);
   const double push =
       is_zero && is_negligible(shift, nominal) ? -(value + correction + shift) : far;
-  return is_loose(value, correction, shift) ? push : 0;
+  // A trace below the least size has no digits to probe.
+  return is_loose(value, correction, shift) && (is_zero || fabs(value) > least_size) ? push : 0;
 }
 
 // Where an unknown goes. A push to 0 has to land there exactly.

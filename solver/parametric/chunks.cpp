@@ -70,7 +70,7 @@ AnchorPointer Chunks::solve(const Scenarios& scenarios) {
   std::iota(rows.begin(), rows.end(), 0);
   last_ = nullptr;
   if (atlases_.empty() && may_set_out_from_base(scenarios))
-    rows = solve_from_base(steps_, paths.base(), rows, scenarios, repays_cells(rows.size()));
+    rows = solve_from_base(steps_, paths.base(), rows, scenarios);
   if (rows.empty() || study_.should_stop()) return nullptr;
   repays_cells(rows.size()) ? solve_in_cells(std::move(rows), scenarios) : walk(rows, scenarios);
   return last_;

@@ -121,16 +121,20 @@ std::vector<Straggler> solve_flocks(const Study& study, Steps& steps, std::vecto
 }
 
 std::vector<int> solve_from_base(Steps& steps, const Anchor& base, std::span<const int> rows,
-                                 const Scenarios& scenarios, bool may_decline) {
+                                 const Scenarios& scenarios) {
   // A row in a cell takes one turn with its own factors and three without, and its share of
   // corners.
   const int cost = steps.pool.plan().rules.cost_of_factors, turns_in_cell = 2 * cost + 3;
-  if (may_decline && cost < least_cost_to_share) return {rows.begin(), rows.end()};
+  // With many inputs, rows are no nearer to each other than they are to the base case.
+  const bool has_neighbours = steps.pool.plan().batch.input_count <= few_inputs;
+  if (has_neighbours && cost < least_cost_to_share) return {rows.begin(), rows.end()};
   const std::vector<double> factors = factors_at(steps.pool.plan(), steps.line(0), base.point);
   Flock flock{&base, rows, nullptr, factors.data(), true};
   std::vector<Straggler> stragglers;
   const Scouts scouts(steps, flock, 0, scenarios, stragglers);
-  const bool declines = may_decline && (scouts.lost_share > 0.5 || scouts.turns > turns_in_cell);
+  const bool declines =
+      scouts.lost_share == 1 ||
+      (has_neighbours && (scouts.lost_share > 0.5 || scouts.turns > turns_in_cell));
   if (!declines)
     std::ranges::copy(steps.pool.take({&flock, 1}, scenarios), std::back_inserter(stragglers));
   std::vector<int> left;

@@ -9,8 +9,8 @@ std::vector<Straggler> solve_flocks(const Study& study, Steps& steps, std::vecto
                                     const Scenarios& scenarios);
 
 // Solves the rows whose whole path is one step from the base case, with its factors alone, and
-// returns the others. If it `may_decline`, it returns all where a few show that cells are cheaper.
+// returns the others. It leaves the rest untried where a few show that another way is cheaper.
 std::vector<int> solve_from_base(Steps& steps, const Anchor& base, std::span<const int> rows,
-                                 const Scenarios& scenarios, bool may_decline);
+                                 const Scenarios& scenarios);
 
 }  // namespace qrcuda::parametric
