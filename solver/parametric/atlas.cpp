@@ -103,9 +103,7 @@ std::vector<Flock> Atlas::sort(std::vector<int>& rows, std::span<const double> i
       return lies_within(sides, &inputs[row * width]);
     });
     rows.insert(rows.end(), own.begin() + ptrdiff_t(inside), own.end());
-    if (inside > 0)
-      flocks.push_back({region.from.get(), own.first(inside),
-                        region.bend.empty() ? nullptr : region.bend.data()});
+    if (inside > 0) flocks.push_back(region.flock_of(own.first(inside)));
   }
   return flocks;
 }

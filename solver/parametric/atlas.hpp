@@ -16,7 +16,15 @@ struct Region {
   double margin;            // By which rows may lie outside, as a part of its width.
   AnchorPointer from;
   std::vector<double> bend;
-  size_t rows = 0;  // That its cell had.
+  size_t rows = 0;             // That its cell had.
+  std::vector<double> middle;  // Of a line: a point halfway between its ends.
+
+  Flock flock_of(std::span<const int> own) const {
+    return {.from = from.get(),
+            .rows = own,
+            .bend = bend.empty() ? nullptr : bend.data(),
+            .middle = middle};
+  }
 };
 
 // The regions that some rows' cells have covered. Other rows in them need no cells of their own.

@@ -82,26 +82,26 @@ void Chunks::walk(std::span<const int> rows, const Scenarios& scenarios) {
   paths.solve(journeys, scenarios, Anchors::None);
 }
 
-// Regions hold only for as long as no path has changed its branch. Once one has, all the rows are
+// Regions hold only for as long as no path has changed its branch. Once one has, the other rows are
 // solved again, by cells that can keep clear of the other sheets.
 void Chunks::solve_in_cells(std::vector<int> rows, const Scenarios& scenarios) {
   constexpr size_t most_atlases = 8;
-  if (paths.has_changed_branch()) return void(survey(rows, scenarios));
   const std::vector<int> all = rows;
+  std::vector<int> sample;
   std::erase_if(atlases_, [&](Atlas& atlas) { return look_up(atlas, rows, scenarios) == 0; });
   bool has_gained = true;
   while (!rows.empty() && !paths.has_changed_branch() && !study_.should_stop()) {
     if (!std::ranges::is_sorted(rows)) std::ranges::sort(rows);
-    const std::vector<int> sample =
-        has_gained ? take_sample(rows, scenarios) : std::exchange(rows, {});
+    sample = has_gained ? take_sample(rows, scenarios) : std::exchange(rows, {});
     Atlas atlas(survey(sample, scenarios));
-    if (sample.size() == all.size() && paths.has_changed_branch()) return forget_regions();
     has_gained = look_up(atlas, rows, scenarios) > rows.size() / 4;
     if (!atlas.is_empty() && atlases_.size() < most_atlases) atlases_.push_back(std::move(atlas));
   }
   if (!paths.has_changed_branch()) return;
   forget_regions();
-  survey(all, scenarios);
+  rows.clear();
+  std::ranges::set_difference(all, sample, std::back_inserter(rows));
+  survey(rows, scenarios);
 }
 
 // Leaves the rows that it has not solved, and returns how many it has.

@@ -71,8 +71,10 @@ class Sharing {
   static bool repays_factors(const Flock& flock) { return flock.rows.size() >= 12; }
 
   const double* factors_for(size_t k, size_t thread) {
+    const Flock& flock = flocks_[k];
     if (factors_[k].empty())
-      factors_[k] = factors_at(steps_.pool.plan(), steps_.line(thread), flocks_[k].from->point);
+      factors_[k] = factors_at(steps_.pool.plan(), steps_.line(thread),
+                               flock.middle.empty() ? flock.from->point : flock.middle);
     return factors_[k].data();
   }
 
@@ -140,6 +142,7 @@ std::vector<int> solve_from_base(Steps& steps, const Anchor& base, std::span<con
   std::vector<int> left;
   for (const Straggler straggler : stragglers) left.push_back(straggler.row);
   if (declines) left.insert(left.end(), flock.rows.begin(), flock.rows.end());
+  std::ranges::sort(left);
   return left;
 }
 

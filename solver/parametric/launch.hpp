@@ -37,6 +37,7 @@ struct Flock {
   const double* bend = nullptr;
   const double* factors = nullptr;  // To share; see scenarios::Predictor.
   bool finds_tangents = false;      // With those, in place of the anchor's.
+  std::span<const double> middle;   // The point for those, if it is not the anchor's.
 };
 
 // A row of a flock that has not been solved.

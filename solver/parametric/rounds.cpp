@@ -326,6 +326,11 @@ class Rounds {
       region.sides.push_back({value(low), value(high), cell.centre[k],
                               cell.is_line ? 0 : cells_.weights()[k] / cell.radius});
     }
+    if (cell.is_line) {
+      std::ranges::transform(guide->anchors[0]->point, guide->anchors[1]->point,
+                             std::back_inserter(region.middle),
+                             [](double a, double b) { return (a + b) / 2; });
+    }
     return region;
   }
 
@@ -336,7 +341,7 @@ class Rounds {
     for (Cell& cell : settled_) {
       const Region& region = regions.emplace_back(region_of(cell));
       std::erase_if(cell.rows, [&](int row) { return !take(row); });
-      flocks.push_back({region.from.get(), cell.rows, cell.is_line ? region.bend.data() : nullptr});
+      flocks.push_back(region.flock_of(cell.rows));
     }
     for (const auto [row, flock] : solve_flocks(study_, steps_, std::move(flocks), scenarios_))
       strays_.push_back({row, anchors_of(settled_[flock])});
