@@ -46,6 +46,7 @@ class Tracer {
       tracing_.report.diagnosis = {
           {std::string(name_of(*reason)), "The curve was not traced to its end."}};
     } else {
+      note_left_out(path);
       note_ending(path, range);
     }
   }
@@ -59,8 +60,7 @@ class Tracer {
       tracing_.outputs.push_back(status == Status::Converged ? values[v] : not_a_number);
   }
 
-  // Each point gets the verdict of a single solve. One that has none, as where the curve ends on a
-  // bound, is left out.
+  // Each point gets the verdict of a single solve. One that fails it is left out.
   void confirm(const std::vector<double>& values) {
     State state = request_.state;
     state.value = values;
@@ -68,12 +68,28 @@ class Tracer {
     options.effort = 0;
     options.explains = false;
     const Report report = solver_.search(state, options, {request_.monitor.should_stop}).report;
+    is_last_left_out_ = false;
     if (continuation::has_stayed(report, values, state.value, state))
       return add(state.value, report.status, false);
     const bool is_violated =
         report.status == Status::Converged ||
         (!report.diagnosis.empty() && report.diagnosis[0].kind == "violated_inequality");
-    if (is_violated && !study_.downstream.checked.empty()) add(values, Status::Infeasible, false);
+    if (is_violated && !study_.downstream.checked.empty())
+      return add(values, Status::Infeasible, false);
+    left_out_.push_back(values[request_.inputs[0]]);
+    is_last_left_out_ = true;
+  }
+
+  // The very end of a curve, as on a bound, is seldom a root, and has a note of its own.
+  void note_left_out(const continuation::Path& path) {
+    if (is_last_left_out_ && !path.has_arrived()) left_out_.pop_back();
+    if (left_out_.empty()) return;
+    const Index input = request_.inputs[0];
+    tracing_.report.notes.push_back(
+        fmt::format("The verdict could not confirm {} of the curve, from {} = {} on. The rows "
+                    "leave such points out.",
+                    counted(left_out_.size(), "point"), wording_.variable(input),
+                    wording_.quantity(input, left_out_.front())));
   }
 
   void note_ending(const continuation::Path& path, const Range& range) {
@@ -95,6 +111,8 @@ class Tracer {
   const diagnosis::Wording wording_;
   const Workspace work_;
   Tracing& tracing_;
+  std::vector<double> left_out_;  // The input at each such point.
+  bool is_last_left_out_ = false;
 };
 
 }  // namespace

@@ -88,6 +88,16 @@ class FollowTest(ProgramTest):
         self.assertIn("Fold at T_coolant = 303.2291 K", self.qrcuda(*curve, "--output=r.csv")[1])
         self.assertEqual(len(self.saved("r.csv")), len(report["rows"]) + 1)
 
+    def test_points_without_a_verdict_are_not_left_out_in_silence(self):
+        self.write(
+            "m.a4c",
+            'REQUIRE "atoms.a4l"; MODEL m; x, p IS_A factor; tanh(x) = tanh(p);'
+            "METHODS METHOD on_load; FIX p; END on_load; END m;",
+        )
+        report = self.report("follow", "m.a4c", "--vary", "p=1:40")
+        self.assertLess(report["rows"][-1][0], 20)
+        self.assertIn("The verdict could not confirm", report["notes"][0])
+
     def test_a_networks_nose_is_where_its_sweep_ends(self):
         power = [MODELS / "power.a4c", "--print", "V[1]", "--vary"]
         [nose] = self.report("follow", *power, "load=1:3")["folds"]
