@@ -4,7 +4,28 @@
 
 #include <algorithm>
 
+#include "kernels/linear/traces.hpp"
+
 namespace qrcuda::parametric {
+
+namespace {
+
+// So that a trace's pivot comes from its own balance, which keeps its digits.
+void weigh_for_traces(Linearization& linear, const linear::Traces& traces) {
+  const Batch& batch = linear.batch;
+  std::vector<double> weights = traces.pivot_weights();
+  for (Index row = 0, size = batch.free_size(); row < size; ++row) {
+    double norm = 0;
+    for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
+      const Index j = batch.columns[k];
+      if (j < batch.size())
+        norm += std::fabs(linear.scales.jacobian[k]) * linear.scales.variable[j] * weights[j];
+    }
+    if (norm > 0) linear.scales.weight[row] = 1 / norm;
+  }
+}
+
+}  // namespace
 
 Steps::Steps(Study& study, Solver& solver, std::vector<std::string>& notes)
     : study_(study),
@@ -53,6 +74,8 @@ void Steps::add_tangents(Anchor& anchor) {
 void Steps::choose_pivots(const Anchor& anchor) {
   Linearization& linear = line(0).linear;
   if (!may_use_tiles_ || !linear.move_to(anchor.point).defined) return;
+  const linear::Traces traces{std::span(anchor.point).first(batch_.size()), study_.box.nominal};
+  if (traces.are_present()) weigh_for_traces(linear, traces);
   auto [matrix, slots] = linear.equilibrated();
   for (int& slot : slots) slot += pool.plan().at.jacobian;
   try {

@@ -17,6 +17,11 @@ class SweepPathTest(ProgramTest):
             self.assertEqual(ours[4], theirs[4])
             self.assertAlmostEqual(float(ours[3]), float(theirs[3]), 6)
 
+    def test_a_column_with_traces_stays_in_its_tiles(self):
+        column = [MODELS / "column.a4c", "--model", "column_2000", "--print", "reboiler_duty"]
+        report = self.report("sweep", *column, "--vary", "reflux_ratio=1.5:1.51:4")
+        self.assertEqual((report["converged"], report["solved_alone"]), (4, 0))
+
     def test_one_at_a_time_shows_hysteresis_even_when_resumed(self):
         there_and_back = ["sweep", *REACTOR, "--vary", "T_coolant=300,305,300", "--folds"]
         report = self.report(*there_and_back)
