@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
+
+#include "support/parallel.hpp"
 
 namespace qrcuda::parametric {
 namespace {
 
 // Both keep their order. It takes no branch, which would be a guess for each row.
 template <class Test>
-size_t partition(std::span<int> rows, std::vector<int>& spare, const Test& comes_first) {
+size_t partition(std::span<int> rows, int* others, const Test& comes_first) {
   size_t first = 0, second = 0;
-  int* const others = spare.data();
   for (const int row : rows) {
     const bool is_first = comes_first(row);
     rows[first] = others[second] = row;
@@ -79,31 +81,45 @@ int Atlas::add_node(std::vector<int> regions) {
   return static_cast<int>(regions_.size() + nodes_.size()) - 1;
 }
 
-std::vector<Flock> Atlas::sort(std::vector<int>& rows, std::span<const double> inputs) {
-  if (is_empty()) return {};
+void Atlas::sort_part(size_t number, std::span<int> rows, std::span<const double> inputs,
+                      Part& part) const {
   const size_t width = regions_[0].sides.size();
-  std::swap(rows, rows_);
-  rows.clear();
+  if (rows.empty()) return;
+  if (number >= regions_.size()) {
+    const Node node = nodes_[number - regions_.size()];
+    const double* column = &inputs[node.input];
+    const size_t low =
+        partition(rows, part.spare, [=](int row) { return column[row * width] <= node.cut; });
+    sort_part(node.next[0], rows.first(low), inputs, part);
+    sort_part(node.next[1], rows.subspan(low), inputs, part);
+    return;
+  }
+  const size_t inside =
+      partition(rows, part.spare, [=, sides = std::span(regions_[number].sides)](int row) {
+        return lies_within(sides, &inputs[row * width]);
+      });
+  part.outside.insert(part.outside.end(), rows.begin() + ptrdiff_t(inside), rows.end());
+  if (inside > 0) part.flocks.push_back(regions_[number].flock_of(rows.first(inside)));
+}
+
+// Each thread sorts a stretch of the rows, which is about the one that it goes on to solve. So no
+// two write their results to the same line of the cache.
+std::vector<Flock> Atlas::sort(std::vector<int>& rows, std::span<const double> inputs,
+                               int threads) {
+  if (is_empty()) return {};
+  rows_ = std::exchange(rows, {});
   spare_.resize(rows_.size());
+  std::vector<Part> parts(std::max(threads_for(20 * rows_.size(), threads), 1));
+  parallel_for(parts.size(), static_cast<int>(parts.size()), [&](size_t k) {
+    const size_t first = k * rows_.size() / parts.size(),
+                 last = (k + 1) * rows_.size() / parts.size();
+    parts[k].spare = spare_.data() + first;
+    sort_part(root_, std::span(rows_).subspan(first, last - first), inputs, parts[k]);
+  });
   std::vector<Flock> flocks;
-  for (std::vector<std::pair<size_t, std::span<int>>> open{{root_, rows_}}; !open.empty();) {
-    const auto [number, own] = open.back();
-    open.pop_back();
-    if (number >= regions_.size()) {
-      const Node node = nodes_[number - regions_.size()];
-      const double* column = &inputs[node.input];
-      const size_t low =
-          partition(own, spare_, [=](int row) { return column[row * width] <= node.cut; });
-      open.emplace_back(node.next[1], own.subspan(low));
-      open.emplace_back(node.next[0], own.first(low));
-      continue;
-    }
-    const Region& region = regions_[number];
-    const size_t inside = partition(own, spare_, [&, sides = std::span(region.sides)](int row) {
-      return lies_within(sides, &inputs[row * width]);
-    });
-    rows.insert(rows.end(), own.begin() + ptrdiff_t(inside), own.end());
-    if (inside > 0) flocks.push_back(region.flock_of(own.first(inside)));
+  for (const Part& part : parts) {
+    flocks.insert(flocks.end(), part.flocks.begin(), part.flocks.end());
+    rows.insert(rows.end(), part.outside.begin(), part.outside.end());
   }
   return flocks;
 }

@@ -36,7 +36,7 @@ class Atlas {
 
   bool is_empty() const { return regions_.empty(); }
   // Leaves in `rows` those that lie in no region. The flocks last until the next call.
-  std::vector<Flock> sort(std::vector<int>& rows, std::span<const double> inputs);
+  std::vector<Flock> sort(std::vector<int>& rows, std::span<const double> inputs, int threads = 1);
 
  private:
   // Of a k-d tree, whose leaves are the regions. The nodes' numbers follow theirs.
@@ -46,7 +46,15 @@ class Atlas {
     std::array<int, 2> next{};  // For values up to the cut, and beyond.
   };
 
+  struct Part {
+    int* spare = nullptr;  // Room for as many rows.
+    std::vector<Flock> flocks;
+    std::vector<int> outside;
+  };
+
   int add_node(std::vector<int> regions);
+  void sort_part(size_t number, std::span<int> rows, std::span<const double> inputs,
+                 Part& part) const;
 
   std::vector<Region> regions_;  // With their margins added.
   std::vector<Node> nodes_;

@@ -107,8 +107,9 @@ void Chunks::solve_in_cells(std::vector<int> rows, const Scenarios& scenarios) {
 // Leaves the rows that it has not solved, and returns how many it has.
 size_t Chunks::look_up(Atlas& atlas, std::vector<int>& rows, const Scenarios& scenarios) {
   const size_t before = rows.size();
-  const std::vector<Straggler> stragglers =
-      solve_flocks(study_, steps_, atlas.sort(rows, scenarios.inputs), scenarios);
+  const std::vector<Straggler> stragglers = solve_flocks(
+      study_, steps_, atlas.sort(rows, scenarios.inputs, study_.request.options.thread_count()),
+      scenarios);
   for (const Straggler straggler : stragglers) rows.push_back(straggler.row);
   return before - rows.size();
 }
