@@ -22,9 +22,13 @@ inline double probe_target(int row, double residual, double size, double level) 
   return residual == 0 ? target : residual > 0 ? -fabs(target) : fabs(target);
 }
 
+// Less than the rounding of the least row. Such a value's terms may underflow to an exact 0.
+constexpr double least_value = 1e-16 * least_size;
+
 // Whether an unknown's error is not small beside it.
 inline bool is_loose(double value, double correction, double shift) {
-  return !(fabs(correction) + fabs(shift) <= 1e-6 * fabs(value));
+  const double most = fabs(value) > least_value ? 1e-6 * fabs(value) : -fabs(value);
+  return !(fabs(correction) + fabs(shift) <= most);
 }
 
 // The margins of divisors and conditions are measured before the correction, so they hold only if
@@ -34,7 +38,7 @@ inline bool is_slight(double value, double correction, double shift) {
 }
 
 inline bool may_be_zero(double value, double correction, double shift) {
-  return fabs(value + correction) <= 10 * fabs(shift);
+  return fabs(value + correction) <= 10 * fabs(shift) + least_value;
 }
 
 inline bool is_negligible(double shift, double nominal) { return fabs(shift) <= 1e-9 * nominal; }

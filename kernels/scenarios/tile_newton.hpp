@@ -41,14 +41,14 @@ class Turn {
   template <class Test>
   bool any_open(const Test& holds) {
     Lanes found;
-    QRCUDA_EACH_LANE found[l] = (state_[l] == double{Open}) & holds(l) ? 1 : 0;
+    QRCUDA_EACH_LANE found[l] = ((state_[l] == double{Open}) & holds(l)) ? 1 : 0;
     return team_.any(found);
   }
 
   template <class Test>
   void end_where(Fate fate, const Test& holds) {
     const double ending = fate;
-    QRCUDA_EACH_LANE state_[l] = (state_[l] == double{Open}) & holds(l) ? ending : state_[l];
+    QRCUDA_EACH_LANE state_[l] = ((state_[l] == double{Open}) & holds(l)) ? ending : state_[l];
   }
 
   void refactor() {

@@ -83,7 +83,7 @@ void go_to_probe(Team& team, const Layout& t, const double* state, bool is_fresh
       QRCUDA_EACH_LANE {
         const bool crosses =
             may_be_zero(x[l], -negated[l], shift[l]) & !is_negligible(shift[l], nominal);
-        move[l] = crosses & !is_fresh ? endless() : move[l];
+        move[l] = (crosses & !is_fresh) ? endless() : move[l];
       }
       QRCUDA_EACH_LANE place[l] = probe_place(corrected[l], shift[l], push[l]);
     }

@@ -198,7 +198,7 @@ TEST_CASE("huge terms and slopes hide no contradiction") {
 }
 
 TEST_CASE("a correction or a rounded constant reaches no hole or edge unseen") {
-  for (const unsigned seed : {26572, 34362, 35761, 58033, 63235, 67574, 81361})
+  for (const unsigned seed : {26572, 34362, 35761, 37243, 58033, 63235, 67574, 81361})
     check_rootless(seed);
 }
 
