@@ -15,6 +15,7 @@ enum class Start {
   UnitByUnit,
   Torn,
   TornKeepingGiven,
+  Inoculated,
   Wide,
   Far,
   WideAndTorn
@@ -67,6 +68,7 @@ const std::vector<Attempt> first_attempts{
     {Start::Torn, {newton, medium_steps}},
     {Start::TornKeepingGiven, {newton, medium_steps}},
     {Start::Given, {newton_homotopy}},
+    {Start::Inoculated, {newton, medium_steps}, 3},
 };
 
 // Then these, again and again, from new random starts.
@@ -107,6 +109,15 @@ class Chain {
     return !root_ && block_.may_go_on();
   }
 
+  // Ever larger, as only a large seed takes hold where washout is stable. Tearing gives the rates
+  // that go with it.
+  std::optional<Vector> next_inoculation() {
+    if (inoculations_ == 0) factors_ = find_faint_factors(block_, given_);
+    const double nominals = std::pow(100, inoculations_++);
+    if (factors_.empty()) return std::nullopt;
+    return torn_start(block_, inoculated(block_, given_, factors_, nominals), Tearing::KeepGiven);
+  }
+
   std::pair<std::optional<Vector>, std::string> point_for(Start start) {
     const auto anew = [&](double spread) {
       return scattered(block_, pushed_inside(block_, given_), spread, random_);
@@ -122,6 +133,7 @@ class Chain {
       case Start::Torn: return {torn_start(block_, given_, Tearing::Fewest), " after tearing"};
       case Start::TornKeepingGiven:
         return {torn_start(block_, given_, Tearing::KeepGiven), " after tearing"};
+      case Start::Inoculated: return {next_inoculation(), " from a seeded start"};
       case Start::Wide: return {anew(1.5), " from a new start"};
       case Start::Far: return {anew(10 << (far_starts_++ % 6)), " from a new start"};
       default: return {torn_start(block_, anew(1.5), Tearing::Fewest), " from a new start"};
@@ -155,7 +167,8 @@ class Chain {
   const std::function<bool(const Root&)>& wanted_;
   std::mt19937 random_{1};
   std::optional<Units> units_;
-  int far_starts_ = 0;
+  std::vector<Index> factors_;
+  int far_starts_ = 0, inoculations_ = 0;
   std::optional<Root> root_;
 };
 

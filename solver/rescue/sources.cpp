@@ -8,8 +8,6 @@
 namespace qrcuda::rescue {
 namespace {
 
-constexpr double negligible = 1e-5;
-
 // By entry: whether it is the same at two points.
 Flags constant_slopes(Block& block, const Vector& start) {
   std::mt19937 random(1);
@@ -45,7 +43,7 @@ class SourceTerms {
 
  private:
   bool starts_at_zero(Index j) const {
-    return std::fabs(start_[j]) <= negligible * std::min(block_.box.nominal[j], 1.0);
+    return std::fabs(start_[j]) <= negligible_start * std::min(block_.box.nominal[j], 1.0);
   }
 
   // It is linear, with an "in" and an "out". A nonlinear one looks like a rate with its driving
@@ -59,7 +57,7 @@ class SourceTerms {
       constant -= at.jacobian[k] * start_[block_.batch.columns[k]];
       if (!starts_at_zero(block_.batch.columns[k])) ++flows;
     }
-    return flows + (std::fabs(constant) > negligible * at.size[row] ? 1 : 0) >= 2;
+    return flows + (std::fabs(constant) > negligible_start * at.size[row] ? 1 : 0) >= 2;
   }
 
   Block& block_;

@@ -39,7 +39,37 @@ std::vector<Index> suspects(const Block& block, std::span<const double> residual
   return variables;
 }
 
+// Whether the slopes of the other variables change with it, and its own do not.
+bool is_factor(Block& block, const Vector& start, const Vector& slopes, Index j) {
+  if (!block.linearize(inoculated(block, start, {&j, 1}, 1)).defined) return false;
+  bool multiplies = false;
+  for (size_t k = 0; k < slopes.size(); ++k) {
+    if (block.linear.at.jacobian[k] == slopes[k]) continue;
+    if (block.batch.columns[k] == j) return false;
+    multiplies = true;
+  }
+  return multiplies;
+}
+
 }  // namespace
+
+std::vector<Index> find_faint_factors(Block& block, const Vector& start) {
+  if (!block.linearize(start).defined) return {};
+  const Vector slopes(block.linear.at.jacobian.begin(), block.linear.at.jacobian.end());
+  std::vector<Index> factors;
+  for (Index j = 0; j < block.free_size() && block.may_go_on(); ++j) {
+    const bool is_trace = block.box.lower[j] >= 0 && start[j] > 0 &&
+                          start[j] <= negligible_start * block.box.nominal[j];
+    if (is_trace && is_factor(block, start, slopes, j)) factors.push_back(j);
+  }
+  return factors;
+}
+
+Vector inoculated(const Block& block, Vector x, std::span<const Index> factors, double nominals) {
+  for (const Index j : factors)
+    x[j] = std::min(nominals * block.box.nominal[j], (x[j] + block.box.upper[j]) / 2);
+  return x;
+}
 
 Vector pushed_inside(const Block& block, Vector x) {
   for (Index j = 0; j < block.free_size(); ++j) {

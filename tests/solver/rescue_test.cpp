@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "solver/rescue/starts.hpp"
 #include "solver/rescue/strategy.hpp"
 #include "solver/rescue/tearing.hpp"
 #include "tests/solver/bench.hpp"
@@ -49,6 +50,18 @@ TEST_CASE("tearing computes what has no start from what has") {
   Bench bench({{x(1) - 100 * x(0), x(2) - x(1) * x(0), x(2) + x(1) + x(0) - 1}, {3, 0, 0}});
   const rescue::Vector start = rescue::torn_start(bench.block, bench.x, rescue::Tearing::Fewest);
   CHECK(start == rescue::Vector{3, 300, 900});
+}
+
+TEST_CASE("only a trace that multiplies other terms is seeded") {
+  // Bacteria, their food, a rate and a hydrogen ion.
+  Problem problem{{x(2) - x(0) * x(1) / (1 + x(1)), x(2) - 0.5 * x(0), 5 - x(1) - x(2) + x(3),
+                   log(x(3)) + x(1)},
+                  {1e-9, 5, 1e-9, 1e-9}};
+  std::ranges::fill(problem.state.lower, 0);
+  Bench bench(problem);
+  const std::vector<Index> factors = rescue::find_faint_factors(bench.block, bench.x);
+  CHECK(rescue::inoculated(bench.block, bench.x, factors, 100) ==
+        rescue::Vector{100, 5, 1e-9, 1e-9});
 }
 
 TEST_CASE("a block that Newton fails on is rescued, and the report says how") {
