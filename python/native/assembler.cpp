@@ -1,6 +1,7 @@
 #include "python/native/assembler.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/error.hpp"
 
@@ -57,6 +58,7 @@ class Simplifier {
       if (!constant_at(1 - depth)) ++dropped_terms_;
       return keep(depth, 2);
     }
+    if (take_limit(op)) return;
     // Units are factors of 1.
     if ((op == Op::Mul || op == Op::Div || op == Op::Pow) && constant_at(0) == 1.0) {
       pop();
@@ -78,6 +80,26 @@ class Simplifier {
     const Node root = expression_.nodes()[end - 1];
     if (root.op != Op::Constant) return std::nullopt;
     return expression_.constants()[root.argument];
+  }
+
+  // An infinite operand, such as a limit that is switched off, often settles the result. Returns
+  // whether it did.
+  bool take_limit(Op op) {
+    const int count = operand_count(op);
+    if (count > 2) return false;
+    const std::optional<double> last = constant_at(0), first = constant_at(count - 1);
+    const bool is_last = std::isinf(last.value_or(0));
+    if (!is_last && !std::isinf(first.value_or(0))) return false;
+    if (op == ((is_last ? last : first) > 0.0 ? Op::Min : Op::Max)) {
+      keep(is_last ? 1 : 0, 2);
+      return true;
+    }
+    if (!(first && last) && op != Op::Less && op != Op::LessEqual) return false;
+    const double limit = qrcuda::apply(op, first.value_or(0), last.value_or(0), 0.0);
+    if (std::isnan(limit)) return false;
+    for (int k = 0; k < count; ++k) pop();
+    constant(limit);
+    return true;
   }
 
   // Of the last `count` operands, only the one at `depth` stays.

@@ -35,7 +35,7 @@ void Host::work(FunctionRef<void(const Monitor&)> action, Duration expected) {
   session();
   const std::unique_ptr<bool, void (*)(bool*)> idle(&is_busy_, [](bool* flag) { *flag = false; });
   is_busy_ = true;
-  run_interruptibly(action, expected);
+  run_interruptibly(action, *mailbox_, expected);
 }
 
 Outcome Host::run_now(const Session::Request& request) {

@@ -16,12 +16,13 @@ struct Outcome {
 // A session for Python: long work releases the GIL, and Ctrl-C ends it.
 class Host {
  public:
-  Host(std::unique_ptr<Model> model, const std::string& solver)
-      : session_(std::move(model), plugin::find_plugin(solver)) {}
+  Host(std::unique_ptr<Model> model, const std::string& solver, std::shared_ptr<Mailbox> mailbox)
+      : session_(std::move(model), plugin::find_plugin(solver)), mailbox_(std::move(mailbox)) {}
 
   // Throws if another thread is at work on it.
   Session& session();
   Model& model() { return session().model(); }
+  Mailbox& mailbox() { return *mailbox_; }
 
   Outcome run(const std::string& steps, plugin::Settings settings);
   // These leave the model as it is. A sweep has no summary if its base case cannot be posed.
@@ -39,6 +40,7 @@ class Host {
                          FunctionRef<void(const plugin::Controls&)> action);
 
   Session session_;
+  std::shared_ptr<Mailbox> mailbox_;
   std::string last_steps_;
   Duration last_duration_ = Duration::Long;
   bool is_busy_ = false;  // The GIL guards it.

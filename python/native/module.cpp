@@ -130,8 +130,9 @@ nb::tuple open_rows(PyomoReader& reader, const Indices& rows,
   State state(made.system.variable_count, made.system.equation_count);
   auto model =
       std::make_unique<PyomoModel>(std::move(made.system), std::move(state), variables, components);
-  return nb::make_tuple(nb::cast(new Host(std::move(model), solver), nb::rv_policy::take_ownership),
-                        variables, made.dropped_terms);
+  return nb::make_tuple(
+      nb::cast(new Host(std::move(model), solver, reader.mailbox()), nb::rv_policy::take_ownership),
+      variables, made.dropped_terms);
 }
 
 void bind_pyomo(nb::module_& module, nb::class_<Host>& host) {
@@ -158,12 +159,21 @@ void bind_pyomo(nb::module_& module, nb::class_<Host>& host) {
       });
 }
 
+// Those of an .nl file are read when first used, and by then a script may have removed its files.
+void read_names(Model& model) {
+  if (model.system().variable_count > 0) model.names().variable(0);
+  if (model.system().equation_count > 0) model.names().equation(0);
+}
+
 Host* open_file(const std::filesystem::path& file, const std::string& model,
                 const std::string& solver) {
   std::unique_ptr<Host> host;
-  run_interruptibly([&](const Monitor& /*monitor*/) {
-    host = std::make_unique<Host>(open_model(file, model), solver);
-  });
+  const auto mailbox = std::make_shared<Mailbox>();
+  const auto open = [&](const Monitor& /*monitor*/) {
+    host = std::make_unique<Host>(open_model(file, model), solver, mailbox);
+    read_names(host->model());
+  };
+  run_interruptibly(open, *mailbox);
   return host.release();
 }
 

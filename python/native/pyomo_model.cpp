@@ -2,15 +2,14 @@
 
 #include <algorithm>
 
-#include "python/native/worker.hpp"
 #include "system/schedule.hpp"
 
 namespace qrcuda::python {
 namespace {
 
 std::string name_in(const nanobind::list& components, Index number) {
-  return with_gil(
-      [&] { return std::string(nanobind::str(components[number].attr("name")).c_str()); });
+  const nanobind::gil_scoped_acquire gil;
+  return nanobind::str(components[number].attr("name")).c_str();
 }
 
 }  // namespace

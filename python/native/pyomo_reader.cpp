@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <map>
 
-#include "python/native/worker.hpp"
 #include "readers/nl/function_libraries.hpp"
 #include "support/error.hpp"
 
@@ -35,32 +34,39 @@ Op operator_named(std::string_view name) {
 Op comparison(nb::handle is_strict) { return nb::bool_(is_strict) ? Op::Less : Op::LessEqual; }
 
 // `evaluate(arguments, wants_slopes)` returns the value and the slopes for the numbers.
-Calls::Function python_function(std::string name, const nb::object& evaluate) {
-  const auto call = [evaluate](const ExternalFunction::Arguments& given, std::span<double> slopes,
-                               std::string& fault) {
-    return with_gil([&] {
-      try {
-        nb::list arguments;
-        for (const int place : given.order)
-          place < 0 ? arguments.append(given.strings[-1 - place])
-                    : arguments.append(given.numbers[place]);
-        const auto [value, gradient] =
-            nb::cast<std::pair<double, std::vector<double>>>(evaluate(arguments, !slopes.empty()));
-        std::copy_n(gradient.begin(), std::min(gradient.size(), slopes.size()), slopes.begin());
-        return value;
-      } catch (const nb::python_error& error) {
-        fault = fmt::format("{}{}", slopes.empty() ? "" : "'", nb::repr(error.value()).c_str());
-        return not_a_number;
-      }
-    });
+double call_python(nb::handle evaluate, const ExternalFunction::Arguments& given,
+                   std::span<double> slopes, std::string& fault) {
+  try {
+    nb::list arguments;
+    for (const int place : given.order)
+      place < 0 ? arguments.append(given.strings[-1 - place])
+                : arguments.append(given.numbers[place]);
+    const auto [value, gradient] =
+        nb::cast<std::pair<double, std::vector<double>>>(evaluate(arguments, !slopes.empty()));
+    std::copy_n(gradient.begin(), std::min(gradient.size(), slopes.size()), slopes.begin());
+    return value;
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_Exception)) throw;  // Ctrl-C is no fault of the point.
+    fault = fmt::format("{}{}", slopes.empty() ? "" : "'", nb::repr(error.value()).c_str());
+    return not_a_number;
+  }
+}
+
+Calls::Function python_function(std::string name, const nb::object& evaluate,
+                                const std::shared_ptr<Mailbox>& mailbox) {
+  const auto call = [evaluate, mailbox](const ExternalFunction::Arguments& given,
+                                        std::span<double> slopes, std::string& fault) {
+    double value = not_a_number;
+    mailbox->ask([&] { value = call_python(evaluate, given, slopes, fault); });
+    return value;
   };
   return std::make_shared<ExternalFunction>(ExternalFunction{std::move(name), call});
 }
 
 // From its name, and its library or a Python function.
-Calls::Function function_of(nb::handle source) {
+Calls::Function function_of(nb::handle source, const std::shared_ptr<Mailbox>& mailbox) {
   const auto name = nb::cast<std::string>(source[0]);
-  if (!nb::isinstance<nb::str>(source[1])) return python_function(name, source[1]);
+  if (!nb::isinstance<nb::str>(source[1])) return python_function(name, source[1], mailbox);
   const auto library = nb::cast<std::string>(source[1]);
   Calls::Function function;
   try {
@@ -224,7 +230,7 @@ void PyomoReader::plan_call(nb::handle node) {
   const Index function = functions_.number_of(call[0]);
   algebra_.functions.resize(functions_.objects.size());
   if (!algebra_.functions[function])
-    algebra_.functions[function] = function_of(nodes_.attr("source_of")(call[0]));
+    algebra_.functions[function] = function_of(nodes_.attr("source_of")(call[0]), mailbox_);
   const auto count = static_cast<Index>(arguments.size());
   tasks_.push_back({{}, {.kind = Token::Kind::Call, .index = function, .operands = count}});
   for (Index k = 0; k < count; ++k) {

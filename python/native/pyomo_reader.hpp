@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "python/native/algebra.hpp"
+#include "python/native/mailbox.hpp"
 
 namespace qrcuda::python {
 
@@ -17,6 +18,8 @@ class PyomoReader {
   explicit PyomoReader(nb::object nodes) : nodes_(std::move(nodes)) {}
 
   const Algebra& algebra() const { return algebra_; }
+  // Its Python functions are called through this.
+  const std::shared_ptr<Mailbox>& mailbox() const { return mailbox_; }
   nb::object leaf(Index number) const { return leaves_.objects[number]; }
 
   // Returns the number of the row `body - bound`.
@@ -69,6 +72,7 @@ class PyomoReader {
   nb::object nodes_;
   nb::str args_{"args"}, expr_{"expr"};
   Algebra algebra_;
+  std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
   std::unordered_map<PyTypeObject*, Meaning> meanings_;
   Register leaves_, named_, functions_;
   std::vector<nb::object> named_values_;  // As they were read; null if they are unread.

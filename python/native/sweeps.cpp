@@ -1,5 +1,6 @@
 #include "python/native/sweeps.hpp"
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -26,13 +27,15 @@ struct NewArray {
 // A table's inputs are with the caller already, so only a grid's are kept.
 class Collector : public sweep::ChunkSink {
  public:
-  Collector(std::int64_t count, size_t input_count, size_t result_count)
+  Collector(std::int64_t count, size_t input_count, size_t result_count,
+            FunctionRef<void(std::int64_t)> on_progress)
       : inputs_(count * std::int64_t(input_count), "float64"),
         results_(count * std::int64_t(result_count), "float64"),
         statuses_(count, "uint8"),
         folds_(count, "int16"),
         input_count_(input_count),
-        result_count_(result_count) {}
+        result_count_(result_count),
+        on_progress_(on_progress) {}
 
   void take(const sweep::Chunk& chunk, const sweep::Cases& /*cases*/) override {
     if (input_count_ > 0)
@@ -41,6 +44,7 @@ class Collector : public sweep::ChunkSink {
                            [](Status status) { return std::uint8_t(status); });
     std::ranges::transform(chunk.routes, folds_.data + chunk.first,
                            [](const Route& route) { return std::int16_t(route.folds); });
+    on_progress_(chunk.first + std::ssize(chunk.statuses));
   }
 
   double* place_of_results(std::int64_t first) override {
@@ -62,6 +66,7 @@ class Collector : public sweep::ChunkSink {
   NewArray<std::uint8_t> statuses_;
   NewArray<std::int16_t> folds_;
   size_t input_count_, result_count_;
+  FunctionRef<void(std::int64_t)> on_progress_;
 };
 
 // `values` has the sides of a grid, or else one table with a row for each scenario.
@@ -80,7 +85,7 @@ sweep::Cases cases_of(const Indices& inputs, const std::vector<Array>& values, b
 
 nb::tuple run_sweep(Host& host, const Indices& inputs, const std::vector<Array>& values,
                     bool is_grid, Indices outputs, bool wants_sensitivities, bool is_chained,
-                    plugin::Settings settings) {
+                    plugin::Settings settings, const std::optional<nb::callable>& progress) {
   plugin::SweepControls controls;
   controls.base.settings = std::move(settings);
   controls.inputs = inputs;
@@ -88,7 +93,10 @@ nb::tuple run_sweep(Host& host, const Indices& inputs, const std::vector<Array>&
   controls.wants_sensitivities = wants_sensitivities;
   controls.is_chained = is_chained;
   const sweep::Cases cases = cases_of(inputs, values, is_grid);
-  Collector rows(cases.count(), is_grid ? inputs.size() : 0, controls.result_count());
+  const auto on_progress = [&](std::int64_t done) {
+    if (progress) host.mailbox().ask([&] { (*progress)(done, cases.count()); });
+  };
+  Collector rows(cases.count(), is_grid ? inputs.size() : 0, controls.result_count(), on_progress);
   const auto [base, summary] = host.sweep(std::move(controls), cases, rows);
   return nb::make_tuple(record_of(base), summary ? nb::object(rows.finish(*summary)) : nb::none());
 }
@@ -122,7 +130,8 @@ nb::tuple follow(Host& host, Index input, double from, double to, int least_poin
 }  // namespace
 
 void bind_sweeps(nb::class_<Host>& host) {
-  host.def("sweep", run_sweep)
+  host.def("sweep", run_sweep, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg(), nb::arg().none())
       .def("follow", follow)
       .def("free_variables", free_variables)
       .def("is_fixed", is_fixed);

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::chrono::milliseconds between_signal_checks{20};
 
-// Each Python thread has one. It lasts, because its OpenMP threads take time to start.
+// It lasts, because its OpenMP threads take time to start.
 class Worker {
  public:
   Worker() = default;
@@ -67,6 +67,22 @@ class Worker {
   pid_t process_ = 0;
 };
 
+// One of the calling thread's workers. It needs more than one if a callback itself solves.
+class IdleWorker {
+ public:
+  IdleWorker() : worker_(busy < workers.size() ? workers[busy] : workers.emplace_back()) { ++busy; }
+  IdleWorker(const IdleWorker&) = delete;
+  IdleWorker& operator=(const IdleWorker&) = delete;
+  ~IdleWorker() { --busy; }
+
+  Worker* operator->() const { return &worker_; }
+
+ private:
+  static inline thread_local std::deque<Worker> workers;
+  static inline thread_local size_t busy = 0;
+  Worker& worker_;
+};
+
 // The calling thread has given up the GIL for as long as this lasts.
 class SignalWatch {
  public:
@@ -82,35 +98,56 @@ class SignalWatch {
     return is_stopped_.load(std::memory_order_relaxed);
   }
 
+  void answer(Mailbox::Letter& letter) {
+    if (!is_stopped_) run_python(letter.call);
+    letter.answered.set_value();
+  }
+
   void rethrow_raised() {
     take_gil();
-    if (raised_) throw std::move(*raised_);
+    if (raised_) std::rethrow_exception(raised_);
   }
 
  private:
   using Clock = std::chrono::steady_clock;
 
   void check() {
-    take_gil();
-    if (PyErr_CheckSignals() != 0) raised_.emplace();
-    python_ = PyEval_SaveThread();
-    is_stopped_ = raised_.has_value();
+    run_python([] {
+      if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
+    });
     next_check_ = Clock::now() + between_signal_checks;
+  }
+
+  void run_python(FunctionRef<void()> call) {
+    take_gil();
+    try {
+      call();
+    } catch (const std::exception&) {
+      raised_ = std::current_exception();
+      is_stopped_ = true;
+    } catch (abi::__forced_unwind&) {
+      sleep_forever();
+    }
+    python_ = PyEval_SaveThread();
+  }
+
+  // Python is exiting and ends a daemon thread, whose stack the work may still be using.
+  [[noreturn]] static void sleep_forever() {
+    while (true) pause();
   }
 
   void take_gil() {
     try {
       if (python_ != nullptr) PyEval_RestoreThread(std::exchange(python_, nullptr));
     } catch (abi::__forced_unwind&) {
-      // Python is exiting and ends a daemon thread, whose stack the work may still be using.
-      while (true) pause();
+      sleep_forever();
     }
   }
 
   const std::thread::id caller_ = std::this_thread::get_id();
   Clock::time_point next_check_ = Clock::now() + between_signal_checks;
   std::atomic<bool> is_stopped_ = false;
-  std::optional<nanobind::python_error> raised_;
+  std::exception_ptr raised_;
   PyThreadState* python_ = PyEval_SaveThread();
 };
 
@@ -121,16 +158,27 @@ Duration duration_of(double seconds) {
                                                                         : Duration::Long;
 }
 
-void run_interruptibly(FunctionRef<void(const Monitor&)> work, Duration expected) {
-  thread_local Worker worker;
+void run_interruptibly(FunctionRef<void(const Monitor&)> work, Mailbox& mailbox,
+                       Duration expected) {
   SignalWatch watch;
   const Monitor monitor{.should_stop = [&] { return watch.should_stop(); }};
-  if (expected == Duration::Brief && InCallback::depth == 0) {
+  if (expected == Duration::Brief) {
     work(monitor);
     return watch.rethrow_raised();
   }
-  std::future<void> done = worker.start(std::packaged_task<void()>([&] { work(monitor); }));
-  while (done.wait_for(between_signal_checks) != std::future_status::ready) watch.should_stop();
+  const IdleWorker worker;
+  bool is_over = false;
+  std::future<void> done = worker->start(std::packaged_task<void()>([&] {
+    const auto finish = [&](bool* flag) { mailbox.finish(*flag); };
+    const std::unique_ptr<bool, decltype(finish)> finisher(&is_over, finish);
+    work(monitor);
+  }));
+  for (std::optional<Mailbox::Letter> letter;
+       mailbox.wait(is_over, between_signal_checks, letter);) {
+    if (letter) watch.answer(*letter);
+    watch.should_stop();
+  }
+  done.wait();
   watch.rethrow_raised();
   done.get();
 }

@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include "python/native/mailbox.hpp"
 #include "solver/monitor.hpp"
 #include "support/function_ref.hpp"
 
@@ -15,26 +16,8 @@ Duration duration_of(double seconds);
 // signal handlers meanwhile: if one raises, the monitor says to stop, and that exception follows.
 // It hands long work to another thread, so as never to be caught waiting at a barrier; brief work
 // takes less time than that handing over.
-void run_interruptibly(FunctionRef<void(const Monitor&)> work, Duration expected = Duration::Long);
-
-// While one lasts, this thread's scratch space belongs to a solve, so other work needs another
-// thread.
-class InCallback {
- public:
-  InCallback() { ++depth; }
-  InCallback(const InCallback&) = delete;
-  InCallback& operator=(const InCallback&) = delete;
-  ~InCallback() { --depth; }
-
-  static inline thread_local int depth = 0;
-};
-
-// For the callbacks of such work. It must not be brief, or Ctrl-C could be raised inside them.
-template <class Action>
-auto with_gil(const Action& action) {
-  const InCallback callback;
-  const nanobind::gil_scoped_acquire gil;
-  return action();
-}
+// The calling thread also answers the mailbox, which brief work must not use.
+void run_interruptibly(FunctionRef<void(const Monitor&)> work, Mailbox& mailbox,
+                       Duration expected = Duration::Long);
 
 }  // namespace qrcuda::python

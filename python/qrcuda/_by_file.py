@@ -3,10 +3,10 @@
 from typing import Any
 
 from pyomo.common.config import ConfigDict
-from pyomo.core.base.block import BlockData
+from pyomo.core.base.block import Block, BlockData
 from pyomo.solvers.plugins.solvers.ASL import ASL
 
-from qrcuda._stages import is_initialisation_stage
+from qrcuda._parts import is_part
 
 
 class QrcudaByFile(ASL):  # type: ignore[misc]
@@ -23,7 +23,7 @@ class QrcudaByFile(ASL):  # type: ignore[misc]
     def solve(self, *arguments: Any, **keywords: Any) -> Any:
         # A diagnosis is of little use without the model's own names.
         keywords.setdefault("symbolic_solver_labels", True)
-        blocks = [block for block in arguments if isinstance(block, BlockData)]
-        if "underspecified" not in self.options and any(map(is_initialisation_stage, blocks)):
+        blocks = [block for block in arguments if isinstance(block, BlockData | Block)]
+        if "underspecified" not in self.options and any(map(is_part, blocks)):
             keywords["options"] = {"underspecified": "hold", **(keywords.get("options") or {})}
         return super().solve(*arguments, **keywords)

@@ -39,6 +39,7 @@ class Host:
         wants_sensitivities: bool,
         is_chained: bool,
         settings: _Settings,
+        progress: Callable[[int, int], None] | None,
         /,
     ) -> tuple[_Record, tuple[_Array, _Array, _Array, _Array, list[str]] | None]: ...
     def follow(

@@ -260,6 +260,7 @@ class Model:
         sensitivities: bool = False,
         folds: bool = False,
         one_at_a_time: bool = False,
+        progress: bool | None = None,
         **options: Any,
     ) -> dict[str, NDArray[Any]]:
         """Solves for each row of values of fixed variables, or with `grid` for each combination.
@@ -268,6 +269,7 @@ class Model:
         are all the free variables. A row that is not solved has NaN. The model is left as it is.
         Each row gets the root that its path from the model's own solution leads to or, with
         `one_at_a_time`, from the row before. `folds` adds how many folds that path went round.
+        `progress` turns the bar on or off; by default a terminal shows one on long work.
         """
         from qrcuda import _scenarios
 
@@ -280,6 +282,7 @@ class Model:
             sensitivities=sensitivities,
             folds=folds,
             one_at_a_time=one_at_a_time,
+            progress=progress,
             options=options,
         )
 
@@ -334,15 +337,10 @@ class Model:
 
         The result has the names under "output", and their derivatives under each input's name.
         """
-        import numpy as np
+        from qrcuda import _scenarios
 
-        point = {name: self[name] for name in self._outputs(inputs)}
-        names = list(self._outputs(outputs))
-        row = self.sweep(point, outputs, sensitivities=True, **options)
-        if row["status"][0] != "converged":
-            raise NotSolved(self.diagnose(**options))
-        slopes = {i: np.array([row[f"d({name})/d({i})"][0] for name in names]) for i in point}
-        return {"output": np.array(names, dtype=str), **slopes}
+        point = [_scenarios.Input(n, *self._input(n, self[n])) for n in self._outputs(inputs)]
+        return _scenarios.slopes(self._host, point, self._outputs(outputs), options)
 
     def linearize(self) -> Linearization:
         """The equations in use and their slopes in the free variables, at the present values."""

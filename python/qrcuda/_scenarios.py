@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from qrcuda._core import Host, statuses
 from qrcuda._errors import InputError, NotSolved
 from qrcuda._options import settings_of
+from qrcuda._progress import bar_for
 from qrcuda._report import Report, log_cautions
 
 Columns = dict[str, NDArray[Any]]
@@ -31,6 +32,8 @@ class Curve(NamedTuple):
 
 
 def numbers_of(given: Input) -> NDArray[np.float64]:
+    if hasattr(given.values, "magnitude"):  # NumPy would drop its units.
+        raise InputError(f'the values of {given.name} must be in SI, or texts such as "2 bar"')
     try:
         numbers = np.asarray(given.values, dtype=float)
     except (TypeError, ValueError) as error:
@@ -40,14 +43,18 @@ def numbers_of(given: Input) -> NDArray[np.float64]:
     return numbers
 
 
-def check_finite(inputs: Sequence[Input], arrays: Sequence[NDArray[np.float64]]) -> None:
-    """The arrays hold all the inputs' values, in whatever shape is quickest to go through."""
-    if all(np.isfinite(array).all() for array in arrays):
-        return
+def refuse_values(inputs: Sequence[Input], is_bad: Callable[[Any], Any]) -> None:
     for given in inputs:
         numbers = numbers_of(given)
-        for case in np.flatnonzero(~np.isfinite(numbers)):
+        for case in np.flatnonzero(is_bad(numbers)):
             raise InputError(f"value {case} of {given.name} is {numbers.flat[case]}")
+
+
+def without_gaps(host: Host, inputs: Sequence[Input], table: NDArray[np.float64]) -> Any:
+    """A row with a NaN repeats the last whole one, or the base case, so that no path is bent."""
+    base = [host.value(given.variable) for given in inputs]
+    sources = np.where(np.isnan(table).any(axis=1), 0, np.arange(1, len(table) + 1))
+    return np.vstack([base, table])[np.maximum.accumulate(sources)]
 
 
 def values_of(inputs: Sequence[Input], grid: bool) -> list[NDArray[np.float64]]:
@@ -101,6 +108,7 @@ def run(
     sensitivities: bool,
     folds: bool,
     one_at_a_time: bool,
+    progress: bool | None,
     options: Mapping[str, Any],
     report_of: Callable[[dict[str, Any]], Report] = Report,
 ) -> Columns:
@@ -108,16 +116,27 @@ def run(
     varied = [given.name for given in inputs]
     check_names([*varied, *outputs], "status", *(["folds"] if folds else []))
     values = values_of(inputs, grid)
-    check_finite(inputs, values)
-    base, done = host.sweep(
-        [given.variable for given in inputs],
-        values,
-        grid,
-        list(outputs.values()),
-        sensitivities,
-        one_at_a_time,
-        settings_of(options),
-    )
+    has_gaps = not all(np.isfinite(array).all() for array in values)
+    if has_gaps:
+        refuse_values(inputs, np.isinf)
+    if has_gaps and grid:
+        sides = np.meshgrid(*values, indexing="ij")
+        values, grid = [np.column_stack([side.ravel() for side in sides])], False
+    bar = bar_for(progress)
+    try:
+        base, done = host.sweep(
+            [given.variable for given in inputs],
+            [without_gaps(host, inputs, values[0])] if has_gaps else values,
+            grid,
+            list(outputs.values()),
+            sensitivities,
+            one_at_a_time,
+            settings_of(options),
+            bar,
+        )
+    finally:
+        if bar:
+            bar.close()
     if done is None:
         raise NotSolved(report_of(base))
     cases, numbers, results, counts, notes = done
@@ -127,10 +146,36 @@ def run(
     if sensitivities:
         names += [f"d({output})/d({name})" for output in outputs for name in varied]
     table = cases if grid else values[0][: len(numbers)]
+    if has_gaps:
+        fail_gaps(table, numbers, results.reshape(len(numbers), len(names)), counts)
     columns = columns_of(varied, table, numbers, names, results)
     if folds:
         columns["folds"] = np.where(counts < 0, np.nan, counts)
     return columns
+
+
+def fail_gaps(table: Any, numbers: Any, results: Any, folds: Any) -> None:
+    gaps = np.isnan(table).any(axis=1)
+    numbers[gaps], results[gaps], folds[gaps] = statuses.index("evaluation_error"), np.nan, -1
+    log.warning("Rows that were not solved because an input is NaN: %d.", gaps.sum())
+
+
+def slopes(
+    host: Host,
+    inputs: Sequence[Input],
+    outputs: Mapping[str, int],
+    options: Mapping[str, Any],
+    report_of: Callable[[dict[str, Any]], Report] = Report,
+) -> Columns:
+    """The outputs' derivatives at the one value that each input has."""
+    plain = {"grid": False, "folds": False, "one_at_a_time": False, "progress": False}
+    row = run(
+        host, inputs, outputs, sensitivities=True, options=options, report_of=report_of, **plain
+    )
+    if row["status"][0] != "converged":
+        raise NotSolved(report_of(host.diagnose(settings_of(options))))
+    found = {i.name: np.array([row[f"d({o})/d({i.name})"][0] for o in outputs]) for i in inputs}
+    return {"output": np.array(list(outputs), dtype=str), **found}
 
 
 def follow(
@@ -143,7 +188,7 @@ def follow(
 ) -> Curve:
     """Raises NotSolved if there is no root at the start, or if the time is up."""
     check_names([ends.name, *outputs], "status")
-    check_finite([ends], [numbers_of(ends)])
+    refuse_values([ends], lambda numbers: ~np.isfinite(numbers))
     start, end = numbers_of(ends)
     record, inputs, numbers, results, is_fold = host.follow(
         ends.variable, start, end, points or 0, list(outputs.values()), settings_of(options)

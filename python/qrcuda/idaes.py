@@ -2,8 +2,12 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from pyomo.opt import SolverFactory
@@ -16,7 +20,22 @@ __all__ = ["Substitution", "use"]
 # Among IDAES's own loggers, so that its lines appear where theirs do.
 log = logging.getLogger("idaes.qrcuda")
 
-_IPOPT_NAMES = ("ipopt", "ipopt_v2")
+# IPOPT and its wrappers, with the packages that register them.
+_PACKAGES = {"ipopt": "idaes", "ipopt_v2": "idaes", "ipopt-watertap": "watertap_solvers"}
+# WaterTAP's wrapper scales the Jacobian for IPOPT by these. qrcuda scales its rows by itself.
+_WRAPPER_OPTIONS = ("ignore_variable_scaling", "ignore_constraint_scaling")
+
+# A wrapper that is handed a solve asks for "ipopt" again, and then has to get the real one.
+_is_handing_on = ContextVar("is_handing_on", default=False)
+
+
+@contextmanager
+def _handing_on() -> Iterator[None]:
+    token = _is_handing_on.set(True)
+    try:
+        yield
+    finally:
+        _is_handing_on.reset(token)
 
 
 class _StandIn(LegacyQrcuda):
@@ -28,7 +47,13 @@ class _StandIn(LegacyQrcuda):
         super().__init__(**keywords)
 
     def executable(self) -> Any:
-        return self._make_ipopt().executable()
+        with _handing_on():
+            return self._make_ipopt().executable()
+
+    def has_linear_solver(self, linear_solver: str) -> bool:
+        """The answer is IPOPT's, since the choice matters only to the solves that it is handed."""
+        with _handing_on():
+            return self._has_ipopt() and bool(self._make_ipopt().has_linear_solver(linear_solver))
 
     def solve(self, model: Any, **keywords: Any) -> Any:
         if asks_for_files(model, keywords):
@@ -37,10 +62,9 @@ class _StandIn(LegacyQrcuda):
         options = self._options_for(keywords)
         if "output_file" in options and self._has_ipopt():
             return self._hand_on(model, keywords, "IPOPT's own log was asked for")
-        solution = self._find(model, options)
-        if solution.report.status in ("unsupported", "under_specified") and (
-            solution.contents.objectives
-        ):
+        own = {key: v for key, v in options.items() if key not in _WRAPPER_OPTIONS}
+        solution = self._find(model, own)
+        if solution.report.status == "unsupported" and solution.contents.objectives:
             if self._has_ipopt():
                 return self._hand_on(model, keywords, "it has an objective and degrees of freedom")
             solution.report.notes.append("IPOPT would have been given it, but is not installed.")
@@ -52,31 +76,39 @@ class _StandIn(LegacyQrcuda):
             ipopt.set_executable(self._executable)
         for key, value in self.options.items():
             ipopt.options[key] = value
-        if "writer_config" in getattr(ipopt, "config", ()):
+        if "writer_config" in vars(ipopt).get("config", ()):
             for key, value in self.config.writer_config.items():
                 ipopt.config.writer_config[key] = value
         return ipopt
 
     def _has_ipopt(self) -> bool:
-        return bool(self._make_ipopt().available(exception_flag=False))
+        with _handing_on():
+            return bool(self._make_ipopt().available(exception_flag=False))
 
     def _hand_on(self, model: Any, keywords: Mapping[str, Any], reason: str) -> Any:
         log.info("qrcuda hands %s on to IPOPT, as %s.", getattr(model, "name", model), reason)
-        return self._make_ipopt().solve(model, **keywords)
+        with _handing_on():
+            return self._make_ipopt().solve(model, **keywords)
+
+
+def _make_solver(ipopt: Any, /, **keywords: Any) -> Any:
+    return ipopt(**keywords) if _is_handing_on.get() else _StandIn(ipopt, **keywords)
 
 
 class Substitution:
     """In force from `use()` until `undo()`, or until the end of its `with` block."""
 
     def __init__(self) -> None:
-        import idaes  # noqa: F401  It sets up the log, and finds its own IPOPT.
-
+        import_module("idaes")  # It sets up the log, and finds its own IPOPT.
+        names = [name for name, package in _PACKAGES.items() if find_spec(package)]
+        for name in names:
+            import_module(_PACKAGES[name])
         self._replaced = {
-            name: (SolverFactory.get_class(name), SolverFactory.doc(name)) for name in _IPOPT_NAMES
+            name: (SolverFactory.get_class(name), SolverFactory.doc(name)) for name in names
         }
         for name, (registered, _) in self._replaced.items():
-            is_ours = isinstance(registered, partial) and registered.func is _StandIn
-            stand_in = registered if is_ours else partial(_StandIn, registered)
+            is_ours = isinstance(registered, partial) and registered.func is _make_solver
+            stand_in = registered if is_ours else partial(_make_solver, registered)
             SolverFactory.register(name, "qrcuda, in IPOPT's place")(stand_in)
 
     def undo(self) -> None:
@@ -92,5 +124,5 @@ class Substitution:
 
 
 def use() -> Substitution:
-    """From now on, the solvers "ipopt" and "ipopt_v2" are qrcuda for all but optimisation."""
+    """From now on, IPOPT and WaterTAP's wrapper of it are qrcuda for all but optimisation."""
     return Substitution()

@@ -76,6 +76,13 @@ class ConcurrencyTest(unittest.TestCase):
         solver.solve(m)
         self.assertAlmostEqual(m.x.value, 3)
 
+    def test_a_callback_runs_on_the_callers_thread(self):
+        threads = set()
+        m = with_callback(lambda: threads.add(threading.get_ident()))
+        pyo.SolverFactory("qrcuda").solve(m)
+        qrcuda.pyomo.sweep(m, {"radius": range(5, 100)}, threads=2)
+        self.assertEqual(threads, {threading.get_ident()})
+
     def test_a_callback_may_itself_solve(self):
         m = with_callback(lambda: not pyo.SolverFactory("qrcuda").solve(circle()))
         pyo.SolverFactory("qrcuda").solve(m)

@@ -2,6 +2,7 @@
 
 import logging
 import unittest
+from unittest import mock
 
 import pyomo.environ as pyo
 from samples import circle
@@ -96,26 +97,45 @@ class IdaesTest(unittest.TestCase):
             pyo.assert_optimal_termination(solver.solve(m))
             self.assert_flashed(m)
 
-    def test_the_users_own_under_specified_model_is_refused(self):
-        def initialize_flowsheet(block):
-            with qrcuda.idaes.use():
-                return get_solver().solve(block).report.status
-
+    def test_a_part_holds_its_spare_variables_and_a_whole_model_does_not(self):
         m = flash()
         state = m.fs.flash.control_volume.properties_in[0]
         state.eq_total.deactivate()
-        for block in (m, m.fs, m.fs.flash, state, state.parent_component()):
-            self.assertEqual(initialize_flowsheet(block), "under_specified")
+        m.nothing = pyo.Objective(expr=0)
+        with qrcuda.idaes.use():
+            for whole in (m, m.fs):
+                self.assertEqual(get_solver().solve(whole).report.status, "under_specified")
+            for part in (m.fs.flash, state, state.parent_component()):
+                self.assertIn("were held", get_solver().solve(part).solver.message)
 
     def test_a_unit_whose_specification_is_on_the_flowsheet(self):
         m = flash()
         unit = m.fs.flash
         unit.heat_duty.unfix()
-        self.assertEqual(pyo.SolverFactory("qrcuda").solve(unit).report.status, "under_specified")
         m.fs.design = pyo.Constraint(expr=unit.vap_outlet.flow_mol[0] == 0.6)
         unit.initialize(solver="qrcuda")
         pyo.assert_optimal_termination(get_solver("qrcuda").solve(m))
         self.assertGreater(unit.heat_duty[0].value, 0)
+
+    def test_a_wrapper_is_passed_by_and_gets_only_optimisations(self):
+        class Wrapper(MockIpopt):
+            def solve(self, model, **keywords):
+                return self.options, pyo.SolverFactory("ipopt")
+
+        pyo.SolverFactory.register("ipopt-watertap")(Wrapper)
+        self.addCleanup(pyo.SolverFactory.unregister, "ipopt-watertap")
+        m = circle()
+        with (
+            mock.patch.dict(qrcuda.idaes._PACKAGES, {"ipopt-watertap": "idaes"}),
+            qrcuda.idaes.use(),
+        ):
+            solver = pyo.SolverFactory("ipopt-watertap", options={"ignore_variable_scaling": True})
+            self.assertTrue(solver.solve(m).report.converged)
+            m.radius.unfix()
+            m.least = pyo.Objective(expr=m.x)
+            options, inner = solver.solve(m)
+        self.assertEqual(options, {"ignore_variable_scaling": True})
+        self.assertIsInstance(inner, MockIpopt)
 
     def test_a_component_that_is_absent_passes_the_floor_of_its_package_alone(self):
         m = flash()

@@ -202,7 +202,7 @@ class ArraysTest(unittest.TestCase):
         for inputs, message in [
             ({"T": [350]}, "T is not fixed"),
             ({"P": [1e5, 2e5], "feed": [1, 2, 3]}, "grid=True"),
-            ({"P": [1e5, math.nan]}, "value 1 of P"),
+            ({"P": [1e5, math.inf]}, "value 1 of P"),
             ({"P": [[1e5]]}, "one list"),
             ({"P": [[1e5], [1, 2]]}, "P"),
             ({}, "at least one"),

@@ -195,7 +195,7 @@ class ClassicInterfaceTest(unittest.TestCase):
         for keywords in ({"options": {"max_iter": 1}}, {"options_string": "max_iterations=1"}):
             outcome = solver.solve(circle(), **keywords)
             self.assertEqual(outcome.solver.termination_condition, Condition.maxIterations)
-            self.assertIn("bound_push", solver.solve(circle()).solver.message)
+            self.assertTrue(solver.solve(circle()).report.converged)
         with mock.patch.dict(os.environ, qrcuda_options="max_iter 1"):
             self.assertEqual(solver.solve(circle()).report.status, "iteration_limit")
         self.assertRaisesRegex(ValueError, "tea", solver.solve, circle(), tea=True)

@@ -14,9 +14,9 @@ from pyomo.contrib.solver.common.factory import SolverFactory as _SolverFactory
 
 from qrcuda.pyomo._legacy import LegacyQrcuda
 from qrcuda.pyomo._solver import Qrcuda
-from qrcuda.pyomo._sweep import follow, sweep
+from qrcuda.pyomo._sweep import follow, sensitivities, sweep
 
-__all__ = ["LegacyQrcuda", "Qrcuda", "follow", "sweep"]
+__all__ = ["LegacyQrcuda", "Qrcuda", "follow", "sensitivities", "sweep"]
 
 _SolverFactory.register("qrcuda", doc="qrcuda, for square systems of equations")(
     Qrcuda, LegacyQrcuda

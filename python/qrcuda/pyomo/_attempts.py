@@ -1,17 +1,18 @@
 """A solve, and the second tries for failures that come of how Pyomo and IDAES write a model."""
 
-from collections.abc import Container
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pyomo.core import value
 from pyomo.core.expr import replace_expressions
 
-from qrcuda._core import PyomoReader
 from qrcuda._options import Settings
-from qrcuda._stages import is_idaes, is_initialisation_stage
+from qrcuda._parts import is_idaes, is_part
 from qrcuda.pyomo._memory import recall, remember
 from qrcuda.pyomo._solution import Solution
-from qrcuda.pyomo._system import Problem, System, constant_of
+from qrcuda.pyomo._system import Bounds, Problem, System, constant_of
 
 # Failures that a term can cause which is there in form, though a zero multiplies it.
 _MAY_BE_OF_FORM = (
@@ -52,18 +53,42 @@ def _residual(row: Any, solution: Solution) -> float:
     return float(value(replace_expressions(row.body, values)) - value(row.upper))
 
 
+def _has_valid_value(variable: Any) -> bool:
+    if variable.value is None or variable.value not in variable.domain:
+        return False
+    low, high = variable.bounds
+    return (low is None or low <= variable.value) and (high is None or variable.value <= high)
+
+
+def _first_names(variables: list[Any]) -> str:
+    names, others = ", ".join(v.name for v in variables[:5]), len(variables[5:])
+    return f"{names} and {others} more" if others else names
+
+
+@contextmanager
+def _fixed(variables: list[Any]) -> Iterator[None]:
+    try:
+        for variable in variables:
+            variable.fixed = True
+        yield
+    finally:
+        for variable in variables:
+            variable.fixed = False
+
+
 class Attempts:
-    def __init__(
-        self, model: Any, reader: PyomoReader, problem: Problem, settings: Settings, diagnoses: bool
-    ) -> None:
-        self._model, self._reader, self._problem = model, reader, problem
+    def __init__(self, model: Any, problem: Problem, settings: Settings, diagnoses: bool) -> None:
+        self._model, self._problem = model, problem
         self._settings, self._diagnoses = settings, diagnoses
+        self._held: list[Any] = []  # Variables that only inequalities use.
 
     def best(self) -> Solution:
         solution = self._attempt()
         if solution.report.status == "under_specified" and self._may_hold():
             self._settings = [*self._settings, ("underspecified", "hold")]
             solution = self._attempt()
+        if solution.report.status in ("under_specified", "unsupported"):
+            solution = self._with_slacks_held(solution)
         if solution.report.status in _MAY_BE_OF_FORM:
             solution = self._without_vanished_terms(solution)
         if solution.report.status == "infeasible":
@@ -72,28 +97,49 @@ class Attempts:
             solution = self._with_pressures_held(solution)
         return solution
 
-    def _attempt(self, unfloored: Container[int] = ()) -> Solution:
-        self._problem.pose(unfloored)
+    def _attempt(self, bounds: Bounds | None = None) -> Solution:
+        with _fixed(self._held):
+            self._problem.pose(bounds)
         system, settings = self._problem.system, self._settings
         host = system.host
         recall(self._model, system)
         record = host.diagnose(settings) if self._diagnoses else host.run("SOLVE", settings)
         solution = Solution(self._problem, record)
+        if self._held:
+            solution.report.notes.append(
+                "These occur only in inequalities, and were held at their values: "
+                f"{_first_names(self._held)}."
+            )
         if solution.report.converged and not self._diagnoses:
             remember(self._model, system, solution.point)
         return solution
 
     def _may_hold(self) -> bool:
         is_open = "underspecified" not in dict(self._settings)
-        return is_open and is_initialisation_stage(self._model)
+        return is_open and is_part(self._model)
+
+    def _with_slacks_held(self, failure: Solution) -> Solution:
+        """A variable that only inequalities use is no degree of freedom, and is not solved for."""
+        problem = self._problem
+        equalities = [row for row in problem.rows if row.limits is None]
+        if len(equalities) == len(problem.rows):
+            return failure
+        slacks = problem.system.unknowns_outside(equalities + problem.objectives)
+        self._held = [v for v, _ in slacks if _has_valid_value(v)]
+        return self._attempt() if self._held else failure
 
     def _without_vanished_terms(self, failure: Solution) -> Solution:
-        """With the parameters and fixed variables as constants, if fewer terms then remain."""
+        """With the parameters and fixed variables as constants, if fewer terms then remain.
+
+        That also serves one that is infinite, as only a constant may be.
+        """
         problem = self._problem
         rows, plugin = problem.rows + problem.objectives, problem.system.plugin
-        smaller = System(self._reader, rows, plugin, constant_of)
+        reader = problem.system.reader
+        smaller = System(reader, rows, plugin, constant_of)
         dropped = smaller.dropped_terms
-        if dropped == 0 or dropped == System(self._reader, rows, plugin).dropped_terms:
+        vanishes = dropped > 0 and dropped != System(reader, rows, plugin).dropped_terms
+        if not vanishes and not any(map(math.isinf, failure.point)):
             return failure
         self._problem = problem._replace(system=smaller)
         solution = self._attempt()
@@ -109,7 +155,7 @@ class Attempts:
         floored = {k: v for v, k in self._problem.system.unknowns if _has_floor(v)}
         if not floored:
             return failure
-        solution = self._attempt(floored)
+        solution = self._attempt({k: (0, v.ub) for k, v in floored.items()})
         if not solution.report.converged:
             return failure
         below = [v for v, x in solution.get_vars(list(floored.values())).items() if x < v.lb]
@@ -146,11 +192,5 @@ class Attempts:
         rows = [row for row in self._problem.rows if id(row.component) not in left_out]
         self._problem = self._problem._replace(rows=rows)
         pressures = [row.parent_block().minimum_pressure[row.index()] for row in minima]
-        held = [v for v in pressures if not v.fixed and v.value is not None]
-        try:
-            for variable in held:
-                variable.fixed = True
+        with _fixed([v for v in pressures if not v.fixed and v.value is not None]):
             return self._attempt()
-        finally:
-            for variable in held:
-                variable.fixed = False

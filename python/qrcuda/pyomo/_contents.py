@@ -3,9 +3,15 @@
 import math
 from typing import Any
 
-from pyomo.core import Block, Constraint, Objective, Suffix
+from pyomo.core import Block, Constraint, Objective, Suffix, Var
 from pyomo.core.base.block import BlockData
 from pyomo.core.base.component import ActiveComponent
+
+
+def _members(component: Any) -> Any:
+    """Pyomo's `values()` puts them in the order of their index, which takes longer than a solve."""
+    members = getattr(component, "_data", None)
+    return members.values() if type(members) is dict else component.values()
 
 
 class Contents:
@@ -20,6 +26,7 @@ class Contents:
             raise TypeError(f"qrcuda solves a Pyomo model or block, not a {type(model).__name__}")
         if not model.is_constructed():
             raise RuntimeError(f"{model.name} is abstract; solve its create_instance()")
+        self._block = model
         roots = list(model.values()) if model.is_indexed() else [model]
         if roots and not any(root.active for root in roots):
             self.unsupported = (
@@ -37,7 +44,7 @@ class Contents:
         if ctype is Suffix:
             self.suffixes += components
             return
-        active = [data for component in components for data in component.values() if data.active]
+        active = [data for component in components for data in _members(component) if data.active]
         if ctype is Constraint:
             self.constraints += active
         elif ctype is Objective:
@@ -48,14 +55,24 @@ class Contents:
                 "Apply the transformation that turns it into equations, or deactivate it."
             )
 
+    def model(self) -> Any:
+        """The model that the constraints belong to. A block may have only borrowed them."""
+        owner = self.constraints[0].model() if self.constraints else None
+        return self._block if owner is None else owner
+
     def nominals(self) -> dict[int, float]:
         """By the identity of a variable or constraint: 1 over its scaling factor."""
         factors: dict[int, Any] = {}
-        for suffix in reversed(self.suffixes):
-            if suffix.local_name != "scaling_factor" or not suffix.export_enabled():
-                continue
+        scalings = [
+            s for s in self.suffixes if s.local_name == "scaling_factor" and s.export_enabled()
+        ]
+        for suffix in scalings:
+            if None in suffix:  # The default for its block.
+                parts = suffix.parent_block().component_data_objects((Var, Constraint))
+                factors.update((id(data), suffix[None]) for data in parts)
+        for suffix in reversed(scalings):
             for key, factor in suffix.items():
-                if key.is_indexed():
+                if key is not None and key.is_indexed():
                     factors.update((id(data), factor) for data in key.values())
             factors.update((id(key), factor) for key, factor in suffix.items())
         return {key: 1 / abs(f) for key, f in factors.items() if f and math.isfinite(f)}

@@ -5,51 +5,47 @@ from typing import Any
 from qrcuda._options import Settings
 from qrcuda.pyomo._attempts import Attempts
 from qrcuda.pyomo._contents import Contents
+from qrcuda.pyomo._readings import Reading, reading_of
 from qrcuda.pyomo._rows import Row, Rows
 from qrcuda.pyomo._solution import Solution
 from qrcuda.pyomo._system import Problem, System
 
 
-def _is_mostly_unused(kept: int, used: int) -> bool:
-    return kept > 4 * used + 100
-
-
 class Instance:
     def __init__(self) -> None:
-        self._rows = Rows()
+        self._reading: Reading | None = None
+        self._edition = 0
         self._system: System | None = None
         self._last: Solution | None = None
 
     def solve(self, model: Any, plugin: str, settings: Settings, diagnoses: bool) -> Solution:
         problem = self.update(Contents(model), plugin)
-        self._last = Attempts(model, self._rows.reader, problem, settings, diagnoses).best()
+        self._last = Attempts(model, problem, settings, diagnoses).best()
         return self._last
 
     def update(self, contents: Contents, plugin: str) -> Problem:
         if self._last is not None:
             self._last.expire()
             self._last = None
-        components = contents.constraints + contents.objectives
-        if _is_mostly_unused(self._rows.count, len(components)) or (
-            not self._rows.knows_any(components)
-        ):
-            self._rows, self._system = Rows(), None
-        rows = self._rows.of_constraints(contents.constraints)
-        objectives = [self._rows.of_objective(objective) for objective in contents.objectives]
-        wanted = rows + objectives
         # Dropped first, since opening its successor may fail.
         system, self._system = self._system, None
-        has_changed = self._rows.reader.forget_changed()
-        if system is None or has_changed or system.plugin != plugin:
-            system = System(self._rows.reader, wanted, plugin)
+        reading = reading_of(contents, self._reading)
+        store = reading.rows
+        if reading is not self._reading or store.edition != self._edition:
+            system = None
+        self._reading, self._edition = reading, store.edition
+        rows = store.of_constraints(contents.constraints)
+        objectives = [store.of_objective(objective) for objective in contents.objectives]
+        wanted = rows + objectives
+        if system is None or system.plugin != plugin or not system.holds_any(wanted):
+            system = System(store.reader, wanted, plugin)
         elif not system.holds(wanted):
-            system = System(self._rows.reader, self._with_idle(wanted, system), plugin)
+            system = System(store.reader, _with_idle(wanted, system, store), plugin)
         self._system = system
         return Problem(system, rows, objectives, contents)
 
-    def _with_idle(self, wanted: list[Row], system: System) -> list[Row]:
-        """Adds the rows that are merely switched off, so that switching back is free."""
-        numbers = {row.number for row in wanted}
-        return wanted + [
-            row for row in system.rows if row.number not in numbers and self._rows.is_current(row)
-        ]
+
+def _with_idle(wanted: list[Row], system: System, store: Rows) -> list[Row]:
+    """Adds the rows that are merely switched off, so that switching back is free."""
+    numbers = {row.number for row in wanted}
+    return wanted + [r for r in system.rows if r.number not in numbers and store.is_current(r)]

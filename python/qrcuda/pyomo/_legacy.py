@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from pyomo.contrib.solver.common.base import LegacySolverWrapper
+from pyomo.contrib.solver.common.config import TextIO_or_Logger
 from pyomo.contrib.solver.common.results import legacy_termination_condition_map
 from pyomo.core import Block, SymbolMap
 from pyomo.core.base.block import BlockData
 from pyomo.core.base.label import NumericLabeler
-from pyomo.core.base.PyomoModel import ModelSolution
 from pyomo.core.staleflag import StaleFlagManager
 from pyomo.opt import Solution as Entry
 from pyomo.opt import SolutionStatus, SolverResults, SolverStatus, TerminationCondition
@@ -23,6 +23,7 @@ from qrcuda._by_file import QrcudaByFile
 from qrcuda._errors import InputError
 from qrcuda.pyomo._solution import Solution
 from qrcuda.pyomo._solver import CONDITIONS, Qrcuda, options_of, require_convergence
+from qrcuda.pyomo._stored import StoredSolution
 
 log = logging.getLogger("qrcuda")
 
@@ -62,6 +63,11 @@ class LegacyQrcuda(LegacySolverWrapper, Qrcuda):  # type: ignore[misc]
         for key in ("solver_io", "validate", "solver", "type"):
             keywords.pop(key, None)
         super().__init__(**keywords)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        options = self.__dict__["options"] = self.config.solver_options
+        options.__class__ = LegacySolverWrapper._UpdatableConfigDict
 
     def set_options(self, options: Any) -> None:
         given = _parse_options(options) if isinstance(options, str) else options
@@ -108,8 +114,8 @@ class LegacyQrcuda(LegacySolverWrapper, Qrcuda):  # type: ignore[misc]
     ) -> Any:
         report = solution.report
         results = _results_of(solution)
-        if keywords.get("tee") or keywords.get("report_timing"):
-            print(report)
+        for stream in _streams_of(keywords.get("tee") or keywords.get("report_timing")):
+            print(report, file=stream)
         if keywords.get("logfile"):
             Path(keywords["logfile"]).write_text(f"{report}\n", encoding="utf-8")
         if keywords.get("raise_exception_on_nonoptimal_result"):
@@ -122,6 +128,14 @@ class LegacyQrcuda(LegacySolverWrapper, Qrcuda):  # type: ignore[misc]
             _load(solution, model)
         results.solver.time = time.perf_counter() - start
         return results
+
+
+def _streams_of(tee: Any) -> list[Any]:
+    """The classic interface takes any truth value, as well as what the newer one takes."""
+    if hasattr(tee, "write"):
+        return [tee]
+    is_named = isinstance(tee, logging.Logger | list | tuple)
+    return list(TextIO_or_Logger(tee if is_named else bool(tee)))
 
 
 def _results_of(solution: Solution) -> Any:
@@ -155,10 +169,8 @@ def _load(solution: Solution, model: Any) -> None:
     StaleFlagManager.mark_all_as_stale()
     solution.load_solution()
     if hasattr(model, "solutions"):
-        # `model.solutions.store_to` wants an entry, and takes the values from the model.
-        entry = ModelSolution()
-        entry.status = _status_of(solution)
-        model.solutions.solutions = [entry]
+        model.solutions.solutions = [StoredSolution(solution, _status_of(solution))]
+        model.solutions.index = 0
 
 
 def _attach(solution: Solution, results: Any) -> None:

@@ -1,5 +1,6 @@
 """What Pyomo's expression classes mean, for the compiled reader, which asks once for each class."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from numbers import Real
@@ -80,6 +81,16 @@ def _evaluate(function: Any, arguments: list[Any], wants_slopes: bool) -> tuple[
 
 
 def _difference(value_at: Callable[[list[Any]], float], point: list[Any], k: int) -> float:
+    """Central, or one-sided at the edge of the function's domain, where a bound often lies."""
     step = _RELATIVE_STEP * (abs(point[k]) or 1)
-    above, below = ([*point[:k], point[k] + s, *point[k + 1 :]] for s in (step, -step))
-    return (value_at(above) - value_at(below)) / (2 * step)
+
+    def beside(offset: float) -> float:
+        try:
+            return value_at([*point[:k], point[k] + offset, *point[k + 1 :]])
+        except Exception:  # The caller has evaluated the point itself, so this is the edge.
+            return math.nan
+
+    above, below = beside(step), beside(-step)
+    if math.isfinite(above) and math.isfinite(below):
+        return (above - below) / (2 * step)
+    return (above - value_at(point) if math.isfinite(above) else value_at(point) - below) / step

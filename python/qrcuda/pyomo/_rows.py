@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from pyomo.core import value
+from pyomo.core import is_constant, value
 from pyomo.core.expr import EqualityExpression
 
 from qrcuda._core import PyomoReader
@@ -45,29 +45,59 @@ def _sides_of(constraint: Any, may_be_finite: Callable[[Any], bool]) -> _Sides:
     return _Sides(has_lower, high != math.inf or may_be_finite(upper), low == high)
 
 
+def _is_same(lower: Any, upper: Any) -> bool:
+    """Whether two bounds that meet will always do so."""
+    return lower is upper or (is_constant(lower) and is_constant(upper))
+
+
+def _expression_of(constraint: Any) -> Any:
+    """A row of a `MatrixConstraint` has none, and can change unseen; so it is read each time."""
+    try:
+        expression = constraint.expr
+    except AttributeError:
+        expression = None
+    return object() if expression is None else expression
+
+
+def is_in_a_model(component: Any) -> bool:
+    return component.parent_component() is not None and component.parent_block() is not None
+
+
 class Rows:
-    def __init__(self, may_be_finite: Callable[[Any], bool] = lambda bound: False) -> None:
-        """A bound that is now infinite is read only if it `may_be_finite` later."""
-        self._may_be_finite = may_be_finite
+    def __init__(self) -> None:
         self.reader = PyomoReader(_nodes)
-        self.count = 0
+        #: Goes up when a named expression has changed, which outdates the systems made before.
+        self.edition = 0
+        self._count = self._counted = 0
         self._entries: dict[int, _Entry] = {}
 
-    def knows_any(self, components: Iterable[Any]) -> bool:
-        return any(id(component) in self._entries for component in components)
+    def notice_changes(self) -> None:
+        self.edition += self.reader.forget_changed()
+
+    def is_mostly_outdated(self) -> bool:
+        """The reader forgets no row. This looks only when their number has doubled."""
+        if self._count < 2 * self._counted + 100:
+            return False
+        current = sum(len(e.rows) for e in self._entries.values() if is_in_a_model(e.component))
+        if self._count > 2 * current:
+            return True
+        self._counted = self._count
+        return False
 
     def is_current(self, row: Row) -> bool:
         entry = self._entries[id(row.component)]
-        is_in_a_model = row.component.parent_block() is not None
-        return is_in_a_model and any(own is row for own in entry.rows)
+        return is_in_a_model(row.component) and any(own is row for own in entry.rows)
 
-    def of_constraints(self, constraints: Iterable[Any]) -> list[Row]:
+    def of_constraints(
+        self, constraints: Iterable[Any], may_be_finite: Callable[[Any], bool] = lambda bound: False
+    ) -> list[Row]:
+        """A bound that is now infinite is read only if it `may_be_finite` later."""
         rows: list[Row] = []
         entries = self._entries
         for constraint in constraints:
-            expression = constraint.expr
+            expression = _expression_of(constraint)
             is_equality = type(expression) is EqualityExpression
-            sides = None if is_equality else _sides_of(constraint, self._may_be_finite)
+            sides = None if is_equality else _sides_of(constraint, may_be_finite)
             entry = entries.get(id(constraint))
             if entry is None or entry.expression is not expression or entry.sides != sides:
                 entry = _Entry(constraint, expression, sides, self._read(constraint, sides))
@@ -84,7 +114,7 @@ class Rows:
 
     def _read(self, constraint: Any, sides: _Sides | None) -> tuple[Row, ...]:
         lower, body, upper = constraint.to_bounded_expression()
-        if sides is None or (sides.meet and lower is upper):
+        if sides is None or (sides.meet and _is_same(lower, upper)):
             return (self._row(constraint, body, lower),)
         rows = []
         if sides.has_lower:
@@ -100,5 +130,5 @@ class Rows:
             number = self.reader.read(body, bound)
         except InputError as error:
             raise InputError(f"{component.name}: {error}") from None
-        self.count += 1
+        self._count += 1
         return Row(number, component, limits)

@@ -56,10 +56,14 @@ class Solution(SolutionLoader):  # type: ignore[misc]
     def get_number_of_solutions(self) -> int:
         return int(self.has_point)
 
+    def pairs(self) -> list[tuple[Any, float]]:
+        """The unknowns with their values."""
+        return [(variable, self.point[column]) for variable, column in self._unknowns]
+
     def get_vars(self, vars_to_load: Sequence[Any] | None = None) -> Mapping[Any, float]:
         if not self.has_point:
             raise NoSolutionError(f"{NoSolutionError.default_message}\n{self.report.message}")
-        values: Mapping[Any, float] = ComponentMap((v, self.point[k]) for v, k in self._unknowns)
+        values: Mapping[Any, float] = ComponentMap(self.pairs())
         if vars_to_load is not None:
             values = ComponentMap((v, values.get(v, v.value)) for v in vars_to_load)
         return values
@@ -68,9 +72,8 @@ class Solution(SolutionLoader):  # type: ignore[misc]
         if vars_to_load is not None or not self.has_point:
             super().load_vars(vars_to_load)
             return
-        point = self.point
-        for variable, column in self._unknowns:
-            variable.set_value(point[column], True)
+        for variable, number in self.pairs():
+            variable.set_value(number, True)
         StaleFlagManager.mark_all_as_stale(delayed=True)
 
     def objective(self) -> float | None:

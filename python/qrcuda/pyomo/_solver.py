@@ -2,6 +2,7 @@
 
 import datetime
 import logging
+import sys
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -22,6 +23,9 @@ from qrcuda.pyomo._instance import Instance
 from qrcuda.pyomo._solution import Solution
 
 log = logging.getLogger("qrcuda")
+
+# Of options without effect. A script passes the same ones to each of its solves.
+_notes_given: set[str] = set()
 
 # Any other status is an error.
 CONDITIONS = {
@@ -66,10 +70,16 @@ class Qrcuda(PersistentSolverBase):  # type: ignore[misc]
         self._model: Any = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_instance": None, "_model": None}
+        """Pyomo's `config` cannot be pickled, so its values go in its place."""
+        own = {key: v for key, v in vars(self).items() if key not in ("options", "_active_config")}
+        values = {key: self.config[key] for key in self.config}
+        plain = {key: v.value() if isinstance(v, ConfigDict) else v for key, v in values.items()}
+        plain["tee"] = [True if stream is sys.stdout else stream for stream in self.config.tee]
+        return {**own, "config": plain, "_instance": None, "_model": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _instance=Instance())
+        config = self.CONFIG(value=state["config"])
+        self.__dict__.update(state, config=config, _active_config=config, _instance=Instance())
 
     def available(self) -> Any:
         return Availability.FullLicense
@@ -83,9 +93,10 @@ class Qrcuda(PersistentSolverBase):  # type: ignore[misc]
         settings, notes = _core.translate_ipopt_options(settings_of(own))
         self._model = model
         solution = self._instance.solve(model, plugin, settings, diagnoses)
+        solution.report.notes += [note for note in notes if note not in _notes_given]
+        _notes_given.update(notes)
         for note in solution.report.notes:
             log.info(note)
-        solution.report.notes += notes
         return solution
 
     def diagnose(self, model: Any, **options: Any) -> Report:
