@@ -16,8 +16,8 @@ struct Pack {
   }
   // Vector by vector, so that no load has to wait for the pieces of a store.
   Pack(const Pack& other) { *this = other; }
-  Pack& operator=(
-      const Pack& other) {  // NOLINT(cert-oop54-cpp, bugprone-unhandled-self-assignment)
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+  Pack& operator=(const Pack& other) {
     for (int k = 0; k < size; ++k) parts[k] = other.parts[k];
     return *this;
   }

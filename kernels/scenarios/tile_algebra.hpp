@@ -28,6 +28,10 @@
 
 namespace qrcuda::scenarios {
 
+// These take no branch, which would keep a loop over lanes from being vectorized.
+inline bool both(bool a, bool b) { return (int(a) & int(b)) != 0; }
+inline bool either(bool a, bool b) { return (int(a) | int(b)) != 0; }
+
 // A number for each lane. A slot's address is always found before a loop over its lanes, as the
 // compiler fears that a store may change it.
 template <class Team>

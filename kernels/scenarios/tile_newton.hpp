@@ -41,14 +41,14 @@ class Turn {
   template <class Test>
   bool any_open(const Test& holds) {
     Lanes found;
-    QRCUDA_EACH_LANE found[l] = ((state_[l] == double{Open}) & holds(l)) ? 1 : 0;
+    QRCUDA_EACH_LANE found[l] = both(state_[l] == double{Open}, holds(l)) ? 1 : 0;
     return team_.any(found);
   }
 
   template <class Test>
   void end_where(Fate fate, const Test& holds) {
     const double ending = fate;
-    QRCUDA_EACH_LANE state_[l] = ((state_[l] == double{Open}) & holds(l)) ? ending : state_[l];
+    QRCUDA_EACH_LANE state_[l] = both(state_[l] == double{Open}, holds(l)) ? ending : state_[l];
   }
 
   void refactor() {
@@ -69,12 +69,13 @@ class Turn {
     const Lanes length = measure_correction(team_, t_);
     if (now_.turns == 0) note_prediction(strict, length);
     end_where(Refused, [&](int l) {
-      return !has_contracted(length[l], last_[l], rules.step_tolerance) | !(strict[l] < endless());
+      return !both(has_contracted(length[l], last_[l], rules.step_tolerance),
+                   strict[l] < endless());
     });
     if (has_sizes && try_probe(strict, length)) return;
     advance(team_, t_, state_);
     const double enough_for_stop = now_.turns > 0 ? endless() : rules.step_tolerance;
-    end_where(Solved, [&](int l) { return (is_stop_[l] != 0) & (length[l] <= enough_for_stop); });
+    end_where(Solved, [&](int l) { return both(is_stop_[l] != 0, length[l] <= enough_for_stop); });
     if (now_.turns >= rules.most_turns) end_where(Refused, [](int) { return true; });
     now_.need = next_need(strict, length);
     QRCUDA_EACH_LANE last_[l] = length[l];
@@ -108,7 +109,8 @@ class Turn {
       const double second = left[l] > tolerance ? gain[l] : 1;
       const double third = left[l] * left[l] > tolerance ? gain[l] : 1;
       const bool is_above_noise = error[l] > 1e-3 * tolerance;
-      return ((left[l] * gain[l] * second * third > enough) & is_above_noise) | (is_stop_[l] != 0);
+      return either(both(left[l] * gain[l] * second * third > enough, is_above_noise),
+                    is_stop_[l] != 0);
     });
     const bool is_far = any_open([&](int l) { return left[l] > tolerance; });
     if (is_slow && !now_.is_one_step) return is_far && !now_.is_anchor ? Slopes : Jacobian;
@@ -119,15 +121,15 @@ class Turn {
   bool try_probe(const double* strict, const double* length) {
     const Rules rules = t_.rules;
     const auto is_far = [&](int l) {
-      const bool is_short = (strict[l] <= rules.tolerance) & (length[l] <= rules.step_tolerance);
-      return (is_stop_[l] != 0) | !(is_short | (strict[l] <= rules.rounding_level));
+      const bool is_short = both(strict[l] <= rules.tolerance, length[l] <= rules.step_tolerance);
+      return either(is_stop_[l] != 0, !either(is_short, strict[l] <= rules.rounding_level));
     };
     if (any_open(is_far) || !any_open([](int) { return true; })) return false;
     const Lanes looseness = measure_looseness(team_, t_);
     // Where a push takes a target, reaching it says little of the root, so that must stand already.
     const double most_for_push = now_.is_fresh ? endless() : rules.rounding_level;
     const auto is_early = [&](int l) {
-      return (looseness[l] > 1) | ((looseness[l] > 0) & (strict[l] > most_for_push));
+      return either(looseness[l] > 1, both(looseness[l] > 0, strict[l] > most_for_push));
     };
     if (any_open(is_early)) return false;
     const bool has_pushes = any_open([&](int l) { return looseness[l] > 0; });
@@ -150,7 +152,7 @@ class Turn {
   // A last doubt of 0 means that this probe can confirm nothing.
   void probe() {
     const Lanes doubt = measure_misses(team_, t_);
-    end_where(Solved, [&](int l) { return (doubt[l] <= 1) & (last_[l] > 0); });
+    end_where(Solved, [&](int l) { return both(doubt[l] <= 1, last_[l] > 0); });
     const double gain = now_.is_fresh || now_.turns >= t_.rules.most_turns ? 0 : 0.5;
     QRCUDA_EACH_LANE last_[l] = doubt[l] < gain * last_[l] ? doubt[l] : 0;
     if (any_open([&](int l) { return last_[l] > 0; })) return chase_targets();

@@ -12,7 +12,7 @@ namespace qrcuda::scenarios {
 // Some lanes of a tile, which share a start.
 struct Stretch {
   int first, last;
-  bool has(int l) const { return (l >= first) & (l < last); }
+  bool has(int l) const { return both(l >= first, l < last); }
 };
 
 template <class Team>

@@ -82,8 +82,8 @@ void go_to_probe(Team& team, const Layout& t, const double* state, bool is_fresh
       // Old slopes may be those of the other side of 0, and a push to there would show nothing.
       QRCUDA_EACH_LANE {
         const bool crosses =
-            may_be_zero(x[l], -negated[l], shift[l]) & !is_negligible(shift[l], nominal);
-        move[l] = (crosses & !is_fresh) ? endless() : move[l];
+            both(may_be_zero(x[l], -negated[l], shift[l]), !is_negligible(shift[l], nominal));
+        move[l] = both(crosses, !is_fresh) ? endless() : move[l];
       }
       QRCUDA_EACH_LANE place[l] = probe_place(corrected[l], shift[l], push[l]);
     }
