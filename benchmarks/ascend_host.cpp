@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "support/text.hpp"
+#include "core/support/text.hpp"
 
 // Last.
 #include "benchmarks/ascend_library.hpp"

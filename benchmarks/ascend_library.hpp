@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "support/text.hpp"
+#include "core/support/text.hpp"
 
 // Last.
 #include "plugin/ascend/ascend.hpp"

@@ -4,9 +4,9 @@
 
 #include <iostream>
 
+#include "core/support/error.hpp"
 #include "readers/nl/reader.hpp"
-#include "solver/verification.hpp"
-#include "support/error.hpp"
+#include "solver/verdict/verification.hpp"
 
 namespace qrcuda::bench {
 namespace {

@@ -1,10 +1,10 @@
 // Compiles a model's forms with NVRTC, in the groups of the CUDA back end. It needs no GPU.
 #include <fmt/core.h>
 
-#include "kernels/cuda/compiler.hpp"
-#include "kernels/cuda/form_groups.hpp"
-#include "kernels/cuda/form_plan.hpp"
-#include "session/session.hpp"
+#include "hosts/session/session.hpp"
+#include "kernels/cuda/compile/compiler.hpp"
+#include "kernels/cuda/compile/form_groups.hpp"
+#include "kernels/cuda/compile/form_plan.hpp"
 #include "solver/options.hpp"
 
 namespace qrcuda::bench {

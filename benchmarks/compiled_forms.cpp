@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "codegen/cuda_source.hpp"
-#include "support/module.hpp"
-#include "support/scratch_folder.hpp"
+#include "core/support/module.hpp"
+#include "core/support/scratch_folder.hpp"
 
 namespace qrcuda::bench {
 namespace {

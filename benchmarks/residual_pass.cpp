@@ -5,7 +5,7 @@
 #include <array>
 
 #include "benchmarks/compiled_forms.hpp"
-#include "session/session.hpp"
+#include "hosts/session/session.hpp"
 #include "solver/measure/passes.hpp"
 
 namespace qrcuda::bench {

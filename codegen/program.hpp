@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "system/state.hpp"
-#include "system/system.hpp"
+#include "core/system/state.hpp"
+#include "core/system/system.hpp"
 
 namespace qrcuda::codegen {
 

@@ -1,10 +1,13 @@
 qrcuda_library(gui
-  SOURCES block_picture.cpp blocks_page.cpp change_list.cpp chart_view.cpp curve_page.cpp
-          devices_page.cpp document.cpp document_files.cpp equations_page.cpp file_commands.cpp
-          formula.cpp links.cpp log_page.cpp menu_bar.cpp outcome_panel.cpp outline.cpp
-          parameter_dialog.cpp profile_page.cpp results_page.cpp row_views.cpp snapshot.cpp
-          sweep_page.cpp sweep_run.cpp table.cpp toolbar.cpp units_dialog.cpp value_entry.cpp
-          variable_editor.cpp variables_page.cpp widgets.cpp window.cpp worker.cpp
+  SOURCES menu_bar.cpp toolbar.cpp window.cpp dialogs/file_commands.cpp dialogs/parameter_dialog.cpp
+          dialogs/units_dialog.cpp document/document.cpp document/document_files.cpp
+          document/outline.cpp document/snapshot.cpp document/sweep_run.cpp document/worker.cpp
+          pages/blocks_page.cpp pages/change_list.cpp pages/curve_page.cpp pages/devices_page.cpp
+          pages/equations_page.cpp pages/log_page.cpp pages/outcome_panel.cpp pages/profile_page.cpp
+          pages/results_page.cpp pages/sweep_page.cpp pages/variable_editor.cpp
+          pages/variables_page.cpp widgets/block_picture.cpp widgets/chart_view.cpp
+          widgets/formula.cpp widgets/links.cpp widgets/row_views.cpp widgets/table.cpp
+          widgets/value_entry.cpp widgets/widgets.cpp
   LINK qrcuda_sweep qrcuda_solver PkgConfig::gtkmm)
 target_compile_options(qrcuda_gui PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)  # More only slows the build.
 # Reading gtkmm's headers is most of the cost of each batch.

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "support/text.hpp"
+#include "core/support/text.hpp"
 
 namespace qrcuda::gui {
 namespace {

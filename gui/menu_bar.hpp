@@ -1,8 +1,8 @@
 #pragma once
 
-#include "gui/file_commands.hpp"
-#include "gui/parameter_dialog.hpp"
-#include "gui/units_dialog.hpp"
+#include "gui/dialogs/file_commands.hpp"
+#include "gui/dialogs/parameter_dialog.hpp"
+#include "gui/dialogs/units_dialog.hpp"
 
 namespace qrcuda::gui {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gui/file_commands.hpp"
+#include "gui/dialogs/file_commands.hpp"
 
 namespace qrcuda::gui {
 

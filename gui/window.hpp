@@ -1,17 +1,17 @@
 #pragma once
 
-#include "gui/blocks_page.hpp"
-#include "gui/curve_page.hpp"
-#include "gui/devices_page.hpp"
-#include "gui/equations_page.hpp"
-#include "gui/log_page.hpp"
 #include "gui/menu_bar.hpp"
-#include "gui/outcome_panel.hpp"
-#include "gui/profile_page.hpp"
-#include "gui/results_page.hpp"
-#include "gui/sweep_page.hpp"
+#include "gui/pages/blocks_page.hpp"
+#include "gui/pages/curve_page.hpp"
+#include "gui/pages/devices_page.hpp"
+#include "gui/pages/equations_page.hpp"
+#include "gui/pages/log_page.hpp"
+#include "gui/pages/outcome_panel.hpp"
+#include "gui/pages/profile_page.hpp"
+#include "gui/pages/results_page.hpp"
+#include "gui/pages/sweep_page.hpp"
+#include "gui/pages/variables_page.hpp"
 #include "gui/toolbar.hpp"
-#include "gui/variables_page.hpp"
 
 namespace qrcuda::gui {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "core/system/batch.hpp"
 #include "kernels/step_rules.hpp"
-#include "system/batch.hpp"
 
 namespace qrcuda {
 

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "support/module.hpp"
+#include "core/support/module.hpp"
 
 namespace qrcuda::gpu {
 namespace {

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <string>
 
+#include "core/support/stopwatch.hpp"
 #include "kernels/gpu_device.hpp"
 #include "kernels/stepper.hpp"
-#include "support/stopwatch.hpp"
 
 namespace qrcuda::scenarios {
 class Engine;

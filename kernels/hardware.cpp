@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <fstream>
 
+#include "core/support/parallel.hpp"
+#include "core/support/text.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "kernels/gpu.hpp"
-#include "support/parallel.hpp"
-#include "support/text.hpp"
 
 namespace qrcuda {
 namespace {

@@ -1,8 +1,8 @@
 #include "kernels/host_stepper.hpp"
 
+#include "core/support/parallel.hpp"
+#include "core/support/stopwatch.hpp"
 #include "kernels/probe.hpp"
-#include "support/parallel.hpp"
-#include "support/stopwatch.hpp"
 
 namespace qrcuda {
 

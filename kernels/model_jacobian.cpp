@@ -4,8 +4,8 @@
 #include <map>
 #include <numeric>
 
-#include "support/error.hpp"
-#include "system/schedule.hpp"
+#include "core/support/error.hpp"
+#include "core/system/schedule.hpp"
 
 namespace qrcuda {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/support/function_ref.hpp"
 #include "kernels/linearization.hpp"
 #include "kernels/probe_rules.hpp"
-#include "support/function_ref.hpp"
 
 namespace qrcuda {
 

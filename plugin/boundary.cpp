@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/support/default_arithmetic.hpp"
 #include "kernels/gpu_device.hpp"
-#include "support/default_arithmetic.hpp"
 
 namespace qrcuda::plugin {
 

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/support/error.hpp"
+#include "core/support/function_ref.hpp"
 #include "plugin/first_sizes.hpp"
-#include "support/error.hpp"
-#include "support/function_ref.hpp"
 
 // What both sides of the C interface need to cross it.
 namespace qrcuda::plugin {

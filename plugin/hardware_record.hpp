@@ -2,8 +2,8 @@
 
 #include <qrcuda.h>
 
+#include "core/support/function_ref.hpp"
 #include "kernels/hardware.hpp"
-#include "support/function_ref.hpp"
 
 namespace qrcuda::plugin {
 

@@ -2,8 +2,8 @@
 
 #include <qrcuda.h>
 
+#include "core/system/names.hpp"
 #include "solver/report.hpp"
-#include "system/names.hpp"
 
 namespace qrcuda::plugin {
 

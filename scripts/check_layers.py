@@ -5,7 +5,10 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = "support system readers codegen kernels solver plugin session sweep cli gui python".split()  # noqa: SIM905
+LAYERS = [
+    *("core/support/", "core/system/", "readers/", "codegen/", "kernels/", "solver/", "plugin/"),
+    *("hosts/chart/", "hosts/session/", "hosts/sweep/", "hosts/cli/", "hosts/python/", "gui/"),
+]
 
 # (the including files, what they may not include, why), beyond the order of the layers.
 RULES = [
@@ -18,23 +21,23 @@ RULES = [
         r"kernels/cuda/|(cuda|nvrtc|cublas|cusparse|cudss)\w*\.h",
         "CUDA is a module",
     ),
-    ("(?!sweep/mpi.cpp)", r"mpi\.h", "MPI is a module"),
+    ("(?!hosts/sweep/mpi.cpp)", r"mpi\.h", "MPI is a module"),
     ("(?!gui/)", "gtk|glib", "the GUI is optional"),
-    ("(?!python/)", "nanobind", "Python is optional"),
-    ("gui/|python/", "cli/", "the programs are independent"),
-    (
-        "session/|sweep/|cli/|gui/|python/",
-        r"solver/solver\.hpp",
-        "hosts solve through the plugin API",
-    ),
+    ("(?!hosts/python/)", "nanobind", "Python is optional"),
+    ("gui/|hosts/python/", "hosts/cli/", "the programs are independent"),
+    ("hosts/|gui/", r"solver/solver\.hpp", "hosts solve through the plugin API"),
     ("", "tests/|benchmarks/", "the product does not need its tests"),
 ]
 
 
+def layer_of(file: str) -> int:
+    return next((k for k, layer in enumerate(LAYERS) if file.startswith(layer)), -1)
+
+
 def fault_of(file: str, header: str) -> str | None:
-    own, other = (name.split("/")[0] for name in (file, header))
-    if other in LAYERS and LAYERS.index(other) > LAYERS.index(own):
-        return f"{other}/ comes after {own}/"
+    own, other = layer_of(file), layer_of(header)
+    if other > own:
+        return f"{LAYERS[other]} comes after {LAYERS[own]}"
     for files, headers, reason in RULES:
         if re.match(files, file) and re.match(headers, header):
             return reason
@@ -45,7 +48,7 @@ def main() -> None:
     faults = [
         f"{file}:{number}: may not include {found[1]}: {fault}"
         for file in sys.argv[1:]
-        if file.split("/")[0] in LAYERS
+        if layer_of(file) >= 0
         for number, line in enumerate(Path(file).read_text(encoding="utf-8").splitlines(), 1)
         if (found := re.match(r'\s*#include ["<](.+)[">]', line))
         and (fault := fault_of(file, found[1]))

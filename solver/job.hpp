@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernels/cpu/backend.hpp"
-#include "solver/newton.hpp"
-#include "solver/placement.hpp"
+#include "solver/blocks/placement.hpp"
+#include "solver/newton/newton.hpp"
 
 namespace qrcuda {
 

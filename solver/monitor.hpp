@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "system/operator.hpp"
+#include "core/system/operator.hpp"
 
 namespace qrcuda {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "support/error.hpp"
-#include "support/text.hpp"
+#include "core/support/error.hpp"
+#include "core/support/text.hpp"
 
 namespace qrcuda {
 namespace {

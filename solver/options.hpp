@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
+#include "core/support/parallel.hpp"
 #include "kernels/gpu.hpp"
 #include "kernels/linear/linear_solver.hpp"
-#include "support/parallel.hpp"
 
 namespace qrcuda {
 

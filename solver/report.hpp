@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/system/operator.hpp"
 #include "kernels/scenarios/work.hpp"
-#include "system/operator.hpp"
 
 namespace qrcuda {
 

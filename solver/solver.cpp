@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
+#include "core/support/stop_scope.hpp"
+#include "core/support/text.hpp"
 #include "kernels/cpu/machine.hpp"
+#include "solver/blocks/redundancy.hpp"
 #include "solver/diagnosis/failures.hpp"
 #include "solver/diagnosis/numerics.hpp"
 #include "solver/diagnosis/picture.hpp"
 #include "solver/diagnosis/structure.hpp"
-#include "solver/redundancy.hpp"
 #include "solver/roots/notes.hpp"
-#include "support/stop_scope.hpp"
-#include "support/text.hpp"
 
 namespace qrcuda {
 namespace {

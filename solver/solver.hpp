@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/system/names.hpp"
 #include "kernels/cpu/backend.hpp"
+#include "solver/blocks/levels.hpp"
 #include "solver/continuation/again.hpp"
-#include "solver/levels.hpp"
-#include "system/names.hpp"
 
 namespace qrcuda {
 

@@ -5,7 +5,7 @@ find_package(Python3 3.11 REQUIRED)
 add_compile_options(-O0)
 
 add_library(test_support STATIC backend_checks.cpp catch_main.cpp networks.cpp problems.cpp
-  sweep/checks.cpp terms.cpp)
+  hosts/sweep/checks.cpp terms.cpp)
 set_source_files_properties(catch_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS -fno-sanitize=all)
 target_link_libraries(test_support PUBLIC Catch2::Catch2 qrcuda_sweep qrcuda_solver)
@@ -19,32 +19,35 @@ function(qrcuda_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-qrcuda_test(basics SOURCES support/support_test.cpp system/system_test.cpp)
-qrcuda_test(nl SOURCES nl/nl_test.cpp)
+qrcuda_test(basics SOURCES core/support_test.cpp core/system_test.cpp)
+qrcuda_test(nl SOURCES readers/nl/nl_test.cpp)
 qrcuda_test(kernels SOURCES codegen/codegen_test.cpp kernels/cpu_test.cpp kernels/linear_test.cpp)
 qrcuda_test(solver SOURCES solver/chain_test.cpp solver/cold_start_test.cpp solver/column_test.cpp
-  solver/convergence_test.cpp solver/failure_test.cpp solver/mesh_test.cpp solver/paths_test.cpp solver/rescue_test.cpp
+  solver/convergence_test.cpp solver/failure_test.cpp solver/mesh_test.cpp solver/paths_test.cpp
+  solver/rescue_test.cpp
   solver/roots_test.cpp solver/verdict_rules_test.cpp solver/verdict_test.cpp)
 qrcuda_test(generated SOURCES solver/generated_test.cpp)
-qrcuda_test(ascend SOURCES ascend/declarations_test.cpp ascend/limits_test.cpp
-  ascend/methods_test.cpp)
-qrcuda_test(damage SOURCES fuzz/damage_test.cpp fuzz/readers.cpp)
-target_compile_definitions(test_damage PRIVATE QRCUDA_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")
-qrcuda_test(sweep SOURCES session/chart_test.cpp session/history_test.cpp sweep/engine_test.cpp
-  sweep/rounds_test.cpp sweep/tile_test.cpp)
+qrcuda_test(ascend SOURCES readers/ascend/declarations_test.cpp readers/ascend/limits_test.cpp
+  readers/ascend/methods_test.cpp)
+qrcuda_test(damage SOURCES readers/fuzz/damage_test.cpp readers/fuzz/readers.cpp)
+target_compile_definitions(test_damage PRIVATE QRCUDA_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/readers/fuzz")
+qrcuda_test(sweep SOURCES hosts/session/chart_test.cpp hosts/session/history_test.cpp
+  hosts/sweep/engine_test.cpp
+  hosts/sweep/rounds_test.cpp hosts/sweep/tile_test.cpp)
 
-# python_test(NAME): the unittest files in the folder NAME.
-function(python_test name)
+# python_test(FOLDER): the unittest files in that folder, as a test with the last part of its name.
+function(python_test folder)
+  cmake_path(GET folder FILENAME name)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest discover
-    -s "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
+    -s "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "QRCUDA_BUILD=${PROJECT_BINARY_DIR}")
 endfunction()
 
-python_test(cli)
+python_test(hosts/cli)
 if(CMAKE_BUILD_TYPE STREQUAL Release)
-  python_test(install)
+  python_test(scripts/install)
   if(QRCUDA_HAS_CUDA)
-    python_test(bundle)
+    python_test(scripts/bundle)
   endif()
 endif()
 
@@ -61,7 +64,7 @@ endif()
 function(pyomo_test name)
   add_test(NAME ${name}
     COMMAND sh -c [["$0" -c "import pyomo" || exit 77; "$0" -B -m unittest discover -s "$1"]]
-    "${QRCUDA_PYOMO_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
+    "${QRCUDA_PYOMO_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/hosts/${name}")
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT "QRCUDA_BUILD=${PROJECT_BINARY_DIR}" ENVIRONMENT_MODIFICATION "${ARGN}")
 endfunction()
@@ -72,7 +75,7 @@ if(nanobind_FOUND)
     "PYTHONPATH=set:${PROJECT_BINARY_DIR}/lib/python3/dist-packages")
 endif()
 
-add_library(functions MODULE nl/functions.c)
+add_library(functions MODULE readers/nl/functions.c)
 target_include_directories(functions SYSTEM PRIVATE "${ASL_INCLUDE_DIR}")
 target_link_libraries(functions PRIVATE m)
 set_target_properties(functions PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/mocks")
@@ -91,5 +94,5 @@ if(gtkmm_FOUND)
 endif()
 
 if(QRCUDA_HAS_CUDA)
-  add_subdirectory(cuda)
+  add_subdirectory(kernels/cuda)
 endif()

@@ -5,7 +5,7 @@
 #include <catch2/catch.hpp>
 #endif
 
-#include "support/scratch_folder.hpp"
+#include "core/support/scratch_folder.hpp"
 
 int main(int argc, char** argv) {
   // The tests neither see nor change the user's preferred units and recent files.

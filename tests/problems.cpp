@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "system/point.hpp"
+#include "core/system/point.hpp"
 
 namespace qrcuda::test {
 namespace {

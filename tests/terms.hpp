@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "system/builder.hpp"
-#include "system/names.hpp"
-#include "system/state.hpp"
+#include "core/system/builder.hpp"
+#include "core/system/names.hpp"
+#include "core/system/state.hpp"
 
 // Equations written as C++ expressions.
 namespace qrcuda::test {

@@ -1,6 +1,6 @@
 #include "kernels/balls/balls.hpp"
 
-#include "support/module.hpp"
+#include "core/support/module.hpp"
 
 namespace qrcuda::balls {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "system/expression.hpp"
+#include "core/system/expression.hpp"
 
 namespace qrcuda::balls {
 
@@ -33,7 +33,7 @@ class Ball {
   arb_struct ball_{};
 };
 
-// As apply() in system/operator.hpp, for every operator but the leaves. `y` is none of the
+// As apply() in core/system/operator.hpp, for every operator but the leaves. `y` is none of the
 // operands.
 void enclose(Ball& y, Node node, std::span<const Ball> operands, slong precision);
 

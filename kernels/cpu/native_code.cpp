@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/support/function_ref.hpp"
 #include "kernels/cpu/machine.hpp"
-#include "support/function_ref.hpp"
 
 #ifdef __x86_64__
 #include "kernels/cpu/vector_assembler.hpp"

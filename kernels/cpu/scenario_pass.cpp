@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/support/function_ref.hpp"
 #include "kernels/cpu/shared_calls.hpp"
 #include "kernels/cpu/term_kernels.hpp"
 #include "kernels/cpu/tile_kernels.hpp"
 #include "kernels/terms/term_split.hpp"
-#include "support/function_ref.hpp"
 
 namespace qrcuda::cpu {
 namespace {

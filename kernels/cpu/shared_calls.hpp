@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "codegen/program.hpp"
-#include "support/function_ref.hpp"
-#include "system/batch.hpp"
+#include "core/support/function_ref.hpp"
+#include "core/system/batch.hpp"
 
 namespace qrcuda::cpu {
 

@@ -1,8 +1,8 @@
 #include "kernels/cpu/tape_cache.hpp"
 
+#include "core/support/parallel.hpp"
+#include "core/support/stopwatch.hpp"
 #include "kernels/cpu/callback_tape.hpp"
-#include "support/parallel.hpp"
-#include "support/stopwatch.hpp"
 
 namespace qrcuda::cpu {
 

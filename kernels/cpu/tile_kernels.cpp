@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/support/parallel.hpp"
 #include "kernels/cpu/machine.hpp"
-#include "support/parallel.hpp"
 
 namespace qrcuda::cpu {
 namespace {

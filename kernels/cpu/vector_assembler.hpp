@@ -10,7 +10,7 @@
 
 namespace qrcuda::cpu {
 
-// The operators of system/operator.hpp that are no calls, in AVX2 or AVX-512.
+// The operators of core/system/operator.hpp that are no calls, in AVX2 or AVX-512.
 class VectorAssembler : public Xbyak::CodeGenerator {
  public:
   using Vector = Xbyak::Xmm;

@@ -1,11 +1,12 @@
 # Needs NVRTC but no driver, so tests can use it anywhere.
-qrcuda_library(nvrtc SOURCES compiler.cpp form_groups.cpp form_plan.cpp kernel_cache.cpp sources.cpp
+qrcuda_library(nvrtc SOURCES compile/compiler.cpp compile/form_groups.cpp compile/form_plan.cpp
+  compile/kernel_cache.cpp compile/sources.cpp
   LINK qrcuda_codegen qrcuda_host CUDA::nvrtc)
-foreach(file ../step_rules.hpp ../probe_rules.hpp search_layout.hpp search_kernels.cu
+foreach(file ../step_rules.hpp ../probe_rules.hpp newton/search_layout.hpp newton/search_kernels.cu
              linear/step_layout.hpp linear/step_kernels.cu
              ../scenarios/tile_layout.hpp ../scenarios/tile_algebra.hpp
              ../scenarios/tile_probe.hpp ../scenarios/tile_newton.hpp ../scenarios/tile_phases.hpp
-             scenario_kernels.cu term_layout.hpp term_kernels.cu)
+             newton/scenario_kernels.cu evaluate/term_layout.hpp evaluate/term_kernels.cu)
   qrcuda_embed(qrcuda_nvrtc ${file})
 endforeach()
 
@@ -20,8 +21,9 @@ function(qrcuda_cuda_module name)
 endfunction()
 
 qrcuda_cuda_module(cuda
-  SOURCES backend.cpp devices.cpp evaluator.cpp form_tables.cpp host_rows.cpp kernels.cpp
-          row_launcher.cpp scenario_engine.cpp search.cpp stepper.cpp term_tables.cpp timings.cpp
+  SOURCES backend.cpp devices.cpp timings.cpp compile/kernels.cpp evaluate/evaluator.cpp
+          evaluate/form_tables.cpp evaluate/host_rows.cpp evaluate/row_launcher.cpp
+          evaluate/term_tables.cpp newton/scenario_engine.cpp newton/search.cpp newton/stepper.cpp
   LINK qrcuda_driver qrcuda_nvrtc qrcuda_kernels)
 
 qrcuda_cuda_module(cuda_linear

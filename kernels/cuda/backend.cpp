@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "kernels/cuda/compiler.hpp"
+#include "core/support/stopwatch.hpp"
+#include "core/support/text.hpp"
+#include "kernels/cuda/compile/compiler.hpp"
 #include "kernels/cuda/devices.hpp"
-#include "kernels/cuda/scenario_engine.hpp"
-#include "kernels/cuda/stepper.hpp"
+#include "kernels/cuda/newton/scenario_engine.hpp"
+#include "kernels/cuda/newton/stepper.hpp"
 #include "kernels/cuda/timings.hpp"
-#include "support/stopwatch.hpp"
-#include "support/text.hpp"
 
 namespace qrcuda::gpu {
 namespace {

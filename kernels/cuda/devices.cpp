@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "kernels/cuda/compiler.hpp"
+#include "kernels/cuda/compile/compiler.hpp"
 #include "kernels/cuda/driver.hpp"
 
 namespace qrcuda::gpu {

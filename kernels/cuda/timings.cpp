@@ -1,6 +1,6 @@
 #include "kernels/cuda/timings.hpp"
 
-#include "kernels/cuda/row_launcher.hpp"
+#include "kernels/cuda/evaluate/row_launcher.hpp"
 
 namespace qrcuda::gpu {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/cuda/kernels.hpp"
+#include "kernels/cuda/compile/kernels.hpp"
 
 // The benchmarks' part on the device; see DeviceBackend. The context must be current.
 namespace qrcuda::gpu {

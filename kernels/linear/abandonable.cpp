@@ -1,8 +1,8 @@
 #include <future>
 #include <thread>
 
+#include "core/support/stop_scope.hpp"
 #include "kernels/linear/factorization.hpp"
-#include "support/stop_scope.hpp"
 
 namespace qrcuda::linear {
 namespace {

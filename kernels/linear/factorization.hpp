@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "system/operator.hpp"
+#include "core/system/operator.hpp"
 
 namespace qrcuda::linear {
 

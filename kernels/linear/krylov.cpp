@@ -4,11 +4,11 @@
 #include <numeric>
 #include <utility>
 
+#include "core/support/stop_scope.hpp"
+#include "core/system/matching.hpp"
+#include "core/system/state.hpp"
 #include "kernels/linear/stretches.hpp"
 #include "kernels/step_rules.hpp"
-#include "support/stop_scope.hpp"
-#include "system/matching.hpp"
-#include "system/state.hpp"
 
 namespace qrcuda::linear {
 namespace {

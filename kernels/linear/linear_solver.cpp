@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/support/stop_scope.hpp"
 #include "kernels/linear/acceleration.hpp"
 #include "kernels/linear/stretches.hpp"
-#include "support/stop_scope.hpp"
 
 namespace qrcuda::linear {
 namespace {

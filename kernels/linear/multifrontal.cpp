@@ -1,6 +1,6 @@
 #include "kernels/linear/multifrontal.hpp"
 
-#include "support/module.hpp"
+#include "core/support/module.hpp"
 
 namespace qrcuda::linear {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/system/buckets.hpp"
+#include "core/system/state.hpp"
 #include "kernels/linear/stretches.hpp"
-#include "system/buckets.hpp"
-#include "system/state.hpp"
 
 namespace qrcuda::linear {
 namespace {

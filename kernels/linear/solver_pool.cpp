@@ -1,6 +1,6 @@
 #include "kernels/linear/solver_pool.hpp"
 
-#include "support/digest.hpp"
+#include "core/support/digest.hpp"
 
 namespace qrcuda::linear {
 

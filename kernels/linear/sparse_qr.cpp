@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <new>
 
+#include "core/system/buckets.hpp"
 #include "kernels/linear/multifrontal.hpp"
 #include "kernels/linear/serial_blas.hpp"
-#include "system/buckets.hpp"
 
 namespace qrcuda::linear {
 namespace {

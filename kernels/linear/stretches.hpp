@@ -4,8 +4,8 @@
 #include <numeric>
 #include <vector>
 
-#include "support/parallel.hpp"
-#include "system/operator.hpp"
+#include "core/support/parallel.hpp"
+#include "core/system/operator.hpp"
 
 namespace qrcuda::linear {
 

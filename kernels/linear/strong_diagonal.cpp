@@ -1,7 +1,7 @@
 #include "kernels/linear/strong_diagonal.hpp"
 
-#include "system/matching.hpp"
-#include "system/state.hpp"
+#include "core/system/matching.hpp"
+#include "core/system/state.hpp"
 
 namespace qrcuda::linear {
 

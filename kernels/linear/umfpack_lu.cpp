@@ -3,10 +3,10 @@
 #include <array>
 #include <new>
 
+#include "core/system/buckets.hpp"
 #include "kernels/linear/multifrontal.hpp"
 #include "kernels/linear/serial_blas.hpp"
 #include "kernels/linear/strong_diagonal.hpp"
-#include "system/buckets.hpp"
 
 namespace qrcuda::linear {
 namespace {

@@ -1,6 +1,6 @@
 #include "kernels/reference/backend.hpp"
 
-#include "system/row.hpp"
+#include "core/system/row.hpp"
 
 namespace qrcuda::reference {
 namespace {

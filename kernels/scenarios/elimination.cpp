@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/system/buckets.hpp"
+#include "core/system/matching.hpp"
 #include "kernels/linear/strong_diagonal.hpp"
-#include "system/buckets.hpp"
-#include "system/matching.hpp"
 
 namespace qrcuda::scenarios {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/support/function_ref.hpp"
 #include "kernels/scenarios/plan.hpp"
 #include "kernels/scenarios/work.hpp"
-#include "support/function_ref.hpp"
 
 namespace qrcuda::scenarios {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "system/builder.hpp"
+#include "core/system/builder.hpp"
 
 namespace qrcuda::terms {
 namespace {

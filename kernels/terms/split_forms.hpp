@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "system/system.hpp"
+#include "core/system/system.hpp"
 
 // In a network each balance sums its own number of like terms, in its own order, so most forms have
 // only a row or two. Such forms are taken apart into their terms, which share a few forms, and the

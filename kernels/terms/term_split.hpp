@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/system/batch.hpp"
 #include "kernels/terms/split_forms.hpp"
-#include "system/batch.hpp"
 
 namespace qrcuda::terms {
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/system/schedule.hpp"
 #include "plugin/ascend/parameters.hpp"
 #include "solver/options.hpp"
-#include "solver/verification.hpp"
-#include "system/schedule.hpp"
+#include "solver/verdict/verification.hpp"
 
 // Last.
 #include "plugin/ascend/client.hpp"

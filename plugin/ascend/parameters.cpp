@@ -4,9 +4,9 @@
 
 #include <limits>
 
+#include "core/support/text.hpp"
 #include "plugin/boundary.hpp"
 #include "plugin/host/qrslv_options.hpp"
-#include "support/text.hpp"
 
 // Last.
 #include "plugin/ascend/ascend.hpp"

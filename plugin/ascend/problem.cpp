@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "system/point.hpp"
+#include "core/system/point.hpp"
 
 // Last.
 #include "plugin/ascend/ascend.hpp"

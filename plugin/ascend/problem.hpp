@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
-#include "system/builder.hpp"
-#include "system/names.hpp"
-#include "system/state.hpp"
+#include "core/system/builder.hpp"
+#include "core/system/names.hpp"
+#include "core/system/state.hpp"
 
 struct Instance;
 struct rel_relation;

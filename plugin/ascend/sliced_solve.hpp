@@ -4,8 +4,8 @@
 #include <condition_variable>
 #include <future>
 
+#include "core/support/stopwatch.hpp"
 #include "plugin/host/solver.hpp"
-#include "support/stopwatch.hpp"
 
 namespace qrcuda::adapter {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "support/text.hpp"
+#include "core/support/text.hpp"
 
 namespace qrcuda::plugin {
 namespace {

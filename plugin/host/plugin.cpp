@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
+#include "core/support/module.hpp"
+#include "core/support/text.hpp"
 #include "plugin/boundary.hpp"
 #include "plugin/hardware_record.hpp"
-#include "support/module.hpp"
-#include "support/text.hpp"
 
 namespace qrcuda::plugin {
 namespace fs = std::filesystem;

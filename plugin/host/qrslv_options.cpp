@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/support/text.hpp"
 #include "solver/options.hpp"
-#include "support/text.hpp"
 
 namespace qrcuda::plugin {
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "core/system/names.hpp"
+#include "core/system/state.hpp"
+#include "core/system/system.hpp"
 #include "plugin/host/plugin.hpp"
 #include "solver/monitor.hpp"
 #include "solver/report.hpp"
-#include "system/names.hpp"
-#include "system/state.hpp"
-#include "system/system.hpp"
 
 namespace qrcuda::plugin {
 

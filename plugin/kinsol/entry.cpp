@@ -6,10 +6,10 @@
 #include "kernels/host_stepper.hpp"
 #include "plugin/kinsol/kinsol.hpp"
 #include "plugin/kit/table.hpp"
-#include "solver/analysis.hpp"
+#include "solver/blocks/analysis.hpp"
 #include "solver/diagnosis/failures.hpp"
 #include "solver/diagnosis/structure.hpp"
-#include "solver/newton.hpp"
+#include "solver/newton/newton.hpp"
 
 namespace qrcuda::plugin {
 namespace {

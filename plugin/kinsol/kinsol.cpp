@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
+#include "core/system/buckets.hpp"
 #include "kernels/scaling.hpp"
-#include "system/buckets.hpp"
 
 namespace qrcuda::plugin {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/cpu/backend.hpp"
-#include "solver/workspace.hpp"
+#include "solver/newton/workspace.hpp"
 
 namespace qrcuda::plugin {
 

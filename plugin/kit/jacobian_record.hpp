@@ -6,7 +6,7 @@
 
 #include "kernels/model_jacobian.hpp"
 #include "plugin/boundary.hpp"
-#include "solver/verification.hpp"
+#include "solver/verdict/verification.hpp"
 
 namespace qrcuda::plugin {
 

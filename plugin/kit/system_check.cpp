@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/error.hpp"
-#include "system/builder.hpp"
-#include "system/state.hpp"
+#include "core/support/error.hpp"
+#include "core/system/builder.hpp"
+#include "core/system/state.hpp"
 
 namespace qrcuda::plugin {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "system/system.hpp"
+#include "core/system/system.hpp"
 
 namespace qrcuda::plugin {
 

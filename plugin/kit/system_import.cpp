@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/system/builder.hpp"
 #include "plugin/boundary.hpp"
 #include "plugin/kit/system_check.hpp"
-#include "system/builder.hpp"
 
 namespace qrcuda::plugin {
 namespace {

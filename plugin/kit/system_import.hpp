@@ -4,8 +4,8 @@
 
 #include <mutex>
 
-#include "system/names.hpp"
-#include "system/system.hpp"
+#include "core/system/names.hpp"
+#include "core/system/system.hpp"
 
 namespace qrcuda::plugin {
 

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "core/system/state.hpp"
 #include "kernels/hardware.hpp"
 #include "plugin/boundary.hpp"
 #include "plugin/kit/jacobian_record.hpp"
@@ -11,7 +12,6 @@
 #include "plugin/report_record.hpp"
 #include "solver/monitor.hpp"
 #include "solver/options.hpp"
-#include "system/state.hpp"
 
 // What the project's own plugins share: the C table round a solver that is written in C++.
 namespace qrcuda::plugin {

@@ -1,10 +1,12 @@
 qrcuda_library(ascend
-  SOURCES arithmetic.cpp assignables.cpp body_walk.cpp builtin_library.cpp declarations.cpp
-          display_units.cpp equations.cpp evaluator.cpp expression_parser.cpp instance.cpp
-          instantiator.cpp interpreter.cpp lexer.cpp limits.cpp loader.cpp logic.cpp lookup.cpp
-          merger.cpp naming.cpp offset_scales.cpp requirements.cpp residual_writer.cpp
-          simulation.cpp source.cpp statement_parser.cpp type_parser.cpp types.cpp units.cpp
-          value.cpp whens.cpp
+  SOURCES simulation.cpp compile/arithmetic.cpp compile/body_walk.cpp compile/declarations.cpp
+          compile/equations.cpp compile/evaluator.cpp compile/instance.cpp compile/instantiator.cpp
+          compile/lookup.cpp compile/merger.cpp compile/naming.cpp compile/requirements.cpp
+          compile/residual_writer.cpp parse/builtin_library.cpp parse/expression_parser.cpp
+          parse/lexer.cpp parse/limits.cpp parse/loader.cpp parse/source.cpp
+          parse/statement_parser.cpp parse/type_parser.cpp parse/types.cpp parse/value.cpp
+          run/assignables.cpp run/interpreter.cpp run/logic.cpp run/whens.cpp
+          units/display_units.cpp units/offset_scales.cpp units/units.cpp
   LINK qrcuda_system)
 foreach(file atoms basemodel measures system)
   qrcuda_embed(qrcuda_ascend ../../models/library/${file}.a4l)

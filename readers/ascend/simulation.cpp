@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "readers/ascend/instantiator.hpp"
-#include "readers/ascend/loader.hpp"
-#include "readers/ascend/statement_parser.hpp"
-#include "support/text.hpp"
-#include "system/row.hpp"
+#include "core/support/text.hpp"
+#include "core/system/row.hpp"
+#include "readers/ascend/compile/instantiator.hpp"
+#include "readers/ascend/parse/loader.hpp"
+#include "readers/ascend/parse/statement_parser.hpp"
 
 namespace qrcuda::ascend {
 namespace {

@@ -4,15 +4,15 @@
 #include <map>
 #include <memory>
 
-#include "readers/ascend/assignables.hpp"
-#include "readers/ascend/display_units.hpp"
-#include "readers/ascend/equations.hpp"
-#include "readers/ascend/interpreter.hpp"
-#include "readers/ascend/logic.hpp"
-#include "readers/ascend/naming.hpp"
-#include "readers/ascend/whens.hpp"
-#include "system/names.hpp"
-#include "system/state.hpp"
+#include "core/system/names.hpp"
+#include "core/system/state.hpp"
+#include "readers/ascend/compile/equations.hpp"
+#include "readers/ascend/compile/naming.hpp"
+#include "readers/ascend/run/assignables.hpp"
+#include "readers/ascend/run/interpreter.hpp"
+#include "readers/ascend/run/logic.hpp"
+#include "readers/ascend/run/whens.hpp"
+#include "readers/ascend/units/display_units.hpp"
 
 namespace qrcuda::ascend {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/parallel.hpp"
+#include "core/support/parallel.hpp"
 
 namespace qrcuda::nl {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "system/builder.hpp"
+#include "core/system/builder.hpp"
 
 namespace qrcuda::nl {
 

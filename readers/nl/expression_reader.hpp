@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "core/system/expression.hpp"
 #include "readers/nl/header.hpp"
 #include "readers/nl/imports.hpp"
 #include "readers/nl/scanner.hpp"
-#include "system/expression.hpp"
 
 namespace qrcuda::nl {
 

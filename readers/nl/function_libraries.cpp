@@ -10,8 +10,8 @@
 #include <list>
 #include <mutex>
 
-#include "support/module.hpp"
-#include "system/operator.hpp"
+#include "core/support/module.hpp"
+#include "core/system/operator.hpp"
 
 // Last, and told to leave the names of the C library alone.
 #define No_AE_redefs

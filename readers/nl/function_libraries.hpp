@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "system/calls.hpp"
+#include "core/system/calls.hpp"
 
 namespace qrcuda::nl {
 

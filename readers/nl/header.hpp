@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "system/operator.hpp"
+#include "core/system/operator.hpp"
 
 namespace qrcuda::nl {
 

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
+#include "core/support/text.hpp"
 #include "readers/nl/function_libraries.hpp"
-#include "support/text.hpp"
 
 namespace qrcuda::nl {
 namespace {

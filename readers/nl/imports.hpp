@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/system/calls.hpp"
 #include "readers/nl/scanner.hpp"
-#include "system/calls.hpp"
 
 namespace qrcuda::nl {
 

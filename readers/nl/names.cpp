@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "support/file.hpp"
-#include "support/text.hpp"
+#include "core/support/file.hpp"
+#include "core/support/text.hpp"
 
 namespace qrcuda::nl {
 namespace fs = std::filesystem;

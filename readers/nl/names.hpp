@@ -4,8 +4,8 @@
 #include <mutex>
 #include <vector>
 
+#include "core/system/names.hpp"
 #include "readers/nl/header.hpp"
-#include "system/names.hpp"
 
 namespace qrcuda::nl {
 

@@ -6,12 +6,12 @@
 #include <mutex>
 #include <optional>
 
+#include "core/support/file.hpp"
+#include "core/support/parallel.hpp"
+#include "core/support/text.hpp"
 #include "readers/nl/constraints.hpp"
 #include "readers/nl/expression_reader.hpp"
 #include "readers/nl/scanner.hpp"
-#include "support/file.hpp"
-#include "support/parallel.hpp"
-#include "support/text.hpp"
 
 namespace qrcuda::nl {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
+#include "core/system/state.hpp"
+#include "core/system/system.hpp"
 #include "readers/nl/header.hpp"
-#include "system/state.hpp"
-#include "system/system.hpp"
 
 namespace qrcuda::nl {
 

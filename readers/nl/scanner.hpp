@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "support/error.hpp"
-#include "system/operator.hpp"
+#include "core/support/error.hpp"
+#include "core/system/operator.hpp"
 
 namespace qrcuda::nl {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "support/parallel.hpp"
-#include "support/text.hpp"
+#include "core/support/parallel.hpp"
+#include "core/support/text.hpp"
 
 namespace qrcuda::nl {
 namespace {

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
+#include "core/support/stop_scope.hpp"
+#include "core/support/text.hpp"
 #include "solver/continuation/downstream.hpp"
 #include "solver/continuation/line.hpp"
-#include "solver/newton.hpp"
+#include "solver/newton/newton.hpp"
 #include "solver/roots/notes.hpp"
 #include "solver/roots/trivial.hpp"
-#include "solver/verification.hpp"
-#include "support/stop_scope.hpp"
-#include "support/text.hpp"
+#include "solver/verdict/verification.hpp"
 
 namespace qrcuda::continuation {
 namespace {

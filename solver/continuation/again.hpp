@@ -2,12 +2,12 @@
 
 #include <list>
 
+#include "core/support/function_ref.hpp"
+#include "core/system/names.hpp"
 #include "kernels/cpu/backend.hpp"
-#include "solver/analysis.hpp"
+#include "solver/blocks/analysis.hpp"
 #include "solver/monitor.hpp"
 #include "solver/options.hpp"
-#include "support/function_ref.hpp"
-#include "system/names.hpp"
 
 // Solving again: of several roots, the one on the path from the last solution.
 namespace qrcuda::continuation {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "solver/continuation/curve.hpp"
-#include "solver/convergence.hpp"
+#include "solver/newton/convergence.hpp"
 
 namespace qrcuda::continuation {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "system/point.hpp"
+#include "core/system/point.hpp"
 
 namespace qrcuda::continuation {
 

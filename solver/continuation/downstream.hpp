@@ -1,7 +1,7 @@
 #pragma once
 
-#include "solver/analysis.hpp"
-#include "system/batch.hpp"
+#include "core/system/batch.hpp"
+#include "solver/blocks/analysis.hpp"
 
 namespace qrcuda::continuation {
 

@@ -6,10 +6,10 @@
 #include <map>
 #include <tuple>
 
+#include "core/support/text.hpp"
 #include "kernels/errors.hpp"
 #include "solver/diagnosis/slopes.hpp"
 #include "solver/diagnosis/structure.hpp"
-#include "support/text.hpp"
 
 namespace qrcuda::diagnosis {
 namespace {

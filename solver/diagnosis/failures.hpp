@@ -1,8 +1,8 @@
 #pragma once
 
 #include "solver/diagnosis/wording.hpp"
-#include "solver/verdict.hpp"
-#include "solver/verification.hpp"
+#include "solver/verdict/verdict.hpp"
+#include "solver/verdict/verification.hpp"
 
 namespace qrcuda::diagnosis {
 

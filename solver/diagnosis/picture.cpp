@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "support/text.hpp"
+#include "core/support/text.hpp"
 
 namespace qrcuda::diagnosis {
 namespace {

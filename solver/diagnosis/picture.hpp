@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/workspace.hpp"
+#include "solver/newton/workspace.hpp"
 
 namespace qrcuda::diagnosis {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/system/point.hpp"
 #include "solver/diagnosis/wording.hpp"
-#include "system/point.hpp"
 
 namespace qrcuda::diagnosis {
 

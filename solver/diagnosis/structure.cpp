@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "support/text.hpp"
+#include "core/support/text.hpp"
 
 namespace qrcuda::diagnosis {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "core/system/names.hpp"
+#include "core/system/schedule.hpp"
 #include "solver/report.hpp"
-#include "system/names.hpp"
-#include "system/schedule.hpp"
 
 namespace qrcuda::diagnosis {
 

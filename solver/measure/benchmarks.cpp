@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "core/support/error.hpp"
+#include "core/support/function_ref.hpp"
+#include "core/support/text.hpp"
 #include "kernels/host_stepper.hpp"
 #include "solver/measure/passes.hpp"
-#include "support/error.hpp"
-#include "support/function_ref.hpp"
-#include "support/text.hpp"
 
 namespace qrcuda::measure {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/system/state.hpp"
+#include "core/system/system.hpp"
 #include "solver/monitor.hpp"
 #include "solver/options.hpp"
-#include "system/state.hpp"
-#include "system/system.hpp"
 
 namespace qrcuda::measure {
 

@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "core/support/error.hpp"
 #include "kernels/hardware.hpp"
 #include "kernels/reference/backend.hpp"
-#include "support/error.hpp"
 
 namespace qrcuda::measure {
 namespace {

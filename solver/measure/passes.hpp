@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "kernels/cpu/backend.hpp"
-#include "solver/analysis.hpp"
-#include "solver/workspace.hpp"
+#include "solver/blocks/analysis.hpp"
+#include "solver/newton/workspace.hpp"
 
 namespace qrcuda::measure {
 

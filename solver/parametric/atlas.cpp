@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "support/parallel.hpp"
+#include "core/support/parallel.hpp"
 
 namespace qrcuda::parametric {
 namespace {

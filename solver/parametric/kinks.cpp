@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "system/traced.hpp"
+#include "core/system/traced.hpp"
 
 namespace qrcuda::parametric {
 

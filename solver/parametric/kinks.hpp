@@ -3,8 +3,8 @@
 #include <atomic>
 #include <optional>
 
+#include "core/system/buckets.hpp"
 #include "solver/continuation/downstream.hpp"
-#include "system/buckets.hpp"
 
 namespace qrcuda::parametric {
 

@@ -3,7 +3,7 @@
 #include "kernels/scenarios/engine.hpp"
 #include "solver/parametric/anchor.hpp"
 #include "solver/parametric/study.hpp"
-#include "solver/verification.hpp"
+#include "solver/verdict/verification.hpp"
 
 namespace qrcuda::parametric {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "solver/verification.hpp"
-#include "solver/workspace.hpp"
-#include "support/error.hpp"
+#include "core/support/error.hpp"
+#include "solver/newton/workspace.hpp"
+#include "solver/verdict/verification.hpp"
 
 namespace qrcuda::parametric {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "core/support/stop_scope.hpp"
+#include "core/support/text.hpp"
 #include "solver/continuation/line.hpp"
-#include "solver/workspace.hpp"
-#include "support/stop_scope.hpp"
-#include "support/text.hpp"
+#include "solver/newton/workspace.hpp"
 
 namespace qrcuda::parametric {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/support/function_ref.hpp"
 #include "kernels/linearization.hpp"
-#include "solver/single_equations.hpp"
-#include "support/function_ref.hpp"
+#include "solver/blocks/single_equations.hpp"
 
 namespace qrcuda::rescue {
 

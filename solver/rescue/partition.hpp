@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "system/batch.hpp"
+#include "core/system/batch.hpp"
 
 namespace qrcuda::rescue {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/system/matching.hpp"
 #include "solver/rescue/strategy.hpp"
-#include "system/matching.hpp"
 
 namespace qrcuda::rescue {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/support/function_ref.hpp"
+#include "solver/blocks/single_equations.hpp"
 #include "solver/rescue/chain.hpp"
 #include "solver/roots/trivial.hpp"
-#include "solver/single_equations.hpp"
-#include "support/function_ref.hpp"
 
 namespace qrcuda::rescue {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/probe.hpp"
-#include "solver/newton.hpp"
+#include "solver/newton/newton.hpp"
 
 namespace qrcuda::rescue {
 namespace {

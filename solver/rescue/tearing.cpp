@@ -4,8 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/system/buckets.hpp"
 #include "solver/rescue/parts.hpp"
-#include "system/buckets.hpp"
 
 namespace qrcuda::rescue {
 namespace {

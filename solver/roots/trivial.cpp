@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "system/traced.hpp"
+#include "core/system/traced.hpp"
 
 namespace qrcuda {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "system/batch.hpp"
+#include "core/system/batch.hpp"
 
 namespace qrcuda {
 

@@ -3,9 +3,9 @@
 
 #include "codegen/cuda_source.hpp"
 #include "codegen/program_builder.hpp"
+#include "core/system/point.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "kernels/cpu/tape_cache.hpp"
-#include "system/point.hpp"
 #include "tests/catch.hpp"
 #include "tests/problems.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/support/stopwatch.hpp"
 #include "gui/window.hpp"
-#include "support/stopwatch.hpp"
 
 namespace qrcuda::test {
 

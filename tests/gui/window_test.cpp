@@ -3,8 +3,8 @@
 #include <cmath>
 #include <set>
 
-#include "support/scratch_folder.hpp"
-#include "support/text.hpp"
+#include "core/support/scratch_folder.hpp"
+#include "core/support/text.hpp"
 #include "tests/catch.hpp"
 #include "tests/gui/driver.hpp"
 

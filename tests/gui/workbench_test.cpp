@@ -1,5 +1,5 @@
-#include "session/preferred_units.hpp"
-#include "support/scratch_folder.hpp"
+#include "core/support/scratch_folder.hpp"
+#include "hosts/session/preferred_units.hpp"
 #include "tests/catch.hpp"
 #include "tests/gui/driver.hpp"
 

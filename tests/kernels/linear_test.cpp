@@ -5,10 +5,10 @@
 #include <numeric>
 #include <random>
 
+#include "core/support/stop_scope.hpp"
 #include "kernels/linear/acceleration.hpp"
 #include "kernels/linear/augmented_lu.hpp"
 #include "kernels/linear/solver_pool.hpp"
-#include "support/stop_scope.hpp"
 #include "tests/catch.hpp"
 
 namespace qrcuda::test {

@@ -1,4 +1,4 @@
-#include "support/error.hpp"
+#include "core/support/error.hpp"
 #include "tests/solving.hpp"
 
 namespace qrcuda::test {

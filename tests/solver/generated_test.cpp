@@ -4,8 +4,8 @@
 #include <random>
 #include <sstream>
 
+#include "tests/hosts/sweep/checks.hpp"
 #include "tests/solving.hpp"
-#include "tests/sweep/checks.hpp"
 
 // Systems whose answer is known by construction, in disguise. Set QRCUDA_SEEDS to "FIRST COUNT" to
 // try others, or more.

@@ -2,8 +2,8 @@
 #include <random>
 
 #include "solver/parametric/tracing.hpp"
+#include "tests/hosts/sweep/checks.hpp"
 #include "tests/solving.hpp"
-#include "tests/sweep/checks.hpp"
 
 // In all these models x0 is the input.
 namespace qrcuda::test {

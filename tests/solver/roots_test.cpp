@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <random>
 
-#include "system/limits.hpp"
+#include "core/system/limits.hpp"
 #include "tests/solving.hpp"
 
 namespace qrcuda::test {

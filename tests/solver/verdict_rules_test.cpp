@@ -1,5 +1,5 @@
+#include "core/system/callback.hpp"
 #include "kernels/balls/balls.hpp"
-#include "system/callback.hpp"
 #include "tests/solving.hpp"
 
 // Models on which one rule of the verdict alone decides the outcome.

@@ -1,9 +1,9 @@
 #include <random>
 
-#include "solver/analysis.hpp"
-#include "solver/verdict.hpp"
+#include "solver/blocks/analysis.hpp"
+#include "solver/verdict/verdict.hpp"
+#include "tests/hosts/sweep/checks.hpp"
 #include "tests/solving.hpp"
-#include "tests/sweep/checks.hpp"
 
 namespace qrcuda::test {
 namespace {

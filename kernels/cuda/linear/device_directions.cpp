@@ -2,9 +2,9 @@
 
 #include <list>
 
+#include "core/support/module.hpp"
 #include "kernels/cuda/linear/methods.hpp"
 #include "kernels/cuda/linear/scaled_equations.hpp"
-#include "support/module.hpp"
 
 namespace qrcuda::gpu {
 namespace {

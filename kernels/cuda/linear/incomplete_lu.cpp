@@ -1,7 +1,7 @@
 #include "kernels/cuda/linear/incomplete_lu.hpp"
 
+#include "core/system/matching.hpp"
 #include "kernels/linear/strong_diagonal.hpp"
-#include "system/matching.hpp"
 
 namespace qrcuda::gpu {
 namespace {

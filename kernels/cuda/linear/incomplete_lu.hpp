@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/system/buckets.hpp"
 #include "kernels/cuda/linear/libraries.hpp"
-#include "system/buckets.hpp"
 
 namespace qrcuda::gpu {
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "kernels/cuda/chunks.hpp"
+#include "kernels/cuda/evaluate/chunks.hpp"
 
 namespace qrcuda::gpu {
 namespace {

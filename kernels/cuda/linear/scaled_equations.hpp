@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/system/buckets.hpp"
 #include "kernels/cuda/linear/device_directions.hpp"
 #include "kernels/cuda/linear/libraries.hpp"
-#include "system/buckets.hpp"
 
 namespace qrcuda::gpu {
 

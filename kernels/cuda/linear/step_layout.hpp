@@ -4,7 +4,7 @@
 // The arguments of the kernels round a linear solve. The host and the device compile this same
 // text.
 #ifndef QRCUDA_SEARCH_LAYOUT
-#include "kernels/cuda/search_layout.hpp"
+#include "kernels/cuda/newton/search_layout.hpp"
 #endif
 
 namespace qrcuda::device {

@@ -1,0 +1,240 @@
+// The Document's opening, reloading and saving.
+#include <fmt/format.h>
+
+#include <charconv>
+#include <fstream>
+
+#include "core/support/file.hpp"
+#include "core/support/text.hpp"
+#include "gui/document/document.hpp"
+#include "hosts/session/case_file.hpp"
+#include "hosts/session/export.hpp"
+#include "hosts/sweep/replacing.hpp"
+
+namespace qrcuda::gui {
+namespace {
+
+// ASCEND's errors quote their line already; those of an .nl file only give its number.
+std::string with_source_line(const std::string& message, const std::filesystem::path& file) {
+  const std::string prefix = file.string() + ':';
+  int number = 0;
+  if (message.starts_with(prefix) && message.find('\n') == std::string::npos) {
+    std::from_chars(message.data() + prefix.size(), message.data() + message.size(), number);
+  }
+  std::ifstream source(file);
+  std::string line;
+  for (int left = number; left > 0 && std::getline(source, line);) --left;
+  return line.empty() ? message
+                      : fmt::format("{}\n{:>6} | {}", message, number, line.substr(0, 200));
+}
+
+// So that what has changed in the file shows through wherever the user has changed nothing.
+SavedCase changes_after(const Model::Image& start, Model& model) {
+  SavedCase now = capture_case(model);
+  const Model::Image present = model.image();
+  model.restore(start);
+  const SavedCase before = capture_case(model);
+  model.restore(present);
+  return changes_since(before, std::move(now));
+}
+
+}  // namespace
+
+bool Document::is_modified() const {
+  return outline &&
+         (revision_ != saved_revision_ || edits_under_way_ > 0 || settings != saved_settings_);
+}
+
+void Document::open(const std::filesystem::path& path, const std::string& model_name) {
+  if (solvers.empty()) {
+    opening_later_ = [=, this] { open(path, model_name); };
+  } else if (is_case_file(path)) {
+    open_case(path);
+  } else {
+    open_model_file(path, model_name, nullptr);
+    case_file.clear();
+  }
+}
+
+void Document::open_case(const std::filesystem::path& path) {
+  submit("Opening " + as_utf8(path.filename().string()), [this, path] {
+    const auto saved = std::make_shared<const SavedCase>(read_case(path));
+    return [=, this, model_file = model_file_of(*saved, path)] {
+      const auto own = std::ranges::find(solvers, saved->solver, &plugin::Plugin::name);
+      if (own != solvers.end() && &*own != solver()) choose_solver(own - solvers.begin());
+      case_file = path;
+      open_model_file(model_file, saved->model, saved);
+    };
+  });
+}
+
+void Document::open_model_file(const std::filesystem::path& path, const std::string& model_name,
+                               const SharedCase& saved) {
+  file = std::filesystem::path(path);
+  model_name_ = std::string(model_name);
+  case_to_open_ = saved;
+  outline = nullptr;
+  snapshot = nullptr;
+  take_report(nullptr);
+  load_error.clear();
+  iterations.clear();
+  watched.clear();
+  step_to_undo.clear();
+  step_to_redo.clear();
+  is_stale = has_refused_edit = false;
+  submit("Opening " + as_utf8(file.filename().string()),
+         [this, saved, own = file, name = model_name_, plugin = *solver()]() -> Reply {
+           open_.reset();
+           try {
+             open_ = read_model(own, name, plugin);
+           } catch (const InputError& error) {
+             return [this, message = as_utf8(error.what())] {
+               outline = nullptr;
+               load_error = message;
+               opened.emit();
+             };
+           }
+           return show_model(saved, false);
+         });
+  opened.emit();
+}
+
+void Document::reload() {
+  if (!outline) return open_model_file(file, model_name_, case_to_open_);
+  finish_edits.emit();
+  request("Reloading", [this, path = file, name = model_name_](Session& session, const auto&) {
+    std::unique_ptr<OpenModel> fresh = read_model(path, name, session.plugin());
+    const auto changes = open_->after_on_load.empty()
+                             ? nullptr
+                             : std::make_shared<const SavedCase>(
+                                   changes_after(open_->after_on_load, session.model()));
+    open_ = std::move(fresh);
+    return show_model(changes, true);
+  });
+}
+
+std::unique_ptr<Document::OpenModel> Document::read_model(const std::filesystem::path& path,
+                                                          const std::string& model_name,
+                                                          const plugin::Plugin& plugin) {
+  try {
+    auto model = open_model(path, model_name);
+    if (!model->unsupported().empty()) throw InputError(model->unsupported());
+    return std::make_unique<OpenModel>(std::move(model), plugin);
+  } catch (const InputError& error) {
+    throw InputError(with_source_line(error.what(), path));
+  }
+}
+
+Document::Reply Document::show_model(const SharedCase& saved, bool is_reloaded) {
+  return [=, this, made = open_->outline, refresh = refreshed(),
+          first = std::make_shared<const Snapshot>(open_->session.model())] {
+    const bool is_unsaved = is_reloaded && revision_ != saved_revision_;
+    saved_revision_ = is_unsaved ? -1 : 0;
+    if (!is_reloaded) saved_settings_ = settings;
+    outline = made;
+    snapshot = first;
+    take_report(nullptr);
+    load_error.clear();
+    opened.emit();
+    logged.emit(fmt::format("{} {}", is_reloaded ? "Reloaded" : "Opened", as_utf8(file.string())));
+    refresh();
+    used_file.emit(case_file.empty() ? file : case_file);
+    if (std::ranges::count(outline->methods, "on_load") > 0) run("on_load");
+    finish_opening(saved, is_reloaded);
+  };
+}
+
+// What has happened so far cannot be undone, and needs no saving.
+void Document::finish_opening(const SharedCase& saved, bool is_reloaded) {
+  request("Opening", [=, this](Session& session, const plugin::Controls&) {
+    open_->after_on_load = session.model().image();
+    std::string fault;
+    CaseFit fit;
+    try {
+      if (saved) fit = apply(*saved, !is_reloaded);
+    } catch (const InputError& error) {
+      fault = as_utf8(error.what());
+    }
+    open_->history.emplace(session.model());
+    open_->solutions.clear();
+    return [=, this, refresh = refreshed()] {
+      if (saved) take_report(nullptr);
+      if (!is_reloaded) saved_settings_ = settings;
+      refresh();
+      tell(fit);
+      if (fault.empty()) return;
+      case_file.clear();  // Or saving would replace it.
+      said.emit(fault, true);
+    };
+  });
+}
+
+// The options go to the window's own settings, where the user can see and change them.
+CaseFit Document::apply(SavedCase saved, bool takes_choices) {
+  const SavedCase choices{.solver = std::exchange(saved.solver, {}),
+                          .options = std::exchange(saved.options, {})};
+  CaseFit fit = open_->session.load(saved);
+  if (!takes_choices) return fit;
+  post([this, names = saved.watched,
+        options = usable_options(choices, open_->session.plugin(), fit)] {
+    settings = options;
+    watched = names;
+    solver_changed.emit();
+    watched_changed.emit();
+  });
+  return fit;
+}
+
+void Document::tell(const CaseFit& fit) {
+  if (fit.notes(1).empty()) return;
+  said.emit(fmt::to_string(fmt::join(fit.notes(4), " ")), false);
+  if (fit.notes(4) != fit.notes(1000))
+    logged.emit(fmt::to_string(fmt::join(fit.notes(1000), "\n")));
+}
+
+void Document::load_case(const std::filesystem::path& path) {
+  finish_edits.emit();
+  const auto fit = std::make_shared<CaseFit>();
+  change("Loading", "Load " + as_utf8(path.filename().string()),
+         [=, this](Session&, const plugin::Controls&) {
+           *fit = apply(read_case(path), true);
+           return nullptr;
+         });
+  request(reading,
+          [=, this](Session&, const plugin::Controls&) { return [=, this] { tell(*fit); }; });
+}
+
+void Document::save_case(const std::filesystem::path& path, Reply then) {
+  finish_edits.emit();
+  request(saving, [=, this, then = std::move(then), names = watched, options = settings](
+                      Session& session, const plugin::Controls& given) {
+    SavedCase saved = session.capture(given.settings);
+    saved.watched = names;
+    write_case(path, saved);
+    return [=, this, revision = open_->history->revision()] {
+      case_file = path;
+      saved_revision_ = revision;
+      saved_settings_ = options;
+      edits_under_way_ = 0;
+      logged.emit("Saved " + as_utf8(path.string()));
+      used_file.emit(path);
+      if (then) then();
+    };
+  });
+}
+
+void Document::export_values(const std::filesystem::path& path) {
+  finish_edits.emit();
+  request(saving, [=, this](Session& session, const plugin::Controls&) {
+    std::string kept;
+    sweep::write_results(path, to_csv(session.model().values("*")),
+                         [&](const std::string& note) { kept = ' ' + note; });
+    return [=, this] {
+      said.emit(fmt::format("Wrote {}.{}{}", as_utf8(path.string()),
+                            is_solved() ? "" : " These values are not a solution.", as_utf8(kept)),
+                false);
+    };
+  });
+}
+
+}  // namespace qrcuda::gui

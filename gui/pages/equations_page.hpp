@@ -1,0 +1,27 @@
+#pragma once
+
+#include "gui/document/document.hpp"
+#include "gui/widgets/table.hpp"
+
+namespace qrcuda::gui {
+
+// The equations with their residuals, worst first.
+class EquationsPage : public Gtk::Box {
+ public:
+  explicit EquationsPage(Document& document);
+
+ private:
+  void list_rows();
+  void describe(Index equation);
+
+  Document& document_;
+  Index equation_ = -1;
+  Gtk::SearchEntry search_;
+  Table table_{"equations"};
+  Gtk::Label& title_ = make_paragraph("", "heading");
+  Gtk::Label& place_ = make_paragraph("", "dim-label");
+  Gtk::Label& formula_ = make_paragraph("", "monospace");
+  Gtk::Box& links_ = make_column({});
+};
+
+}  // namespace qrcuda::gui

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "gui/document/document.hpp"
+#include "gui/widgets/widgets.hpp"
+
+namespace qrcuda::gui {
+
+// Each step, what it wrote to the model, and every message.
+class LogPage : public Gtk::ScrolledWindow {
+ public:
+  explicit LogPage(Document& document);
+
+ private:
+  void add(const std::string& lines);
+
+  Gtk::TextView view_;
+  Glib::RefPtr<Gtk::TextMark> end_;
+};
+
+}  // namespace qrcuda::gui

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "python/native/conversions.hpp"
-
-namespace qrcuda::python {
-
-void bind_sweeps(nb::class_<Host>& host);
-
-}  // namespace qrcuda::python

@@ -1,0 +1,378 @@
+#include "readers/ascend/parse/statement_parser.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace qrcuda::ascend {
+namespace {
+
+bool is_procedural(Context context) {
+  return context == Context::Method || context == Context::Steps;
+}
+
+bool is_allowed(Statement::Kind kind, Context context) {
+  using enum Statement::Kind;
+  const auto among = [&](std::initializer_list<Statement::Kind> kinds) {
+    return std::ranges::count(kinds, kind) > 0;
+  };
+  switch (context) {
+    case Context::Body:
+      return (kind <= When && kind != WillBe) || among({Select, For, Unsupported, Ignored});
+    case Context::Parameters: return among({IsA, WillBe});
+    case Context::Where: return among({Require, WillBeSame, WillDiffer, For});
+    case Context::When: return among({Use, When, For});
+    case Context::Conditional: return among({Condition, Logical, For});
+    default: return kind >= Unsupported || among({Assign, For, Switch});
+  }
+}
+
+std::string_view describe(Context context) {
+  switch (context) {
+    case Context::Body: return "among a model's declarations";
+    case Context::Parameters: return "in a parameter list";
+    case Context::Where: return "in a WHERE list";
+    case Context::When: return "in a WHEN, which takes USE";
+    case Context::Conditional: return "in a CONDITIONAL";
+    default: return "in a method";
+  }
+}
+
+std::uint64_t kinds_in(const Statements& statements) {
+  std::uint64_t kinds = 0;
+  for (const Statement& statement : statements) kinds |= statement.kinds_within;
+  return kinds;
+}
+
+}  // namespace
+
+Statements StatementParser::statements(Context context) {
+  const Deeper level = expressions_.nest();
+  Statements list;
+  while (at_statement()) statement(context, list);
+  return list;
+}
+
+// notes = 'NOTES' ... 'END' 'NOTES' ';'
+void StatementParser::skip_notes() {
+  while (!tokens_.at_end() && !tokens_.at("END")) tokens_.take();
+  for (const std::string_view word : {"END", "NOTES", ";"}) tokens_.expect(word);
+}
+
+bool StatementParser::at_statement() const {
+  constexpr std::array<std::string_view, 7> closers{"END",       "METHODS", "METHOD", "CASE",
+                                                    "OTHERWISE", "ELSE",    ")"};
+  return !tokens_.at_end() &&
+         std::ranges::none_of(closers, [&](std::string_view word) { return tokens_.at(word); });
+}
+
+void StatementParser::statement(Context context, Statements& into) {
+  if (tokens_.at("NOTES")) return skip_notes();
+  if (context == Context::Steps && tokens_.accept(";")) return;
+  if (context == Context::Body && tokens_.accept("CONDITIONAL")) {
+    for (Statement& inner : statements(Context::Conditional)) into.push_back(std::move(inner));
+    for (const std::string_view word : {"END", "CONDITIONAL", ";"}) tokens_.expect(word);
+    return;
+  }
+  Statement result{Kind::Solve, tokens_.position()};
+  if (!compound(context, result) && !command(context, result)) declaration(context, result);
+  if (!is_allowed(result.kind, context)) {
+    throw Error(result.position,
+                fmt::format("this statement is not allowed {}", describe(context)));
+  }
+  const bool may_end_bare = context == Context::Steps ? tokens_.at_end() : tokens_.at(")");
+  if (!may_end_bare) tokens_.expect(";");
+  result.kinds_within = Statement::bit(result.kind) | kinds_in(result.body);
+  for (const Case& branch : result.cases) result.kinds_within |= kinds_in(branch.body);
+  into.push_back(std::move(result));
+}
+
+bool StatementParser::compound(Context context, Statement& result) {
+  if (tokens_.accept("FOR")) {
+    for_loop(context, result);
+  } else if (tokens_.accept("IF")) {
+    if_statement(is_procedural(context) ? context : Context::Method, result);
+  } else if (tokens_.accept("WHILE")) {
+    result.kind = Kind::While;
+    result.expressions.push_back(expressions_.expression());
+    tokens_.expect("DO");
+    result.body = statements(is_procedural(context) ? context : Context::Method);
+    for (const std::string_view word : {"END", "WHILE"}) tokens_.expect(word);
+  } else if (tokens_.accept("SELECT")) {
+    if (!loop_indices_.empty()) throw Error(result.position, "SELECT is not allowed inside FOR");
+    result.kind = Kind::Select;
+    cases("SELECT", Context::Body, result);
+  } else if (tokens_.accept("SWITCH")) {
+    if (!is_procedural(context)) throw Error(result.position, "SWITCH belongs in a method");
+    result.kind = Kind::Switch;
+    cases("SWITCH", context, result);
+  } else if (tokens_.accept("WHEN")) {
+    result.kind = Kind::When;
+    if (result.names.empty()) result.names.push_back(automatic_label(result.position));
+    cases("WHEN", Context::When, result);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+// The statements that start with a keyword and hold no others.
+bool StatementParser::command(Context context, Statement& result) {
+  const auto is = [&](std::string_view word, Kind kind) {
+    return tokens_.accept(word) && (result.kind = kind, true);
+  };
+  if (tokens_.peek().kind != Token::Kind::Keyword) return false;
+  if (is("FIX", Kind::Fix) || is("FREE", Kind::Free) || is("USE", Kind::Use)) {
+    result.names = expressions_.names();
+    if (result.kind == Kind::Fix && tokens_.accept(":=")) {
+      result.expressions.push_back(expressions_.assigned_value());
+    }
+  } else if (is("RUN", Kind::Run)) {
+    run(result);
+  } else if (is("ASSERT", Kind::Assert)) {
+    result.expressions.push_back(expressions_.expression());
+  } else if (is("STOP", Kind::Stop)) {
+    result.word = text(tokens_.peek().kind == Token::Kind::Braced ? tokens_.take().text : "");
+  } else if (is("SOLVER", Kind::Solver) || is("OPTION", Kind::Option)) {
+    result.word = expressions_.identifier("a name");
+    if (result.kind == Kind::Option) result.expressions.push_back(expressions_.expression());
+  } else if (is("EXTERNAL", Kind::External) || is("CALL", Kind::External)) {
+    result.word = expressions_.identifier("a function's name");
+    if (tokens_.accept("(")) result.expressions = expressions_.items(")");
+  } else if (tokens_.at("UNLINK") && !is_procedural(context)) {
+    throw Error(result.position, "UNLINK belongs in a method");
+  } else if (is("LINK", Kind::Ignored) || is("UNLINK", Kind::Ignored) || is("DER", Kind::Ignored) ||
+             is("INDEPENDENT", Kind::Ignored)) {
+    result.word = text(
+        "LINK, DER and INDEPENDENT are ignored: qrcuda does not integrate, and takes derivatives "
+        "for ordinary variables");
+    skip_to_semicolon();
+  } else {
+    return is("SOLVE", Kind::Solve) || is("BREAK", Kind::Break) || is("CONTINUE", Kind::Continue) ||
+           is("RETURN", Kind::Return) || is("FALL_THROUGH", Kind::Nothing);
+  }
+  return true;
+}
+
+// What starts with a name or an expression.
+void StatementParser::declaration(Context context, Statement& result) {
+  if (tokens_.at("MINIMIZE") || tokens_.at("MAXIMIZE")) return labelled(context, result);
+  Expr first = expressions_.expression();
+  if (first.kind != Expr::Kind::Reference) return equation(context, std::move(first), result);
+  if (context == Context::Where && (tokens_.at(";") || tokens_.at(")"))) {
+    return equation(context, std::move(first), result);
+  }
+  result.names.push_back(std::move(first.name));
+  if (context == Context::Steps && (tokens_.at_end() || tokens_.at(";") || tokens_.at("::"))) {
+    result.kind = Kind::Run;
+    return run(result);
+  }
+  if (tokens_.accept(":")) return labelled(context, result);
+  if (tokens_.at(":=") || tokens_.at(":==")) {
+    result.kind = tokens_.take().text == ":=" ? Kind::Assign : Kind::SetConstant;
+    result.expressions.push_back(result.kind == Kind::Assign ? expressions_.assigned_value()
+                                                             : expressions_.expression());
+    return;
+  }
+  if (tokens_.accept(",")) {
+    for (Name& name : expressions_.names()) result.names.push_back(std::move(name));
+  }
+  name_list_statement(result);
+}
+
+// What may follow `label:`.
+void StatementParser::labelled(Context context, Statement& result) {
+  if (tokens_.at("WHEN")) {
+    compound(context, result);
+  } else if (tokens_.accept("MINIMIZE") || tokens_.accept("MAXIMIZE")) {
+    result.kind = Kind::Objective;
+    if (result.names.empty()) result.names.push_back(automatic_label(result.position));
+    result.expressions.push_back(expressions_.expression());
+  } else if (tokens_.at("(", 1) && has_black_box_markers()) {
+    result.kind = Kind::Unsupported;
+    result.word = text(fmt::format("{} is a black-box relation, which qrcuda does not solve",
+                                   tokens_.take().text));
+    skip_to_semicolon();
+  } else {
+    equation(context, expressions_.expression(), result);
+  }
+}
+
+bool StatementParser::has_black_box_markers() const {
+  size_t ahead = 0;
+  while (tokens_.peek(ahead).kind != Token::Kind::End && !tokens_.at(";", ahead)) ++ahead;
+  return tokens_.at("INPUT", ahead - 1);
+}
+
+void StatementParser::equation(Context context, Expr expression, Statement& result) {
+  const Operator op = expression.kind == Expr::Kind::Chain && expression.operands.size() == 2
+                          ? expression.operands[1].joiner
+                          : Operator::Plus;
+  if (context == Context::Where) {
+    result.kind = Kind::Require;
+  } else if (op == Operator::Same || op == Operator::Different) {
+    result.kind = Kind::Logical;
+    result.is_condition = context == Context::Conditional;
+  } else if (op >= Operator::Equal && op <= Operator::GreaterEqual) {
+    result.kind = context == Context::Conditional ? Kind::Condition : Kind::Relation;
+  } else {
+    tokens_.fail_expected("'=' or another relation");
+  }
+  if (is_procedural(context)) {
+    throw Error(result.position, "an equation is not allowed in a method; to assign, write :=");
+  }
+  if (result.names.empty() && context != Context::Where) {
+    result.names.push_back(automatic_label(result.position));
+  }
+  result.expressions.push_back(std::move(expression));
+  tokens_.accept(Token::Kind::Text);
+}
+
+void StatementParser::name_list_statement(Statement& result) {
+  const auto is = [&](std::string_view word, Kind kind) {
+    return tokens_.accept(word) && (result.kind = kind, true);
+  };
+  if (is("IS_A", Kind::IsA) || is("IS_REFINED_TO", Kind::RefinedTo)) {
+    type_reference(result);
+    if (tokens_.accept("(")) result.expressions = expressions_.items(")");
+    if (tokens_.accept("WITH_VALUE")) result.expected.push_back(expressions_.expression());
+  } else if (is("WILL_BE", Kind::WillBe)) {
+    type_reference(result);
+    if (tokens_.accept("(")) expressions_.items(")");
+    if (tokens_.accept("WITH_VALUE")) result.expected.push_back(expressions_.expression());
+  } else if (is("ALIASES", Kind::Aliases)) {
+    aliases(result);
+  } else if (!is("ARE_THE_SAME", Kind::Merge) && !is("ARE_ALIKE", Kind::Alike) &&
+             !is("WILL_BE_THE_SAME", Kind::WillBeSame) &&
+             !is("WILL_NOT_BE_THE_SAME", Kind::WillDiffer)) {
+    tokens_.fail_expected("IS_A, ':=', '=' or the like");
+  }
+}
+
+// aliases = name | '(' names ')' 'WHERE' name 'IS_A' type ('WITH_VALUE' '(' items ')')?
+void StatementParser::aliases(Statement& result) {
+  if (!tokens_.accept("(")) return result.sources.push_back(expressions_.name());
+  if (result.names.size() > 1 || result.names[0].back().id != nullptr) {
+    throw Error(result.position, "ALIASES (...) declares one array, such as a[s]");
+  }
+  result.kind = Kind::ArrayAlias;
+  result.sources = expressions_.names();
+  for (const std::string_view word : {")", "WHERE"}) tokens_.expect(word);
+  result.names.push_back(expressions_.name());
+  tokens_.expect("IS_A");
+  type_reference(result);
+  if (result.type->member_kind == Value::Kind::Undefined) {
+    throw Error(result.position, "the subscripts of ALIASES (...) must be a set");
+  }
+  if (!tokens_.accept("WITH_VALUE")) return;
+  tokens_.expect("(");
+  result.expressions = expressions_.items(")");
+}
+
+// type = identifier | 'set' 'OF' identifier
+void StatementParser::type_reference(Statement& result) {
+  const Position position = tokens_.position();
+  Symbol name = expressions_.identifier("a type");
+  if (*name == "set") {
+    tokens_.expect("OF");
+    name = text("set OF " + *expressions_.identifier("integer_constant or symbol_constant"));
+  }
+  result.type = &library_.require(name, position);
+}
+
+// for = 'FOR' index 'IN' set direction? ('CREATE' | 'DO' | 'CHECK' | 'EXPECT') ... 'END' 'FOR'
+void StatementParser::for_loop(Context context, Statement& result) {
+  result.kind = Kind::For;
+  result.word = expressions_.identifier("an index");
+  tokens_.expect("IN");
+  result.expressions.push_back(expressions_.expression());
+  result.decreasing = !tokens_.accept("INCREASING") && tokens_.accept("DECREASING");
+  if (context != Context::Where || !tokens_.accept("EXPECT")) {
+    tokens_.expect(is_procedural(context) ? "DO" : context == Context::Where ? "CHECK" : "CREATE");
+  }
+  loop_indices_.push_back(result.word);
+  result.body = statements(context);
+  loop_indices_.pop_back();
+  for (const std::string_view word : {"END", "FOR"}) tokens_.expect(word);
+}
+
+// if = 'IF' expression 'THEN' ... ('ELSE' ...)? 'END' 'IF'
+void StatementParser::if_statement(Context context, Statement& result) {
+  result.kind = Kind::If;
+  result.expressions.push_back(expressions_.expression());
+  tokens_.expect("THEN");
+  result.body = statements(context);
+  if (tokens_.accept("ELSE")) result.otherwise = statements(context);
+  for (const std::string_view word : {"END", "IF"}) tokens_.expect(word);
+}
+
+// cases = selectors (('CASE' values | 'OTHERWISE') ':' ...)* 'END' keyword
+void StatementParser::cases(std::string_view keyword, Context context, Statement& result) {
+  const bool has_brackets = tokens_.accept("(");
+  for (Name& name : expressions_.names()) {
+    const Position position = name[0].position;
+    result.expressions.push_back(
+        {.kind = Expr::Kind::Reference, .position = position, .name = std::move(name)});
+  }
+  if (has_brackets) tokens_.expect(")");
+  while (!tokens_.accept("END")) {
+    Case branch;
+    const Position position = tokens_.position();
+    if (!tokens_.accept("OTHERWISE")) {
+      tokens_.expect("CASE");
+      do {
+        branch.values.push_back(case_value());
+      } while (tokens_.accept(","));
+      if (branch.values.size() != result.expressions.size()) {
+        throw Error(position, "a CASE needs one value for each selector");
+      }
+    }
+    tokens_.expect(":");
+    branch.body = statements(context);
+    result.cases.push_back(std::move(branch));
+  }
+  tokens_.expect(keyword);
+}
+
+Value StatementParser::case_value() {
+  if (tokens_.accept("ANY")) return {};
+  const bool is_negative = tokens_.accept("-");
+  const Expr literal = expressions_.expression();
+  if (literal.kind != Expr::Kind::Literal || literal.value.kind == Value::Kind::Real ||
+      (is_negative && literal.value.kind != Value::Kind::Integer)) {
+    throw Error(literal.position, "a CASE takes an integer, a symbol, TRUE, FALSE or ANY");
+  }
+  return is_negative ? Value::of_integer(-literal.value.bits) : literal.value;
+}
+
+// run = (name '.')? (type '::')? method
+void StatementParser::run(Statement& result) {
+  if (result.names.empty()) result.names.push_back(expressions_.name());
+  Name& path = result.names[0];
+  if (path.back().id == nullptr) throw Error(path.back().position, "expected a method's name");
+  result.word = path.back().id;
+  path.pop_back();
+  if (tokens_.accept("::")) {
+    result.type_name = std::exchange(result.word, expressions_.identifier("a method's name"));
+  }
+  if (path.empty()) result.names.clear();
+}
+
+void StatementParser::skip_to_semicolon() {
+  for (int depth = 0; !tokens_.at_end() && (depth > 0 || !tokens_.at(";")); tokens_.take()) {
+    depth += tokens_.at("(") ? 1 : tokens_.at(")") ? -1 : 0;
+  }
+}
+
+Name StatementParser::automatic_label(Position position) {
+  Name label{{position, text(fmt::format("{}_{}", *owner_, ++unlabelled_))}};
+  for (const Symbol index : loop_indices_) {
+    const Expr subscript{
+        .kind = Expr::Kind::Reference, .position = position, .name = {{position, index}}};
+    label.push_back({position, nullptr, {subscript}});
+  }
+  return label;
+}
+
+}  // namespace qrcuda::ascend

@@ -1,0 +1,109 @@
+#include "readers/ascend/parse/types.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/support/text.hpp"
+
+namespace qrcuda::ascend {
+
+int Type::slot_of(Symbol id) const {
+  const auto found = slots.find(id);
+  return found == slots.end() ? -1 : found->second;
+}
+
+bool Type::refines(const Type& ancestor) const {
+  const Type* type = this;
+  while (type != nullptr && type != &ancestor) type = type->parent;
+  return type != nullptr;
+}
+
+const Statements* Type::method(Symbol id) const {
+  for (const Type* type = this; type != nullptr; type = type->parent) {
+    if (const auto found = type->methods.find(id); found != type->methods.end()) {
+      return &found->second;
+    }
+  }
+  return nullptr;
+}
+
+const Type* more_refined(const Type& a, const Type& b) {
+  return a.refines(b) ? &a : b.refines(a) ? &b : nullptr;
+}
+
+Library::Library(const Allowance& allowance) : budget(allowance) {
+  using enum ValueKind;
+  const auto add_basic = [&](Type::Kind kind, const std::string& name, Value::Kind holds) {
+    return &add({.kind = kind,
+                 .name = pool.symbol(name),
+                 .slot_names = {nullptr},
+                 .slot_kinds = {holds},
+                 .defaults = {{.dimension = holds == Real ? any_dimension : dimensionless}}});
+  };
+  for (const auto& [name, holds] : {std::pair<std::string, Value::Kind>{"real", Real},
+                                    {"integer", Integer},
+                                    {"boolean", Boolean},
+                                    {"symbol", Symbol}}) {
+    add_basic(Type::Kind::Atom, name, holds);
+    add_basic(Type::Kind::Constant, name + "_constant", holds);
+  }
+  add_basic(Type::Kind::Constant, "set OF integer_constant", Set)->member_kind = Integer;
+  add_basic(Type::Kind::Constant, "set OF symbol_constant", Set)->member_kind = Symbol;
+}
+
+Type& Library::add(Type type) {
+  types_.push_back(std::move(type));
+  by_name_[types_.back().name] = &types_.back();
+  return types_.back();
+}
+
+Type* Library::find(Symbol name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : found->second;
+}
+
+const Type& Library::require(Symbol name, Position use) const {
+  const Type* type = find(name);
+  if (type == nullptr) {
+    std::vector<std::string> known;
+    for (const Type& other : types_) known.push_back(*other.name);
+    throw Error(use, fmt::format("there is no type {}{}", *name, suggestion(*name, known)));
+  }
+  if (!type->fault) return *type;
+  // The root cause, and the way to it.
+  throw Error(type->fault->position(),
+              fmt::format("{} (in {}, needed at {})", type->fault->reason(), *name,
+                          to_string(use.resolved())));
+}
+
+const Statements* Library::method(const Type& type, Symbol id) const {
+  if (const Statements* own = type.method(id)) return own;
+  const auto found = global_methods.find(id);
+  return found == global_methods.end() ? nullptr : &found->second;
+}
+
+std::vector<std::string> Library::method_names(const Type& type) const {
+  std::vector<std::string> names;
+  for (const auto& entry : global_methods) names.push_back(*entry.first);
+  for (const Type* owner = &type; owner != nullptr; owner = owner->parent) {
+    for (const auto& entry : owner->methods) names.push_back(*entry.first);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+const SourceFile& Library::add_source(std::string name, std::string text) {
+  text.erase(0, text.size() - without_byte_order_mark(text).size());
+  return sources_.emplace_back(SourceFile{std::move(name), std::move(text)});
+}
+
+void Library::warn(Position position, std::string_view message) {
+  constexpr size_t most_warnings = 20;
+  if (warnings.size() > most_warnings) return;
+  const std::string warning = warnings.size() == most_warnings ? "Further warnings are left out."
+                                                               : located(position, message);
+  if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+}
+
+}  // namespace qrcuda::ascend

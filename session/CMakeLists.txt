@@ -1,6 +1,0 @@
-qrcuda_library(session
-  SOURCES ascend_model.cpp benchmark_results.cpp case_file.cpp cautions.cpp device_facts.cpp
-          export.cpp flat_model.cpp history.cpp model.cpp preferred_units.cpp regions.cpp
-          saved_case.cpp session.cpp stored_json.cpp summary.cpp
-          chart/chart.cpp chart/contours.cpp chart/profile.cpp chart/scale.cpp chart/svg.cpp
-  LINK qrcuda_plugin_host qrcuda_ascend qrcuda_nl nlohmann_json::nlohmann_json)
