@@ -5,3 +5,4 @@ qrcuda_library(codegen
 qrcuda_embed(qrcuda_codegen device_layout.hpp)
 qrcuda_embed(qrcuda_codegen device_lane.cuh)
 qrcuda_embed(qrcuda_codegen device_operators.cuh)
+qrcuda_embed(qrcuda_codegen ../core/system/interpolation.hpp)

@@ -19,6 +19,9 @@ constexpr std::string_view lane =
 constexpr std::string_view operators =
 #include "device_operators.cuh.inc"
     ;
+constexpr std::string_view interpolation =
+#include "interpolation.hpp.inc"
+    ;
 
 std::string literal_text(double value) {
   if (!std::isfinite(value)) {
@@ -63,6 +66,7 @@ std::string_view spelling(Op op) {
     case Op::And: return "both({0}, {1})";
     case Op::Or: return "either({0}, {1})";
     case Op::Select: return "choose({0}, {1}, {2})";
+    case Op::Table: return "qrcuda::interpolation::look_up(lane.group.tables, {0}, {1}, {2}, {4})";
     default: return operand_count(op) == 1 ? "{3}({0})" : "truth({0} {3} {1}, {0}, {1})";
   }
 }
@@ -116,7 +120,7 @@ std::string device_body(const Program& program) {
   return text;
 }
 
-DeviceForm::DeviceForm(const Form& form) {
+DeviceForm::DeviceForm(const Form& form) : has_tables(form.tables != nullptr) {
   const Program value = residual_program(form, SharedConstants::Load);
   const Program slopes =
       gradient_program(form, Flags(form.variable_slots, 1), SharedConstants::Load);
@@ -132,6 +136,7 @@ std::string cuda_source(std::span<const DeviceForm> forms) {
       ". In each form, x are variables, c are constants of the\n"
       "// instance, s are constants that all instances share, and t are temporaries.\n\n{}\n{}",
       lane_source(), operators);
+  if (std::ranges::any_of(forms, &DeviceForm::has_tables)) text += interpolation;
   for (size_t k = 0; k < forms.size(); ++k) {
     text += '\n';
     // Quoted and escaped, since a remark may hold any of the user's text.

@@ -27,6 +27,7 @@ struct DeviceForm {
   std::string residual, gradient;
   int most_alive;  // Values that the gradient holds at one time.
   int instructions;
+  bool has_tables;
   std::string remark;  // For a comment, if it is not empty.
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/system/interpolation.hpp"
+
 namespace qrcuda::codegen {
 namespace {
 
@@ -72,6 +74,11 @@ Value slope_in_base(ProgramBuilder& b, Value base, Value exponent, Value y) {
   return b.select(base, b.mul(exponent, b.div(y, base)), at_zero);
 }
 
+// In its input that is operand number `k`.
+Value table_slope(ProgramBuilder& b, const Instruction& table, int k) {
+  return b.look_up(table.inputs, k == 1 ? interpolation::FirstSlope : interpolation::SecondSlope);
+}
+
 // Whether an instruction passes on only one of its operands, so that the other may be undefined.
 bool chooses(Op op) { return op == Op::Select || op == Op::Min || op == Op::Max; }
 
@@ -100,6 +107,7 @@ Value share(ProgramBuilder& b, Value y, int k, Value adjoint) {
     case Op::Min: return where(b.apply(Op::LessEqual, first, second), k == 0);
     case Op::Max: return where(b.apply(Op::GreaterEqual, first, second), k == 0);
     case Op::Select: return k == 0 ? none : where(first, k == 1);
+    case Op::Table: return k == 0 ? none : b.mul(adjoint, table_slope(b, instruction, k));
     default: {
       const Value slope = unary_slope(b, instruction, y);
       return slope == none ? none : b.mul(adjoint, slope);
@@ -182,6 +190,15 @@ class Sizes {
     return larger(larger(abs(y), through(base, y)), b_.mul(of(exponent), abs(slope)));
   }
 
+  Value of_table(const Instruction& table) {
+    Value size = b_.look_up(table.inputs, interpolation::Magnitude);
+    for (const int k : {1, 2}) {
+      if (!b_.is_literal(table.inputs[k], 0))
+        size = larger(size, b_.mul(of(table.inputs[k]), abs(table_slope(b_, table, k))));
+    }
+    return size;
+  }
+
   Value rule_for(Value y) {
     const Instruction instruction = b_[y];
     const auto [a, b, c] = instruction.inputs;
@@ -203,6 +220,7 @@ class Sizes {
       case Op::Min: return chosen(b_.apply(Op::LessEqual, a, b), a, b);
       case Op::Max: return chosen(b_.apply(Op::GreaterEqual, a, b), a, b);
       case Op::Select: return of_choice(a, b, c);
+      case Op::Table: return of_table(instruction);
       case Op::Sin:
       case Op::Cos:
       case Op::Tan: return unbounded_if(is_near(of(a), b_.literal(1)), of_function(y));

@@ -14,6 +14,7 @@ struct Group {
   const int* entries;  // Where each derivative goes in the Jacobian; -1 if not wanted.
   const double* constants;
   const double* shared;
+  const double* tables;  // For interpolation; null unless the form needs them.
   int count;
   int first_tile;
   int function;  // The form's number in its compilation unit.

@@ -17,7 +17,8 @@ using Value = Index;
 struct Instruction {
   Op op;
   std::array<Value, 3> inputs{};
-  double number = 0;  // A Literal's value, another leaf's slot, or PowInt's exponent.
+  double number =
+      0;  // A Literal's value, another leaf's slot, PowInt's exponent, or a Table's quantity.
 
   Index slot() const { return static_cast<Index>(number); }
   std::span<const Value> operands() const { return {inputs.data(), size_t(operand_count(op))}; }

@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "core/system/interpolation.hpp"
+
 namespace qrcuda::codegen {
 namespace {
 
@@ -89,6 +91,7 @@ Value ProgramBuilder::add_node(Node node, std::span<const Value> operands) {
   const Value a = operands[0];
   switch (node.op) {
     case Op::PowInt: return power(a, node.argument);
+    case Op::Table: return look_up({a, operands[1], operands[2]}, interpolation::Value);
     case Op::Sum:
       return std::accumulate(operands.begin() + 1, operands.end(), a,
                              [&](Value sum, Value term) { return add(sum, term); });

@@ -13,6 +13,9 @@ class ProgramBuilder {
   Value variable(Index slot) { return intern({Op::Variable, {}, double(slot)}); }
   Value apply(Op op, Value a, Value b = 0, Value c = 0);
   Value power(Value base, Index exponent);
+  Value look_up(std::array<Value, 3> operands, int quantity) {
+    return intern({Op::Table, operands, double(quantity)});
+  }
   Value neg(Value a) { return apply(Op::Neg, a); }
   Value add(Value a, Value b) { return apply(Op::Add, a, b); }
   Value sub(Value a, Value b) { return apply(Op::Sub, a, b); }

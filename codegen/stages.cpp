@@ -35,7 +35,7 @@ void share_bases(Tape& calls) {
 }  // namespace
 
 // Calls come as early as they can, and arithmetic as late, so that little passes between stages.
-Stages::Stages(const Program& program)
+Stages::Stages(const Program& program, const Tables* tables)
     : stage_of(program.code.size(), -1), home_of(program.code.size(), -1) {
   const std::vector<int> earliest = earliest_stages(program);
   const int last = earliest.empty() ? 0 : std::ranges::max(earliest);
@@ -52,9 +52,10 @@ Stages::Stages(const Program& program)
     const bool is_called = is_left_to_tape(instruction.op);
     const int stage = is_called ? earliest[value] - 1 : first_use[value];
     if (is_called) {
-      const Index a = home(operands.front()), b = home(operands.back());
+      const Index a = home(operands.front()), b = home(operands[operands.size() / 2]),
+                  c = home(operands.back());
       list[stage].calls.steps.push_back(
-          {instruction.op, Tape::Shape::Registers, home(value), a, b, b});
+          {instruction.op, Tape::Shape::Registers, home(value), a, b, c, instruction.number});
     } else if (!operands.empty()) {
       stage_of[value] = stage;
       if (last_use[value] > stage) home(value);
@@ -70,6 +71,7 @@ Stages::Stages(const Program& program)
   for (Stage& stage : list) {
     std::ranges::reverse(stage.values);
     share_bases(stage.calls);
+    stage.calls.tables = tables;
   }
 }
 

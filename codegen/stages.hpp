@@ -7,7 +7,7 @@ namespace qrcuda::codegen {
 // A program in stages, for machine code that has only arithmetic and leaves each stage's calls to a
 // tape. What passes between them has a home in one of the tape's registers.
 struct Stages {
-  explicit Stages(const Program& program);
+  Stages(const Program& program, const Tables* tables);
 
   struct Stage {
     // In order: the values to compute, and any others to put in their homes or the outputs.

@@ -18,6 +18,7 @@ class TapeWriter {
         register_of_(program.code.size(), -1),
         folded_(program.code.size(), 0) {
     tape_.registers = input_count();
+    tape_.tables = form.tables.get();
     for (const Instruction& instruction : program.code) {
       for (const Value input : instruction.operands()) ++uses_[input];
     }

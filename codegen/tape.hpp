@@ -12,8 +12,8 @@ namespace qrcuda::codegen {
 struct Tape {
   // Where a step's operands come from.
   enum class Shape : std::uint8_t {
-    Registers,      // op(a, b, c); a Literal fills its register, and PowInt uses the number.
-    NumberFirst,    // number op a
+    Registers,    // op(a, b, c); a Literal fills its register, and PowInt and Table use the number.
+    NumberFirst,  // number op a
     NumberSecond,   // a op number
     ProductFirst,   // (a * b) op c, for Add and Sub
     ProductSecond,  // c op (a * b)
@@ -34,6 +34,7 @@ struct Tape {
   Index registers = 0;
   std::vector<Step> steps;
   std::vector<Index> outputs;
+  const Tables* tables = nullptr;  // The form's.
   // For a callback form, in place of the steps.
   std::function<void(double* const* registers, int lanes)> call;
 };

@@ -38,7 +38,7 @@ qrcuda_module(multifrontal
           linear/umfpack_lu.cpp
   LINK qrcuda_linear suitesparse::umfpack suitesparse::spqr suitesparse::cholmod LAPACK::LAPACK)
 
-qrcuda_module(balls SOURCES balls/operators.cpp balls/rows.cpp LINK qrcuda_system flint::arb)
+qrcuda_module(balls SOURCES balls/operators.cpp balls/rows.cpp balls/tables.cpp LINK qrcuda_system flint::arb)
 
 qrcuda_library(kernels
   SOURCES balls/balls.cpp conditioning.cpp gpu.cpp hardware.cpp host_stepper.cpp linearization.cpp

@@ -19,6 +19,7 @@ struct FirstSize;
 
 // NOLINTBEGIN(bugprone-sizeof-expression)
 QRCUDA_FIRST_ENDED_WITH(qrcuda_form, constants);
+QRCUDA_FIRST_ENDED_WITH(qrcuda_table, is_cubic);
 QRCUDA_FIRST_ENDED_WITH(qrcuda_system, user);
 QRCUDA_FIRST_ENDED_WITH(qrcuda_parameter, choices);
 QRCUDA_FIRST_ENDED_WITH(qrcuda_request, user);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/support/digest.hpp"
+#include "core/support/error.hpp"
 #include "core/support/parallel.hpp"
 #include "core/system/limits.hpp"
 
@@ -137,6 +138,17 @@ void SystemBuilder::make_inequality(Index equation, double lower, double upper) 
   system_.inequalities.push_back({equation, lower, upper});
 }
 
+Index SystemBuilder::add_table(Table table) {
+  if (const std::string fault = fault_of(table); !fault.empty()) throw InputError(fault);
+  const size_t hash = quick_hash(std::as_bytes(std::span(table.values))) +
+                      quick_hash(std::as_bytes(std::span(table.first_knots)));
+  for (auto [entry, end] = tables_by_hash_.equal_range(hash); entry != end; ++entry) {
+    if (tables_[entry->second] == table) return entry->second;
+  }
+  tables_.push_back(std::move(table));
+  return tables_by_hash_.emplace(hash, Index(tables_.size()) - 1)->second;
+}
+
 Index SystemBuilder::define(const Expression& value) {
   return define_tail(needs_segments(value.nodes()) ? segmented(value) : segmented_ = value, 0, 1);
 }
@@ -201,6 +213,7 @@ System SystemBuilder::finish(int threads) && {
   std::ranges::sort(system_.inequalities, {}, &Inequality::equation);
   // A pattern may have left a form without instances.
   std::erase_if(system_.forms, [](const Form& form) { return form.rows.empty(); });
+  if (!tables_.empty()) system_.give_tables(std::make_shared<Tables>(std::move(tables_)));
   parallel_for(system_.forms.size(), threads, [&](size_t f) {
     if (!system_.forms[f].callback) {
       merge_constants(system_.forms[f]);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/system/system.hpp"
+#include "core/system/table.hpp"
 
 namespace qrcuda {
 
@@ -36,6 +37,10 @@ class SystemBuilder {
   // Turns an equation into `lower <= residual <= upper`.
   void make_inequality(Index equation, double lower, double upper);
 
+  // Returns the number by which expressions look it up; equal tables get the same. Throws
+  // InputError if it defines no function.
+  Index add_table(Table table);
+
   // Returns a variable that stands for `value` in later expressions.
   Index define(const Expression& value);
 
@@ -48,7 +53,7 @@ class SystemBuilder {
 
   // An empty builder for equations that are to follow these, so that another thread can add them.
   SystemBuilder sequel() const { return SystemBuilder(next_intermediate()); }
-  // As if their equations had been added here. They must have no callback rows.
+  // As if their equations had been added here. They must have no callback rows and no tables.
   void append(std::vector<SystemBuilder> sequels, int threads);
 
   System finish(int threads = 1) &&;
@@ -75,7 +80,8 @@ class SystemBuilder {
 
   System system_;
   std::vector<Row> definitions_;
-  std::unordered_multimap<size_t, Index> forms_by_hash_;
+  std::vector<Table> tables_;
+  std::unordered_multimap<size_t, Index> forms_by_hash_, tables_by_hash_;
   std::unordered_map<const Callback*, Index> forms_by_callback_;
 
   // Scratch for the row at hand.

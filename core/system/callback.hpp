@@ -15,6 +15,15 @@ class Callback {
   // is given. Any thread may call.
   virtual double evaluate(std::span<const double> slots, std::span<double> slopes,
                           std::string* fault) = 0;
+  // The same for a row for each of `residuals`. Their slots, and their slopes, lie row after row.
+  virtual void evaluate_tile(std::span<const double> slots, std::span<double> residuals,
+                             std::span<double> slopes) {
+    const size_t each = slots.size() / residuals.size(), wanted = slopes.size() / residuals.size();
+    for (size_t k = 0; k < residuals.size(); ++k) {
+      residuals[k] =
+          evaluate(slots.subspan(k * each, each), slopes.subspan(k * wanted, wanted), nullptr);
+    }
+  }
 };
 
 // A callback's terms are hidden, so those of its linearization stand in for them.

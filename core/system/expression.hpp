@@ -33,12 +33,17 @@ class Expression {
     nodes_.push_back({Op::Constant, static_cast<Index>(constants_.size())});
     constants_.push_back(value);
   }
-  // Not for Sum or PowInt; a Pow whose exponent is a small whole number becomes PowInt.
+  // Not for Sum, Table or PowInt; a Pow whose exponent is a small whole number becomes PowInt.
   void apply(Op op) {
     if (nodes_.back().op == Op::Constant) return apply_to_constant(op);
     nodes_.push_back({op});
   }
   void sum(Index operands);
+  // After a constant from SystemBuilder::add_table, and then its inputs: one or two.
+  void look_up(int inputs) {
+    if (inputs == 1) constant(0);
+    nodes_.push_back({Op::Table});
+  }
   // Becomes a copy of an expression that was put aside; `constants` is where its own begin.
   void assign(std::span<const Node> nodes, const double* constants);
   // Appends a node of `source` as it stands.

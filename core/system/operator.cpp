@@ -12,9 +12,9 @@ std::string_view name_of(Op op) {
       "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "erf", "floor", "ceil", "hold",
       "not", "pow",
       "+", "-", "*", "/", "pow", "atan2", "min", "max", "<", "<=", ">", ">=", "==", "!=", "and", "or",
-      "if", "sum"});
+      "if", "sum", "table"});
   // clang-format on
-  static_assert(names.size() == static_cast<size_t>(Op::Sum) + 1);
+  static_assert(names.size() == static_cast<size_t>(Op::Table) + 1);
   return names[static_cast<size_t>(op)];
 }
 

@@ -27,7 +27,9 @@ enum class Op : std::int32_t {
   // Condition, then, else.
   Select,
   // Any number of operands.
-  Sum
+  Sum,
+  // The number of one of the system's tables, and its two inputs. It is no part of apply().
+  Table
 };
 // clang-format on
 
@@ -51,14 +53,14 @@ constexpr int operand_count(Op op) {
 
 // These cost several times what reading or writing a number does.
 constexpr bool is_call(Op op) {
-  return (op >= Op::Cbrt && op <= Op::Erf) || op == Op::Pow || op == Op::Atan2;
+  return (op >= Op::Cbrt && op <= Op::Erf) || op == Op::Pow || op == Op::Atan2 || op == Op::Table;
 }
 
 // The name in messages; for a function of the C library, its name there.
 std::string_view name_of(Op op);
 
-// The value of every operator but the leaves and Sum; PowInt takes its exponent in `b`. NaN in an
-// operand that matters gives NaN. Inlined so that loops over a constant `op` vectorise.
+// The value of every operator but the leaves, Sum and Table; PowInt takes its exponent in `b`. NaN
+// in an operand that matters gives NaN. Inlined so that loops over a constant `op` vectorise.
 template <class Real = double>
 [[gnu::always_inline]] inline Real apply(Op op, std::type_identity_t<Real> a,
                                          std::type_identity_t<Real> b = 0,

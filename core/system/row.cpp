@@ -4,6 +4,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/system/table.hpp"
+
 namespace qrcuda::reference {
 namespace {
 
@@ -106,6 +108,13 @@ double carry(Op op, double a, double b, double y, std::span<const double> s) {
   }
 }
 
+double carry_through_table(const Tables& tables, double number, double x, double y,
+                           std::span<const double> s) {
+  const auto part = [&](int quantity) { return std::fabs(tables.look_up(number, x, y, quantity)); };
+  return std::max({part(interpolation::Magnitude), s[1] * part(interpolation::FirstSlope),
+                   s[2] * part(interpolation::SecondSlope)});
+}
+
 // The size of a result, once its operands' margins are taken into account.
 double with_margin(Op op, double a, double b, double size, std::span<const double> s) {
   const auto if_near = [&](double own, double distance) {
@@ -131,6 +140,11 @@ double with_margin(Op op, double a, double b, double size, std::span<const doubl
   }
 }
 
+Sized looked_up(const Form& form, Sized number, Sized x, Sized y) {
+  return {form.tables->look_up(number.value, x.value, y.value),
+          form.tables->look_up(number.value, x.value, y.value, interpolation::Magnitude)};
+}
+
 Sized whole_power(Sized base, Index exponent) {
   if (exponent == 2) return plain(base.value * base.value);
   if (exponent == 3) return plain(base.value * base.value * base.value);
@@ -152,6 +166,7 @@ Sized RowEvaluator::value(const Form& form, Index instance, std::span<const Size
     top -= count;
     const Sized a = count > 0 ? top[0].result : Sized{};
     const Sized b = count > 1 ? top[1].result : plain(node.argument);
+    const Sized c = count > 2 ? top[2].result : Sized{};
     Sized result;
     switch (node.op) {
       case Op::Variable: result = variables[node.argument]; break;
@@ -163,7 +178,8 @@ Sized RowEvaluator::value(const Form& form, Index instance, std::span<const Size
           result = combine(Op::Add, result, top[term].result, {});
         }
         break;
-      default: result = combine(node.op, a, b, count > 2 ? top[2].result : Sized{});
+      case Op::Table: result = looked_up(form, a, b, c); break;
+      default: result = combine(node.op, a, b, c);
     }
     auto origin = static_cast<Index>(k);
     if (!std::isfinite(result.value)) {
@@ -173,7 +189,7 @@ Sized RowEvaluator::value(const Form& form, Index instance, std::span<const Size
         if (std::isnan(top[operand].result.value)) origin = top[operand].origin;
       }
     }
-    trace_[k] = {node.op, a.value, b.value, result.value};
+    trace_[k] = {node.op, a.value, b.value, c.value, result.value};
     *top++ = {result, origin};
   }
   return stack_.front().result;
@@ -213,8 +229,12 @@ double RowEvaluator::slope(const Form& form, Index slot) {
     const Node node = form.nodes[k];
     const size_t first = slopes_.size() - node.operands();
     double slope = node == Node{Op::Variable, slot} ? 1 : 0;
-    if (node.operands() > 0) {
-      slope = chain(node.op, trace_[k].a, trace_[k].b, std::span(slopes_).subspan(first));
+    const auto [op, a, b, c, result] = trace_[k];
+    if (op == Op::Table) {
+      slope = times(form.tables->look_up(a, b, c, interpolation::FirstSlope), slopes_[first + 1]) +
+              times(form.tables->look_up(a, b, c, interpolation::SecondSlope), slopes_[first + 2]);
+    } else if (node.operands() > 0) {
+      slope = chain(op, a, b, std::span(slopes_).subspan(first));
     }
     slopes_.resize(first);
     slopes_.push_back(slope);
@@ -226,14 +246,16 @@ double RowEvaluator::carried_size(const Form& form) {
   if (form.callback) return sizes_.front();
   sizes_.clear();
   for (size_t k = 0; k < form.nodes.size(); ++k) {
-    const auto [op, a, b, result] = trace_[k];
+    const auto [op, a, b, c, result] = trace_[k];
     const size_t first = sizes_.size() - form.nodes[k].operands();
     // A constant exponent is exact.
     if (op == Op::Pow && trace_[k - 1].op > Op::Variable && trace_[k - 1].op <= Op::Literal) {
       sizes_.back() = 0;
     }
     const std::span<const double> operands = std::span(sizes_).subspan(first);
-    const double carried = std::max(std::fabs(result), carry(op, a, b, result, operands));
+    const double carried = op == Op::Table
+                               ? carry_through_table(*form.tables, a, b, c, operands)
+                               : std::max(std::fabs(result), carry(op, a, b, result, operands));
     const double size = with_margin(op, a, b, carried, operands);
     sizes_.resize(first);
     sizes_.push_back(size);
@@ -270,6 +292,9 @@ std::span<const Sized> FormEvaluator::values(const Form& form, std::span<const I
         for (int term = 1; term < node.argument; ++term) {
           set([&](size_t k) { return combine(Op::Add, top[0][k], top[term][k], {}); });
         }
+        break;
+      case Op::Table:
+        set([&](size_t k) { return looked_up(form, top[0][k], top[1][k], top[2][k]); });
         break;
       // Spelt out, so that the usual ones compile to plain loops.
       case Op::Add:

@@ -47,7 +47,7 @@ class RowEvaluator {
   };
   struct Trace {
     Op op;
-    double a, b, result;
+    double a, b, c, result;
   };
 
   Sized call(const Form& form, Index instance, std::span<const Sized> variables);

@@ -9,6 +9,8 @@
 
 namespace qrcuda {
 
+struct Tables;
+
 // An expression with its variables and constants lifted into slots, and the rows that have it.
 struct Form {
   std::vector<Node> nodes;  // Postfix.
@@ -23,6 +25,7 @@ struct Form {
 
   // In place of the nodes. Its rows are all equations or all definitions.
   std::shared_ptr<Callback> callback;
+  std::shared_ptr<const Tables> tables;  // The system's, if its nodes look one up.
 
   Index instance_count() const { return static_cast<Index>(rows.size()); }
   std::span<const Index> variables_of(Index instance) const {
@@ -57,6 +60,7 @@ struct System {
   std::vector<Form> forms;
   std::vector<Row> rows;
   std::vector<Inequality> inequalities;  // By equation.
+  std::shared_ptr<const Tables> tables;  // Null if it has none.
 
   Index row_count() const { return static_cast<Index>(rows.size()); }
   Index intermediate_count() const { return row_count() - equation_count; }
@@ -67,6 +71,15 @@ struct System {
   Index definition_of(Index variable) const { return variable - variable_count + equation_count; }
   std::span<const Index> variables_of(Index row) const {
     return forms[rows[row].form].variables_of(rows[row].instance);
+  }
+  // Once it has all its forms.
+  void give_tables(std::shared_ptr<const Tables> given) {
+    tables = std::move(given);
+    for (Form& form : forms) {
+      for (const Node node : form.nodes) {
+        if (node.op == Op::Table) form.tables = tables;
+      }
+    }
   }
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/support/parallel.hpp"
+#include "core/system/table.hpp"
 
 namespace qrcuda::reference {
 namespace {
@@ -101,6 +102,25 @@ void trace_function(Traced& y, Op op, const Traced& a, const Traced& b) {
   }
 }
 
+Traced trace_table(const Tables& tables, std::span<const Traced> operands) {
+  using namespace interpolation;
+  const double number = operands[0].value;
+  const Table& table = tables.list[size_t(number)];
+  const auto part = [&](int quantity) {
+    return tables.look_up(number, operands[1].value, operands[2].value, quantity);
+  };
+  Traced y{.value = part(Value), .size = part(Magnitude), .noise = part(Magnitude)};
+  for (const Quantity along : {FirstSlope, SecondSlope}) {
+    const Traced& x = operands[along];
+    const std::vector<double>& knots = along == FirstSlope ? table.first_knots : table.second_knots;
+    inherit(y, x);
+    y.noise += std::fabs(part(along)) * x.noise;
+    y.is_kinked |= x.moves && !table.is_cubic && x.value > knots.front() &&
+                   x.value < knots.back() && std::ranges::binary_search(knots, x.value);
+  }
+  return y;
+}
+
 Traced trace_node(Node node, std::span<const Traced> operands) {
   const Traced& a = operands[0];
   const Traced b = operands.size() > 1 ? operands[1] : Traced{double(node.argument)};
@@ -164,6 +184,7 @@ Traced trace_row(const Batch& batch, const Group& group, Index instance,
       case Op::Constant: *top = slots[form.variable_slots + node.argument]; break;
       case Op::Shared: *top = {form.shared[node.argument]}; break;
       case Op::Literal: *top = {double(node.argument)}; break;
+      case Op::Table: *top = trace_table(*form.tables, {top, 3}); break;
       default: *top = trace_node(node, {top, size_t(node.operands())});
     }
     ++top;
@@ -189,7 +210,7 @@ std::vector<Traced> trace_rows(const Batch& batch, std::span<Traced> point, int 
 
 bool may_have_kink(const Form& form) {
   using enum Op;
-  constexpr std::array kinked{Abs, Sqrt, Cbrt, Pow, Asin, Acos, Acosh, Floor, Ceil};
+  constexpr std::array kinked{Abs, Sqrt, Cbrt, Pow, Asin, Acos, Acosh, Floor, Ceil, Op::Table};
   return std::ranges::any_of(form.nodes, [&](Node node) {
     return std::ranges::count(kinked, node.op) > 0 || (node.op >= Min && node.op <= NotEqual);
   });

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "core/system/expression.hpp"
+#include "core/system/system.hpp"
 
 namespace qrcuda::balls {
 
@@ -36,5 +36,7 @@ class Ball {
 // As apply() in core/system/operator.hpp, for every operator but the leaves. `y` is none of the
 // operands.
 void enclose(Ball& y, Node node, std::span<const Ball> operands, slong precision);
+// The same for Table.
+void enclose_table(Ball& y, const Tables& tables, std::span<const Ball> operands, slong precision);
 
 }  // namespace qrcuda::balls

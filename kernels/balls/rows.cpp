@@ -2,6 +2,7 @@
 #include <bit>
 #include <numeric>
 
+#include "core/system/table.hpp"
 #include "kernels/balls/balls.hpp"
 #include "kernels/balls/operators.hpp"
 #include "kernels/step_rules.hpp"
@@ -72,7 +73,7 @@ class BallRows {
                                ? form.shared[node.argument]
                                : group.constants[cell(group, instance, node.argument)]);
       } else {
-        operate(top, node);
+        operate(top, node, form);
       }
       ++top;
     }
@@ -134,8 +135,10 @@ class BallRows {
   }
 
   // Among known values, doubles decide a condition and the end of a domain, as they do elsewhere.
-  void operate(size_t top, Node node) {
-    enclose(result_, node, std::span(stack_).subspan(top, node.operands()), request_.precision);
+  void operate(size_t top, Node node, const Form& form) {
+    const auto balls = std::span(stack_).subspan(top, node.operands());
+    node.op == Op::Table ? enclose_table(result_, *form.tables, balls, request_.precision)
+                         : enclose(result_, node, balls, request_.precision);
     const auto operands = std::span(shadows_).subspan(top, node.operands());
     Shadow y{.moves = std::ranges::any_of(operands, &Shadow::moves)};
     if (!y.moves) {
@@ -146,6 +149,8 @@ class BallRows {
         y.value = 0;
         for (const Shadow& term : operands) y.value += term.value;
       }
+      if (node.op == Op::Table)
+        y.value = form.tables->look_up(operands[0].value, operands[1].value, operands[2].value);
       if (is_stepped(node.op) || !result_.is_finite()) arb_set_d(result_, y.value);
     }
     arb_swap(stack_[top], result_);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/system/table.hpp"
+
 // glibc announces the vector functions of libmvec only under -ffast-math, which would break NaN.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #if __GLIBC_PREREQ(2, 35)
@@ -153,6 +155,12 @@ using VectorPower = PowerByLogarithm;
 using VectorPower = PlainPower;
 #endif
 
+// A search does not vectorise, so one copy serves every target.
+[[gnu::noinline]] void look_up(const Tables& tables, const Pass& pass) {
+  for (int k = 0; k < pass.lanes; ++k)
+    pass.result[k] = tables.look_up(pass.a[k], pass.b[k], pass.c[k], static_cast<int>(pass.number));
+}
+
 template <Op... ops>
 void run_one_of(Op op, const Pass& pass) {
   static_cast<void>(((op == ops && (run_plain<ops>(pass), true)) || ...));
@@ -181,10 +189,9 @@ template <class Power>
 void run_tape(const Tape& tape, double* const* registers, int lanes) {
   Power power;
   for (const Tape::Step& step : tape.steps) {
-    run_step(step,
-             {registers[step.result], registers[step.a], registers[step.b], registers[step.c],
-              step.number, lanes},
-             power);
+    const Pass pass{registers[step.result], registers[step.a], registers[step.b],
+                    registers[step.c],      step.number,       lanes};
+    step.op == Op::Table ? look_up(*tape.tables, pass) : run_step(step, pass, power);
   }
 }
 

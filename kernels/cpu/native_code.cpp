@@ -183,7 +183,7 @@ class NativeCode::Assembler : public VectorAssembler {
       : VectorAssembler(vector_bytes, numbers), slot_bytes_(tile_width * int(sizeof(double))) {}
 
   Function add_function(const codegen::Program& program, const Binding& binding) {
-    codegen::Stages stages(program);
+    codegen::Stages stages(program, binding.tables);
     BodyWriter body(*this, program, stages, binding);
     Function function;
     for (int stage = 0; stage < std::ssize(stages.list); ++stage) {

@@ -22,6 +22,7 @@ struct Binding {
   std::span<const Index> reads, constants;  // The form's slots in each table: variables first.
   Index variable_slots;
   size_t added;  // So many of the first outputs add to their slots.
+  const Tables* tables = nullptr;
 };
 
 // x86 machine code for programs that read and write a tile's slots. It gives the very numbers that

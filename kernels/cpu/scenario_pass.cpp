@@ -162,11 +162,12 @@ class PassWriter {
   void compile(const codegen::Program& program, const Form& form, Index cells,
                ScenarioPass::Run& run) {
     if (pass_.code) {
-      run.function =
-          pass_.code->add(program, {run.inputs, run.constants, form.variable_slots, run.added});
+      run.function = pass_.code->add(
+          program, {run.inputs, run.constants, form.variable_slots, run.added, form.tables.get()});
     } else {
       run.tape = codegen::make_tape(program, {.variable_slots = form.variable_slots,
-                                              .constant_slots = form.constant_slots + cells});
+                                              .constant_slots = form.constant_slots + cells,
+                                              .tables = form.tables});
     }
   }
 

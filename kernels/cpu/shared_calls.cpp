@@ -68,6 +68,8 @@ class CallNumbers {
       case Op::Constant: return all_rows_.literal(group.constants[cell()]);
       case Op::Literal: return all_rows_.literal(instruction.number);
       case Op::PowInt: return all_rows_.power(operand(0), instruction.slot());
+      case Op::Table:
+        return all_rows_.look_up({operand(0), operand(1), operand(2)}, instruction.slot());
       default: return all_rows_.apply(instruction.op, operand(0), operand(1), operand(2));
     }
   }

@@ -101,6 +101,7 @@ std::unique_ptr<SplitForms> split_forms(const System& system, std::span<const In
   auto split = std::make_unique<SplitForms>();
   FormSplitter splitter(split->pieces);
   for (const Index form : forms) split->by_form.emplace(form, splitter.split(system.forms[form]));
+  split->pieces.give_tables(system.tables);
   for (const Form& piece : split->pieces.forms) nodes_left += piece.nodes.size();
   return least_gain * nodes_left > nodes ? nullptr : std::move(split);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/system/table.hpp"
 #include "plugin/boundary.hpp"
 #include "plugin/report_record.hpp"
 
@@ -25,6 +26,29 @@ int32_t evaluate_row(void* user, const double* slots, double* residual, double* 
   });
 }
 
+void evaluate_tile(void* user, int32_t count, const double* slots, double* residuals,
+                   double* slopes) {
+  const Form& form = *static_cast<const Form*>(user);
+  const size_t rows = count, variables = form.variable_slots;
+  const int32_t outcome = caught(nullptr, [&] {
+    form.callback->evaluate_tile({slots, rows * (variables + form.constant_slots)},
+                                 {residuals, rows},
+                                 {slopes, slopes == nullptr ? 0 : rows * variables});
+  });
+  if (outcome != QRCUDA_OK) std::fill_n(residuals, rows, not_a_number);
+}
+
+std::vector<qrcuda_table> table_records(const System& system) {
+  std::vector<qrcuda_table> records;
+  if (!system.tables) return records;
+  for (const Table& table : system.tables->list) {
+    records.push_back({sizeof(qrcuda_table), count_of(table.first_knots),
+                       count_of(table.second_knots), table.first_knots.data(),
+                       table.second_knots.data(), table.values.data(), table.is_cubic ? 1 : 0});
+  }
+  return records;
+}
+
 qrcuda_form record_of(const Form& form) {
   return {.size = sizeof(qrcuda_form),
           .node_count = count_of(form.nodes),
@@ -38,7 +62,8 @@ qrcuda_form record_of(const Form& form) {
           .constant_slots = form.constant_slots,
           .rows = form.rows.data(),
           .variables = form.variables.data(),
-          .constants = form.constants.data()};
+          .constants = form.constants.data(),
+          .tile_callback = form.callback ? evaluate_tile : nullptr};
 }
 
 void on_progress(void* user, const qrcuda_progress* now) {
@@ -79,6 +104,7 @@ Solver::Solver(Plugin plugin, const System& system, const Names& names)
     : plugin_(std::move(plugin)), names_(names) {
   std::vector<qrcuda_form> forms(system.forms.size());
   std::ranges::transform(system.forms, forms.begin(), record_of);
+  const std::vector<qrcuda_table> tables = table_records(system);
   const qrcuda_system record{
       .size = sizeof record,
       .variable_count = system.variable_count,
@@ -90,7 +116,9 @@ Solver::Solver(Plugin plugin, const System& system, const Names& names)
       .inequalities = reinterpret_cast<const qrcuda_inequality*>(system.inequalities.data()),
       .describe = describe,
       .user = this,
-      .units_of = units_of};
+      .units_of = units_of,
+      .table_count = count_of(tables),
+      .tables = tables.data()};
   checked([&](auto* why) { return table().open(&record, &handle_, why); });
 }
 

@@ -47,7 +47,9 @@ enum {
   /* Three operands: the condition, then, else. */
   QRCUDA_IF,
   /* The argument is the number of operands. */
-  QRCUDA_SUM
+  QRCUDA_SUM,
+  /* Three operands: a constant with the place of one of the system's `tables`, and its two inputs. */
+  QRCUDA_TABLE
 };
 /* clang-format on */
 
@@ -60,6 +62,11 @@ typedef struct qrcuda_node {
  * rows of one solver are called one at a time. */
 typedef int32_t (*qrcuda_row_callback)(void* user, const double* slots, double* residual,
                                        double* slopes, qrcuda_message* why);
+
+/* The same for `count` rows, whose slots and slopes lie row after row. A row that is undefined gets
+ * NaN. */
+typedef void (*qrcuda_tile_callback)(void* user, int32_t count, const double* slots,
+                                     double* residuals, double* slopes);
 
 /* Rows that have the same residual, but for their variables and constants. A host that does not
  * know of any repetition gives each row a form of its own, and the plugin finds it. */
@@ -77,7 +84,21 @@ typedef struct qrcuda_form {
   const int32_t* rows;
   const int32_t* variables;
   const double* constants;
+
+  /* The first release ends here, so check `size` for the members below. */
+
+  qrcuda_tile_callback tile_callback; /* Optional, beside `callback`. */
 } qrcuda_form;
+
+/* A function on a grid: linear along each input, or a monotone cubic. Beyond its knots, which must
+ * rise, it goes on by its tangent; add an inequality if a root there should not count. */
+typedef struct qrcuda_table {
+  size_t size;
+  int32_t first_count, second_count; /* With one input, give the second a single knot. */
+  const double *first_knots, *second_knots;
+  const double* values; /* The second input changes fastest. */
+  int32_t is_cubic;
+} qrcuda_table;
 
 /* Replaces `residual = 0` by `lower <= residual <= upper`, which is checked but not solved for. */
 typedef struct qrcuda_inequality {
@@ -110,6 +131,8 @@ typedef struct qrcuda_system {
 
   /* Optional, and kept and called like `describe`. */
   qrcuda_units (*units_of)(void* user, int32_t variable);
+  int32_t table_count;
+  const qrcuda_table* tables;
 } qrcuda_system;
 
 /* ---- Parameters ---------------------------------------------------------------------------- */

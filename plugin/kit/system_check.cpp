@@ -13,10 +13,10 @@
 namespace qrcuda::plugin {
 namespace {
 
-// The interface's numbers are fixed, so a new operator goes after Sum.
+// The interface's numbers are fixed, so a new operator goes last.
 static_assert(int(Op::Literal) == QRCUDA_INTEGER && int(Op::Lnm) == QRCUDA_LNM &&
               int(Op::PowInt) == QRCUDA_POW_INT && int(Op::Less) == QRCUDA_LESS &&
-              int(Op::Sum) == QRCUDA_SUM);
+              int(Op::Table) == QRCUDA_TABLE);
 
 bool is_below(Index value, std::int64_t limit) { return value >= 0 && value < limit; }
 
@@ -44,24 +44,41 @@ class FormCheck {
       case Op::Shared: return is_below(node.argument, std::ssize(form_.shared));
       case Op::PowInt: return node.argument >= -32 && node.argument <= 32;
       case Op::Sum: return node.argument >= 0;
-      default: return node.op >= Op::Variable && node.op < Op::Sum;
+      default: return node.op >= Op::Variable && node.op <= Op::Table;
     }
+  }
+
+  bool names_table(Node leaf) const {
+    const auto is_place = [&](double k) {
+      return system_.tables && k >= 0 && k < double(system_.tables->list.size()) &&
+             k == std::trunc(k);
+    };
+    if (leaf.op == Op::Literal) return is_place(leaf.argument);
+    if (leaf.op == Op::Shared) return is_place(form_.shared[leaf.argument]);
+    for (Index i = 0; leaf.op == Op::Constant && i < form_.instance_count(); ++i) {
+      if (!is_place(form_.constants_of(i)[leaf.argument])) return false;
+    }
+    return leaf.op == Op::Constant;
   }
 
   void check_nodes() {
     std::vector<Index> uses(form_.variable_slots, 0);
-    std::int64_t depth = 0;
+    std::vector<Node> stack;        // The last node of each operand.
     bool takes_first_node = false;  // Before the last node does.
     for (size_t k = 0; k < form_.nodes.size(); ++k) {
       const Node node = form_.nodes[k];
       if (!has_valid_argument(node)) fail(fmt::format("node {} has a bad operator or argument", k));
+      const auto depth = std::ssize(stack);
       if (depth < node.operands()) fail(fmt::format("node {} lacks an operand", k));
       if (k > 0 && k + 1 < form_.nodes.size() && depth == node.operands()) takes_first_node = true;
-      depth += 1 - node.operands();
+      if (node.op == Op::Table && !names_table(stack[depth - 3]))
+        fail(fmt::format("node {} has no table's place as its first operand", k));
+      stack.resize(depth - node.operands());
+      stack.push_back(node);
       if (node.op == Op::Variable) ++uses[node.argument];
       if (node.op == Op::Sum && node.argument < 2) is_regular_ = false;
     }
-    if (depth != 1) fail(fmt::format("its nodes leave {} values, not one", depth));
+    if (stack.size() != 1) fail(fmt::format("its nodes leave {} values, not one", stack.size()));
     if (std::ranges::count(uses, 0) > 0) is_regular_ = false;
     can_define_ = form_.nodes.front() == Node{Op::Variable, 0} && uses[0] == 1 &&
                   form_.nodes.back().op == Op::Sub && !takes_first_node;

@@ -15,7 +15,10 @@ namespace {
 class HostCallback : public Callback {
  public:
   HostCallback(const qrcuda_form& form, std::shared_ptr<std::mutex> turn)
-      : call_(form.callback), user_(form.user), turn_(std::move(turn)) {}
+      : call_(form.callback),
+        call_tile_(has_member(form, &qrcuda_form::tile_callback) ? form.tile_callback : nullptr),
+        user_(form.user),
+        turn_(std::move(turn)) {}
 
   double evaluate(std::span<const double> slots, std::span<double> slopes,
                   std::string* fault) override {
@@ -31,8 +34,17 @@ class HostCallback : public Callback {
     return not_a_number;
   }
 
+  void evaluate_tile(std::span<const double> slots, std::span<double> residuals,
+                     std::span<double> slopes) override {
+    if (call_tile_ == nullptr) return Callback::evaluate_tile(slots, residuals, slopes);
+    const std::scoped_lock lock(*turn_);
+    call_tile_(user_, count_of(residuals), slots.data(), residuals.data(),
+               slopes.empty() ? nullptr : slopes.data());
+  }
+
  private:
   qrcuda_row_callback call_;
+  qrcuda_tile_callback call_tile_;
   void* user_;
   std::shared_ptr<std::mutex> turn_;
 };
@@ -62,6 +74,21 @@ Form copy_form(const qrcuda_form& form, const std::shared_ptr<std::mutex>& turn)
   return copy;
 }
 
+std::shared_ptr<const Tables> copy_tables(const qrcuda_system& system) {
+  if (!has_member(system, &qrcuda_system::tables) || system.table_count == 0) return nullptr;
+  std::vector<Table> tables;
+  for (const qrcuda_table* table : records_of(system.tables, system.table_count, "`tables`")) {
+    tables.push_back({copy_of(table->first_knots, table->first_count, "a table's `first_knots`"),
+                      copy_of(table->second_knots, table->second_count, "a table's `second_knots`"),
+                      copy_of(table->values, std::int64_t(table->first_count) * table->second_count,
+                              "a table's `values`"),
+                      table->is_cubic != 0});
+    if (const std::string fault = fault_of(tables.back()); !fault.empty())
+      throw InputError(fmt::format("table {}: {}", tables.size() - 1, fault));
+  }
+  return std::make_shared<Tables>(std::move(tables));
+}
+
 // Forms that differ only in their shared constants would each be compiled on their own.
 bool has_repeated_forms(const System& system) {
   constexpr size_t few = 64;
@@ -88,7 +115,9 @@ class Rebuilder {
     for (const Inequality& range : system_.inequalities) {
       builder_.make_inequality(range.equation, range.lower, range.upper);
     }
-    return std::move(builder_).finish();
+    System rebuilt = std::move(builder_).finish();
+    rebuilt.give_tables(system_.tables);
+    return rebuilt;
   }
 
  private:
@@ -124,6 +153,7 @@ class Rebuilder {
       case Op::Shared: return expression_.constant(form.shared[node.argument]);
       case Op::Literal: return expression_.constant(node.argument);
       case Op::Sum: return expression_.sum(node.argument);
+      case Op::Table: return expression_.look_up(2);
       case Op::PowInt: expression_.constant(node.argument); return expression_.apply(Op::Pow);
       default: return expression_.apply(node.op);
     }
@@ -148,6 +178,7 @@ System import_system(const qrcuda_system* system) {
        array_of(theirs.inequalities, theirs.inequality_count, "`inequalities`")) {
     copy.inequalities.push_back({range.equation, range.lower, range.upper});
   }
+  copy.give_tables(copy_tables(theirs));
   const bool is_regular = check_and_index(copy, theirs.intermediate_count);
   if (is_regular && !has_repeated_forms(copy)) return copy;
   return Rebuilder(copy).run();

@@ -39,6 +39,7 @@ std::string describe(const reference::Fault& fault) {
                          fault.first == 0 ? " (if its factor vanishes too, write the two as one "
                                             "product, x*log(x), or add a trace to its argument)"
                                           : "");
+    case Op::Table: return fmt::format("a table overflows at {:.6g}", fault.second);
     case Op::Exp:
     case Op::Sinh:
     case Op::Cosh: return fmt::format("{}({:.6g}) overflows", name, fault.first);

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/system/table.hpp"
+
 namespace qrcuda::gpu {
 namespace {
 
@@ -28,7 +30,7 @@ device::Pass FormTables::with_tables(device::Pass pass) const {
   return pass;
 }
 
-// Two allocations hold all the tables.
+// Two allocations hold the tables of all the groups.
 void FormTables::upload(const Batch& batch, std::span<const Group* const> own,
                         const Kernels& kernels, CUstream stream) {
   std::vector<int> indices;
@@ -42,6 +44,9 @@ void FormTables::upload(const Batch& batch, std::span<const Group* const> own,
   }
   indices_ = {indices, stream};
   numbers_ = {numbers, stream};
+  if (std::ranges::any_of(
+          own, [&](const Group* g) { return bool(batch.system->forms[g->form].tables); }))
+    tables_ = {batch.system->tables->packed, stream};
 
   const int* next_index = indices_.data();
   const double* next_number = numbers_.data();
@@ -55,6 +60,7 @@ void FormTables::upload(const Batch& batch, std::span<const Group* const> own,
                       .entries = take(next_index, group->entries),
                       .constants = take(next_number, group->constants),
                       .shared = take(next_number, batch.system->forms[group->form].shared),
+                      .tables = tables_.data(),
                       .count = group->count(),
                       .function = kernels.place_of(*batch.system, group->form).function,
                       .assigns = group->assigns ? 1 : 0});

@@ -32,7 +32,7 @@ class FormTables {
 
   std::vector<std::vector<Stretch>> stages_;
   DeviceArray<int> indices_, group_of_tile_, block_of_row_;
-  DeviceArray<double> numbers_;
+  DeviceArray<double> numbers_, tables_;
   DeviceArray<device::Group> groups_;
 };
 
