@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "core/support/csv.hpp"
 #include "hosts/session/model.hpp"
-#include "hosts/sweep/csv.hpp"
 
 // The top of a file of cases: titles and comments, the header, and a row of units.
 namespace qrcuda::sweep {

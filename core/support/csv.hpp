@@ -7,7 +7,7 @@
 
 #include "core/support/error.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda {
 
 // Reads a table as spreadsheets save it: in UTF-8, UTF-16 or Latin-1, with any line ends, and with
 // commas, semicolons or tabs. Throws InputError.
@@ -71,4 +71,4 @@ class CsvReader {
 // With a decimal point or comma, and perhaps a percent sign.
 bool is_number(std::string_view text);
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda

@@ -1,4 +1,4 @@
-#include "hosts/sweep/csv.hpp"
+#include "core/support/csv.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 
 #include "core/support/text.hpp"
 
-namespace qrcuda::sweep {
+namespace qrcuda {
 namespace {
 
 std::string text_in(const std::string& file, std::string_view content) {
@@ -220,4 +220,4 @@ void CsvReader::fail(const Cell& cell, const std::string& message) const {
   throw InputError({file_, cell.line, cell.column}, message);
 }
 
-}  // namespace qrcuda::sweep
+}  // namespace qrcuda
