@@ -25,7 +25,7 @@ double reduced_norm(const std::string& source) {
   const Library library = load_library(compile(source, 90).code);
   std::vector<double> residuals(device::search_threads);
   std::iota(residuals.begin(), residuals.end(), 1);
-  Tables tables(stream);
+  gpu::Tables tables(stream);
   MirroredArray<double> norm(1);
   const device::Search search{
       .weights = tables.add(std::vector<double>(residuals.size(), 1)),
