@@ -9,8 +9,9 @@ if grep -qsE 'VERSION_CODENAME=(bookworm|jammy)' /etc/os-release; then
 fi
 [[ $(uname -m) != x86_64 ]] || build_packages+=(libxbyak-dev)
 # The GUI, MPI, KINSOL, the Debian package and the GPU bundle, with their tests' needs.
-optional_packages=(pkg-config libgtkmm-4.0-dev adwaita-icon-theme fonts-dejavu-core xvfb xauth
-  libopenmpi-dev openmpi-bin libsundials-dev dpkg-dev file patchelf xz-utils)
+optional_packages=(pkg-config libgtkmm-4.0-dev libgtksourceview-5-dev adwaita-icon-theme
+  fonts-dejavu-core xvfb xauth libopenmpi-dev openmpi-bin libsundials-dev dpkg-dev file patchelf
+  xz-utils)
 
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then
