@@ -169,9 +169,24 @@ class AscendModel : public Model {
   void restore(const Image& image) override { simulation_.assignables().restore(image); }
 
   std::string unsupported() const override { return ""; }
-  bool has_objective() const override { return simulation_.has_objective(); }
+  bool has_objective() const override { return !simulation_.objectives().empty(); }
+  std::optional<Objective> objective() override {
+    const auto found = simulation_.objectives();
+    if (found.empty()) return std::nullopt;
+    const auto name = [&](size_t k) { return simulation_.naming().of(*found[k]->label); };
+    if (found.size() > 1) {
+      throw InputError(found[1]->statement->position.resolved(),
+                       fmt::format("{0} and {1} are both objectives; leave one out, as with "
+                                   "{1}.included := FALSE",
+                                   name(0), name(1)));
+    }
+    return Objective{found[0]->value, found[0]->statement->is_maximized, name(0)};
+  }
   std::vector<Index> objective_variables() const override {
-    return simulation_.objective_variables();
+    std::vector<Index> all;
+    for (const auto* objective : simulation_.objectives())
+      all.insert(all.end(), objective->variables.begin(), objective->variables.end());
+    return all;
   }
   std::vector<Index> inconsistent_equations() const override {
     return simulation_.inconsistent_equations();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +23,24 @@ struct NamedValue {
   double value = 0;     // In SI base units.
   Unit unit;            // To show it in.
   Index variable = -1;  // Its number in the system, if it is one of its variables.
+};
+
+struct Objective {
+  Index variable;  // Perhaps an intermediate.
+  bool is_maximized;
+  std::string name;
+};
+
+// A parameter or constant, such as a number of trays, on which the equations themselves depend.
+struct Structural {
+  std::string name, value;
+};
+
+// How a model is to differ from what its file says.
+struct Variation {
+  std::vector<Structural> structure;
+  // Each of these expressions becomes a variable, named by its text, with an equation of its own.
+  std::vector<std::string> outputs;
 };
 
 // A model with more shows its values only on request.
@@ -48,6 +68,13 @@ class Model {
   // All that it was read from.
   virtual std::vector<std::filesystem::path> files() const = 0;
 
+  // Those that can be given from outside, with their present values.
+  virtual std::vector<Structural> structure() const { return {}; }
+  virtual bool is_structural(std::string_view /*name*/) const { return false; }
+  // A new model, with this on top of the present variation, whose methods have yet to run. The
+  // files are not read again. Null if this kind of model has no structure to vary.
+  virtual std::unique_ptr<Model> varied(const Variation& /*variation*/) const { return nullptr; }
+
   virtual const System& system() const = 0;
   virtual const Names& names() const = 0;
   // The solver's view of the model as it is now; commit() takes the solver's values back.
@@ -59,7 +86,8 @@ class Model {
   // Returns what failed, other than a solve.
   virtual std::vector<Finding> run(std::string_view steps, StepHost& host) = 0;
   virtual void assign(std::string_view name, std::string_view value) = 0;
-  // `*` in the pattern stands for any text. No match is an error, but for "*" alone.
+  // `*` in the pattern stands for any text. No match is an error, but for "*" alone. An ASCEND
+  // model also takes an expression, whose `variable` is -1 unless it is one of the outputs.
   virtual std::vector<NamedValue> values(std::string_view pattern) = 0;
 
   // The units must suit the variable.
@@ -94,6 +122,8 @@ class Model {
   // Why qrcuda does not solve this kind of model; empty if it does.
   virtual std::string unsupported() const = 0;
   virtual bool has_objective() const = 0;
+  // The one that is included and active. Several are an error.
+  virtual std::optional<Objective> objective() { return std::nullopt; }
   // With repeats, and perhaps intermediates.
   virtual std::vector<Index> objective_variables() const { return {}; }
   // Those whose terms differ in dimension, included or not.

@@ -132,17 +132,14 @@ void Simulation::set_values(std::span<const double> values) {
   }
 }
 
-bool Simulation::has_objective() const {
-  return std::ranges::any_of(equations_.objectives,
-                             [&](const auto& objective) { return is_included(*objective.label); });
-}
-
-std::vector<Index> Simulation::objective_variables() const {
-  std::vector<Index> all;
-  for (const auto& [label, variables] : equations_.objectives) {
-    if (is_included(*label)) all.insert(all.end(), variables.begin(), variables.end());
+std::vector<const Equations::Objective*> Simulation::objectives() const {
+  std::vector<const Equations::Objective*> found;
+  for (const Equations::Objective& objective : equations_.objectives) {
+    const bool is_active =
+        whens_.is_empty() || std::ranges::count(whens_.active_relations(), objective.label) > 0;
+    if (is_active && is_included(*objective.label)) found.push_back(&objective);
   }
-  return all;
+  return found;
 }
 
 std::vector<const Logic::Relation*> Simulation::logical_relations() const {

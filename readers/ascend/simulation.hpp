@@ -42,9 +42,8 @@ class Simulation : public Names {
   State state() const;
   bool is_fixed(Index variable) const;
   void set_values(std::span<const double> values);
-  bool has_objective() const;
-  // Of those that are included, with repeats.
-  std::vector<Index> objective_variables() const;
+  // Those that are included and active.
+  std::vector<const Equations::Objective*> objectives() const;
   const std::vector<Index>& inconsistent_equations() const { return equations_.inconsistent; }
 
   Logic& logic() { return logic_; }

@@ -28,19 +28,28 @@ struct Plan {
     Index label;
     Pattern pattern;  // Its placeholders are places.
     const std::string* dimension_fault = nullptr;
-    std::vector<Index> objective_places;
+    Expression objective;  // Likewise.
   };
 
   std::vector<Step> steps;
   std::vector<Relation> relations;
 };
 
-std::vector<Index> variables_written(const ResidualWriter& writer) {
+std::vector<Index> variables_of(const Expression& expression) {
   std::vector<Index> variables;
-  for (const Node& node : writer.residual().nodes()) {
+  for (const Node& node : expression.nodes()) {
     if (node.op == Op::Variable) variables.push_back(node.argument);
   }
   return variables;
+}
+
+Expression bound(const Expression& expression, std::span<const Index> numbers) {
+  Expression result;
+  for (Node node : expression.nodes()) {
+    if (node.op == Op::Variable) node.argument = numbers[node.argument];
+    result.copy(node, expression);
+  }
+  return result;
 }
 
 // Numbers models and arrays by all that equations can depend on. Parts must come first.
@@ -131,7 +140,7 @@ class Compiler {
       evaluator_.visit(statement.names[0], [&](Ref ref) { label = ref.instance; });
       const ResidualWriter writer(evaluator_, statement, number_of);
       if (statement.kind == Statement::Kind::Objective)
-        return result_.objectives.push_back({label, variables_written(writer)});
+        return add_objective(writer.residual(), *label, statement);
       record(builder_.add_equation(writer.residual()), *label, statement, fault_of(writer));
     });
   }
@@ -157,7 +166,7 @@ class Compiler {
           &path);
       const ResidualWriter writer(evaluator_, statement, place_of);
       if (statement.kind == Statement::Kind::Objective) {
-        relation.objective_places = variables_written(writer);
+        relation.objective = writer.residual();
       } else {
         relation.pattern = builder_.prepare(writer.residual());
         relation.dimension_fault = fault_of(writer);
@@ -178,13 +187,16 @@ class Compiler {
       Instance& label = *places_[relation.label];
       const Statement& statement = *relation.statement;
       if (statement.kind == Statement::Kind::Objective) {
-        result_.objectives.push_back({&label, relation.objective_places});
-        for (Index& place : result_.objectives.back().variables) place = numbers_[place];
+        add_objective(bound(relation.objective, numbers_), label, statement);
         continue;
       }
       record(builder_.add_equation(relation.pattern, numbers_), label, statement,
              relation.dimension_fault);
     }
+  }
+
+  void add_objective(const Expression& value, Instance& label, const Statement& statement) {
+    result_.objectives.push_back({&label, &statement, builder_.define(value), variables_of(value)});
   }
 
   void record(Index equation, Instance& label, const Statement& statement,

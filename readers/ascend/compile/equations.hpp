@@ -15,6 +15,8 @@ struct Equations {
 
   struct Objective {
     Instance* label;
+    const Statement* statement;
+    Index value;                   // An intermediate.
     std::vector<Index> variables;  // With repeats.
   };
 

@@ -185,7 +185,8 @@ void StatementParser::declaration(Context context, Statement& result) {
 void StatementParser::labelled(Context context, Statement& result) {
   if (tokens_.at("WHEN")) {
     compound(context, result);
-  } else if (tokens_.accept("MINIMIZE") || tokens_.accept("MAXIMIZE")) {
+  } else if (tokens_.at("MINIMIZE") || tokens_.at("MAXIMIZE")) {
+    result.is_maximized = tokens_.take().text == "MAXIMIZE";
     result.kind = Kind::Objective;
     if (result.names.empty()) result.names.push_back(automatic_label(result.position));
     result.expressions.push_back(expressions_.expression());

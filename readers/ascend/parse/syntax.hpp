@@ -119,6 +119,7 @@ struct Statement {
   Symbol type_name = nullptr;  // Where the type is only looked up when the statement runs.
   const Type* type = nullptr;
   bool decreasing = false;
+  bool is_maximized = false;  // Of an objective.
   bool is_condition = false;  // Of a logical relation: it is only asked about, with SATISFIED.
   Statements body, otherwise;
   std::vector<Case> cases;
