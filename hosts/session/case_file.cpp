@@ -96,7 +96,7 @@ Switch read_switch(const nlohmann::json& json) {
 
 SavedCase read_members(const nlohmann::json& json) {
   const Record top(json, "the case",
-                   {"format", "version", "file", "model", "solver", "options", "watched",
+                   {"format", "version", "file", "model", "solver", "options", "watched", "studies",
                     "switches", "variables", "equations"});
   const auto text = [&](const char* key) {
     return top.find<std::string>(key, "a text").value_or("");
@@ -106,6 +106,8 @@ SavedCase read_members(const nlohmann::json& json) {
                       .value_or(decltype(saved.options){});
   saved.watched = top.find<decltype(saved.watched)>("watched", "a list of texts")
                       .value_or(decltype(saved.watched){});
+  saved.studies = top.find<SavedCase::Studies>("studies", "an object of objects of texts")
+                      .value_or(SavedCase::Studies{});
   for (const auto& item : top.list("switches")) saved.switches.push_back(read_switch(item));
   for (const auto& item : top.list("variables")) saved.variables.push_back(read_variable(item));
   for (const auto& item : top.list("equations")) {
@@ -186,10 +188,12 @@ std::filesystem::path model_file_of(const SavedCase& saved,
 void write_case(const std::filesystem::path& file, const SavedCase& saved) {
   // From the case's own folder, so that both can be moved together.
   const std::filesystem::path model_file = std::filesystem::proximate(saved.file, folder_of(file));
-  const nlohmann::ordered_json head{{"format", case_format},       {"version", case_version},
-                                    {"file", model_file.string()}, {"model", saved.model},
-                                    {"solver", saved.solver},      {"options", saved.options},
-                                    {"watched", saved.watched}};
+  nlohmann::ordered_json head{{"format", case_format},       {"version", case_version},
+                              {"file", model_file.string()}, {"model", saved.model},
+                              {"solver", saved.solver},      {"options", saved.options},
+                              {"watched", saved.watched}};
+  // Only if there are any, as earlier releases refuse the key.
+  if (!saved.studies.empty()) head["studies"] = saved.studies;
   std::string opening = head.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   opening.pop_back();
   Draft draft(file);

@@ -20,17 +20,20 @@ struct SavedCase {
     std::string name;
     bool included;
   };
+  // For each kind of study in the window, its settings as they were typed.
+  using Studies = std::map<std::string, std::map<std::string, std::string>>;
 
   std::filesystem::path file;
   std::string model, solver;
   std::map<std::string, std::string> options;
   std::vector<std::string> watched;  // The variables in the window's table of results.
+  Studies studies;
   std::vector<Switch> switches;
   std::vector<Variable> variables;
   std::vector<Equation> equations;
 };
 
-// Without the solver, its options and what is watched.
+// Without the solver, its options, what is watched and the studies.
 SavedCase capture_case(Model& model);
 
 // `now` without what it shares with `before`, which is of the same open model.
