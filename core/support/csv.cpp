@@ -46,6 +46,28 @@ bool is_number(std::string_view text) {
   return std::isfinite(parse_number(plain).value_or(HUGE_VAL));
 }
 
+std::pair<std::string_view, std::string_view> split_units(std::string_view header) {
+  const size_t kind =
+      header.empty() ? std::string_view::npos : std::string_view("]})").find(header.back());
+  if (kind == std::string_view::npos) return {header, {}};
+  int depth = 0;
+  for (size_t k = header.size(); k-- > 0;) {
+    depth += int(header[k] == header.back()) - int(header[k] == "[{("[kind]);
+    if (depth == 0)
+      return {trimmed(header.substr(0, k)), trimmed(header.substr(k + 1, header.size() - k - 2))};
+  }
+  return {header, {}};
+}
+
+std::string_view unbracketed(std::string_view units) {
+  const auto [before, inside] = split_units(units);
+  return before.empty() ? inside : units;
+}
+
+bool means_no_units(std::string_view units) {
+  return units.empty() || units == "-" || units == "–" || units == "1" || units == "variable";
+}
+
 CsvReader::CsvReader(std::string file, std::string_view content)
     : file_(std::move(file)), text_(in_ascii(with_plain_line_ends(text_in(file_, content)))) {
   is_separator_stated_ = text_.starts_with("sep=") && text_.size() > 5 && text_[5] == '\n';

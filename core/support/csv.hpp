@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/support/error.hpp"
@@ -70,5 +71,12 @@ class CsvReader {
 
 // With a decimal point or comma, and perhaps a percent sign.
 bool is_number(std::string_view text);
+
+// "T [K]", "T {K}" or "T (K)" as a name and units; the units are empty if it does not end so.
+std::pair<std::string_view, std::string_view> split_units(std::string_view header);
+// "K" for "[K]", as a row of units may have it.
+std::string_view unbracketed(std::string_view units);
+// Such as a dash.
+bool means_no_units(std::string_view units);
 
 }  // namespace qrcuda

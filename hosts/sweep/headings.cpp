@@ -8,25 +8,6 @@
 namespace qrcuda::sweep {
 namespace {
 
-// "T [K]", "T {K}" or "T (K)" as a name and units; the units are empty if it does not end so.
-std::pair<std::string_view, std::string_view> split_units(std::string_view header) {
-  const size_t kind =
-      header.empty() ? std::string_view::npos : std::string_view("]})").find(header.back());
-  if (kind == std::string_view::npos) return {header, {}};
-  int depth = 0;
-  for (size_t k = header.size(); k-- > 0;) {
-    depth += int(header[k] == header.back()) - int(header[k] == "[{("[kind]);
-    if (depth == 0)
-      return {trimmed(header.substr(0, k)), trimmed(header.substr(k + 1, header.size() - k - 2))};
-  }
-  return {header, {}};
-}
-
-std::string_view unbracketed(std::string_view units) {
-  const auto [before, inside] = split_units(units);
-  return before.empty() ? inside : units;
-}
-
 bool succeeds(FunctionRef<void()> action) {
   try {
     action();
@@ -127,9 +108,7 @@ void Titles::try_other_case(Title& title) {
 Unit Titles::unit_of(Index variable, std::string_view units) {
   units = unbracketed(units);
   if (units == "%") return {"%", 0.01};
-  const bool is_none =
-      units.empty() || units == "-" || units == "–" || units == "1" || units == "variable";
-  return is_none ? Unit{} : model_.parse_unit(variable, units);
+  return means_no_units(units) ? Unit{} : model_.parse_unit(variable, units);
 }
 
 // The header is the last line above the cases that names a variable and has no number.
