@@ -1,19 +1,21 @@
 #pragma once
 
 #include "gui/dialogs/file_commands.hpp"
+#include "gui/dialogs/help_window.hpp"
 #include "gui/dialogs/parameter_dialog.hpp"
 #include "gui/dialogs/units_dialog.hpp"
+#include "gui/pages/source_page.hpp"
 
 namespace qrcuda::gui {
 
 // The menus, and the window's actions and shortcuts behind them, which are named "win.save" and so
-// on.
+// on. While the Source page is in sight, Undo, Redo and Ctrl+S are about its text.
 class MenuBar : public Gtk::Box {
  public:
-  MenuBar(Document& document, Gtk::Window& window, FileCommands& files, Gtk::Notebook& pages);
+  MenuBar(Document& document, Gtk::Window& window, FileCommands& files, SourcePage& source);
 
-  // Once the notebook has them.
-  void list_pages();
+  void list_page(const std::string& title, const std::string& keys,
+                 const std::function<void()>& turn_to);
 
  private:
   using Menu = Glib::RefPtr<Gio::Menu>;
@@ -23,24 +25,28 @@ class MenuBar : public Gtk::Box {
     std::function<bool()> is_possible;  // Empty for always.
   };
 
+  void add(Gio::Menu& menu, const Command& command);
   Menu section(const std::vector<Command>& commands);
   Menu file_menu();
+  Menu source_section();
   Menu edit_menu();
   Menu solve_menu();
-  void remember(const std::filesystem::path& file);
+  Menu help_menu();
+  // The text in sight, if it can be edited.
+  Source* edited();
   void list_recent_files();
   void update();
 
   Document& document_;
   Gtk::Window& window_;
   FileCommands& files_;
-  Gtk::Notebook& pages_;
+  SourcePage& source_;
   ParameterDialog parameters_;
   UnitsDialog units_;
+  HelpWindow help_;
   Glib::RefPtr<Gio::SimpleActionGroup> actions_ = Gio::SimpleActionGroup::create();
   Glib::RefPtr<Gtk::ShortcutController> shortcuts_ = Gtk::ShortcutController::create();
   Menu recent_ = Gio::Menu::create(), view_ = Gio::Menu::create();
-  std::vector<std::filesystem::path> recent_files_;
   std::vector<std::pair<Glib::RefPtr<Gio::SimpleAction>, std::function<bool()>>> conditions_;
 };
 

@@ -2,17 +2,6 @@
 
 namespace qrcuda::gui {
 
-namespace {
-
-// It does what the menu does, and is greyed out with it.
-Gtk::Button& make_action_button(const std::string& action, const std::string& label) {
-  Gtk::Button& button = make_button(action, label, [] {});
-  button.set_action_name("win." + action);
-  return button;
-}
-
-}  // namespace
-
 Toolbar::Toolbar(Document& document, FileCommands& files)
     : document_(document),
       run_(make_button("run method", "Run",

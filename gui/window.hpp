@@ -9,9 +9,11 @@
 #include "gui/pages/outcome_panel.hpp"
 #include "gui/pages/profile_page.hpp"
 #include "gui/pages/results_page.hpp"
+#include "gui/pages/start_page.hpp"
 #include "gui/pages/sweep_page.hpp"
 #include "gui/pages/variables_page.hpp"
 #include "gui/toolbar.hpp"
+#include "gui/widgets/banner.hpp"
 
 namespace qrcuda::gui {
 
@@ -23,42 +25,35 @@ class Window : public Gtk::Window {
   ~Window() override { unset_focus(); }
 
  private:
-  Gtk::Widget& make_pages();
-  Gtk::Widget& make_banner();
-  Gtk::Widget& make_status_bar();
+  void add_pages();
+  Gtk::Widget& make_halves();
   bool on_close_request() override;
+  void turn_to(Gtk::Widget& page) { pages_.set_current_page(pages_.page_num(page)); }
   void show_title();
   void show_file();
-  void show_activity();
-  void announce(const std::string& message, bool is_error, bool offers_reload);
-  void watch_files();
+  void show_first_error();
 
   Document& document_;
-  FileCommands files_{document_, *this};
+  Sources sources_{document_};
+  FileCommands files_{document_, sources_, *this};
   bool may_close_ = false;
-  Toolbar toolbar_;
-  VariablesPage variables_;
-  EquationsPage equations_;
-  BlocksPage blocks_;
-  ResultsPage results_;
-  ProfilePage profile_;
-  SweepPage sweep_;
-  CurvePage curve_;
-  LogPage log_;
-  DevicesPage devices_;
-  OutcomePanel outcome_;
+  std::filesystem::path shown_file_;
+  Toolbar toolbar_{document_, files_};
+  Banner banner_{document_, sources_};
+  StartPage start_{document_, files_};
+  SourcePage source_{document_, sources_};
+  VariablesPage variables_{document_};
+  EquationsPage equations_{document_};
+  BlocksPage blocks_{document_};
+  ResultsPage results_{document_};
+  ProfilePage profile_{document_};
+  SweepPage sweep_{document_};
+  CurvePage curve_{document_};
+  LogPage log_{document_};
+  DevicesPage devices_{document_};
+  OutcomePanel outcome_{document_, sources_};
   Gtk::Notebook pages_;
-  MenuBar menu_bar_{document_, *this, files_, pages_};
-  Gtk::Box& welcome_ = make_column({});
-  Gtk::Label& welcome_title_ = make_label("", "title-2");
-  Gtk::Label& welcome_text_ = make_paragraph();
-  Gtk::Box& banner_ = make_row({});
-  Gtk::Label& message_ = make_paragraph();
-  Gtk::Button* reload_ = nullptr;
-  Gtk::Label& freedom_ = make_label("", "heading");
-  Gtk::Label& activity_ = make_label();
-  Gtk::ProgressBar progress_;
-  std::vector<Glib::RefPtr<Gio::FileMonitor>> monitors_;
+  MenuBar menu_bar_{document_, *this, files_, source_};
 };
 
 }  // namespace qrcuda::gui

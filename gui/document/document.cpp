@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "core/support/text.hpp"
-#include "gui/pages/change_list.hpp"
+#include "gui/document/change_list.hpp"
+#include "gui/document/quantities.hpp"
 #include "hosts/session/preferred_units.hpp"
 #include "hosts/session/summary.hpp"
 
@@ -79,9 +80,18 @@ void Document::submit(const std::string& activity, std::function<Reply()> work) 
       if (reply) reply();
       activities_.pop_front();
       if (activities_.empty()) edits_under_way_ = 0;
+      while (activities_.empty() && !when_idle_.empty()) {
+        const Reply next = std::move(when_idle_.front());
+        when_idle_.pop_front();
+        next();
+      }
       busy_changed.emit();
     });
   });
+}
+
+void Document::when_idle(Reply action) {
+  is_busy() ? when_idle_.push_back(std::move(action)) : action();
 }
 
 void Document::request(const std::string& activity,
@@ -169,6 +179,7 @@ Document::Reply Document::refreshed() {
 void Document::take_report(const SharedReport& result) {
   if (result != report) root = 0;
   report = result;
+  diagnosis = nullptr;
   can_restore =
       result && result->status >= Status::Stalled && result->status <= Status::Interrupted;
 }
@@ -215,11 +226,30 @@ void Document::run(const std::string& steps) {
          });
 }
 
+void Document::diagnose() {
+  finish_edits.emit();
+  iterations.clear();
+  progressed.emit();
+  request("Diagnosing", [this](Session& session, plugin::Controls given) {
+    given.diagnose = true;
+    const Model::Image before = session.model().image();
+    const auto found =
+        std::make_shared<const Report>(session.run({.steps = "SOLVE", .controls = given}));
+    session.model().restore(before);
+    return [this, found] {
+      if (!outline) return;
+      diagnosis = found;
+      logged.emit("Diagnosis\n" + outcome_list(*found));
+      changed.emit();
+    };
+  });
+}
+
 void Document::set(Index variable, Model::Field field, const std::string& text) {
   if (!outline) return;
   const std::string name = outline->variable_name(variable);
   ++edits_under_way_;
-  change(analysing, name_of_edit(name, field, text),
+  change(analysing, name_of_edit(name, field, with_units(text, snapshot->unit_of(variable).text)),
          [=, this](Session& session, const plugin::Controls&) {
            try {
              edit(session.model(), variable, field, text);

@@ -34,6 +34,8 @@ class Document {
   void save_case(const std::filesystem::path& path, Reply then = {});
   void export_values(const std::filesystem::path& path);
   bool is_modified() const;
+  // All that the model was read from; without a model, the file that was tried.
+  std::vector<std::filesystem::path> files() const;
 
   void choose_solver(size_t number);
   // Empty units are the model's own.
@@ -41,6 +43,8 @@ class Document {
   void watch(const std::vector<std::string>& names, bool is_wanted);
   // Methods and statements, such as SOLVE.
   void run(const std::string& steps);
+  // Solves and examines the model, and then puts its values back.
+  void diagnose();
   // `text` is a number, in the units shown unless it names others; empty for no bound.
   void set(Index variable, Model::Field field, const std::string& text);
   // To the values before the last solve.
@@ -58,6 +62,10 @@ class Document {
   // The same for work that changes the model, as one `step` to undo. It returns any report.
   void change(const std::string& activity, const std::string& step,
               std::function<SharedReport(Session&, const plugin::Controls&)> work);
+  // The same as request(), for work that needs no model.
+  void submit(const std::string& activity, std::function<Reply()> work);
+  // As soon as no work is in hand.
+  void when_idle(Reply action);
   void post(Reply reply) { worker_.post(std::move(reply)); }
 
   // Activities that are too brief to hold up the user.
@@ -76,8 +84,9 @@ class Document {
   std::filesystem::path file, case_file;   // The second is empty until one is opened or saved.
   std::shared_ptr<const Outline> outline;  // Both are null without a model.
   std::shared_ptr<const Snapshot> snapshot;
-  SharedReport report;  // Of the last steps; null after an edit.
-  std::string load_error;
+  SharedReport report;     // Of the last steps; null after an edit.
+  SharedReport diagnosis;  // Until the next step.
+  std::string load_error;  // With a model, it is of a reload that failed.
   bool can_restore = false;
   size_t root = 0;                   // Which of the report's roots the model has.
   bool is_stale = false;             // Whether the model has changed since the last solve.
@@ -85,6 +94,7 @@ class Document {
   std::vector<Progress> iterations;  // Of the last steps.
   std::string step_to_undo, step_to_redo;
   std::vector<std::string> watched;  // Names of variables.
+  SavedCase::Studies studies;
 
   std::vector<plugin::Plugin> solvers;
   size_t solver_number = 0;
@@ -92,7 +102,9 @@ class Document {
   std::optional<Hardware> hardware;
 
   sigc::signal<void()> opened, changed, solved, progressed, busy_changed, solver_changed,
-      watched_changed;
+      watched_changed, studies_changed, load_error_changed;
+  // The user has changed a study's settings.
+  sigc::signal<void()> choices_changed;
   // Has the views hand in whatever is still being typed.
   sigc::signal<void()> finish_edits;
   sigc::signal<void(const std::string& message, bool is_error)> said;
@@ -102,6 +114,7 @@ class Document {
   // The views ask each other for these.
   sigc::signal<void(Index)> show_variable, show_equation, sweep_variable, profile_variable,
       show_candidates;
+  sigc::signal<void(const SourcePosition&)> show_source;
 
  private:
   // The worker's.
@@ -121,9 +134,16 @@ class Document {
     void record(const std::string& step, const SharedReport& outcome);
     SharedReport present_solution() const;
   };
+  // What a case keeps, other than the model's own state.
+  struct Choices {
+    std::map<std::string, std::string> settings;
+    std::vector<std::string> watched;
+    SavedCase::Studies studies;
+
+    bool operator==(const Choices&) const = default;
+  };
   using SharedCase = std::shared_ptr<const SavedCase>;
 
-  void submit(const std::string& activity, std::function<Reply()> work);
   plugin::Controls controls();
   // These three run on the worker. The first's reply shows the model as it is now.
   Reply refreshed();
@@ -136,17 +156,21 @@ class Document {
   void open_case(const std::filesystem::path& path);
   void open_model_file(const std::filesystem::path& path, const std::string& model_name,
                        const SharedCase& saved);
+  void replace_model();
   Reply show_model(const SharedCase& saved, bool is_reloaded);
   void finish_opening(const SharedCase& saved, bool is_reloaded);
   void tell(const CaseFit& fit);
+  void set_load_error(const std::string& message);
+  Choices choices() const { return {settings, watched, studies}; }
 
   std::deque<std::string> activities_;
   std::string model_name_;
   SharedCase case_to_open_;  // For another try, if its model's file is broken.
   Reply opening_later_;      // Once the solvers are known.
+  std::deque<Reply> when_idle_;
   long revision_ = 0, saved_revision_ = 0;
   int edits_under_way_ = 0;
-  std::map<std::string, std::string> saved_settings_;
+  Choices saved_choices_;
   std::atomic<bool> is_stopping_ = false;
   std::unique_ptr<OpenModel> open_;
   Worker worker_;

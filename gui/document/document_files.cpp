@@ -29,20 +29,32 @@ std::string with_source_line(const std::string& message, const std::filesystem::
 }
 
 // So that what has changed in the file shows through wherever the user has changed nothing.
-SavedCase changes_after(const Model::Image& start, Model& model) {
-  SavedCase now = capture_case(model);
+std::shared_ptr<const SavedCase> changes_after(const Model::Image& start, Model& model) {
   const Model::Image present = model.image();
+  if (start.empty() || start == present) return nullptr;
+  SavedCase now = capture_case(model);
   model.restore(start);
   const SavedCase before = capture_case(model);
   model.restore(present);
-  return changes_since(before, std::move(now));
+  return std::make_shared<const SavedCase>(changes_since(before, std::move(now)));
 }
 
 }  // namespace
 
 bool Document::is_modified() const {
   return outline &&
-         (revision_ != saved_revision_ || edits_under_way_ > 0 || settings != saved_settings_);
+         (revision_ != saved_revision_ || edits_under_way_ > 0 || choices() != saved_choices_);
+}
+
+std::vector<std::filesystem::path> Document::files() const {
+  if (outline) return outline->files;
+  return file.empty() ? std::vector<std::filesystem::path>{} : std::vector{file};
+}
+
+void Document::set_load_error(const std::string& message) {
+  load_error = message;
+  if (!message.empty()) logged.emit("Error: " + message);
+  load_error_changed.emit();
 }
 
 void Document::open(const std::filesystem::path& path, const std::string& model_name) {
@@ -70,13 +82,16 @@ void Document::open_case(const std::filesystem::path& path) {
 
 void Document::open_model_file(const std::filesystem::path& path, const std::string& model_name,
                                const SharedCase& saved) {
+  // Another model of the same file is likely to be studied in the same way.
+  if (saved || path != file) studies.clear();
+  studies_changed.emit();
   file = std::filesystem::path(path);
   model_name_ = std::string(model_name);
   case_to_open_ = saved;
   outline = nullptr;
   snapshot = nullptr;
   take_report(nullptr);
-  load_error.clear();
+  set_load_error("");
   iterations.clear();
   watched.clear();
   step_to_undo.clear();
@@ -90,8 +105,10 @@ void Document::open_model_file(const std::filesystem::path& path, const std::str
            } catch (const InputError& error) {
              return [this, message = as_utf8(error.what())] {
                outline = nullptr;
-               load_error = message;
+               set_load_error(message);
                opened.emit();
+               if (std::error_code absent; std::filesystem::exists(file, absent))
+                 used_file.emit(file);
              };
            }
            return show_model(saved, false);
@@ -100,17 +117,25 @@ void Document::open_model_file(const std::filesystem::path& path, const std::str
 }
 
 void Document::reload() {
-  if (!outline) return open_model_file(file, model_name_, case_to_open_);
   finish_edits.emit();
-  request("Reloading", [this, path = file, name = model_name_](Session& session, const auto&) {
-    std::unique_ptr<OpenModel> fresh = read_model(path, name, session.plugin());
-    const auto changes = open_->after_on_load.empty()
-                             ? nullptr
-                             : std::make_shared<const SavedCase>(
-                                   changes_after(open_->after_on_load, session.model()));
-    open_ = std::move(fresh);
-    return show_model(changes, true);
-  });
+  // The values to keep are known only when an earlier opening has run its course.
+  when_idle(
+      [this] { outline ? replace_model() : open_model_file(file, model_name_, case_to_open_); });
+}
+
+void Document::replace_model() {
+  request("Reloading",
+          [this, path = file, name = model_name_](Session& session, const auto&) -> Reply {
+            std::unique_ptr<OpenModel> fresh;
+            try {
+              fresh = read_model(path, name, session.plugin());
+            } catch (const InputError& error) {
+              return [this, message = as_utf8(error.what())] { set_load_error(message); };
+            }
+            const SharedCase changes = changes_after(open_->after_on_load, session.model());
+            open_ = std::move(fresh);
+            return show_model(changes, true);
+          });
 }
 
 std::unique_ptr<Document::OpenModel> Document::read_model(const std::filesystem::path& path,
@@ -130,11 +155,11 @@ Document::Reply Document::show_model(const SharedCase& saved, bool is_reloaded) 
           first = std::make_shared<const Snapshot>(open_->session.model())] {
     const bool is_unsaved = is_reloaded && revision_ != saved_revision_;
     saved_revision_ = is_unsaved ? -1 : 0;
-    if (!is_reloaded) saved_settings_ = settings;
+    if (!is_reloaded) saved_choices_ = choices();
     outline = made;
     snapshot = first;
     take_report(nullptr);
-    load_error.clear();
+    set_load_error("");
     opened.emit();
     logged.emit(fmt::format("{} {}", is_reloaded ? "Reloaded" : "Opened", as_utf8(file.string())));
     refresh();
@@ -158,11 +183,12 @@ void Document::finish_opening(const SharedCase& saved, bool is_reloaded) {
     open_->history.emplace(session.model());
     open_->solutions.clear();
     return [=, this, refresh = refreshed()] {
-      if (saved) take_report(nullptr);
-      if (!is_reloaded) saved_settings_ = settings;
+      if (saved && report && report->status != Status::MethodFailed) take_report(nullptr);
+      if (!is_reloaded) saved_choices_ = choices();
       refresh();
       tell(fit);
       if (fault.empty()) return;
+      if (is_reloaded) return said.emit("None of the earlier values fits the model now.", false);
       case_file.clear();  // Or saving would replace it.
       said.emit(fault, true);
     };
@@ -171,14 +197,16 @@ void Document::finish_opening(const SharedCase& saved, bool is_reloaded) {
 
 // The options go to the window's own settings, where the user can see and change them.
 CaseFit Document::apply(SavedCase saved, bool takes_choices) {
-  const SavedCase choices{.solver = std::exchange(saved.solver, {}),
-                          .options = std::exchange(saved.options, {})};
+  const SavedCase chosen{.solver = std::exchange(saved.solver, {}),
+                         .options = std::exchange(saved.options, {})};
   CaseFit fit = open_->session.load(saved);
   if (!takes_choices) return fit;
-  post([this, names = saved.watched,
-        options = usable_options(choices, open_->session.plugin(), fit)] {
+  post([this, names = saved.watched, own = saved.studies,
+        options = usable_options(chosen, open_->session.plugin(), fit)] {
     settings = options;
     watched = names;
+    for (const auto& [kind, fields] : own) studies[kind] = fields;
+    studies_changed.emit();
     solver_changed.emit();
     watched_changed.emit();
   });
@@ -206,15 +234,16 @@ void Document::load_case(const std::filesystem::path& path) {
 
 void Document::save_case(const std::filesystem::path& path, Reply then) {
   finish_edits.emit();
-  request(saving, [=, this, then = std::move(then), names = watched, options = settings](
+  request(saving, [=, this, then = std::move(then), kept = choices()](
                       Session& session, const plugin::Controls& given) {
     SavedCase saved = session.capture(given.settings);
-    saved.watched = names;
+    saved.watched = kept.watched;
+    saved.studies = kept.studies;
     write_case(path, saved);
     return [=, this, revision = open_->history->revision()] {
       case_file = path;
       saved_revision_ = revision;
-      saved_settings_ = options;
+      saved_choices_ = kept;
       edits_under_way_ = 0;
       logged.emit("Saved " + as_utf8(path.string()));
       used_file.emit(path);

@@ -1,32 +1,23 @@
 #pragma once
 
-#include "gui/widgets/chart_view.hpp"
-#include "gui/widgets/table.hpp"
+#include "gui/pages/study_page.hpp"
 #include "hosts/sweep/curve.hpp"
 
 namespace qrcuda::gui {
 
 // Follows the solution over one fixed variable, round its folds.
-class CurvePage : public Gtk::Box {
+class CurvePage : public StudyPage {
  public:
   explicit CurvePage(Document& document);
 
  private:
-  void show_units();
-  void start();
-  void show_curve(std::shared_ptr<const sweep::Curve> curve);
-  void list_points();
+  Work work() override;
+  void show_curve(const std::shared_ptr<const sweep::Curve>& curve);
 
-  Document& document_;
-  Gtk::Entry input_, from_, to_, outputs_;
-  Gtk::Label& units_ = make_word();
-  Gtk::Label& result_ = make_paragraph();
-  Gtk::Button &start_, &save_;
-  ChartView chart_{"curve chart",
-                   "Name a fixed variable to vary, and the results to plot. The curve is followed "
-                   "round its folds."};
-  std::shared_ptr<const sweep::Curve> curve_;
-  Table table_{"curve rows"};
+  Gtk::Entry& input_ = form_.entry("input", 16, "a fixed variable");
+  Gtk::Entry& from_ = form_.quantity("from", input_);
+  Gtk::Entry& to_ = form_.quantity("to", input_);
+  Gtk::Entry& outputs_ = form_.entry("outputs", 0, "results, separated by commas");
 };
 
 }  // namespace qrcuda::gui

@@ -24,6 +24,7 @@ EquationsPage::EquationsPage(Document& document) : document_(document) {
   search_.set_name("equation search");
   search_.property_placeholder_text() = "Search names; the worst residuals come first";
   search_.signal_search_changed().connect([this] { list_rows(); });
+  place_.set_name("equation place");
   formula_.set_name("formula");
   formula_.set_selectable();
   links_.set_spacing(0);
@@ -66,14 +67,14 @@ void EquationsPage::describe(Index equation) {
   title_.set_text(equation < 0 ? "No equation is selected"
                                : document_.outline->equation_name(equation));
   formula_.set_text(equation < 0 ? "" : document_.outline->equation_text(equation));
-  if (is_new) place_.set_text("");
+  if (is_new) place_.set_message("");
   if (equation < 0) return;
   add_variable_links(links_, document_, document_.outline->variables_in(equation), 30);
   if (!is_new) return;
   document_.request(Document::reading, [this, equation](Session& session, const plugin::Controls&) {
     const std::optional<SourcePosition> position = session.model().names().position(equation);
     return [this, equation, text = position ? as_utf8(to_string(*position)) : ""] {
-      if (equation == equation_) place_.set_text(text);
+      if (equation == equation_) place_.set_message(text);
     };
   });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gui/document/document.hpp"
+#include "gui/widgets/linked_text.hpp"
 #include "gui/widgets/table.hpp"
 
 namespace qrcuda::gui {
@@ -19,7 +19,7 @@ class EquationsPage : public Gtk::Box {
   Gtk::SearchEntry search_;
   Table table_{"equations"};
   Gtk::Label& title_ = make_paragraph("", "heading");
-  Gtk::Label& place_ = make_paragraph("", "dim-label");
+  LinkedText place_{document_};
   Gtk::Label& formula_ = make_paragraph("", "monospace");
   Gtk::Box& links_ = make_column({});
 };

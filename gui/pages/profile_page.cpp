@@ -7,10 +7,6 @@ namespace qrcuda::gui {
 
 ProfilePage::ProfilePage(Document& document)
     : Gtk::Box(Gtk::Orientation::VERTICAL, 8), document_(document) {
-  names_.set_name("profile names");
-  names_.set_placeholder_text("arrays, separated by commas: at[*].T, at[*].x[*]");
-  names_.set_hexpand();
-  names_.signal_activate().connect([this] { update(); });
   remark_.set_name("profile remark");
   set_margin(8);
   append(make_row({&make_word("Plot"), &names_,

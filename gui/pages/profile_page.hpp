@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gui/document/document.hpp"
 #include "gui/widgets/chart_view.hpp"
+#include "gui/widgets/study_form.hpp"
 
 namespace qrcuda::gui {
 
@@ -14,7 +14,8 @@ class ProfilePage : public Gtk::Box {
   void update();
 
   Document& document_;
-  Gtk::Entry names_;
+  StudyForm form_{document_, "profile", [this] { update(); }};
+  Gtk::Entry& names_ = form_.entry("names", 0, "arrays, separated by commas: at[*].T, at[*].x[*]");
   Gtk::Label& remark_ = make_paragraph();
   ChartView chart_{"profile chart",
                    "Name an array, or select one of its elements and press Profile."};

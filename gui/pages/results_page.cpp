@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <clocale>
-#include <numeric>
 
 #include "core/support/text.hpp"
 #include "hosts/session/export.hpp"
@@ -108,9 +107,7 @@ void ResultsPage::rebuild() {
     table_.add_text(fmt::format("Solve {}", solve.number), 120, true,
                     [this, &solve](int row) { return number_of(row, solve, 7); });
   }
-  std::vector<int> rows(names_.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  table_.set_rows(rows);
+  table_.set_row_count(names_.size());
   table_.scroll_to_last_column();
   hint_.set_text(names_.empty()
                      ? "Name the variables to follow, or tick \"In the results\" beside one."

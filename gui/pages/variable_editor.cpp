@@ -14,15 +14,11 @@ VariableEditor::VariableEditor(Document& document)
                           [this] { document_.sweep_variable.emit(variable_); })),
       profile_(&make_button("profile this", "Profile",
                             [this] { document_.profile_variable.emit(variable_); })) {
-  auto& grid = *Gtk::make_managed<Gtk::Grid>();
-  grid.set_row_spacing(4);
-  grid.set_column_spacing(8);
+  std::vector<std::vector<Gtk::Widget*>> rows;
   for (int k = 0; k < 3; ++k) {
     entries_[k].set_hexpand();
     entries_[k].set_placeholder_text("none");
-    grid.attach(make_word(entries_[k].get_name()), 0, k);
-    grid.attach(entries_[k], 1, k);
-    grid.attach(units_[k], 2, k);
+    rows.push_back({&make_word(entries_[k].get_name()), &entries_[k], &units_[k]});
   }
   fixed_.set_name("Fixed");
   fixed_.signal_toggled().connect([this] {
@@ -36,7 +32,7 @@ VariableEditor::VariableEditor(Document& document)
   });
   links_.set_spacing(0);
   for (Gtk::Widget* part : std::initializer_list<Gtk::Widget*>{
-           &grid, &make_row({&fixed_, &watched_, &spacer(), profile_, sweep_}),
+           &make_grid(rows), &make_row({&fixed_, &watched_, &spacer(), profile_, sweep_}),
            &make_label("In these equations", "heading"), &scrolled(links_)}) {
     form_.append(*part);
   }

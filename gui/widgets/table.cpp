@@ -1,5 +1,7 @@
 #include "gui/widgets/table.hpp"
 
+#include <numeric>
+
 namespace qrcuda::gui {
 namespace {
 
@@ -142,6 +144,12 @@ void Table::set_rows(const std::vector<int>& rows) {
     showing_ = Glib::signal_idle().connect([this] { return rows_->show_more(); });
   }
   get_vadjustment()->set_value(0);
+}
+
+void Table::set_row_count(size_t count) {
+  std::vector<int> rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  set_rows(rows);
 }
 
 void Table::select(size_t position) {

@@ -24,6 +24,8 @@ class Table : public Gtk::ScrolledWindow {
 
   const std::vector<int>& rows() const;
   void set_rows(const std::vector<int>& rows);
+  // They are numbered from 0.
+  void set_row_count(size_t count);
   void replace(size_t position, size_t removed, const std::vector<int>& added);
   // Fills the cells again.
   void refresh();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/support/text.hpp"
+#include "gui/document/resources.hpp"
 
 namespace qrcuda::gui {
 namespace {
@@ -11,6 +12,12 @@ Gtk::Box& make_box(Gtk::Orientation orientation, std::initializer_list<Gtk::Widg
   auto& box = *Gtk::make_managed<Gtk::Box>(orientation, 8);
   for (Gtk::Widget* widget : widgets) box.append(*widget);
   return box;
+}
+
+// The examples are not the user's, so nothing is offered to be saved among them.
+std::filesystem::path folder_to_start_in(const std::filesystem::path& near) {
+  if (near.empty() || is_example(near)) return Glib::get_current_dir();
+  return std::filesystem::absolute(near).parent_path();
 }
 
 }  // namespace
@@ -25,11 +32,16 @@ Gtk::Label& make_label(const std::string& text, const char* style) {
 
 Gtk::Label& make_paragraph(const std::string& text, const char* style) {
   Gtk::Label& label = make_label(text, style);
+  wrap_as_paragraph(label);
+  return label;
+}
+
+void wrap_as_paragraph(Gtk::Label& label) {
   label.set_ellipsize(Pango::EllipsizeMode::NONE);
   label.set_wrap();
   label.set_wrap_mode(Pango::WrapMode::WORD_CHAR);
+  label.set_xalign(0);
   label.set_yalign(0);
-  return label;
 }
 
 Gtk::Button& make_button(const std::string& name, const std::string& label,
@@ -38,6 +50,12 @@ Gtk::Button& make_button(const std::string& name, const std::string& label,
   button.set_name(name);
   button.set_valign(Gtk::Align::CENTER);
   button.signal_clicked().connect(action);
+  return button;
+}
+
+Gtk::Button& make_action_button(const std::string& action, const std::string& label) {
+  Gtk::Button& button = make_button(action, label, [] {});
+  button.set_action_name("win." + action);
   return button;
 }
 
@@ -55,12 +73,31 @@ Gtk::Box& make_column(std::initializer_list<Gtk::Widget*> widgets) {
   return make_box(Gtk::Orientation::VERTICAL, widgets);
 }
 
+Gtk::Grid& make_grid(const std::vector<std::vector<Gtk::Widget*>>& rows) {
+  auto& grid = *Gtk::make_managed<Gtk::Grid>();
+  grid.set_column_spacing(8);
+  grid.set_row_spacing(4);
+  for (int row = 0; row < std::ssize(rows); ++row) {
+    for (int column = 0; column < std::ssize(rows[row]); ++column)
+      grid.attach(*rows[row][column], column, row);
+  }
+  return grid;
+}
+
 Gtk::ScrolledWindow& scrolled(Gtk::Widget& child) {
   auto& window = *Gtk::make_managed<Gtk::ScrolledWindow>();
   window.set_policy(Gtk::PolicyType::NEVER, Gtk::PolicyType::AUTOMATIC);
   window.set_vexpand();
   window.set_child(child);
   return window;
+}
+
+// In a column, it has no baseline for GTK 4.8 to misjudge the row's height by.
+Gtk::Widget& centred(Gtk::Label& paragraph) {
+  Gtk::Box& column = make_column({&paragraph});
+  column.set_hexpand();
+  column.set_valign(Gtk::Align::CENTER);
+  return column;
 }
 
 Gtk::Widget& spacer() {
@@ -105,9 +142,7 @@ void choose_file(Gtk::Widget& parent, const FileQuestion& question,
   filter->set_name(fmt::to_string(fmt::join(question.extensions, " ")));
   for (const std::string& extension : question.extensions) filter->add_suffix(extension.substr(1));
   dialog->add_filter(filter);
-  if (!question.near.empty())
-    dialog->set_current_folder(
-        Gio::File::create_for_path(fs::absolute(question.near).parent_path()));
+  dialog->set_current_folder(Gio::File::create_for_path(folder_to_start_in(question.near)));
   if (!opens) dialog->set_current_name(as_utf8(question.suggestion));
   dialog->set_modal(true);
   dialog->show();

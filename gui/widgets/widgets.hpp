@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <span>
 
 // Short ways to make the widgets that all views use. A name lets tests find a widget.
 namespace qrcuda::gui {
@@ -11,13 +12,19 @@ namespace qrcuda::gui {
 // One line, shortened if need be. It shows its text as text, never as markup.
 Gtk::Label& make_label(const std::string& text = "", const char* style = nullptr);
 Gtk::Label& make_paragraph(const std::string& text = "", const char* style = nullptr);
+void wrap_as_paragraph(Gtk::Label& label);
 Gtk::Button& make_button(const std::string& name, const std::string& label,
                          const std::function<void()>& action);
+// It does what the menu does, and is greyed out with it.
+Gtk::Button& make_action_button(const std::string& action, const std::string& label);
 // One that never shrinks.
 Gtk::Label& make_word(const std::string& text = "");
 Gtk::Box& make_row(std::initializer_list<Gtk::Widget*> widgets);
 Gtk::Box& make_column(std::initializer_list<Gtk::Widget*> widgets);
+Gtk::Grid& make_grid(const std::vector<std::vector<Gtk::Widget*>>& rows);
 Gtk::ScrolledWindow& scrolled(Gtk::Widget& child);
+// A paragraph that takes up the spare width in a row, beside buttons.
+Gtk::Widget& centred(Gtk::Label& paragraph);
 // Takes up the spare width in a row.
 Gtk::Widget& spacer();
 

@@ -120,9 +120,21 @@ void Driver::turn_to(const std::string& page) {
   auto& pages = find<Gtk::Notebook>("pages");
   const Stopwatch clock;
   for (int k = 0; k < pages.get_n_pages(); ++k) {
-    if (pages.get_tab_label_text(*pages.get_nth_page(k)).raw() == page) pages.set_current_page(k);
+    if (pages.get_tab_label_text(*pages.get_nth_page(k)).raw().starts_with(page))
+      pages.set_current_page(k);
   }
   longest_pause = std::max(longest_pause, clock.seconds());
+  wait();
+}
+
+std::string Driver::page() {
+  auto& pages = find<Gtk::Notebook>("pages");
+  return pages.get_tab_label_text(*pages.get_nth_page(pages.get_current_page()));
+}
+
+void Driver::follow_link(Gtk::Widget& label, const std::string& address) {
+  gboolean is_handled = FALSE;
+  g_signal_emit_by_name(label.gobj(), "activate-link", address.c_str(), &is_handled);
   wait();
 }
 

@@ -7,6 +7,19 @@ namespace qrcuda::test {
 
 inline const std::filesystem::path models = QRCUDA_MODELS;
 
+inline const std::string tank = R"(REQUIRE "atoms.a4l";
+MODEL part; level IS_A distance; END part;
+MODEL tank;
+    inner IS_A part;
+    depth IS_A distance;
+    share IS_A fraction;
+    filling: inner.level = share * depth;
+METHODS
+    METHOD on_load; FIX depth := 2 {m}; FIX inner.level := 50 {cm}; END on_load;
+    METHOD deepen; depth := 5 {m}; END deepen;
+END tank;
+)";
+
 // Starts GTK, once.
 struct Toolkit {
   Toolkit();
@@ -38,6 +51,9 @@ class Driver : Toolkit {
   void enter(const std::string& name, const std::string& text);
   void choose(const std::string& list, const std::string& choice);
   void turn_to(const std::string& page);
+  // The title of that in sight.
+  std::string page();
+  void follow_link(Gtk::Widget& label, const std::string& address);
   void select_variable(const std::string& name);
   // As the Variables page shows it.
   std::string value_of(const std::string& name);

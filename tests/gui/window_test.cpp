@@ -5,26 +5,11 @@
 
 #include "core/support/scratch_folder.hpp"
 #include "core/support/text.hpp"
+#include "gui/document/resources.hpp"
 #include "tests/catch.hpp"
 #include "tests/gui/driver.hpp"
 
 namespace qrcuda::test {
-namespace {
-
-const std::string tank = R"(REQUIRE "atoms.a4l";
-MODEL part; level IS_A distance; END part;
-MODEL tank;
-    inner IS_A part;
-    depth IS_A distance;
-    share IS_A fraction;
-    filling: inner.level = share * depth;
-METHODS
-    METHOD on_load; FIX depth := 2 {m}; FIX inner.level := 50 {cm}; END on_load;
-    METHOD deepen; depth := 5 {m}; END deepen;
-END tank;
-)";
-
-}  // namespace
 
 TEST_CASE("open, browse, edit with units, run a method and solve") {
   const ScratchFolder folder;
@@ -91,6 +76,76 @@ TEST_CASE("a failure's diagnosis leads to the equation and the variable, and can
   CHECK(user.value_of("share") == "0.25");
 }
 
+TEST_CASE("the bottom panel is one line unless it has more to show") {
+  const ScratchFolder folder;
+  Driver user;
+  user.open(folder.write("tank.a4c", tank));
+  user.click("solve");
+  const int closed = user.find_any("outcome").get_height();
+  CHECK(closed < 40);
+  user.enter("statement", "FREE depth");
+  CHECK(user.find_any("outcome").get_height() > 150);
+  dynamic_cast<Gtk::Paned&>(*user.find_any("outcome").get_parent()).set_position(400);
+  user.click("Fix depth");
+  CHECK(user.find_any("outcome").get_height() == closed);
+  user.click("show convergence");
+  CHECK(user.find_any("convergence").get_height() > 100);
+}
+
+TEST_CASE("Diagnose examines a model, and changes no value") {
+  Driver user;
+  user.open(models / "recycle.a4c");
+  const std::vector<double> before = user.document.snapshot->state.value;
+  user.choose_in_menu("diagnose");
+  CHECK_THAT(user.text_of("verdict"), mentions("Diagnosis: it solves"));
+  CHECK_THAT(user.text_of("diagnosis"), mentions("Condition estimate"));
+  CHECK_FALSE(user.document.is_solved());
+  user.enter("statement", ";");
+  CHECK(user.document.snapshot->state.value == before);
+  CHECK_FALSE(user.document.is_modified());
+}
+
+TEST_CASE("the start page opens an example, and then lists it as recent") {
+  Driver user;
+  CHECK_THAT(user.text_of("example flash"), mentions("flash drum, with Raoult's law.|"));
+  user.click("example flash");
+  CHECK(user.value_of("P") == "1");
+  user.open(models / "reactor.a4c");
+  user.turn_to("Start");
+  user.click("recent flash.a4c");
+  CHECK(user.page() == "Variables");
+  CHECK(user.document.outline->name == "flash");
+}
+
+TEST_CASE("Help shows the manual, and follows its links") {
+  Driver user;
+  user.choose_in_menu("help-gui");
+  user.wait_until([&] { return !user.find_all("help page").empty(); });
+  CHECK_THAT(user.text_of("help page"), mentions("The window|") && mentions("|F5|Solves.|"));
+  user.follow_link(*user.find_any("help page").get_first_child(), "cases.md#the-file");
+  CHECK_THAT(user.text_of("help page"), mentions("Saved cases|"));
+  user.click("help back");
+  CHECK_THAT(user.text_of("help page"), mentions("The window|"));
+}
+
+TEST_CASE("every page of the manual makes valid markup") {
+  const Toolkit toolkit;
+  for (const auto& page : std::filesystem::directory_iterator(gui::manual_folder())) {
+    if (page.path().extension() != ".md") continue;
+    for (const gui::Passage& passage : gui::read_markdown(read_file(page.path()))) {
+      if (passage.kind == gui::Passage::Kind::Code) continue;
+      const std::string markup = gui::inline_markup(passage.lines.back());
+      Gtk::Label label;
+      label.set_markup(markup);
+      INFO(markup);
+      CHECK_FALSE(label.get_text().empty());
+    }
+  }
+  CHECK(gui::inline_markup("`a<b*c` *d* [`e`](f.md)") ==
+        R"(<tt>a&lt;b*c</tt> <i>d</i> <a href="f.md"><tt>e</tt></a>)");
+  CHECK(gui::table_cells(R"(| a\|b | |)") == std::vector<std::string>{"a|b", ""});
+}
+
 TEST_CASE("the user steps through a reactor's steady states") {
   Driver user;
   user.open(models / "reactor.a4c");
@@ -121,6 +176,7 @@ TEST_CASE("a long solve shows its progress, and stops when told to") {
   user.type("effort", "1e6");
   user.click("close");
   user.press(user.find_any("solve"));
+  user.wait_until([&] { return !user.find_all("convergence").empty(); });
   user.wait_until([&] {
     const chart::Figure& shown = user.find<gui::ChartView>("convergence").figure();
     return !shown.empty() && shown[0].series[0].points.size() > 3;
@@ -134,13 +190,13 @@ TEST_CASE("a load error shows its line, and a changed file can be reloaded") {
   const ScratchFolder folder;
   Driver user;
   user.open(folder.write("tank.a4c", "MODEL tank;\n  x IS_A nonsense;\nEND tank;\n"));
-  CHECK_THAT(user.text_of("welcome"), mentions("tank.a4c:2:") && mentions("x IS_A nonsense;"));
+  CHECK_THAT(user.text_of("diagnosis"), mentions("tank.a4c:2:") && mentions("x IS_A nonsense;"));
   folder.write("tank.a4c", tank);
   user.wait_until([&] { return !user.find_all("reload").empty(); });
   user.click("reload");
   CHECK(user.value_of("depth") == "2");
   user.open(folder.write("bad.nl", "g3 1 1 0\n one two\n"));
-  CHECK_THAT(user.text_of("welcome"), mentions("bad.nl:2:") && mentions("|  one two"));
+  CHECK_THAT(user.text_of("diagnosis"), mentions("bad.nl:2:") && mentions("|  one two"));
 }
 
 TEST_CASE("after choosing a broken model, another can be chosen") {
@@ -148,7 +204,7 @@ TEST_CASE("after choosing a broken model, another can be chosen") {
   Driver user;
   user.open(folder.write("tank.a4c", tank + "MODEL leak; x IS_A nonsense; END leak;"));
   user.choose("Model", "leak");
-  CHECK_THAT(user.text_of("welcome"), mentions("no type nonsense"));
+  CHECK_THAT(user.text_of("diagnosis"), mentions("no type nonsense"));
   user.choose("Model", "tank");
   CHECK(user.value_of("depth") == "2");
 }

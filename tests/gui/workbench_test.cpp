@@ -93,7 +93,51 @@ TEST_CASE("a day's work: specify in Celsius, solve, undo, study, save, quit and 
   CHECK(user.document.snapshot->state.value == left.value);
   CHECK(user.document.snapshot->state.fixed == left.fixed);
   CHECK(user.value_of("T") == "120");
+  user.turn_to("Sweep");
+  CHECK(user.find<Gtk::Entry>("sweep from").get_text().raw() == "100 degC");
+  CHECK(user.find<Gtk::DropDown>("sweep style").get_selected() == 2);
+  user.click("run sweep");
+  CHECK_THAT(user.text_of("sweep result"), mentions("15 of 15 scenarios converged"));
   CHECK_FALSE(user.document.is_modified());
+  user.type("sweep count", "7");
+  user.choose_in_menu("quit");
+  CHECK(user.find_all("discard").size() == 1);
+}
+
+TEST_CASE("a bare number is shown with the units that it was taken in") {
+  Driver user;
+  user.open(models / "column.a4c", "mw_column");
+  type_in_table(user, "P", "1.1");
+  user.click("solve");
+  user.choose_in_menu("undo");
+  CHECK(user.document.step_to_undo == "P := 1.1 atm");
+  user.turn_to("Curve");
+  user.type("curve input", "B");  // Another name of L[13].
+  user.type("curve from", "60, 70");
+  user.type("curve to", "20 kmol/h");
+  user.document.finish_edits.emit();
+  CHECK(user.find<Gtk::Entry>("curve from").get_text().raw() == "60 mol/s, 70 mol/s");
+  CHECK(user.find<Gtk::Entry>("curve to").get_text().raw() == "20 kmol/h");
+}
+
+TEST_CASE("a case's study with a faulty setting opens, and settings that are unknown stay") {
+  const ScratchFolder folder;
+  folder.write("tank.a4c", tank);
+  const auto file = folder.write("a.json", R"({"format":"qrcuda case","version":1,"file":"tank.a4c",
+    "studies":{"sweep":{"input":"depth","count":"many","later":"1"},"other":{"a":"b"}}})");
+  Driver user;
+  user.open(file);
+  user.turn_to("Log");
+  CHECK_THAT(user.find<Gtk::TextView>("log").get_buffer()->get_text().raw(),
+             mentions(R"("count" of the sweep as "many"; it is taken as "101")"));
+  user.turn_to("Sweep");
+  user.type("sweep from", "3");
+  user.choose_in_menu("save");
+  CHECK_THAT(read_file(file), mentions(R"("other":{"a":"b"})") && mentions(R"("later":"1")") &&
+                                  mentions(R"("from":"3 m")"));
+  user.open(models / "flash.a4c");
+  user.turn_to("Sweep");
+  CHECK(user.find<Gtk::Entry>("sweep input").get_text().empty());
 }
 
 TEST_CASE("an edit that is still being typed is saved on quitting, if the user wants") {

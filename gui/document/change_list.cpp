@@ -1,4 +1,4 @@
-#include "gui/pages/change_list.hpp"
+#include "gui/document/change_list.hpp"
 
 #include <fmt/format.h>
 
