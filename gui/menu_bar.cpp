@@ -131,7 +131,7 @@ MenuBar::Menu MenuBar::edit_menu() {
 MenuBar::Menu MenuBar::solve_menu() {
   return section({{"solve", "_Solve", "F5", [this] { document_.run("SOLVE"); },
                    [this] { return document_.is_ready(); }},
-                  {"diagnose", "_Diagnose", "F6", [this] { document_.diagnose(); },
+                  {"diagnose", "_Diagnose", "F7", [this] { document_.diagnose(); },
                    [this] { return document_.is_ready(); }},
                   {"stop", "S_top", "Escape", [this] { document_.stop(); },
                    [this] { return document_.outline && !document_.is_ready(); }},
