@@ -50,6 +50,21 @@ std::string with_braces(std::string_view value) {
   return fmt::format("{} {{{}}}", number, units);
 }
 
+void add_given(const Structural& given, bool is_optional, ascend::Surroundings& surroundings) {
+  std::erase_if(surroundings.structure,
+                [&](const ascend::Given& old) { return old.name == given.name; });
+  surroundings.structure.push_back(
+      {given.name, with_braces(given.value), given.value, is_optional});
+}
+
+void add_variation(const Variation& variation, ascend::Surroundings& surroundings) {
+  for (const Structural& given : variation.structure) add_given(given, false, surroundings);
+  for (const std::string& output : variation.outputs) {
+    if (std::ranges::count(surroundings.outputs, output) == 0)
+      surroundings.outputs.push_back(output);
+  }
+}
+
 class LogicalRegions : public Regions {
  public:
   explicit LogicalRegions(ascend::Simulation& simulation)
@@ -79,13 +94,36 @@ class LogicalRegions : public Regions {
 
 class AscendModel : public Model {
  public:
-  AscendModel(const std::filesystem::path& file, const std::string& model_name)
-      : simulation_(file, model_name) {}
+  AscendModel(const std::filesystem::path& file, const std::string& model_name,
+              ascend::Surroundings surroundings)
+      : surroundings_(std::move(surroundings)),
+        simulation_(file, model_name, ascend::Allowance::from_environment(), surroundings_) {
+    try {
+      prefer_units(read_preferred_units());
+    } catch (const InputError& error) {
+      notes_.insert(fmt::format("No units are preferred, because of {}", error.what()));
+    }
+  }
 
   std::string name() const override { return simulation_.model_name(); }
   std::vector<std::string> methods() const override { return simulation_.method_names(); }
   std::vector<std::string> models_in_file() const override { return simulation_.models_in_file(); }
   std::vector<std::filesystem::path> files() const override { return simulation_.files(); }
+
+  std::vector<Structural> structure() const override {
+    std::vector<Structural> all;
+    for (auto& [name, value] : simulation_.constants())
+      all.push_back({std::move(name), std::move(value)});
+    return all;
+  }
+  bool is_structural(std::string_view name) override { return simulation_.is_constant(name); }
+  std::unique_ptr<Model> varied(const Variation& variation) const override {
+    ascend::Surroundings surroundings = surroundings_;
+    surroundings.contents = simulation_.contents();
+    add_variation(variation, surroundings);
+    return std::make_unique<AscendModel>(files().front(), name(), std::move(surroundings));
+  }
+
   const System& system() const override { return simulation_.system(); }
   const Names& names() const override { return simulation_; }
   State& state() override { return state_ = simulation_.state(); }
@@ -128,15 +166,8 @@ class AscendModel : public Model {
   void assign_units(Index v, std::string_view units) override {
     display_.assign(simulation_.ref_of(v), units, [&] { return simulation_.variable(v); });
   }
-  void prefer_units(std::span<const std::string> units) override {
+  void prefer_units(std::span<const std::string> units) final {
     for (std::string& fault : display_.prefer(units)) notes_.insert(std::move(fault));
-  }
-  void prefer_kept_units() {
-    try {
-      prefer_units(read_preferred_units());
-    } catch (const InputError& error) {
-      notes_.insert(fmt::format("No units are preferred, because of {}", error.what()));
-    }
   }
 
   bool is_fixed(Index v) override { return simulation_.is_fixed(v); }
@@ -198,6 +229,7 @@ class AscendModel : public Model {
   }
 
  private:
+  ascend::Surroundings surroundings_;
   ascend::Simulation simulation_;
   LogicalRegions regions_{simulation_};
   ascend::DisplayUnits& display_ = simulation_.display_units();
@@ -208,10 +240,12 @@ class AscendModel : public Model {
 }  // namespace
 
 std::unique_ptr<Model> open_ascend_model(const std::filesystem::path& file,
-                                         const std::string& model_name) {
-  auto model = std::make_unique<AscendModel>(file, model_name);
-  model->prefer_kept_units();
-  return model;
+                                         const std::string& model_name,
+                                         const AscendOptions& options) {
+  ascend::Surroundings surroundings{.functions = options.functions};
+  for (const Structural& setting : options.settings) add_given(setting, true, surroundings);
+  add_variation(options.variation, surroundings);
+  return std::make_unique<AscendModel>(file, model_name, std::move(surroundings));
 }
 
 }  // namespace qrcuda

@@ -70,7 +70,7 @@ class Model {
 
   // Those that can be given from outside, with their present values.
   virtual std::vector<Structural> structure() const { return {}; }
-  virtual bool is_structural(std::string_view /*name*/) const { return false; }
+  virtual bool is_structural(std::string_view /*name*/) { return false; }
   // A new model, with this on top of the present variation, whose methods have yet to run. The
   // files are not read again. Null if this kind of model has no structure to vary.
   virtual std::unique_ptr<Model> varied(const Variation& /*variation*/) const { return nullptr; }

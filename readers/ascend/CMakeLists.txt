@@ -1,5 +1,8 @@
 qrcuda_library(ascend
-  SOURCES simulation.cpp compile/arithmetic.cpp compile/body_walk.cpp compile/declarations.cpp
+  SOURCES simulation.cpp compile/arithmetic.cpp compile/body_walk.cpp compile/call_writer.cpp
+          compile/declarations.cpp compile/formula.cpp compile/given_constants.cpp
+          compile/imported_functions.cpp compile/model_choice.cpp compile/sample_arrays.cpp
+          compile/sample_file.cpp compile/table_lookups.cpp
           compile/equations.cpp compile/evaluator.cpp compile/instance.cpp compile/instantiator.cpp
           compile/lookup.cpp compile/merger.cpp compile/naming.cpp compile/requirements.cpp
           compile/residual_writer.cpp parse/builtin_library.cpp parse/expression_parser.cpp

@@ -4,50 +4,14 @@
 
 #include <algorithm>
 
-#include "core/support/text.hpp"
-#include "core/system/row.hpp"
+#include "readers/ascend/compile/formula.hpp"
 #include "readers/ascend/compile/instantiator.hpp"
-#include "readers/ascend/parse/loader.hpp"
+#include "readers/ascend/compile/model_choice.hpp"
 #include "readers/ascend/parse/statement_parser.hpp"
 
 namespace qrcuda::ascend {
 namespace {
 namespace fs = std::filesystem;
-
-const Type& choose_model(Library& library, const fs::path& file, const std::string& wanted) {
-  const SourceFile& source = load(library, file);
-  const auto is_model = [](const Type* type) {
-    return type != nullptr && type->kind == Type::Kind::Model;
-  };
-  const Type* type =
-      library.find(library.pool.symbol(wanted.empty() ? file.stem().string() : wanted));
-  std::vector<std::string> names;
-  const bool takes_last = wanted.empty() && (!is_model(type) || !type->parameters.empty());
-  if (takes_last) type = nullptr;
-  for (const Type& candidate : library.types()) {
-    if (!is_model(&candidate)) continue;
-    names.push_back(*candidate.name);
-    if (takes_last && candidate.position.file == &source && candidate.parameters.empty()) {
-      type = &candidate;
-    }
-  }
-  if (!is_model(type)) {
-    const std::string hint = library.warnings.empty() ? "" : '\n' + library.warnings.back();
-    throw InputError({source.name, 1, 1},
-                     (wanted.empty() ? "there is no model without parameters to solve"
-                                     : fmt::format("there is no model {}{}", wanted,
-                                                   suggestion(wanted, names))) +
-                         hint);
-  }
-  if (type->fault) throw Error(*type->fault);
-  if (!type->parameters.empty()) {
-    throw Error(type->position, "this model has parameters, so it can only be part of another");
-  }
-  return *type;
-}
-
-// A real without a value counts as 0.
-double number_of(Value value) { return value.is_number() ? value.number() : 0; }
 
 // As the library writes it.
 constexpr double no_bound = 1e20;
@@ -58,26 +22,16 @@ double bound_of(Value value, double none) {
              : none;
 }
 
-// Straight from its form: a method may ask before there is a solver.
-reference::Sized value_of(const System& system, Index row, FunctionRef<double(Index)> variable) {
-  std::vector<reference::Sized> slots;
-  for (const Index v : system.variables_of(row)) {
-    slots.push_back({!system.is_intermediate(v) ? variable(v)
-                     : system.definition_of(v) == row
-                         ? 0
-                         : -value_of(system, system.definition_of(v), variable).value});
-  }
-  const Row place = system.rows[row];
-  return reference::RowEvaluator().value(system.forms[place.form], place.instance, slots);
-}
-
 }  // namespace
 
 Simulation::Simulation(const fs::path& file, const std::string& model_name,
-                       const Allowance& allowance)
-    : library_(allowance),
-      root_(instantiate(library_, instances_, choose_model(library_, file, model_name))),
-      equations_(compile_equations(library_, instances_, root_)),
+                       const Allowance& allowance, const Surroundings& surroundings)
+    : library_(allowance, surroundings.contents),
+      functions_(surroundings.functions),
+      root_(instantiate(library_, instances_,
+                        choose_model(library_, file, model_name, surroundings.structure),
+                        surroundings.structure)),
+      equations_(compile_equations(library_, instances_, root_, functions_, surroundings.outputs)),
       whens_(library_, instances_, equations_.models),
       logic_(library_, equations_.models,
              [this](const Instance& relation, double tolerance) {
@@ -109,18 +63,42 @@ State Simulation::state() const {
     state.nominal[v] = number_of(atom.values[slots->nominal]);
   }
   std::ranges::fill(state.included, 0);
-  const auto include = [&](const Instance& relation) {
-    if (relation.number >= 0 && is_included(relation) &&
-        equations_.sources[relation.number].statement->kind == Statement::Kind::Relation) {
-      state.included[relation.number] = 1;
-    }
-  };
   if (whens_.is_empty()) {
-    for (const Equations::Source& source : equations_.sources) include(*source.relation);
+    for (Index e = 0; e < system().equation_count; ++e) {
+      const Instance& relation = *equations_.sources[e].relation;
+      if (relation.number == e) include_rows(relation, state);
+    }
   } else {
-    for (const Instance* relation : whens_.active_relations()) include(*relation);
+    for (const Instance* relation : whens_.active_relations()) include_rows(*relation, state);
+    for (const Equations::Output& output : equations_.outputs)
+      include_rows(*output.relation, state);
+  }
+  // Or a table of tiny inputs could be left within the tolerance.
+  for (const Inequality& range : system().inequalities) {
+    if (equations_.sources[range.equation].is_range)
+      state.equation_nominal[range.equation] = std::min(1.0, range.upper - range.lower);
   }
   return state;
+}
+
+// A condition is only asked about, but its tables have their ranges all the same.
+void Simulation::include_rows(const Instance& relation, State& state) const {
+  if (relation.number < 0 || !is_included(relation)) return;
+  const std::vector<Equations::Source>& sources = equations_.sources;
+  for (size_t e = relation.number; e < sources.size() && sources[e].relation == &relation; ++e) {
+    if (sources[e].is_range || sources[e].statement->kind != Statement::Kind::Condition)
+      state.included[e] = 1;
+  }
+}
+
+std::vector<std::pair<std::string, std::string>> Simulation::constants() const {
+  std::vector<std::pair<std::string, std::string>> all;
+  for (auto& [name, constant] : find_atoms(library_.pool, root_, "*", Instance::Kind::Constant)) {
+    const Value value = constant->values[0];
+    if (value.is_defined() && value.kind != Value::Kind::Set)
+      all.emplace_back(std::move(name), library_.pool.spell(value, 15));
+  }
+  return all;
 }
 
 void Simulation::set_values(std::span<const double> values) {
@@ -187,26 +165,41 @@ std::optional<std::string> Simulation::run(const std::string& source, std::strin
 }
 
 std::vector<Reading> Simulation::read(std::string_view pattern) {
+  for (const Equations::Output& output : equations_.outputs) {
+    if (output.text == pattern) return {reading_of(output.text, {output.variable})};
+  }
+  const bool has_star = pattern.find('*') != std::string_view::npos;
   std::vector<Reading> readings;
-  if (pattern.find('*') == std::string_view::npos) {
-    try {
-      return read_name(pattern);
-    } catch (const Error& error) {
-      throw InputError(fmt::format("{}: {}", pattern, error.reason()));
+  if (has_star) {
+    for (auto& [name, atom] : find_atoms(library_.pool, root_, pattern)) {
+      if (atom->values[0].is_number()) readings.push_back(reading_of(std::move(name), {atom}));
     }
+    if (!readings.empty()) return readings;
   }
-  for (auto& [name, atom] : find_atoms(library_.pool, root_, pattern)) {
-    if (atom->values[0].is_number()) readings.push_back(reading_of(std::move(name), {atom}));
+  const SourceFile text{"", std::string(pattern)};
+  std::optional<Expr> formula;
+  try {
+    formula = parse_formula(library_.pool, text);
+    if (formula->kind == Expr::Kind::Reference) return read_name(pattern, formula->name);
+    if (formula->kind == Expr::Kind::Literal) throw Error(formula->position, "expected a name");
+    return {read_formula(pattern, *formula)};
+  } catch (const Error& error) {
+    if (has_star && !formula) return {};
+    throw InputError(
+        fmt::format("{}{}: {}", has_star ? "no variable matches " : "", pattern, error.reason()));
   }
-  return readings;
 }
 
-std::vector<Reading> Simulation::read_name(std::string_view pattern) {
+Reading Simulation::read_formula(std::string_view text, const Expr& formula) {
+  Value value = value_of_formula(library_, root_, equations_.variables, functions_, formula);
+  Instance real{.kind = Instance::Kind::Atom,
+                .type = library_.find(library_.pool.symbol("real")),
+                .values = &value};
+  return reading_of(std::string(text), {&real});
+}
+
+std::vector<Reading> Simulation::read_name(std::string_view text, const Name& name) {
   std::vector<Reading> readings;
-  const SourceFile text{"", std::string(pattern)};
-  Tokens tokens(text);
-  const Name name = ExpressionParser(tokens, library_.pool).name();
-  if (!tokens.at_end()) tokens.fail_expected("the end of the name");
   Evaluator evaluator(library_);
   evaluator.model = &root_;
   std::vector<Ref> refs;
@@ -219,7 +212,7 @@ std::vector<Reading> Simulation::read_name(std::string_view pattern) {
       throw Error(name[0].position, "this is not a number; for all that is in a part, add *");
     }
     readings.push_back(
-        reading_of(refs.size() == 1 ? std::string(pattern) : naming().of(*ref.instance), ref));
+        reading_of(refs.size() == 1 ? std::string(text) : naming().of(*ref.instance), ref));
   }
   return readings;
 }
@@ -266,11 +259,17 @@ std::vector<std::string> Simulation::models_in_file() const {
 }
 
 std::string Simulation::variable(Index variable) const {
-  return naming().of(*equations_.variables[variable]);
+  const auto output = variable - (system().variable_count - std::ssize(equations_.outputs));
+  return output >= 0 ? equations_.outputs[output].text
+                     : naming().of(*equations_.variables[variable]);
 }
 
 std::string Simulation::equation(Index equation) const {
-  return naming().of(*equations_.sources[equation].relation);
+  const Equations::Source& source = equations_.sources[equation];
+  const auto output =
+      std::ranges::find(equations_.outputs, source.relation, &Equations::Output::relation);
+  return (source.prefix != nullptr ? *source.prefix : "") +
+         (output != equations_.outputs.end() ? output->text : naming().of(*source.relation));
 }
 
 std::optional<SourcePosition> Simulation::position(Index equation) const {
@@ -293,12 +292,11 @@ bool Simulation::is_included(const Instance& relation) const {
 }
 
 bool Simulation::is_satisfied(const Instance& relation, double tolerance) const {
-  if (relation.number < 0) {
-    throw InputError("SATISFIED of an objective is not supported");
+  if (relation.number < 0 ||
+      equations_.sources[relation.number].statement->kind > Statement::Kind::Condition) {
+    throw InputError("SATISFIED of an objective or a black box is not supported");
   }
-  const double residual = value_of(system(), relation.number, [&](Index v) {
-                            return number_of(equations_.variables[v]->values[0]);
-                          }).value;
+  const double residual = value_of_row(system(), relation.number, equations_.variables);
   switch (equations_.sources[relation.number].statement->expressions[0].operands[1].joiner) {
     case Operator::Less: return residual < -tolerance;
     case Operator::LessEqual: return residual <= tolerance;

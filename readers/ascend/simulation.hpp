@@ -7,6 +7,7 @@
 #include "core/system/names.hpp"
 #include "core/system/state.hpp"
 #include "readers/ascend/compile/equations.hpp"
+#include "readers/ascend/compile/given_constants.hpp"
 #include "readers/ascend/compile/naming.hpp"
 #include "readers/ascend/run/assignables.hpp"
 #include "readers/ascend/run/interpreter.hpp"
@@ -24,18 +25,33 @@ struct Reading {
   Index variable = -1;
 };
 
+// What a model gets from outside its files.
+struct Surroundings {
+  std::vector<Given> structure;
+  std::vector<std::string> outputs;  // Expressions that are to be variables. Names are passed over.
+  FunctionLookup functions;
+  FileContents contents;  // Of files that have been read before.
+};
+
 // One model of a file, compiled and ready for its methods. Its functions throw InputError.
 class Simulation : public Names {
  public:
   // Without a `model_name`: the model named like the file, or else its last without parameters.
   Simulation(const std::filesystem::path& file, const std::string& model_name,
-             const Allowance& allowance = Allowance::from_environment());
+             const Allowance& allowance = Allowance::from_environment(),
+             const Surroundings& surroundings = {});
 
   std::string model_name() const { return *root_.type->name; }
   std::vector<std::string> method_names() const { return library_.method_names(*root_.type); }
   // Those without parameters.
   std::vector<std::string> models_in_file() const;
   const std::vector<std::filesystem::path>& files() const { return library_.files; }
+  const FileContents& contents() const { return library_.contents; }
+  // The names and values of the constants, other than sets.
+  std::vector<std::pair<std::string, std::string>> constants() const;
+  bool is_constant(std::string_view name) {
+    return !constants_named(library_, root_, name).empty();
+  }
 
   const System& system() const { return equations_.system; }
   // The model as methods have left it.
@@ -58,7 +74,7 @@ class Simulation : public Names {
   // Returns what failed, if a method or an assertion did. Faults in the text itself are thrown.
   std::optional<std::string> run(const std::string& source, std::string_view steps,
                                  MethodHost* host);
-  // Empty if a pattern with `*` matches nothing.
+  // A name, a pattern or an expression. Empty if a pattern with `*` matches nothing.
   std::vector<Reading> read(std::string_view pattern);
   DisplayUnits& display_units() { return display_units_; }
   Ref ref_of(Index variable) const { return {equations_.variables[variable]}; }
@@ -84,12 +100,15 @@ class Simulation : public Names {
 
  private:
   std::shared_ptr<const Statements> parsed(const std::string& source, std::string_view steps);
-  std::vector<Reading> read_name(std::string_view pattern);
+  std::vector<Reading> read_name(std::string_view text, const Name& name);
+  Reading read_formula(std::string_view text, const Expr& formula);
+  void include_rows(const Instance& relation, State& state) const;
   bool is_included(const Instance& relation) const;
   bool is_satisfied(const Instance& relation, double tolerance) const;
   Reading reading_of(std::string name, Ref ref) const;
 
   Library library_;
+  FunctionLookup functions_;
   Instances instances_;
   Instance& root_;
   Equations equations_;

@@ -49,6 +49,19 @@ Value real_arithmetic(Pool& pool, Operator op, Value a, Value b, Position positi
               fmt::format("the dimensions of {} and {} do not fit", pool.spell(a), pool.spell(b)));
 }
 
+// A bare 0 fits any dimension, as in max(0, flow).
+Value extremum(Pool& pool, Operator op, Value a, Value b, Position position) {
+  if (a.kind == Value::Kind::Integer && b.kind == Value::Kind::Integer)
+    return (a.bits < b.bits) == (op == Operator::Minimum) ? a : b;
+  for (Value* operand : {&a, &b}) {
+    if (operand->number() == 0 && operand->dimension == dimensionless)
+      operand->dimension = any_dimension;
+  }
+  const Dimension dimension = real_arithmetic(pool, Operator::Plus, a, b, position).dimension;
+  return Value::of_real(apply(op == Operator::Minimum ? Op::Min : Op::Max, a.number(), b.number()),
+                        dimension);
+}
+
 Value set_arithmetic(Pool& pool, Operator op, Value a, Value b, Position position) {
   const std::vector<Value>& x = a.set().members;
   const std::vector<Value>& y = b.set().members;
@@ -106,6 +119,8 @@ Value apply_binary(Pool& pool, Operator op, Value a, Value b, Position position)
     if (a.is_number() && b.is_number()) return real_arithmetic(pool, op, a, b, position);
     if (a.kind == Value::Kind::Set && b.kind == Value::Kind::Set)
       return set_arithmetic(pool, op, a, b, position);
+  } else if (op == Operator::Minimum || op == Operator::Maximum) {
+    if (a.is_number() && b.is_number()) return extremum(pool, op, a, b, position);
   } else if (op == Operator::In) {
     if (a.is_subscript() && b.kind == Value::Kind::Set)
       return Value::of_boolean(b.set().contains(a));
@@ -179,6 +194,16 @@ Value converted(Pool& pool, Value value, Value::Kind kind, Value old, Position p
   if (kind == value.kind) return value;
   throw Error(position,
               fmt::format("{} is needed here, not {}", describe(kind), describe(value.kind)));
+}
+
+Value converted_constant(Pool& pool, Value value, const Type& type, Value old, Position position) {
+  if (type.slot_kinds[0] == Value::Kind::Set && value.is_subscript()) value = pool.set({value});
+  value = converted(pool, value, type.slot_kinds[0], old, position);
+  if (value.kind == Value::Kind::Set && !value.set().members.empty() &&
+      value.set().members[0].kind != type.member_kind) {
+    throw Error(position, fmt::format("this does not fit a {}", *type.name));
+  }
+  return value;
 }
 
 }  // namespace qrcuda::ascend

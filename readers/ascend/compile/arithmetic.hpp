@@ -1,6 +1,6 @@
 #pragma once
 
-#include "readers/ascend/parse/syntax.hpp"
+#include "readers/ascend/parse/types.hpp"
 
 // The operators of methods and constant expressions, where integers stay integers and dimensions
 // are checked. Operands must be defined. All throw Error at `position`.
@@ -17,5 +17,7 @@ std::optional<Dimension> dimension_of_function(Units& units, Op function, Dimens
 
 // `value`, made fit to replace `old` in a slot that holds `kind`.
 Value converted(Pool& pool, Value value, Value::Kind kind, Value old, Position position);
+// The same for a constant of this type.
+Value converted_constant(Pool& pool, Value value, const Type& type, Value old, Position position);
 
 }  // namespace qrcuda::ascend

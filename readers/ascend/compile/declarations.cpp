@@ -10,10 +10,6 @@
 namespace qrcuda::ascend {
 namespace {
 
-bool have_same_subscripts(const Instance& a, const Instance& b) {
-  return std::equal(a.keys, a.keys + a.size, b.keys, b.keys + b.size);
-}
-
 // The names of an ALIASES list, as its subscripts when they are symbols.
 Value spelled_name(Evaluator& evaluator, const Evaluator::Path& path) {
   std::string text;
@@ -27,9 +23,11 @@ Value spelled_name(Evaluator& evaluator, const Evaluator::Path& path) {
 
 }  // namespace
 
-Declarations::Declarations(Evaluator& evaluator, Instances& instances, Build build)
+Declarations::Declarations(Evaluator& evaluator, Instances& instances, GivenConstants& given,
+                           Build build)
     : evaluator_(evaluator),
       instances_(instances),
+      given_(given),
       build_(std::move(build)),
       merger_(evaluator.library.pool, instances, [this](Instance& model, const Type& before) {
         const auto pass_arguments = std::exchange(pass_arguments_, nullptr);
@@ -57,7 +55,7 @@ bool Declarations::run(const Statement& statement) {
 
 void Declarations::declare_absent(const Statement& statement, Instance::Kind filler) {
   Instance& model = *evaluator_.model->self();
-  for_each_declared(statement, [&](const Name& name) {
+  for_each_declared(statement, [&](const Name& name, Statement::Kind) {
     Instance*& place = model.children[model.type->slot_of(name[0].id)];
     if (place == nullptr) place = instances_.make(filler);
   });
@@ -67,16 +65,18 @@ bool Declarations::is_a(const Statement& statement) {
   std::vector<Argument> arguments;
   if (!is_declarable(statement.names) || !find_arguments(statement, arguments)) return false;
   const Type& type = *statement.type;
-  std::vector<Instance*> models;
+  std::vector<Instance*> models, constants;
   for (const Name& name : statement.names) {
     declare(name, [&] {
       if (type.is_universal && merger_.universal(type) != nullptr) return merger_.universal(type);
       Instance* made = instances_.make(type);
       if (type.is_universal) merger_.universal(type) = made;
       if (type.kind == Type::Kind::Model) models.push_back(made);
+      if (type.kind == Type::Kind::Constant && given_.is_waiting()) constants.push_back(made);
       return made;
     });
   }
+  if (!constants.empty()) given_.give(constants);
   // The first pays for all, as they are alike, so a model that is too large is refused unbuilt.
   const double outer_copies = copies_;
   for (Instance* model : models) {
@@ -181,7 +181,7 @@ bool Declarations::set_constant(const Statement& statement) {
       throw Error(statement.position, spell(statement.names[0]) +
                                           " is not a constant; assign to it with := in a method");
     }
-    merger_.set_constant(*ref.instance, value, statement.position);
+    if (!ref.instance->is_given) merger_.set_constant(*ref.instance, value, statement.position);
   });
 }
 
@@ -335,13 +335,14 @@ void Declarations::pass(const std::vector<Argument>& arguments, const Statement&
     const Statement& parameter = statement.type->parameters[k];
     const Position position = statement.expressions[k].position;
     Instance* given = arguments[k].instance;
-    if (given == nullptr) {
-      given = instances_.make(*parameter.type);
-      merger_.set_constant(*given, arguments[k].value, position);
-    }
+    const bool is_by_value = given == nullptr;
+    if (is_by_value) given = instances_.make(*parameter.type);
     Instance*& place = model.children[statement.type->slot_of(parameter.names[0][0])];
     if (place != nullptr) merger_.merge(*given, *place, position);
-    place = given;
+    place = given = given->self();
+    if (!is_by_value) continue;
+    if (given_.is_waiting()) given_.give({&given, given->values[0].is_defined() ? 0U : 1U});
+    if (!given->is_given) merger_.set_constant(*given, arguments[k].value, position);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "readers/ascend/compile/evaluator.hpp"
+#include "readers/ascend/compile/given_constants.hpp"
 #include "readers/ascend/compile/merger.hpp"
 
 namespace qrcuda::ascend {
@@ -12,7 +13,7 @@ class Declarations {
   // Called for each new model, and each refined one with the type that it had.
   using Build = std::function<void(Instance& model, const Type* before)>;
 
-  Declarations(Evaluator& evaluator, Instances& instances, Build build);
+  Declarations(Evaluator& evaluator, Instances& instances, GivenConstants& given, Build build);
 
   bool run(const Statement& statement);
   // Fills the places of what a statement would have declared, had it run: with dummies for an
@@ -47,6 +48,7 @@ class Declarations {
 
   Evaluator& evaluator_;
   Instances& instances_;
+  GivenConstants& given_;
   Build build_;
   Merger merger_;
   // The arguments of the IS_REFINED_TO that is running.

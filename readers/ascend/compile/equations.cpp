@@ -6,15 +6,16 @@
 
 #include "core/system/builder.hpp"
 #include "readers/ascend/compile/body_walk.hpp"
+#include "readers/ascend/compile/formula.hpp"
 #include "readers/ascend/compile/naming.hpp"
 #include "readers/ascend/compile/residual_writer.hpp"
 
 namespace qrcuda::ascend {
 namespace {
 
-constexpr std::uint64_t relation_kinds = Statement::bit(Statement::Kind::Relation) |
-                                         Statement::bit(Statement::Kind::Condition) |
-                                         Statement::bit(Statement::Kind::Objective);
+constexpr std::uint64_t relation_kinds =
+    Statement::bit(Statement::Kind::Relation) | Statement::bit(Statement::Kind::Condition) |
+    Statement::bit(Statement::Kind::Objective) | Statement::bit(Statement::Kind::BlackBox);
 
 // The relations of one signature. Instances are given by steps from the model: place 0 is the
 // model, and place k + 1 is a child of an earlier place.
@@ -26,9 +27,8 @@ struct Plan {
   struct Relation {
     const Statement* statement;
     Index label;
-    Pattern pattern;  // Its placeholders are places.
-    const std::string* dimension_fault = nullptr;
-    Expression objective;  // Likewise.
+    Residuals residuals;            // Their variables are places.
+    std::vector<Pattern> patterns;  // By row; none if the rows have to be bound one by one.
   };
 
   std::vector<Step> steps;
@@ -43,13 +43,9 @@ std::vector<Index> variables_of(const Expression& expression) {
   return variables;
 }
 
-Expression bound(const Expression& expression, std::span<const Index> numbers) {
-  Expression result;
-  for (Node node : expression.nodes()) {
-    if (node.op == Op::Variable) node.argument = numbers[node.argument];
-    result.copy(node, expression);
-  }
-  return result;
+// Whether its rows can go into the system as they are written.
+bool is_plain(const Statement& statement, const Residuals& residuals) {
+  return statement.kind != Statement::Kind::Objective && residuals.calls.empty();
 }
 
 // Numbers models and arrays by all that equations can depend on. Parts must come first.
@@ -86,8 +82,12 @@ class Signatures {
 
 class Compiler {
  public:
-  Compiler(Library& library, Instances& instances, Instance& root)
-      : evaluator_(library), root_(root), builder_(number_instances(instances)) {}
+  Compiler(Library& library, Instances& instances, Instance& root, const FunctionLookup& functions,
+           std::span<const std::string> outputs)
+      : evaluator_(library),
+        root_(root),
+        builder_(number_instances(instances, outputs)),
+        writer_(evaluator_, builder_, functions) {}
 
   Equations run() && {
     std::unordered_map<Index, Plan> plans;
@@ -107,29 +107,56 @@ class Compiler {
     } catch (const Error& error) {
       throw in_instance(error, evaluator_.library.pool, root_, *evaluator_.model);
     }
+    for (const Equations::Output& output : result_.outputs) compile_output(output);
     result_.system = std::move(builder_).finish();
     return std::move(result_);
   }
 
  private:
   // Returns the number of variables.
-  Index number_instances(Instances& instances) {
+  Index number_instances(Instances& instances, std::span<const std::string> outputs) {
+    const auto add_variable = [&](Instance& atom) {
+      atom.number = static_cast<Index>(result_.variables.size());
+      result_.variables.push_back(&atom);
+    };
     Signatures signatures;
     instances.for_each(root_, [&](Instance& instance) {
       if (instance.has_children()) signatures.assign(instance);
       if (instance.kind == Instance::Kind::Model) result_.models.push_back(&instance);
       if (instance.kind == Instance::Kind::Atom &&
-          instance.type->slot_kinds[0] == Value::Kind::Real) {
-        instance.number = static_cast<Index>(result_.variables.size());
-        result_.variables.push_back(&instance);
-      }
+          instance.type->slot_kinds[0] == Value::Kind::Real)
+        add_variable(instance);
     });
+    for (const std::string& text : outputs) {
+      Equations::Output output = make_output(instances, text);
+      if (output.statement.expressions[0].kind == Expr::Kind::Reference) continue;
+      add_variable(*output.variable);
+      result_.outputs.push_back(std::move(output));
+    }
     return static_cast<Index>(result_.variables.size());
   }
 
-  const std::string* fault_of(const ResidualWriter& writer) {
-    const std::string& fault = writer.dimension_fault();
-    return fault.empty() ? nullptr : evaluator_.library.pool.symbol(fault);
+  Equations::Output make_output(Instances& instances, const std::string& text) {
+    Library& library = evaluator_.library;
+    const SourceFile& source = library.add_source("--print", text);
+    Statement statement{Statement::Kind::Objective, {&source}};
+    statement.expressions.push_back(parse_formula(library.pool, source));
+    const auto make = [&](std::string_view type) {
+      return instances.make(library.require(library.pool.symbol(type), statement.position));
+    };
+    Instance *variable = make("solver_var"), *relation = make("relation");
+    return {text, std::move(statement), variable, relation};
+  }
+
+  void compile_output(const Equations::Output& output) {
+    evaluator_.model = &root_;
+    const Residuals& residuals = write_formula(writer_, output.statement.expressions[0]);
+    output.variable->values[0].dimension = residuals.dimension;
+    std::vector<Expression> values = bind_rows(residuals, {}, calls_);
+    values[0].variable(output.variable->number);
+    values[0].apply(Op::Sub);
+    add_rows(residuals, 0, *output.relation, output.statement,
+             [&](size_t k) { return builder_.add_equation(values[k]); });
   }
 
   // A plan that served once would only cost time and memory, and such a model may be a whole mesh.
@@ -138,10 +165,10 @@ class Compiler {
     for_each_statement(evaluator_, relation_kinds, [&](const Statement& statement) {
       Instance* label = nullptr;
       evaluator_.visit(statement.names[0], [&](Ref ref) { label = ref.instance; });
-      const ResidualWriter writer(evaluator_, statement, number_of);
-      if (statement.kind == Statement::Kind::Objective)
-        return add_objective(writer.residual(), *label, statement);
-      record(builder_.add_equation(writer.residual()), *label, statement, fault_of(writer));
+      const Residuals& residuals = writer_.write_statement(statement, number_of);
+      if (!is_plain(statement, residuals)) return bind_and_add(residuals, {}, *label, statement);
+      add_rows(residuals, 0, *label, statement,
+               [&](size_t k) { return builder_.add_equation(residuals.rows[k].value); });
     });
   }
 
@@ -164,12 +191,10 @@ class Compiler {
       evaluator_.visit(
           statement.names[0], [&](Ref ref) { relation.label = place_of(*ref.instance, path); },
           &path);
-      const ResidualWriter writer(evaluator_, statement, place_of);
-      if (statement.kind == Statement::Kind::Objective) {
-        relation.objective = writer.residual();
-      } else {
-        relation.pattern = builder_.prepare(writer.residual());
-        relation.dimension_fault = fault_of(writer);
+      relation.residuals = writer_.write_statement(statement, place_of);
+      if (is_plain(statement, relation.residuals)) {
+        for (const Residuals::Row& row : relation.residuals.rows)
+          relation.patterns.push_back(builder_.prepare(row.value));
       }
       plan.relations.push_back(std::move(relation));
     });
@@ -185,27 +210,50 @@ class Compiler {
     }
     for (const Plan::Relation& relation : plan.relations) {
       Instance& label = *places_[relation.label];
-      const Statement& statement = *relation.statement;
-      if (statement.kind == Statement::Kind::Objective) {
-        add_objective(bound(relation.objective, numbers_), label, statement);
+      if (relation.patterns.empty()) {
+        bind_and_add(relation.residuals, numbers_, label, *relation.statement);
         continue;
       }
-      record(builder_.add_equation(relation.pattern, numbers_), label, statement,
-             relation.dimension_fault);
+      add_rows(relation.residuals, 0, label, *relation.statement,
+               [&](size_t k) { return builder_.add_equation(relation.patterns[k], numbers_); });
     }
   }
 
-  void add_objective(const Expression& value, Instance& label, const Statement& statement) {
-    result_.objectives.push_back({&label, &statement, builder_.define(value), variables_of(value)});
+  void bind_and_add(const Residuals& residuals, std::span<const Index> numbers, Instance& label,
+                    const Statement& statement) {
+    const std::vector<Expression> values = bind_rows(residuals, numbers, calls_);
+    const bool is_objective = statement.kind == Statement::Kind::Objective;
+    if (is_objective) {
+      result_.objectives.push_back(
+          {&label, &statement, builder_.define(values[0]), variables_of(values[0])});
+    }
+    add_rows(residuals, is_objective ? 1 : 0, label, statement,
+             [&](size_t k) { return builder_.add_equation(values[k]); });
   }
 
-  void record(Index equation, Instance& label, const Statement& statement,
-              const std::string* dimension_fault) {
-    if (std::exchange(label.number, equation) >= 0) {
+  // Those from `first` on. `add` gives one to the system, and returns its number there.
+  template <class Add>
+  void add_rows(const Residuals& residuals, size_t first, Instance& label,
+                const Statement& statement, const Add& add) {
+    if (label.number >= 0)
       throw Error(statement.position, "the loop gives this label to two equations");
+    for (size_t k = first; k < residuals.rows.size(); ++k) {
+      const Residuals::Row& row = residuals.rows[k];
+      const Index equation = add(k);
+      if (k == first) label.number = equation;
+      result_.sources.push_back({&label, &statement, nullptr, row.prefix, row.is_range});
+      if (row.is_range) builder_.make_inequality(equation, row.lower, row.upper);
     }
-    result_.sources.push_back({&label, &statement, dimension_fault});
-    if (dimension_fault != nullptr) result_.inconsistent.push_back(equation);
+    if (statement.kind != Statement::Kind::Relation && statement.kind != Statement::Kind::Condition)
+      return;
+    set_sense(label.number, statement);
+    if (residuals.dimension_fault.empty()) return;
+    result_.sources[label.number].dimension_fault =
+        evaluator_.library.pool.symbol(residuals.dimension_fault);
+    result_.inconsistent.push_back(label.number);
+  }
+
+  void set_sense(Index equation, const Statement& statement) {
     const Operator op = statement.expressions[0].operands[1].joiner;
     if (op == Operator::Unequal) {
       throw Error(statement.position, "qrcuda cannot check a relation with <>");
@@ -219,14 +267,17 @@ class Compiler {
   Instance& root_;
   Equations result_;
   SystemBuilder builder_;
+  Calls calls_{builder_};
+  ResidualWriter writer_;
   std::vector<Instance*> places_;
   std::vector<Index> numbers_;
 };
 
 }  // namespace
 
-Equations compile_equations(Library& library, Instances& instances, Instance& root) {
-  return Compiler(library, instances, root).run();
+Equations compile_equations(Library& library, Instances& instances, Instance& root,
+                            const FunctionLookup& functions, std::span<const std::string> outputs) {
+  return Compiler(library, instances, root, functions, outputs).run();
 }
 
 }  // namespace qrcuda::ascend

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "readers/ascend/compile/arithmetic.hpp"
+#include "readers/ascend/parse/expression_parser.hpp"
 
 namespace qrcuda::ascend {
 namespace {
@@ -26,6 +27,10 @@ Value Evaluator::try_value(const Expr& expr) {
     case Expr::Kind::List: return list_value(expr.operands);
     case Expr::Kind::Aggregate: return aggregate_value(expr);
     case Expr::Kind::Satisfied: return satisfied_value(expr);
+    case Expr::Kind::Call:
+      throw Error(expr.position, expr.op == Operator::Function
+                                     ? no_such_function(*expr.called)
+                                     : *expr.called + " can only be used in an equation");
     case Expr::Kind::Unary: {
       const Value operand = try_value(expr.operands[0]);
       return operand.is_defined() ? apply_unary(library.pool, expr, operand) : operand;
@@ -42,6 +47,18 @@ Value Evaluator::value(const Expr& expr) {
 
 bool Evaluator::truth(const Expr& expr) {
   return converted(library.pool, value(expr), Value::Kind::Boolean, {}, expr.position).is_true();
+}
+
+Symbol Evaluator::symbol_in(const Expr& expr) {
+  if (expr.kind == Expr::Kind::Reference && binding(expr.name[0].id) == nullptr) {
+    std::vector<Ref> refs;
+    if (!collect(expr.name, refs)) fail_blocked();
+    if (refs.size() != 1 || refs[0].instance->kind != Instance::Kind::Constant) return nullptr;
+  } else if (expr.kind != Expr::Kind::Reference && expr.kind != Expr::Kind::Literal) {
+    return nullptr;
+  }
+  const Value found = value(expr);
+  return found.kind == Value::Kind::Symbol ? found.symbol() : nullptr;
 }
 
 Value Evaluator::try_set(const Expr& expr) {
@@ -217,7 +234,10 @@ Value Evaluator::aggregate_value(const Expr& expr) {
     if (set.set().members.empty()) throw Error(expr.position, "CHOICE of an empty set");
     return set.set().members.front();
   }
-  const Operator op = expr.op == Operator::Sum ? Operator::Plus : Operator::Times;
+  const bool is_extremum = expr.op == Operator::Minimum || expr.op == Operator::Maximum;
+  const Operator op = is_extremum                ? expr.op
+                      : expr.op == Operator::Sum ? Operator::Plus
+                                                 : Operator::Times;
   const bool of_sets = expr.op == Operator::Intersection;
   Value result;
   const auto add = [&](Value term) {
@@ -240,6 +260,7 @@ Value Evaluator::aggregate_value(const Expr& expr) {
   });
   if (!found) return {};
   if (result.is_defined()) return result;
+  if (is_extremum) throw Error(expr.position, "there is no min or max of nothing");
   return of_sets ? library.pool.set({}) : Value::of_integer(op == Operator::Plus ? 0 : 1);
 }
 

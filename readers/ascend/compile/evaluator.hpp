@@ -34,6 +34,8 @@ class Evaluator {
   Value try_value(const Expr& expr);
   Value value(const Expr& expr);
   bool truth(const Expr& expr);
+  // Null unless it is a symbol, or the name of a constant that is one.
+  Symbol symbol_in(const Expr& expr);
   // A lone subscript counts as a set too.
   Value try_set(const Expr& expr);
   Value try_subscripts(std::span<const Expr> items);

@@ -30,6 +30,10 @@ int Instance::find(Value subscript) const {
   return place < size && keys[place] == subscript.bits ? static_cast<int>(place) : -1;
 }
 
+bool have_same_subscripts(const Instance& a, const Instance& b) {
+  return std::equal(a.keys, a.keys + a.size, b.keys, b.keys + b.size);
+}
+
 template <class T>
 T* Instances::grown(const T* old, size_t used, size_t size) {
   T* items = std::pmr::polymorphic_allocator<T>(&memory_).allocate(size);

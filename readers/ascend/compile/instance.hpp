@@ -15,6 +15,7 @@ struct Instance {
   Kind kind;
   Value::Kind subscript_kind = Value::Kind::Undefined;  // Of an array.
   bool is_conditional = false;                          // Named by a USE.
+  bool is_given = false;  // A constant whose value the user has replaced.
   std::uint32_t size = 0, capacity = 0;
   std::uint32_t mark = 0;  // The last traversal that met it.
   Index number = -1;       // Its variable, equation or WHEN; for a model or array, its signature.
@@ -41,6 +42,8 @@ struct Instance {
   // The position of an array's element, or -1.
   int find(Value subscript) const;
 };
+
+bool have_same_subscripts(const Instance& a, const Instance& b);
 
 // An instance's value (slot 0) or one of its attributes.
 struct Ref {

@@ -1,5 +1,7 @@
 #include "readers/ascend/compile/instantiator.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -12,19 +14,24 @@ namespace {
 
 class Instantiator {
  public:
-  Instantiator(Library& library, Instances& instances)
+  Instantiator(Library& library, Instances& instances, std::span<const Given> given)
       : instances_(instances),
         evaluator_(library),
-        declarations_(evaluator_, instances,
+        given_(library, given),
+        declarations_(evaluator_, instances, given_,
                       [this](Instance& model, const Type* before) { build(model, before); }) {}
 
   Instance& run(const Type& type) {
     Instance* root = instances_.make(type);
+    given_.begin(*root);
     try {
+      declare_parameters(*root);
       build(*root, nullptr);
       do {
+        given_.give({});
         settle(0);
       } while (declarations_.settle_alike());
+      given_.finish();
       report_leftovers();
     } catch (const Error& error) {
       throw in_instance(error, evaluator_.library.pool, *root,
@@ -47,6 +54,32 @@ class Instantiator {
     double relations_before = 0;
   };
 
+  // The whole has no model around it to pass it arguments.
+  void declare_parameters(Instance& root) {
+    evaluator_.model = &root;
+    parameters_ = root.type->parameters;
+    for (Statement& parameter : parameters_) {
+      parameter.kind = Statement::Kind::IsA;
+      attempt(parameter);
+      const Name& name = parameter.names[0];
+      if (name.size() > 1 || root.child(root.type->slot_of(name[0]))->values[0].is_defined())
+        continue;
+      throw Error(name[0].position,
+                  fmt::format("the parameter {0} needs a value; give it one with --set {0}=VALUE, "
+                              "or make this model a part of another",
+                              spell(name)));
+    }
+  }
+
+  // A refinement that binds parameters has vouched for its own values, but not for the user's.
+  void attempt_inherited_conditions(const Type& type) {
+    for (const Type* parent = type.parent; parent != nullptr; parent = parent->parent) {
+      for (const Statement& condition : parent->conditions) {
+        if (condition.kind == Statement::Kind::Require) attempt(condition);
+      }
+    }
+  }
+
   // Settling each model's own statements at once leaves few for the passes over the whole tree.
   void build(Instance& model, const Type* before) {
     Instance* const outer_model = std::exchange(evaluator_.model, &model);
@@ -60,6 +93,7 @@ class Instantiator {
     }
     attempt_all(type.conditions);
     attempt_bodies(&type, before);
+    if (given_.has_given()) attempt_inherited_conditions(type);
     settle(first);
     if (before == nullptr && type.parameters.empty()) {
       relations_of_.try_emplace(&type, relations_ - relations_before);
@@ -117,7 +151,6 @@ class Instantiator {
       case Statement::Kind::Select: return select(statement);
       case Statement::Kind::Assign:
       case Statement::Kind::Use: return true;
-      case Statement::Kind::Unsupported: throw Error(statement.position, *statement.word);
       case Statement::Kind::Ignored:
         evaluator_.library.warn(statement.position, *statement.word);
         return true;
@@ -231,7 +264,9 @@ class Instantiator {
 
   Instances& instances_;
   Evaluator evaluator_;
+  GivenConstants given_;
   Declarations declarations_;
+  Statements parameters_;
   std::vector<Task> waiting_;
   int parts_ = 0, levels_ = 0;
   Nest nest_;
@@ -241,8 +276,31 @@ class Instantiator {
 
 }  // namespace
 
-Instance& instantiate(Library& library, Instances& instances, const Type& type) {
-  return Instantiator(library, instances).run(type);
+Instance& instantiate(Library& library, Instances& instances, const Type& type,
+                      std::span<const Given> given) {
+  const Budget unspent = library.budget;
+  const auto build = [&](std::span<const Given> values) -> Instance& {
+    library.budget = unspent;
+    return Instantiator(library, instances, values).run(type);
+  };
+  std::vector<Given> renamed;
+  try {
+    return build(given);
+  } catch (const InputError&) {
+    // A name may have come too late. The model as its file has it shows what that stands for.
+    std::vector<Given> parameters;
+    std::ranges::copy_if(given, std::back_inserter(parameters), [&](const Given& one) {
+      return type.has_parameter(library.pool.symbol(one.name.substr(0, one.name.find('['))));
+    });
+    try {
+      if (parameters.size() < given.size())
+        renamed = by_declared_names(library, build(parameters), given);
+    } catch (const InputError&) {
+      renamed.clear();
+    }
+    if (renamed.empty()) throw;
+  }
+  return build(renamed);
 }
 
 }  // namespace qrcuda::ascend

@@ -31,6 +31,7 @@ void Merger::merge(Instance& first, Instance& second, Position position) {
   dropped->merged_into = kept;
   if (kept->kind == Instance::Kind::Constant && dropped->values[0].is_defined()) {
     set_constant(*kept, dropped->values[0], position);
+    kept->is_given = kept->is_given || dropped->is_given;
   }
   for (size_t k = 0; dropped->has_children() && k < dropped->size; ++k) {
     Instance& into = *kept->self();
@@ -59,20 +60,15 @@ void Merger::refine(Instance& instance, const Type& type, Position position) {
   if (&common_type(before, type, position) == &before) return;
   const Value held = instance.kind == Instance::Kind::Constant ? instance.values[0] : Value{};
   instances_.retype(instance, type);
+  if (instance.is_given) instance.values[0].kind = Value::Kind::Undefined;
   if (held.is_defined()) set_constant(instance, held, position);
   if (instance.kind == Instance::Kind::Model) on_refined_(instance, before);
   if (type.is_universal) merge_child(universal(type), instance.self(), position);
 }
 
 void Merger::set_constant(Instance& constant, Value value, Position position) {
-  const Type& type = *constant.type;
   Value& held = constant.values[0];
-  if (type.slot_kinds[0] == Value::Kind::Set && value.is_subscript()) value = pool_.set({value});
-  value = converted(pool_, value, type.slot_kinds[0], held, position);
-  if (value.kind == Value::Kind::Set && !value.set().members.empty() &&
-      value.set().members[0].kind != type.member_kind) {
-    throw Error(position, fmt::format("this does not fit a {}", *type.name));
-  }
+  value = converted_constant(pool_, value, *constant.type, held, position);
   if (held.is_defined() && !held.is_same(value)) {
     throw Error(position, fmt::format("a constant that is {} cannot also be {}", pool_.spell(held),
                                       pool_.spell(value)));

@@ -68,7 +68,8 @@ Error in_instance(const Error& error, const Pool& pool, Instance& root, Instance
 
 // A part may have millions of names, so it is entered once for each way of matching, not each name.
 std::vector<std::pair<std::string, Instance*>> find_atoms(const Pool& pool, Instance& root,
-                                                          std::string_view pattern) {
+                                                          std::string_view pattern,
+                                                          Instance::Kind kind) {
   struct Visit {
     const Instance* instance;
     std::string name;
@@ -81,7 +82,7 @@ std::vector<std::pair<std::string, Instance*>> find_atoms(const Pool& pool, Inst
     const Visit& parent = queue.front();
     for (size_t k = 0; k < parent.instance->size; ++k) {
       Instance* child = parent.instance->child(k);
-      if (child == nullptr || (!child->has_children() && child->kind != Instance::Kind::Atom)) {
+      if (child == nullptr || (!child->has_children() && child->kind != kind)) {
         continue;
       }
       const std::string step = step_to(pool, *parent.instance, k, parent.name.empty());

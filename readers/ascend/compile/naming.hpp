@@ -29,9 +29,10 @@ class Naming {
 // The error, with the name of the instance in which it arose.
 Error in_instance(const Error& error, const Pool& pool, Instance& root, Instance& where);
 
-// The atoms with a name, any of their names, that matches a pattern with `*` in it. They come in
-// the order in which a person would list them.
-std::vector<std::pair<std::string, Instance*>> find_atoms(const Pool& pool, Instance& root,
-                                                          std::string_view pattern);
+// The atoms or constants with a name, any of their names, that matches a pattern with `*` in it.
+// They come in the order in which a person would list them.
+std::vector<std::pair<std::string, Instance*>> find_atoms(
+    const Pool& pool, Instance& root, std::string_view pattern,
+    Instance::Kind kind = Instance::Kind::Atom);
 
 }  // namespace qrcuda::ascend

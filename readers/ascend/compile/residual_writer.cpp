@@ -13,32 +13,62 @@ namespace {
 
 }  // namespace
 
-ResidualWriter::ResidualWriter(Evaluator& evaluator, const Statement& statement,
-                               Numbering numbering)
-    : evaluator_(evaluator), units_(evaluator.library.pool.units), numbering_(numbering) {
-  residual_.reserve(64);
+ResidualWriter::ResidualWriter(Evaluator& evaluator, SystemBuilder& builder,
+                               FunctionLookup functions)
+    : evaluator_(evaluator),
+      units_(evaluator.library.pool.units),
+      tables_(evaluator, builder),
+      functions_(std::move(functions)) {}
+
+const Residuals& ResidualWriter::write_statement(const Statement& statement, Numbering numbering) {
   const Expr& relation = statement.expressions[0];
-  if (statement.kind == Statement::Kind::Objective) {
-    write(relation);
-    return;
+  if (statement.kind == Statement::Kind::Objective) return write_formula(relation, numbering);
+  begin(numbering);
+  if (statement.kind == Statement::Kind::BlackBox) {
+    write_black_box(statement);
+    return result_;
   }
   const Dimension left = write(relation.operands[0]);
   combine(Operator::Minus, left, write(relation.operands[1]));
   residual_.apply(Op::Sub);
+  return finish();
+}
+
+const Residuals& ResidualWriter::write_formula(const Expr& expr, Numbering numbering) {
+  begin(numbering);
+  result_.dimension = write(expr);
+  return finish();
+}
+
+void ResidualWriter::begin(const Numbering& numbering) {
+  numbering_ = &numbering;
+  residual_.clear();
+  ranges_.clear();
+  result_.calls.clear();
+  result_.dimension_fault.clear();
+}
+
+// By a swap, so that a mesh's many equations need no memory of their own.
+const Residuals& ResidualWriter::finish() {
+  result_.rows.resize(1);
+  result_.rows[0].prefix = nullptr;
+  std::swap(result_.rows[0].value, residual_);
+  std::ranges::move(ranges_, std::back_inserter(result_.rows));
+  return result_;
 }
 
 Dimension ResidualWriter::write(const Expr& expr) {
   if (expr.kind == Expr::Kind::Chain) return write_chain(expr);
   if (expr.kind == Expr::Kind::Unary) return write_unary(expr);
-  if (expr.kind == Expr::Kind::Aggregate &&
-      (expr.op == Operator::Sum || expr.op == Operator::Product)) {
+  if (expr.kind == Expr::Kind::Aggregate && expr.op <= Operator::Maximum)
     return write_aggregate(expr);
-  }
+  if (expr.kind == Expr::Kind::Call)
+    return expr.op == Operator::Function ? write_call(expr) : write_lookup(expr);
   if (expr.kind != Expr::Kind::Reference)
     return write_constant(evaluator_.value(expr), expr.position);
   Dimension result = any_dimension;
   int count = 0;
-  write_name(expr, [&](Dimension dimension) {
+  write_reference(expr, [&](Dimension dimension) {
     result = dimension;
     ++count;
   });
@@ -82,25 +112,30 @@ Dimension ResidualWriter::write_unary(const Expr& expr) {
 }
 
 Dimension ResidualWriter::write_aggregate(const Expr& expr) {
-  const bool is_sum = expr.op == Operator::Sum;
-  Dimension result = is_sum ? any_dimension : dimensionless;
+  const bool is_sum = expr.op == Operator::Sum, is_product = expr.op == Operator::Product;
+  const Op fold = is_product ? Op::Mul : expr.op == Operator::Minimum ? Op::Min : Op::Max;
+  Dimension result = is_product ? dimensionless : any_dimension;
   Index terms = 0;
-  const auto add = [&](Dimension dimension) {
-    result = combine(is_sum ? Operator::Plus : Operator::Times, result, dimension);
-    if (++terms > 1 && !is_sum) residual_.apply(Op::Mul);
-  };
-  const bool is_complete = evaluator_.each_item(expr.operands, [&](const Expr& item) {
+  write_items(expr.operands, [&](Dimension dimension) {
+    result = combine(is_product ? Operator::Times : Operator::Plus, result, dimension);
+    if (++terms > 1 && !is_sum) residual_.apply(fold);
+  });
+  if (is_sum) residual_.sum(terms);
+  if (is_sum || terms > 0) return result;
+  return write_constant(is_product ? Value::of_integer(1) : evaluator_.value(expr), expr.position);
+}
+
+void ResidualWriter::write_items(std::span<const Expr> items,
+                                 FunctionRef<void(Dimension)> on_term) {
+  const bool is_complete = evaluator_.each_item(items, [&](const Expr& item) {
     if (item.kind == Expr::Kind::Range) {
-      return evaluator_.each_value(item,
-                                   [&](Value value) { add(write_constant(value, item.position)); });
+      return evaluator_.each_value(
+          item, [&](Value value) { on_term(write_constant(value, item.position)); });
     }
-    item.kind == Expr::Kind::Reference ? write_name(item, add) : add(write(item));
+    item.kind == Expr::Kind::Reference ? write_reference(item, on_term) : on_term(write(item));
     return true;
   });
   if (!is_complete) evaluator_.fail_blocked();
-  if (is_sum) residual_.sum(terms);
-  if (!is_sum && terms == 0) residual_.constant(1);
-  return result;
 }
 
 Dimension ResidualWriter::write_constant(Value value, Position position) {
@@ -109,26 +144,28 @@ Dimension ResidualWriter::write_constant(Value value, Position position) {
   return value.number() == 0 ? any_dimension : value.dimension;
 }
 
-void ResidualWriter::write_name(const Expr& expr, FunctionRef<void(Dimension)> on_term) {
-  if (evaluator_.binding(expr.name[0].id) != nullptr) {
-    return on_term(write_constant(evaluator_.value(expr), expr.position));
-  }
+void ResidualWriter::write_reference(const Expr& expr, FunctionRef<void(Dimension)> on_term) {
+  if (evaluator_.binding(expr.name[0].id) == nullptr) return write_name(expr.name, on_term);
+  on_term(write_constant(evaluator_.value(expr), expr.position));
+}
+
+void ResidualWriter::write_name(const Name& name, FunctionRef<void(Dimension)> on_term) {
+  const Position position = name[0].position;
   Evaluator::Path path;
   const auto write_term = [&](Ref ref) {
     Instance& instance = *ref.instance;
     if (instance.kind == Instance::Kind::Constant) {
-      if (!ref.value().is_defined()) throw Error(expr.position, spell(expr.name) + " has no value");
-      return on_term(write_constant(ref.value(), expr.position));
+      if (!ref.value().is_defined()) throw Error(position, spell(name) + " has no value");
+      return on_term(write_constant(ref.value(), position));
     }
     if (instance.kind != Instance::Kind::Atom || ref.slot > 0 ||
         instance.type->slot_kinds[0] != Value::Kind::Real) {
-      throw Error(expr.position,
-                  spell(expr.name) + " is neither a real variable nor a constant number");
+      throw Error(position, spell(name) + " is neither a real variable nor a constant number");
     }
-    residual_.variable(numbering_(instance, path));
+    residual_.variable((*numbering_)(instance, path));
     on_term(ref.value().dimension);
   };
-  if (!evaluator_.visit(expr.name, write_term, &path)) evaluator_.fail_blocked();
+  if (!evaluator_.visit(name, write_term, &path)) evaluator_.fail_blocked();
 }
 
 // For a power, the exponent has just been written.
@@ -150,7 +187,7 @@ Dimension ResidualWriter::combine(Operator op, Dimension a, Dimension b) {
 }
 
 void ResidualWriter::note_fault(const std::string& fault) {
-  if (dimension_fault_.empty()) dimension_fault_ = fault;
+  if (result_.dimension_fault.empty()) result_.dimension_fault = fault;
 }
 
 std::string ResidualWriter::spell_dimension(Dimension dimension) const {

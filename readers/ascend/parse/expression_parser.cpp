@@ -71,6 +71,18 @@ bool is_binding(const Expr& expr) {
 
 }  // namespace
 
+std::string no_such_function(std::string_view name) {
+  std::vector<std::string> known{"sqr", "cube", "min", "max", "linear_table", "cubic_table"};
+  for (const auto& entry : functions()) known.emplace_back(entry.first);
+  for (const std::string_view inverse : {"asin", "acos", "atan", "asinh", "acosh", "atanh"}) {
+    if (name == inverse) known = {fmt::format("arc{}", name.substr(1))};
+  }
+  return fmt::format("there is no function {}{}", name,
+                     name == "log"   ? "; write ln or log10"
+                     : name == "pow" ? "; write x^y"
+                                     : suggestion(name, known));
+}
+
 Expr ExpressionParser::expression() { return chain(0); }
 
 // assigned_value = ('+' | '-')? (integer | real) offset_scale | expression
@@ -245,16 +257,13 @@ Expr ExpressionParser::number() {
 Expr ExpressionParser::function_call() {
   const Position position = tokens_.position();
   const std::string_view word = tokens_.take().text;
-  const auto found = functions().find(word);
-  if (found == functions().end() && word != "sqr" && word != "cube") {
-    std::vector<std::string> known{"sqr", "cube"};
-    for (const auto& entry : functions()) known.emplace_back(entry.first);
-    throw Error(position,
-                fmt::format("there is no function {}{}", word,
-                            word == "log" ? "; write ln or log10" : suggestion(word, known)));
-  }
   tokens_.expect("(");
+  if (word == "min" || word == "max")
+    return extremum(word == "min" ? Operator::Minimum : Operator::Maximum, position);
+  const auto found = functions().find(word);
+  if (found == functions().end() && word != "sqr" && word != "cube") return call(word, position);
   Expr result = wrap(Expr::Kind::Unary, Operator::Function, position, expression());
+  if (tokens_.at(",")) throw Error(tokens_.position(), fmt::format("{} takes one argument", word));
   tokens_.expect(")");
   if (found != functions().end()) {
     result.function = found->second;
@@ -262,6 +271,35 @@ Expr ExpressionParser::function_call() {
     result.op = word == "sqr" ? Operator::Square : Operator::Cube;
   }
   return result;
+}
+
+// As in a SUM, one item may stand for many values.
+Expr ExpressionParser::extremum(Operator op, Position position) {
+  Expr result{
+      .kind = Expr::Kind::Aggregate, .position = position, .op = op, .operands = items(")")};
+  const auto may_be_many = [](const Expr& item) {
+    return item.kind == Expr::Kind::Generator || item.kind == Expr::Kind::Range ||
+           std::ranges::count(item.name, nullptr, &NamePart::id) > 0;
+  };
+  if (result.operands.size() < 2 && std::ranges::none_of(result.operands, may_be_many))
+    throw Error(position, "min and max take two or more arguments");
+  return result;
+}
+
+Expr ExpressionParser::call(std::string_view word, Position position) {
+  const Operator op = word == "linear_table"  ? Operator::LinearTable
+                      : word == "cubic_table" ? Operator::CubicTable
+                                              : Operator::Function;
+  if (!takes_calls) {
+    throw Error(position, op == Operator::Function
+                              ? no_such_function(word)
+                              : fmt::format("{} can only be used in an equation", word));
+  }
+  return {.kind = Expr::Kind::Call,
+          .position = position,
+          .op = op,
+          .called = pool_.symbol(word),
+          .operands = items(")")};
 }
 
 // satisfied = 'SATISFIED' '(' name (',' expression)? ')'

@@ -9,6 +9,9 @@
 
 namespace qrcuda::ascend {
 
+// "there is no function sinn; did you mean sin?"
+std::string no_such_function(std::string_view name);
+
 // All of its functions throw Error.
 class ExpressionParser {
  public:
@@ -26,6 +29,9 @@ class ExpressionParser {
   // Bounds the depth of everything that is parsed, and so of all recursion over it.
   Deeper nest() { return {depth_, most_nesting, "this is nested", tokens_.position()}; }
 
+  // If not, an unknown function is refused at once, as it cannot be an imported one.
+  bool takes_calls = true;
+
  private:
   Expr item();
   Expr generator(Expr first);
@@ -34,6 +40,8 @@ class ExpressionParser {
   Expr primary();
   Expr number();
   Expr function_call();
+  Expr extremum(Operator op, Position position);
+  Expr call(std::string_view word, Position position);
   Expr satisfied();
   std::optional<Expr> keyword_literal();
 

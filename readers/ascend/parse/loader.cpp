@@ -7,7 +7,6 @@
 #include <set>
 #include <sstream>
 
-#include "core/support/file.hpp"
 #include "readers/ascend/parse/builtin_library.hpp"
 #include "readers/ascend/parse/type_parser.hpp"
 
@@ -20,9 +19,8 @@ class Loader {
   explicit Loader(Library& library) : library_(library) {}
 
   const SourceFile& read(const fs::path& file) {
-    std::string text = read_file(file);
+    std::string text = library_.read(file);
     files_.insert(fs::weakly_canonical(file));
-    library_.files.push_back(file);
     return parse(library_.add_source(file.string(), std::move(text)));
   }
 
@@ -69,7 +67,7 @@ class Loader {
   void require(const std::string& name, Position position) {
     if (provided_.contains(fs::path(name).filename().string())) return;
     const Deeper level(depth_, most_nesting, "files require each other", position);
-    if (const std::optional<fs::path> file = search(name, position)) {
+    if (const std::optional<fs::path> file = find_file(library_, name, position.file->name)) {
       try {
         if (!files_.contains(fs::weakly_canonical(*file))) read(*file);
       } catch (const Error& error) {
@@ -85,27 +83,14 @@ class Loader {
     }
   }
 
-  static std::optional<fs::path> search(const std::string& name, Position position) {
-    std::vector<fs::path> folders{fs::path(position.file->name).parent_path(), ""};
-    const char* setting = std::getenv("ASCENDLIBRARY");
-    std::istringstream list(setting == nullptr ? "" : setting);
-    for (std::string folder; std::getline(list, folder, ':');) folders.emplace_back(folder);
-    for (const fs::path& folder : folders) {
-      std::error_code absent;
-      if (fs::is_regular_file(folder / name, absent)) return (folder / name).lexically_normal();
-    }
-    return std::nullopt;
-  }
-
   void definition(Tokens& tokens) {
     const Position position = tokens.position();
     if (tokens.accept("PROVIDE")) {
       provided_.insert(fs::path(quoted(tokens)).filename().string());
     } else if (tokens.accept("IMPORT")) {
       if (tokens.accept(Token::Kind::Identifier)) tokens.expect("FROM");
-      library_.warn(position,
-                    fmt::format("IMPORT \"{}\" is ignored: qrcuda loads no external libraries",
-                                quoted(tokens)));
+      library_.warn(position, fmt::format("IMPORT \"{}\" is ignored: a model file loads no code",
+                                          quoted(tokens)));
     } else if (tokens.accept("UNITS")) {
       units(tokens);
     } else if (tokens.at("NOTES", tokens.at("ADD") ? 1 : 0)) {
@@ -208,6 +193,20 @@ class Loader {
 };
 
 }  // namespace
+
+std::optional<fs::path> find_file(const Library& library, const std::string& name,
+                                  const fs::path& beside) {
+  std::vector<fs::path> folders{beside.parent_path(), ""};
+  const char* setting = std::getenv("ASCENDLIBRARY");
+  std::istringstream list(setting == nullptr ? "" : setting);
+  for (std::string folder; std::getline(list, folder, ':');) folders.emplace_back(folder);
+  for (const fs::path& folder : folders) {
+    const fs::path file = (folder / name).lexically_normal();
+    std::error_code absent;
+    if (library.contents.contains(file) || fs::is_regular_file(folder / name, absent)) return file;
+  }
+  return std::nullopt;
+}
 
 const SourceFile& load(Library& library, const fs::path& file) {
   return Loader(library).read(file);

@@ -10,6 +10,10 @@ namespace qrcuda::ascend {
 // a model may do without are warnings; the rest throws InputError.
 const SourceFile& load(Library& library, const std::filesystem::path& file);
 
+// Beside another file, in the working folder, or in ASCENDLIBRARY.
+std::optional<std::filesystem::path> find_file(const Library& library, const std::string& name,
+                                               const std::filesystem::path& beside);
+
 // A file of the built-in library, whatever else has its name.
 void load_builtin(Library& library, const std::string& name);
 

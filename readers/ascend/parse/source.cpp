@@ -41,8 +41,4 @@ Error::Error(Position where, std::string reason)
       position_(where),
       reason_(std::move(reason)) {}
 
-std::string located(Position position, std::string_view message) {
-  return fmt::format("{}: {}", to_string(position.resolved()), message);
-}
-
 }  // namespace qrcuda::ascend

@@ -33,7 +33,4 @@ class Error : public InputError {
   std::string reason_;
 };
 
-// "file:line:column: message", on one line.
-std::string located(Position position, std::string_view message);
-
 }  // namespace qrcuda::ascend

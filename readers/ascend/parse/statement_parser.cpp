@@ -18,13 +18,12 @@ bool is_allowed(Statement::Kind kind, Context context) {
     return std::ranges::count(kinds, kind) > 0;
   };
   switch (context) {
-    case Context::Body:
-      return (kind <= When && kind != WillBe) || among({Select, For, Unsupported, Ignored});
+    case Context::Body: return (kind <= When && kind != WillBe) || among({Select, For, Ignored});
     case Context::Parameters: return among({IsA, WillBe});
     case Context::Where: return among({Require, WillBeSame, WillDiffer, For});
     case Context::When: return among({Use, When, For});
     case Context::Conditional: return among({Condition, Logical, For});
-    default: return kind >= Unsupported || among({Assign, For, Switch});
+    default: return kind >= Ignored || among({Assign, For, Switch});
   }
 }
 
@@ -75,6 +74,7 @@ void StatementParser::statement(Context context, Statements& into) {
     for (const std::string_view word : {"END", "CONDITIONAL", ";"}) tokens_.expect(word);
     return;
   }
+  expressions_.takes_calls = !is_procedural(context);
   Statement result{Kind::Solve, tokens_.position()};
   if (!compound(context, result) && !command(context, result)) declaration(context, result);
   if (!is_allowed(result.kind, context)) {
@@ -191,10 +191,7 @@ void StatementParser::labelled(Context context, Statement& result) {
     if (result.names.empty()) result.names.push_back(automatic_label(result.position));
     result.expressions.push_back(expressions_.expression());
   } else if (tokens_.at("(", 1) && has_black_box_markers()) {
-    result.kind = Kind::Unsupported;
-    result.word = text(fmt::format("{} is a black-box relation, which qrcuda does not solve",
-                                   tokens_.take().text));
-    skip_to_semicolon();
+    black_box(result);
   } else {
     equation(context, expressions_.expression(), result);
   }
@@ -204,6 +201,25 @@ bool StatementParser::has_black_box_markers() const {
   size_t ahead = 0;
   while (tokens_.peek(ahead).kind != Token::Kind::End && !tokens_.at(";", ahead)) ++ahead;
   return tokens_.at("INPUT", ahead - 1);
+}
+
+// black_box = function '(' names ':' 'INPUT' ';' names ':' 'OUTPUT' (';' name ':' 'DATA')? ')'
+void StatementParser::black_box(Statement& result) {
+  result.kind = Kind::BlackBox;
+  Expr call{.kind = Expr::Kind::Call, .position = tokens_.position(), .op = Operator::Function};
+  call.called = expressions_.identifier("a function's name");
+  tokens_.expect("(");
+  for (Name& name : expressions_.names()) call.operands.push_back(reference_to(std::move(name)));
+  result.expressions.push_back(std::move(call));
+  for (const std::string_view word : {":", "INPUT", ";"}) tokens_.expect(word);
+  result.sources = expressions_.names();
+  for (const std::string_view word : {":", "OUTPUT"}) tokens_.expect(word);
+  if (tokens_.accept(";") && !tokens_.at(")")) {
+    result.data = expressions_.name();
+    for (const std::string_view word : {":", "DATA"}) tokens_.expect(word);
+    tokens_.accept(";");
+  }
+  tokens_.expect(")");
 }
 
 void StatementParser::equation(Context context, Expr expression, Statement& result) {
@@ -311,11 +327,8 @@ void StatementParser::if_statement(Context context, Statement& result) {
 // cases = selectors (('CASE' values | 'OTHERWISE') ':' ...)* 'END' keyword
 void StatementParser::cases(std::string_view keyword, Context context, Statement& result) {
   const bool has_brackets = tokens_.accept("(");
-  for (Name& name : expressions_.names()) {
-    const Position position = name[0].position;
-    result.expressions.push_back(
-        {.kind = Expr::Kind::Reference, .position = position, .name = std::move(name)});
-  }
+  for (Name& name : expressions_.names())
+    result.expressions.push_back(reference_to(std::move(name)));
   if (has_brackets) tokens_.expect(")");
   while (!tokens_.accept("END")) {
     Case branch;
@@ -369,9 +382,7 @@ void StatementParser::skip_to_semicolon() {
 Name StatementParser::automatic_label(Position position) {
   Name label{{position, text(fmt::format("{}_{}", *owner_, ++unlabelled_))}};
   for (const Symbol index : loop_indices_) {
-    const Expr subscript{
-        .kind = Expr::Kind::Reference, .position = position, .name = {{position, index}}};
-    label.push_back({position, nullptr, {subscript}});
+    label.push_back({position, nullptr, {reference_to({{position, index}})}});
   }
   return label;
 }

@@ -29,6 +29,7 @@ class StatementParser {
   void declaration(Context context, Statement& result);
   void labelled(Context context, Statement& result);
   bool has_black_box_markers() const;
+  void black_box(Statement& result);
   void equation(Context context, Expr expression, Statement& result);
   void name_list_statement(Statement& result);
   void aliases(Statement& result);

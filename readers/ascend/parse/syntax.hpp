@@ -27,8 +27,8 @@ using Name = std::vector<NamePart>;
 enum class Operator : std::uint8_t {
   Plus, Minus, Times, Divide, Power, Not, And, Or, In, Same, Different,
   Equal, Unequal, Less, LessEqual, Greater, GreaterEqual,
-  Sum, Product, Count, Choice, Union, Intersection,
-  Square, Cube, Function,
+  Sum, Product, Minimum, Maximum, Count, Choice, Union, Intersection,
+  Square, Cube, Function, LinearTable, CubicTable,
 };
 // clang-format on
 
@@ -43,6 +43,7 @@ struct Expr {
     Generator,  // An item: operand 0 for each `index` in operand 1, where operand 2 (if any) holds.
     Aggregate,
     Satisfied,  // Of a relation's name, and perhaps a tolerance.
+    Call,       // Of a table, or with Function of an imported function.
   };
 
   Kind kind = Kind::Literal;
@@ -52,9 +53,15 @@ struct Expr {
   Op function = Op::Hold;
   Value value;
   Symbol index = nullptr;
+  Symbol called = nullptr;
   Name name;
   std::vector<Expr> operands;
 };
+
+inline Expr reference_to(Name name) {
+  const Position position = name[0].position;
+  return {.kind = Expr::Kind::Reference, .position = position, .name = std::move(name)};
+}
 
 struct Statement;
 using Statements = std::vector<Statement>;
@@ -80,23 +87,23 @@ struct Statement {
     Condition,
     Logical,
     Objective,
-    When,         // names (the label), expressions (selectors), cases
-    Use,          // names
-    Select,       // expressions, cases
-    Switch,       // expressions, cases
-    For,          // word (the index), expressions (the set), body
-    Require,      // expressions: a WHERE condition
-    WillBeSame,   // names
-    WillDiffer,   // names
-    Unsupported,  // word (why)
-    Ignored,      // word (why)
-    Run,          // names (the parts, or none), word (the method), type_name (or null)
-    Fix,          // names, expressions (perhaps a value)
-    Free,         // names
-    If,           // expressions, body, otherwise
-    While,        // expressions, body
-    Assert,       // expressions
-    Stop,         // word
+    BlackBox,    // names (the label), expressions (the call), sources (the outputs), data
+    When,        // names (the label), expressions (selectors), cases
+    Use,         // names
+    Select,      // expressions, cases
+    Switch,      // expressions, cases
+    For,         // word (the index), expressions (the set), body
+    Require,     // expressions: a WHERE condition
+    WillBeSame,  // names
+    WillDiffer,  // names
+    Ignored,     // word (why)
+    Run,         // names (the parts, or none), word (the method), type_name (or null)
+    Fix,         // names, expressions (perhaps a value)
+    Free,        // names
+    If,          // expressions, body, otherwise
+    While,       // expressions, body
+    Assert,      // expressions
+    Stop,        // word
     Break,
     Continue,
     Return,
@@ -113,6 +120,7 @@ struct Statement {
   Kind kind;
   Position position;
   std::vector<Name> names, sources;
+  Name data;
   std::vector<Expr> expressions;
   std::vector<Expr> expected;  // A parameter's WITH_VALUE.
   Symbol word = nullptr;
@@ -126,14 +134,14 @@ struct Statement {
   std::uint64_t kinds_within = 0;  // Its own bit, and those of all that it holds.
 };
 
-// Calls `action` for each name that a statement, or one within it, brings into its model.
+// Calls `action` for each name that a statement, or one within it, brings into its model,
+// and the kind of statement that does.
 template <class Action>
 void for_each_declared(const Statement& statement, const Action& action) {
   using enum Statement::Kind;
   const Statement::Kind kind = statement.kind;
-  if (kind == IsA || kind == Aliases || kind == ArrayAlias || (kind >= Relation && kind <= When) ||
-      kind == Unsupported) {
-    for (const Name& name : statement.names) action(name);
+  if (kind == IsA || kind == Aliases || kind == ArrayAlias || (kind >= Relation && kind <= When)) {
+    for (const Name& name : statement.names) action(name, kind);
   }
   for (const Statement& inner : statement.body) for_each_declared(inner, action);
   for (const Case& branch : statement.cases) {

@@ -42,7 +42,9 @@ class TypeParser {
     Statements bindings = bracketed(Context::Body);
     for (const Statement& parameter : type_.parameters) {
       const NamePart& name = parameter.names[0][0];
-      if (!is_parameter_of(type_.parent, name.id)) add_slot(name);
+      if (type_.parent == nullptr || !type_.parent->has_parameter(name.id)) add_slot(name);
+      if (parameter.kind == Statement::Kind::WillBe)
+        type_.borrowed_slots.insert(type_.slot_of(name.id));
     }
     tokens_.expect(";");
     Statements own = body();
@@ -118,23 +120,17 @@ class TypeParser {
     type_.is_universal = type_.is_universal || parent.is_universal;
     type_.slot_names = parent.slot_names;
     type_.slots = parent.slots;
+    type_.borrowed_slots = parent.borrowed_slots;
     type_.slot_kinds = parent.slot_kinds;
     type_.defaults = parent.defaults;
     type_.solver_slots = parent.solver_slots;
-  }
-
-  static bool is_parameter_of(const Type* type, Symbol id) {
-    return type != nullptr &&
-           std::ranges::any_of(type->parameters, [&](const Statement& parameter) {
-             return parameter.names[0][0].id == id;
-           });
   }
 
   // A parent's parameter that is not restated becomes an ordinary constant of the body.
   void absorb_parameters(const Statements& bindings) {
     for (const Statement& parameter : type_.parent->parameters) {
       const Symbol id = parameter.names[0][0].id;
-      if (is_parameter_of(&type_, id)) continue;
+      if (type_.has_parameter(id)) continue;
       if (parameter.kind != Statement::Kind::IsA || bindings.empty()) {
         throw Error(type_.position, fmt::format("{} must restate or bind the parameter {} of {}",
                                                 *type_.name, *id, *type_.parent->name));
@@ -154,11 +150,13 @@ class TypeParser {
 
   void declare_all(const Statements& statements) {
     for (const Statement& statement : statements) {
-      for_each_declared(statement, [&](const Name& name) {
+      for_each_declared(statement, [&](const Name& name, Statement::Kind kind) {
         if (std::ranges::count(name, nullptr, &NamePart::id) + 1 != std::ssize(name)) {
           throw Error(name[0].position, "a new name cannot have a dot in it");
         }
-        add_slot(name[0]);
+        const int slot = add_slot(name[0]);
+        if (kind == Statement::Kind::Aliases || kind == Statement::Kind::ArrayAlias)
+          type_.borrowed_slots.insert(slot);
       });
     }
   }

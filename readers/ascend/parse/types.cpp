@@ -4,13 +4,21 @@
 
 #include <algorithm>
 
+#include "core/support/file.hpp"
 #include "core/support/text.hpp"
 
 namespace qrcuda::ascend {
 
+constexpr size_t most_warnings = 20;
+
 int Type::slot_of(Symbol id) const {
   const auto found = slots.find(id);
   return found == slots.end() ? -1 : found->second;
+}
+
+bool Type::has_parameter(Symbol id) const {
+  return std::ranges::any_of(parameters,
+                             [&](const Statement& one) { return one.names[0][0].id == id; });
 }
 
 bool Type::refines(const Type& ancestor) const {
@@ -32,7 +40,8 @@ const Type* more_refined(const Type& a, const Type& b) {
   return a.refines(b) ? &a : b.refines(a) ? &b : nullptr;
 }
 
-Library::Library(const Allowance& allowance) : budget(allowance) {
+Library::Library(const Allowance& allowance, FileContents known)
+    : budget(allowance), contents(std::move(known)) {
   using enum ValueKind;
   const auto add_basic = [&](Type::Kind kind, const std::string& name, Value::Kind holds) {
     return &add({.kind = kind,
@@ -93,16 +102,27 @@ std::vector<std::string> Library::method_names(const Type& type) const {
   return names;
 }
 
+const std::string& Library::read(const std::filesystem::path& file) {
+  if (!contents.contains(file))
+    contents.emplace(file, std::make_shared<std::string>(read_file(file)));
+  if (std::ranges::count(files, file) == 0) files.push_back(file);
+  return *contents[file];
+}
+
 const SourceFile& Library::add_source(std::string name, std::string text) {
   text.erase(0, text.size() - without_byte_order_mark(text).size());
   return sources_.emplace_back(SourceFile{std::move(name), std::move(text)});
 }
 
 void Library::warn(Position position, std::string_view message) {
-  constexpr size_t most_warnings = 20;
+  if (warnings.size() <= most_warnings) warn(position.resolved(), message);
+}
+
+void Library::warn(const SourcePosition& position, std::string_view message) {
   if (warnings.size() > most_warnings) return;
-  const std::string warning = warnings.size() == most_warnings ? "Further warnings are left out."
-                                                               : located(position, message);
+  const std::string warning = warnings.size() == most_warnings
+                                  ? "Further warnings are left out."
+                                  : fmt::format("{}: {}", to_string(position), message);
   if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
 }
 

@@ -2,6 +2,8 @@
 
 #include <deque>
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <optional>
 #include <unordered_map>
 
@@ -27,6 +29,7 @@ struct Type {
   // and the others are its attributes; a model's slots are its parts.
   std::vector<Symbol> slot_names;
   std::unordered_map<Symbol, int> slots;
+  std::set<int> borrowed_slots;
   std::vector<Value::Kind> slot_kinds;
   std::vector<Value> defaults;
   Value::Kind member_kind = Value::Kind::Undefined;  // Of a set.
@@ -48,6 +51,9 @@ struct Type {
     }
     return part.seen_slot;
   }
+  // Whether a slot holds what was made elsewhere: it is an alias, or a WILL_BE.
+  bool borrows(size_t slot) const { return borrowed_slots.contains(static_cast<int>(slot)); }
+  bool has_parameter(Symbol id) const;
   bool refines(const Type& ancestor) const;  // Or is it.
   // Its own or inherited.
   const Statements* method(Symbol id) const;
@@ -56,10 +62,13 @@ struct Type {
 // The more refined of two types; null if they are not on one chain.
 const Type* more_refined(const Type& a, const Type& b);
 
+using FileContents = std::map<std::filesystem::path, std::shared_ptr<const std::string>>;
+
 // The types of a model file and of all that it requires.
 class Library {
  public:
-  explicit Library(const Allowance& allowance);
+  // Files that are among the `known` are not read again.
+  explicit Library(const Allowance& allowance, FileContents known = {});
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
 
@@ -74,14 +83,18 @@ class Library {
   const Statements* method(const Type& type, Symbol id) const;
   std::vector<std::string> method_names(const Type& type) const;
 
+  // Notes it among the files. Throws InputError.
+  const std::string& read(const std::filesystem::path& file);
   const SourceFile& add_source(std::string name, std::string text);
   void warn(Position position, std::string_view message);
+  void warn(const SourcePosition& position, std::string_view message);
 
   Pool pool;
   Budget budget;
   Methods global_methods;
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // Those read, the user's own first.
+  FileContents contents;
 
  private:
   std::deque<SourceFile> sources_;

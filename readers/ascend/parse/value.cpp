@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/system/unit.hpp"
+
 namespace qrcuda::ascend {
 
 bool Set::contains(Value value) const {
@@ -31,14 +33,19 @@ Value Pool::set(std::vector<Value> members) {
   return Value::of_set(&*sets_.insert(Set{std::move(members)}).first);
 }
 
-std::string Pool::spell(Value value) const {
+std::string Pool::spell(Value value, int digits) const {
   switch (value.kind) {
     case Value::Kind::Integer: return std::to_string(value.bits);
     case Value::Kind::Boolean: return value.is_true() ? "TRUE" : "FALSE";
     case Value::Kind::Symbol: return '\'' + *value.symbol() + '\'';
     case Value::Kind::Real: {
-      const std::string in = units.spell(value.dimension);
-      return fmt::format("{:.10g}{}", value.number(), in.empty() ? "" : " {" + in + '}');
+      const Units::Unit& own = units[value.unit];
+      const Unit unit =
+          own.dimension == value.dimension
+              ? Unit{own.text, own.factor, own.scale != nullptr ? own.scale->offset : 0}
+              : Unit{units.spell(value.dimension)};
+      return fmt::format("{:.{}g}{}", unit.from_si(value.number()), digits,
+                         unit.text.empty() ? "" : " {" + unit.text + '}');
     }
     default: return std::string(describe(value.kind));
   }

@@ -54,6 +54,9 @@ struct Value {
   bool is_same(Value other) const { return kind == other.kind && bits == other.bits; }
 };
 
+// A real without a value counts as 0.
+inline double number_of(Value value) { return value.is_number() ? value.number() : 0; }
+
 // Integers by size, symbols by their bytes.
 inline bool comes_before(Value a, Value b) {
   return a.kind == Value::Kind::Symbol ? *a.symbol() < *b.symbol() : a.bits < b.bits;
@@ -77,8 +80,8 @@ class Pool {
   Value set(std::vector<Value> members);
   // The set first..last, or Undefined until it has been given a value here.
   Value& range(std::int64_t first, std::int64_t last) { return ranges_[{first, last}]; }
-  // As a model would write it.
-  std::string spell(Value value) const;
+  // As a model would write it, in the units that it was written in.
+  std::string spell(Value value, int digits = 10) const;
 
   Units units;
 

@@ -102,7 +102,6 @@ Interpreter::Flow Interpreter::execute(const Statement& statement) {
     case Statement::Kind::Return: return Flow::Return;
     case Statement::Kind::Stop:
       throw Failure(statement.position, fmt::format("STOP {}", trimmed(*statement.word)));
-    case Statement::Kind::Unsupported: throw Error(statement.position, *statement.word);
     default: break;
   }
   return Flow::Next;

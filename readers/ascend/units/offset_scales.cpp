@@ -27,14 +27,6 @@ constexpr std::array offset_scales{OffsetScale{"degC", "K", "K", 1, 273.15},
                                    gauge("atmg", "atm", 101325),
                                    gauge("psig", "psi", 6894.757293168361)};
 
-// T_rise does, and T_riser does not.
-bool speaks_of_difference(std::string_view name) {
-  static const std::regex words(
-      "^[dD]_?[tTpP]|[dD]elta|DELTA|[lL][mM][tT][dD]|"
-      "([dD]iff(erence)?|[dD]rop|[rR]ise|[aA]pproach|[sS]uperheat|[sS]ubcool(ing)?)([^a-z]|$)");
-  return std::regex_search(name.begin(), name.end(), words);
-}
-
 // "dT" of "cooler.dT[2]".
 std::string_view own_name(std::string_view name) {
   while (name.ends_with(']')) name = name.substr(0, std::min(name.rfind('['), name.size() - 1));
@@ -51,6 +43,13 @@ const OffsetScale* find_offset_scale(std::string_view name) {
   if (name.ends_with("(g)")) plain = fmt::format("{}g", trimmed(name.substr(0, name.size() - 3)));
   const auto* found = std::ranges::find(offset_scales, plain, &OffsetScale::name);
   return found == offset_scales.end() ? nullptr : found;
+}
+
+bool speaks_of_difference(std::string_view name) {
+  static const std::regex words(
+      "^[dD]_?[tTpP]|[dD]elta|DELTA|[lL][mM][tT][dD]|"
+      "([dD]iff(erence)?|[dD]rop|[rR]ise|[aA]pproach|[sS]uperheat|[sS]ubcool(ing)?)([^a-z]|$)");
+  return std::regex_search(name.begin(), name.end(), words);
 }
 
 bool may_be_difference(const Type& type, std::string_view name) {

@@ -19,6 +19,8 @@ struct OffsetScale {
 // Null if it is none. "°C" and "deg C" are degC too.
 const OffsetScale* find_offset_scale(std::string_view name);
 
+// T_rise does, and T_riser does not.
+bool speaks_of_difference(std::string_view name);
 // By a variable's type and its own name.
 bool may_be_difference(const Type& type, std::string_view name);
 

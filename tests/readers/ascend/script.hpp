@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/support/scratch_folder.hpp"
+#include "hosts/session/ascend_model.hpp"
 #include "hosts/session/session.hpp"
 #include "tests/solving.hpp"
 
@@ -9,8 +10,12 @@ namespace qrcuda::test {
 // A file of ASCEND text after `REQUIRE "atoms.a4l";` (line 1), opened and put through some steps.
 class Script {
  public:
-  explicit Script(const std::string& text, const std::string& steps = "")
-      : session_(open(text), plugin::find_plugin(plugin::default_plugin)),
+  // `table` is the file t.csv beside it.
+  explicit Script(const std::string& text, const std::string& steps = "",
+                  const AscendOptions& options = {}, const std::string& table = "")
+      : Script(open(text, options, table), steps) {}
+  explicit Script(std::unique_ptr<Model> model, const std::string& steps = "")
+      : session_(std::move(model), plugin::find_plugin(plugin::default_plugin)),
         report(session_.run({.steps = steps})) {}
 
   double operator[](const std::string& name) { return values(name).at(0).value; }
@@ -20,10 +25,12 @@ class Script {
   Model& model() { return session_.model(); }
 
  private:
-  static std::unique_ptr<Model> open(const std::string& text) {
+  static std::unique_ptr<Model> open(const std::string& text, const AscendOptions& options,
+                                     const std::string& table) {
     unsetenv("ASCENDLIBRARY");
     const ScratchFolder folder;
-    return open_model(folder.write("m.a4c", "REQUIRE \"atoms.a4l\";\n" + text), "");
+    if (!table.empty()) folder.write("t.csv", table);
+    return open_ascend_model(folder.write("m.a4c", "REQUIRE \"atoms.a4l\";\n" + text), "", options);
   }
 
   Session session_;
