@@ -13,8 +13,9 @@ qrcuda_library(solver
           parametric/chunks.cpp parametric/engine_pool.cpp parametric/flocks.cpp
           parametric/kinks.cpp parametric/launch.cpp parametric/launch_results.cpp
           parametric/own_paths.cpp parametric/rounds.cpp parametric/steps.cpp parametric/study.cpp
-          parametric/sweeper.cpp parametric/tracing.cpp rescue/backtracking.cpp rescue/block.cpp
-          rescue/chain.cpp rescue/deflation.cpp rescue/homotopy.cpp rescue/levenberg_marquardt.cpp
+          parametric/sweeper.cpp parametric/tracing.cpp rescue/backtracking.cpp
+          rescue/blended_rows.cpp rescue/block.cpp rescue/chain.cpp rescue/deflation.cpp
+          rescue/homotopy.cpp rescue/interior_point.cpp rescue/levenberg_marquardt.cpp
           rescue/partition.cpp rescue/parts.cpp rescue/pseudo_transient.cpp rescue/rescuer.cpp
           rescue/sources.cpp rescue/starts.cpp rescue/strategy.cpp rescue/tearing.cpp
           rescue/units.cpp roots/notes.cpp roots/trivial.cpp verdict/verdict.cpp

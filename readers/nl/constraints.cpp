@@ -5,6 +5,21 @@
 #include "core/support/parallel.hpp"
 
 namespace qrcuda::nl {
+namespace {
+
+// The body f becomes min(max(f, x - upper), x - lower). That is 0 just where f is 0, or x is at its
+// lower bound and f is positive, or x is at its upper bound and f is negative.
+void add_condition(const Range& range, Expression& body) {
+  for (const auto& [bound, op] : {std::pair(range.upper, Op::Max), {range.lower, Op::Min}}) {
+    if (std::isinf(bound)) continue;
+    body.variable(range.complement);
+    body.constant(bound);
+    body.apply(Op::Sub);
+    body.apply(op);
+  }
+}
+
+}  // namespace
 
 void add_terms(std::span<const Term> terms, Expression& expression) {
   if (terms.empty()) return;
@@ -99,12 +114,15 @@ void Constraints::add_rows(Index first, Index last, std::span<const Range> range
       add_terms(std::span(stores_[linear.piece].terms).subspan(linear.first, linear.count),
                 expression);
     const Range& range = ranges[constraint];
-    if (range.lower == range.upper) {
+    if (range.complement >= 0) {
+      add_condition(range, expression);
+    } else if (range.lower == range.upper) {
       expression.constant(range.lower);
       expression.apply(Op::Sub);
     }
     const Index equation = builder.add_equation(expression);
-    if (range.lower != range.upper) builder.make_inequality(equation, range.lower, range.upper);
+    if (range.complement < 0 && range.lower != range.upper)
+      builder.make_inequality(equation, range.lower, range.upper);
   }
 }
 

@@ -11,6 +11,8 @@ namespace qrcuda::nl {
 struct Range {
   double lower = -infinity;
   double upper = infinity;
+  // If not -1, the constraint complements this variable, and those are the variable's bounds.
+  Index complement = -1;
 };
 
 struct Term {

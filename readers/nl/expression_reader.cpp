@@ -4,10 +4,13 @@
 
 #include <array>
 
+#include "readers/nl/piecewise.hpp"
+
 namespace qrcuda::nl {
 namespace {
 
 constexpr Index opcode_count = 83;
+constexpr Index piecewise_opcode = 64;
 constexpr Index square_opcode = 77;
 constexpr Index call_opcode = 79;
 constexpr Index counted_list = -1;  // As an operand count: the count is on the next line.
@@ -34,6 +37,7 @@ constexpr std::array<Operator, opcode_count> make_operators() {
   for (const auto& [opcode, op] : plain) operators[opcode] = {op, operand_count(op)};
   for (const auto& [opcode, op] : lists) operators[opcode] = {op, counted_list};
   operators[square_opcode] = {Pow, 1};
+  operators[piecewise_opcode] = {Op::Table, 1};
   return operators;
 }
 
@@ -47,16 +51,17 @@ std::string describe_opcode(Index opcode) {
     case 56: return "the function precision";
     case 57: return "the function round";
     case 58: return "the function trunc";
-    case 64: return "a piecewise-linear term";
     default: return fmt::format("operator {}", opcode);
   }
 }
 
 }  // namespace
 
-ExpressionReader::ExpressionReader(Scanner& scanner, const Header& header, Imports& imports)
+ExpressionReader::ExpressionReader(Scanner& scanner, const Header& header, Imports& imports,
+                                   SystemBuilder* builder)
     : scanner_(scanner),
       imports_(imports),
+      builder_(builder),
       variable_count_(header.variables),
       intermediates_(header.defined_variables, -1) {}
 
@@ -113,6 +118,7 @@ bool ExpressionReader::read_operator(Expression& expression) {
                                   to_string(scanner_.position(scanner_.offset())))};
   }
   scanner_.end_line();
+  if (opcode == piecewise_opcode) return read_piecewise(expression);
   if (operands == counted_list) {
     operands = scanner_.count("operands");
     if (operands == 0 && operators[opcode].op != Op::Sum) scanner_.fail("this list is empty");
@@ -123,6 +129,13 @@ bool ExpressionReader::read_operator(Expression& expression) {
     return true;
   }
   pending_.push_back({opcode, operands, operands});
+  return false;
+}
+
+bool ExpressionReader::read_piecewise(Expression& expression) {
+  if (builder_ == nullptr) throw Unsupported{"Tables are numbered as they come."};
+  expression.constant(builder_->add_table(read_piecewise_term(scanner_)));
+  pending_.push_back({piecewise_opcode, 1, 1});
   return false;
 }
 
@@ -163,6 +176,8 @@ bool ExpressionReader::add_operand(Expression& expression) {
   const bool finished = --pending.missing == 0;
   if (pending.opcode == call_opcode) {
     add_argument(expression, finished);
+  } else if (pending.opcode == piecewise_opcode) {
+    expression.look_up(1);
   } else if (entry.op == Op::Sum) {
     if (finished) expression.sum(pending.operands);
   } else if (entry.operands == counted_list) {

@@ -12,7 +12,9 @@ namespace qrcuda::nl {
 // Turns the file's prefix expressions into postfix ones, at any depth of nesting.
 class ExpressionReader {
  public:
-  ExpressionReader(Scanner& scanner, const Header& header, Imports& imports);
+  // The builder is for tables. It is null while other threads read too, which then is Unsupported.
+  ExpressionReader(Scanner& scanner, const Header& header, Imports& imports,
+                   SystemBuilder* builder);
 
   // Appends the next expression. Throws Unsupported for an operator that we lack.
   void read(Expression& expression);
@@ -37,6 +39,7 @@ class ExpressionReader {
 
   bool read_node(Expression& expression);
   bool read_operator(Expression& expression);
+  bool read_piecewise(Expression& expression);
   bool read_call(Expression& expression);
   void read_string();
   bool add_operand(Expression& expression);
@@ -44,6 +47,7 @@ class ExpressionReader {
 
   Scanner& scanner_;
   Imports& imports_;
+  SystemBuilder* builder_;
   Index variable_count_;
   std::vector<Index> intermediates_;  // By defined variable; -1 until its segment is read.
   std::vector<Pending> pending_;

@@ -72,7 +72,7 @@ Header read_header(Scanner& scanner) {
   header.constraints = sizes[1];
   header.objectives = sizes[2];
   header.logical_constraints = sizes[5];
-  header.complementarities = read_line(scanner, 2)[2];
+  read_line(scanner, 2);  // Nonlinear constraints, and complementarity conditions.
   read_line(scanner, 2);  // Network constraints.
   const Line nonlinear = read_line(scanner, 2);
   const Line machine = read_line(scanner, 2);

@@ -17,7 +17,6 @@ struct Header {
   Index constraints = 0;
   Index objectives = 0;
   Index logical_constraints = 0;
-  Index complementarities = 0;
   Index functions = 0;
   std::vector<std::pair<Index, Index>> integer_variables;  // Runs, each from first to before last.
   Index jacobian_entries = 0;

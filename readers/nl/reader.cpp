@@ -19,7 +19,10 @@ namespace {
 // What the readers of a file's pieces fill in together.
 struct Contents {
   Contents(Model& of, std::span<const size_t> piece_bytes)
-      : model(of), builder(of.header.variables), constraints(of.header.constraints, piece_bytes) {
+      : model(of),
+        builder(of.header.variables),
+        constraints(of.header.constraints, piece_bytes),
+        is_in_pieces(piece_bytes.size() > 1) {
     model.state = State(model.header.variables, model.header.constraints);
     model.objective_variables.clear();
   }
@@ -27,6 +30,7 @@ struct Contents {
   Model& model;
   SystemBuilder builder;
   Constraints constraints;
+  bool is_in_pieces;
   std::vector<Range> ranges;
   bool has_bounds = false;
   std::atomic<std::int64_t> jacobian_entries = 0;
@@ -43,7 +47,8 @@ class SegmentReader {
         model_(contents.model),
         header_(model_.header),
         imports_(scanner, contents.builder),
-        expressions_(scanner, header_, imports_) {}
+        expressions_(scanner, header_, imports_,
+                     contents.is_in_pieces ? nullptr : &contents.builder) {}
 
   void read() {
     while (const char letter = scanner_.letter()) read_segment(letter);
@@ -159,7 +164,7 @@ class SegmentReader {
     }
   }
 
-  Range read_range() {
+  Range read_range(bool may_complement) {
     Range range;
     switch (scanner_.letter()) {
       case '0': range = {scanner_.real(), scanner_.real()}; break;
@@ -168,7 +173,14 @@ class SegmentReader {
       case '3': break;
       case '4': range.lower = range.upper = scanner_.real(); break;
       case '\0': scanner_.fail("the file ends inside a list of bounds; was it cut off?");
-      default: scanner_.fail("expected a kind of bound, from 0 to 4");
+      case '5':
+        if (!may_complement) scanner_.fail("only a constraint can complement a variable");
+        scanner_.integer();  // Which bounds the variable has; segment b tells that too.
+        range.complement = std::max(scanner_.integer(), 0) - 1;
+        if (range.complement < 0 || range.complement >= header_.variables)
+          scanner_.fail("there is no such variable to complement");
+        break;
+      default: scanner_.fail("expected a kind of bound, from 0 to 5");
     }
     scanner_.end_line();
     return range;
@@ -177,14 +189,14 @@ class SegmentReader {
   void read_ranges() {
     scanner_.end_line();
     contents_.ranges.resize(header_.constraints);
-    for (Range& range : contents_.ranges) range = read_range();
+    for (Range& range : contents_.ranges) range = read_range(true);
   }
 
   void read_bounds() {
     scanner_.end_line();
     State& state = model_.state;
     for (Index variable = 0; variable < header_.variables; ++variable) {
-      const Range range = read_range();
+      const Range range = read_range(false);
       state.lower[variable] = range.lower;
       state.upper[variable] = range.upper;
       state.fixed[variable] = range.lower == range.upper ? 1 : 0;
@@ -275,7 +287,20 @@ std::unique_ptr<Contents> read_segments(const Scanner& scanner, int threads, Mod
   return read_pieces({scanner}, threads, model);
 }
 
+// A variable with equal bounds leaves its condition nothing to say.
+void give_bounds_to_conditions(Contents& contents) {
+  State& state = contents.model.state;
+  for (size_t row = 0; row < contents.ranges.size(); ++row) {
+    Range& range = contents.ranges[row];
+    if (range.complement < 0) continue;
+    range.lower = state.lower[range.complement];
+    range.upper = state.upper[range.complement];
+    if (range.lower == range.upper) state.included[row] = 0;
+  }
+}
+
 void build_system(Contents& contents, int threads) {
+  give_bounds_to_conditions(contents);
   contents.constraints.add_to(contents.builder, contents.ranges, threads);
   contents.model.system = std::move(contents.builder).finish(threads);
   // The solver does this for its unknowns, but the .sol file has the other variables too.
@@ -310,7 +335,6 @@ Model parse(const std::string& file, std::string_view content, int threads,
   Model model{.header = read_header(scanner)};
   try {
     refuse_discrete(model.header.logical_constraints, "logical constraint");
-    refuse_discrete(model.header.complementarities, "complementarity condition");
     const std::unique_ptr<Contents> contents = read_segments(scanner, threads, model);
     release();
     build_system(*contents, threads);

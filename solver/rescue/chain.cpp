@@ -1,5 +1,6 @@
 #include "solver/rescue/chain.hpp"
 
+#include "solver/rescue/blended_rows.hpp"
 #include "solver/rescue/sources.hpp"
 #include "solver/rescue/starts.hpp"
 #include "solver/rescue/strategy.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 enum class Start {
   Given,
+  GivenIfSwitched,
   WithoutSources,
   UnitByUnit,
   Torn,
@@ -31,6 +33,8 @@ constexpr Strategy medium_steps{
 constexpr Strategy least_squares{
     "Levenberg-Marquardt", damped_least_squares, StepTest::Monotone, {}, 500};
 constexpr Strategy newton_homotopy{"homotopy", homotopy, StepTest::None};
+constexpr Strategy central_path{
+    "an interior-point method", interior_point, StepTest::None, {}, 50, 0.5};
 constexpr Strategy source_stepping{
     "source stepping", source_homotopy, StepTest::None, {}, 200, 0.5};
 
@@ -59,9 +63,10 @@ const Attempt plain{Start::Given, {newton}};
 const Attempt heavily_damped{Start::Given, {settled, newton_homotopy}};
 const Attempt elsewhere{Start::Given, {deflation}};
 
-// First the two for large process models, which pass quickly over any other block. Then the cheap
-// methods that stay near the given start.
+// First those for switches and for large process models, which pass quickly over any other block.
+// Then the cheap methods that stay near the given start.
 const std::vector<Attempt> first_attempts{
+    {Start::GivenIfSwitched, {central_path}},
     {Start::WithoutSources, {source_stepping}},
     {Start::UnitByUnit, {brief, newton_homotopy}, 4},
     {Start::Given, {affine, medium_steps, settled, start_up, relaxation, long_steps}},
@@ -124,6 +129,8 @@ class Chain {
     };
     switch (start) {
       case Start::Given: return {given_, ""};
+      case Start::GivenIfSwitched:
+        return {has_switches(block_.batch) ? std::optional(given_) : std::nullopt, ""};
       case Start::WithoutSources:
         block_.sources = find_sources(block_, given_);
         return {solve_without_sources(block_, given_), ""};
@@ -145,7 +152,8 @@ class Chain {
     auto [found, where] = point_for(attempt.start);
     if (!found) return;
     Vector start = *found;
-    if ((attempt.start != Start::Given && start == given_) || !repair(block_, start, random_))
+    if ((attempt.start > Start::GivenIfSwitched && start == given_) ||
+        !repair(block_, start, random_))
       return;
     if (!std::equal(start.begin(), start.begin() + block_.free_size(), found->begin())) {
       where = " from a repaired start";

@@ -33,6 +33,8 @@ std::unique_ptr<DirectionRule> settling(Block& block);
 std::unique_ptr<DirectionRule> pseudo_transient(Block& block);
 // Likewise, taking all rows as balances of one sign, so that it leaves unstable states.
 std::unique_ptr<DirectionRule> transient_of_balances(Block& block);
+// For a block with switches: follows their central path, and leaves the last steps to Newton.
+std::unique_ptr<DirectionRule> interior_point(Block& block);
 // Newton's, away from what the block is to avoid.
 std::unique_ptr<DirectionRule> deflated(Block& block);
 

@@ -8,11 +8,11 @@
 namespace qrcuda::python {
 
 struct Token {
-  enum class Kind { Number, Leaf, Named, Text, Operator, Sum, Call };
+  enum class Kind { Number, Leaf, Named, Text, Operator, Sum, Call, Table };
 
   Kind kind;
   Op op = Op::Literal;
-  Index index = 0;     // Of the leaf, named expression, text or function.
+  Index index = 0;     // Of the leaf, named expression, text, function or table.
   Index operands = 0;  // Of a sum or call; for a text, its place among the arguments.
   double number = 0;
 };
@@ -25,6 +25,7 @@ struct Algebra {
   std::vector<Formula> rows, named;
   std::vector<std::string> texts;
   std::vector<Calls::Function> functions;
+  std::vector<Table> tables;
 };
 
 // What some rows use, directly or not.

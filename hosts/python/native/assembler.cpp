@@ -162,6 +162,9 @@ class Assembler {
         case Token::Kind::Operator: writer_.apply(token.op); break;
         case Token::Kind::Sum: writer_.sum(token.operands); break;
         case Token::Kind::Text: texts_.push_back(token); break;
+        case Token::Kind::Table:
+          writer_.constant(builder_.add_table(algebra_.tables[token.index]));
+          break;
         case Token::Kind::Call: write_call(token);
       }
     }

@@ -172,7 +172,7 @@ const PyomoReader::Meaning& PyomoReader::meaning_of(nb::handle node) {
   static const std::map<std::string, Class> classes{
       {"number", Number},         {"constant", Constant}, {"leaf", Leaf}, {"named", Named},
       {"operator", Operator},     {"chain", Chain},       {"sum", Sum},   {"function", Function},
-      {"inequality", Inequality}, {"range", Range},       {"call", Call}};
+      {"inequality", Inequality}, {"range", Range},       {"call", Call}, {"lookup", Lookup}};
   const auto [kind, op] =
       nb::cast<std::pair<std::string, std::string>>(nodes_.attr("classify")(node));
   return meanings_[Py_TYPE(node.ptr())] = {classes.at(kind),
@@ -194,6 +194,7 @@ void PyomoReader::visit(nb::handle node, Formula& formula) {
       return algebra_.named.resize(named_.objects.size());
     case Class::Range: return plan_range(node);
     case Class::Call: return plan_call(node);
+    case Class::Lookup: return plan_lookup(node);
     default: return plan_operation(node, meaning);
   }
 }
@@ -222,6 +223,17 @@ void PyomoReader::plan_range(nb::handle node) {
     tasks_.push_back({operands[side + 1]});
     tasks_.push_back({operands[side]});
   }
+}
+
+void PyomoReader::plan_lookup(nb::handle node) {
+  Table table{.first_knots = nb::cast<std::vector<double>>(node.attr("knots")),
+              .values = nb::cast<std::vector<double>>(node.attr("values"))};
+  if (const std::string fault = fault_of(table); !fault.empty()) throw InputError(fault);
+  plan(Op::Table);
+  tasks_.push_back({{}, {.kind = Token::Kind::Number}});
+  tasks_.push_back({node.attr("input")});
+  tasks_.push_back({{}, {.kind = Token::Kind::Table, .index = Index(algebra_.tables.size())}});
+  algebra_.tables.push_back(std::move(table));
 }
 
 void PyomoReader::plan_call(nb::handle node) {

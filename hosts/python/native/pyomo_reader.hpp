@@ -41,7 +41,8 @@ class PyomoReader {
     Function,
     Inequality,
     Range,
-    Call
+    Call,
+    Lookup
   };
   struct Meaning {
     Class kind;
@@ -67,6 +68,7 @@ class PyomoReader {
   void plan_operation(nb::handle node, const Meaning& meaning);
   void plan_range(nb::handle node);
   void plan_call(nb::handle node);
+  void plan_lookup(nb::handle node);
   const Formula& named_formula(Index named);
 
   nb::object nodes_;

@@ -6,6 +6,9 @@ from typing import Any
 from pyomo.core import Block, Constraint, Objective, Suffix, Var
 from pyomo.core.base.block import BlockData
 from pyomo.core.base.component import ActiveComponent
+from pyomo.core.base.piecewise import PiecewiseData
+
+from qrcuda.pyomo._switches import is_condition
 
 
 def _members(component: Any) -> Any:
@@ -18,7 +21,7 @@ class Contents:
     """What is active in a block, or in each block of an indexed one."""
 
     def __init__(self, model: Any) -> None:
-        self.constraints: list[Any] = []
+        self.constraints: list[Any] = []  # Also each Complementarity and Piecewise.
         self.objectives: list[Any] = []
         self.suffixes: list[Any] = []  # Outer ones first.
         self.unsupported = ""
@@ -33,6 +36,9 @@ class Contents:
                 f"{model.name} is deactivated, so it has nothing to solve. Activate it."
             )
         for block in (block for root in roots for block in root.block_data_objects(active=True)):
+            if isinstance(block, PiecewiseData):  # Its own rows are for integer solvers.
+                self.constraints.append(block)
+                continue
             for ctype in block.collect_ctypes(descend_into=False):
                 if ctype is not Block and issubclass(ctype, ActiveComponent):
                     self._add(block, ctype)
@@ -45,7 +51,7 @@ class Contents:
             self.suffixes += components
             return
         active = [data for component in components for data in _members(component) if data.active]
-        if ctype is Constraint:
+        if ctype is Constraint or is_condition(ctype):
             self.constraints += active
         elif ctype is Objective:
             self.objectives += active

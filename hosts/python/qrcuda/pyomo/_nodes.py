@@ -12,6 +12,7 @@ from pyomo.core.base.external import AMPLExternalFunction, PythonCallbackFunctio
 from pyomo.core.expr.numvalue import NonNumericValue
 
 from qrcuda._errors import InputError
+from qrcuda.pyomo._switches import Lookup
 
 _OPERATIONS = [
     (expr.SumExpression, "sum", ""),
@@ -31,6 +32,7 @@ _OPERATIONS = [
     (expr.NotExpression, "operator", "not"),
     (expr.AndExpression, "chain", "and"),
     (expr.OrExpression, "chain", "or"),
+    (Lookup, "lookup", ""),
 ]
 
 # Balances the rounding and the truncation error of a central difference.

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from pyomo.core import is_constant, value
+from pyomo.core.base.block import BlockData
 from pyomo.core.expr import EqualityExpression
 
 from qrcuda._core import PyomoReader
 from qrcuda._errors import InputError
-from qrcuda.pyomo import _nodes
-
-_AT_LEAST, _AT_MOST = (0, math.inf), (-math.inf, 0)
+from qrcuda.pyomo import _nodes, _switches
+from qrcuda.pyomo._switches import AT_LEAST, AT_MOST
 
 
 class Row(NamedTuple):
@@ -55,7 +55,8 @@ def _expression_of(constraint: Any) -> Any:
     try:
         expression = constraint.expr
     except AttributeError:
-        expression = None
+        is_block = isinstance(constraint, BlockData)
+        expression = _switches.definition_of(constraint) if is_block else None
     return object() if expression is None else expression
 
 
@@ -96,8 +97,8 @@ class Rows:
         entries = self._entries
         for constraint in constraints:
             expression = _expression_of(constraint)
-            is_equality = type(expression) is EqualityExpression
-            sides = None if is_equality else _sides_of(constraint, may_be_finite)
+            is_plain = type(expression) is EqualityExpression or isinstance(constraint, BlockData)
+            sides = None if is_plain else _sides_of(constraint, may_be_finite)
             entry = entries.get(id(constraint))
             if entry is None or entry.expression is not expression or entry.sides != sides:
                 entry = _Entry(constraint, expression, sides, self._read(constraint, sides))
@@ -113,14 +114,20 @@ class Rows:
         return entry.rows[0]
 
     def _read(self, constraint: Any, sides: _Sides | None) -> tuple[Row, ...]:
+        if isinstance(constraint, BlockData):
+            try:
+                parts = _switches.parts_of(constraint)
+            except InputError as error:
+                raise InputError(f"{constraint.name}: {error}") from None
+            return tuple(self._row(constraint, *part) for part in parts)
         lower, body, upper = constraint.to_bounded_expression()
         if sides is None or (sides.meet and _is_same(lower, upper)):
             return (self._row(constraint, body, lower),)
         rows = []
         if sides.has_lower:
-            rows.append(self._row(constraint, body, lower, None if sides.meet else _AT_LEAST))
+            rows.append(self._row(constraint, body, lower, None if sides.meet else AT_LEAST))
         if sides.has_upper:
-            rows.append(self._row(constraint, body, upper, _AT_MOST))
+            rows.append(self._row(constraint, body, upper, AT_MOST))
         return tuple(rows)
 
     def _row(
