@@ -242,6 +242,16 @@ double RowEvaluator::slope(const Form& form, Index slot) {
   return slopes_.back();
 }
 
+void RowEvaluator::add_pieces(const Form& form, std::vector<int>& pieces) const {
+  for (const auto& [op, a, b, c, result] : trace_) {
+    if (op == Op::Min || op == Op::Max) pieces.push_back(result == a ? 0 : 1);
+    if (op != Op::Table) continue;
+    const interpolation::Grid grid(form.tables->packed.data(), static_cast<int>(a));
+    if (!grid.first.is_cubic)
+      pieces.insert(pieces.end(), {grid.first.piece_of(b), grid.second.piece_of(c)});
+  }
+}
+
 double RowEvaluator::carried_size(const Form& form) {
   if (form.callback) return sizes_.front();
   sizes_.clear();

@@ -36,6 +36,9 @@ class RowEvaluator {
   // The derivative at the last value, by forward mode.
   double slope(const Form& form, Index slot);
 
+  // Appends the pieces that the last value was on; see pieces.hpp.
+  void add_pieces(const Form& form, std::vector<int>& pieces) const;
+
   // The last value's size as the fast back ends have it: carried through functions by their slopes,
   // so that it bounds the rounding error.
   double carried_size(const Form& form);

@@ -1,6 +1,7 @@
 #include "solver/continuation/corrector.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace qrcuda::continuation {
 namespace {
@@ -78,7 +79,10 @@ Corrector::Result Corrector::correct(Vector y, const Vector& direction, Index he
   Result result;
   Vector &correction = linear_.correction, &slope = linear_.slope;
   double last = limits.length;
+  Pieces pieces = limits.minds_corners ? curve_.pieces(y) : Pieces{};
+  bool has_crossed = false;
   for (int count = 0; count < most_corrections && curve_.may_go_on(); ++count) {
+    const bool is_first = std::exchange(has_crossed, false) || count == 0;
     if (!curve_.linearize(y, linear_)) break;
     const double along = correction[held] / slope[held];
     for (Index j = 0; j <= size_; ++j) correction[j] -= along * slope[j];
@@ -88,16 +92,21 @@ Corrector::Result Corrector::correct(Vector y, const Vector& direction, Index he
     if (!(size <= noise * extent_)) {
       // The contraction grows as the square of the length.
       const double strain =
-          count == 0 ? size / limits.deviation : std::sqrt(size / last / limits.contraction);
+          is_first ? size / limits.deviation : std::sqrt(size / last / limits.contraction);
       result.strain = worse(result.strain, strain);
       if (!(strain <= 1)) break;
     }
     y = moved(std::move(y), correction, 1);
+    if (limits.minds_corners && size > noise * extent_) {
+      const Pieces before = std::exchange(pieces, curve_.pieces(y));
+      has_crossed = before != pieces;
+    }
     // On a line over many decades, a correction that is nothing to t may be all of an input.
     const bool has_t =
         std::fabs(correction[size_]) <= accuracy * std::fabs(y[size_] - limits.last_t) ||
         count >= most_corrections / 2;
-    if (size <= std::max(accuracy * limits.length, noise * extent_) && has_t && !result.blocker) {
+    if (size <= std::max(accuracy * limits.length, noise * extent_) && has_t && !result.blocker &&
+        !has_crossed) {
       result.point = {std::move(y), slope, linear_.sign,
                       size == 0 ? 0 : size * std::min(size / last, 1.0)};
       for (double& entry : result.point->tangent) entry *= direction[held] / slope[held];

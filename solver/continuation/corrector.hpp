@@ -47,6 +47,8 @@ class Corrector {
     double length;     // Of the step, which sets the accuracy.
     double deviation;  // The most that the first correction may be.
     double contraction = trusted_contraction;
+    // Each corner that an iterate crosses starts the contraction anew.
+    bool minds_corners = false;
     double last_t = infinity;  // Before the step, if t is to be accurate beside its own change.
   };
   struct Result {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/system/pieces.hpp"
 #include "kernels/evaluator.hpp"
 
 namespace qrcuda::continuation {
@@ -26,6 +27,8 @@ class Curve {
   virtual bool linearize(const Vector& point, Linear& linear) = 0;
   virtual bool may_go_on() const = 0;
 
+  // Empty if H has no corners, or they are not known.
+  virtual Pieces pieces(const Vector& /*point*/) { return {}; }
   // The unknowns that have washed out, if this is a trivial root.
   virtual std::vector<Index> washed_out(const Vector& /*point*/) { return {}; }
   // At a branch point, which was linearized last: the null vector of dH/dx. It points to the side

@@ -142,7 +142,8 @@ class Follower {
     if (path_.is_trivial)
       length_ = std::min(length_, spacing_on_trivial_root / std::fabs(here_.tangent[t_]));
     for (double growth = 3; length_ >= shortest() && curve_.may_go_on(); growth = 1) {
-      const std::optional<double> strain = try_step();
+      std::optional<double> strain = try_step();
+      if (!strain) strain = try_across_corners();
       if (strain) {
         length_ *= std::clamp(0.7 / *strain, 0.5, growth);
         length_ = std::max(length_, shortest());
@@ -177,10 +178,10 @@ class Follower {
     }
     const bool is_short = length_ <= corner_length * corrector_.extent();
     const Boldness boldness = !rules_.keeps_branch ? bold : is_short ? cornering : smooth;
-    auto [next, strain, blocker] =
-        corrector_.correct(std::move(predicted), tangent, held,
-                           {length_, boldness.deviation * length_ + here_.error,
-                            boldness.contraction, rules_.keeps_branch ? here_.t() : infinity});
+    auto [next, strain, blocker] = corrector_.correct(
+        std::move(predicted), tangent, held,
+        {length_, boldness.deviation * length_ + here_.error, boldness.contraction, false,
+         rules_.keeps_branch ? here_.t() : infinity});
     blocker_ = blocker;
     if (!next || (!lands && !is_in_range(next->t()))) return std::nullopt;
     const double bending = turn_to(*next) / (2 * smooth.deviation);
@@ -190,6 +191,30 @@ class Follower {
     move_to(std::move(*next), held, taken);
     if (crosses) pass_branch_point();
     return rules_.keeps_branch && bending <= 1 ? std::max(strain, bending) : strain;
+  }
+
+  // A step across corners turns sharply however short it is, and its leader may stop at one. So t
+  // is held instead. That the determinant keeps its sign shows that none of them is a fold.
+  std::optional<double> try_across_corners() {
+    // A drawing has to show where they are.
+    if (rules_.visit && length_ > corner_length * corrector_.extent()) return std::nullopt;
+    const Pieces before = curve_.pieces(here_.y);
+    if (before.empty()) return std::nullopt;
+    Vector predicted = here_.y;
+    for (Index j = 0; j <= t_; ++j) predicted[j] += length_ * here_.tangent[j];
+    if (curve_.pieces(predicted) == before) return std::nullopt;
+    predicted = corrector_.moved(here_.y, here_.tangent, length_);
+    // Rounding must not leave a step that was meant to land just short of its goal.
+    if (predicted[t_] > 1 - 1e-12) predicted[t_] = 1;
+    predicted[t_] = std::max(predicted[t_], rules_.lowest);
+    auto [next, strain, blocker] =
+        corrector_.correct(std::move(predicted), here_.tangent, t_,
+                           {length_, longest_step, trusted_contraction, true});
+    if (!next || next->sign * here_.sign <= 0 ||
+        !are_across_corners(before, curve_.pieces(next->y)))
+      return std::nullopt;
+    jump_to(std::move(*next));
+    return strain;
   }
 
   bool is_in_range(double t) const { return t < 1 && t > rules_.lowest; }

@@ -68,6 +68,12 @@ std::vector<Index> Line::washed_out_at(std::span<const double> point) const {
   return find_triviality(batch_, own_start_, point, false, linear.threads).variables;
 }
 
+Pieces Line::pieces(const Vector& y) {
+  point_at(y);
+  if (size_ < batch_.size()) linear.evaluator->residuals_at(point_, {1});
+  return pieces_at(batch_, point_);
+}
+
 bool Line::linearize(const Vector& y, Linear& result) {
   const auto negate_into = [&](Vector& target, double last) {
     std::transform(solution_.begin(), solution_.begin() + size_, target.begin(), std::negate<>());

@@ -27,6 +27,7 @@ class Line : Curve {
 
  private:
   const Box& box() const override { return linear.box; }
+  Pieces pieces(const Vector& y) override;
   bool linearize(const Vector& y, Linear& result) override;
   bool may_go_on() const override { return !should_stop_(); }
   std::vector<Index> washed_out(const Vector& y) override { return washed_out_at(point_at(y)); }

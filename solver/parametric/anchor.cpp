@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/scenarios/plan.hpp"
+#include "solver/continuation/follower.hpp"
 #include "solver/parametric/hermite.hpp"
 
 namespace qrcuda::parametric {
@@ -60,7 +61,12 @@ Chord chord_between(const Anchor& a, const Anchor& b, const Batch& batch, const 
     missed = larger(missed,
                     larger(std::fabs(first[j] - change), std::fabs(second[j] - change)) * weight);
   }
-  return {chord, missed / (most_missed * std::max(chord, std::sqrt(effect)))};
+  const double strain = missed / (most_missed * std::max(chord, std::sqrt(effect)));
+  // Tangents say nothing of what lies beyond a corner, but the determinant does.
+  const bool is_excused = strain > 1 && a.sign * b.sign > 0 &&
+                          chord <= 2 * continuation::longest_step &&
+                          are_across_corners(pieces_at(batch, a.point), pieces_at(batch, b.point));
+  return {chord, is_excused ? 1 : strain};
 }
 
 double reach_of(const Anchor& anchor, std::span<const double> change, const Batch& batch,
