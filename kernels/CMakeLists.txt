@@ -30,7 +30,7 @@ qrcuda_library(linear
   LINK qrcuda_system suitesparse::amd suitesparse::klu suitesparse::ldl)
 
 qrcuda_library(scenarios
-  SOURCES scenarios/elimination.cpp scenarios/engine.cpp scenarios/plan.cpp
+  SOURCES scenarios/elimination.cpp scenarios/engine.cpp scenarios/plan.cpp scenarios/switch_pivots.cpp
   LINK qrcuda_linear)
 
 qrcuda_module(multifrontal

@@ -1,13 +1,12 @@
 #include "core/system/pieces.hpp"
 
+#include "core/system/conditions.hpp"
 #include "core/system/row.hpp"
 
 namespace qrcuda {
 
 Pieces pieces_at(const Batch& batch, std::span<const double> point) {
-  const auto has_corners = [](Node node) {
-    return node.op == Op::Min || node.op == Op::Max || node.op == Op::Table;
-  };
+  const auto has_corners = [](Node node) { return is_switch(node) || node.op == Op::Table; };
   Pieces pieces;
   reference::RowEvaluator evaluator;
   std::vector<reference::Sized> variables;

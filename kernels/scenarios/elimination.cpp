@@ -55,9 +55,19 @@ Index dissect(Index size, Index* column_start, Index* rows, Index* order, klu_co
                                                                       : 0;
 }
 
-std::optional<Pivots> choose_pivots(const linear::Matrix& matrix, Ordering ordering) {
+std::vector<Index> with_slacks_first(const GivenPivots& given, std::span<const Index> order) {
+  std::vector<Index> result;
+  std::vector<bool> is_slack(order.size());
+  for (const GivenPivots::Slack& slack : given.slacks)
+    is_slack[result.emplace_back(slack.column)] = true;
+  std::ranges::copy_if(order, std::back_inserter(result), [&](Index j) { return !is_slack[j]; });
+  return result;
+}
+
+std::optional<Pivots> choose_pivots(const linear::Matrix& matrix, Ordering ordering,
+                                    const GivenPivots& given) {
   const Index n = matrix.column_count;
-  const std::vector<Index> diagonal = linear::strong_diagonal(matrix);
+  const std::vector<Index> diagonal = linear::strong_diagonal(matrix, given.column_of);
   Pattern a = with_strong_diagonal(matrix, diagonal);
   klu_common common;
   klu_defaults(&common);
@@ -74,6 +84,13 @@ std::optional<Pivots> choose_pivots(const linear::Matrix& matrix, Ordering order
     common.ordering = user_ordering;
     common.user_order = dissect;
     symbolic.reset(klu_analyze(n, a.start.data(), a.rows.data(), &common));
+    if (!symbolic) throw std::bad_alloc();
+  }
+  if (!given.slacks.empty()) {
+    std::vector<Index> order = with_slacks_first(given, {symbolic->Q, size_t(n)});
+    common.btf = 0;
+    symbolic.reset(
+        klu_analyze_given(n, a.start.data(), a.rows.data(), order.data(), order.data(), &common));
     if (!symbolic) throw std::bad_alloc();
   }
   const std::unique_ptr<klu_numeric, decltype(free_numeric)> numeric(
@@ -113,13 +130,14 @@ class Writer {
     result_.slot_count = at.count;
   }
 
-  Elimination write() && {
+  Elimination write(std::span<const GivenPivots::Slack> slacks) && {
     const std::vector<Index>& start = pivots_.block_start;
     for (size_t block = 0; block + 1 < start.size(); ++block) {
       for (Index j = start[block]; j < start[block + 1]; ++j) factor_column(j, start[block]);
     }
     for (size_t block = start.size() - 1; block > 0; --block)
       solve_block(start[block - 1], start[block]);
+    for (const GivenPivots::Slack& slack : slacks) sharpen(slack);
     for (Operations* part : {&result_.factor, &result_.solve}) {
       part->depth_start = {0, static_cast<int>(part->list.size())};
     }
@@ -193,6 +211,21 @@ class Writer {
     }
   }
 
+  // From its pivot's row, a slack that should be 0 comes out as rounding, which no verdict accepts.
+  // So its row a slack + b other = r gives it anew, as (b^2 slack + a r) / (a^2 + b^2).
+  void sharpen(const GivenPivots::Slack& slack) {
+    const int a = entry_slots_[slack.entry], b = entry_slots_[slack.other_entry];
+    const auto negated = [&](std::vector<Term> products, int factor) {
+      return emit(result_.factor, at_.zero, products, factor);
+    };
+    const int inverse = negated({{negated({{a, a}, {b, b}}, at_.one), at_.one}}, pivot);
+    const int kept = negated({{b, b}}, negated({{inverse, at_.one}}, at_.one));
+    const int x = at_.correction + slack.column;
+    std::vector<Term> none, from_row{{negated({{a, at_.one}}, inverse), at_.residual + slack.row}};
+    emit(result_.solve, x, none, kept, x);
+    emit(result_.solve, x, from_row, at_.one, x);
+  }
+
   const Slots& at_;
   Pivots pivots_;
   std::span<const int> entry_slots_;
@@ -212,10 +245,10 @@ class Writer {
 
 std::optional<Elimination> plan_elimination(const linear::Matrix& matrix,
                                             std::span<const int> entry_slots, const Slots& at,
-                                            Ordering ordering) {
-  std::optional<Pivots> pivots = choose_pivots(matrix, ordering);
+                                            Ordering ordering, const GivenPivots& given) {
+  std::optional<Pivots> pivots = choose_pivots(matrix, ordering, given);
   if (!pivots) return std::nullopt;
-  return Writer(matrix, entry_slots, at, std::move(*pivots)).write();
+  return Writer(matrix, entry_slots, at, std::move(*pivots)).write(given.slacks);
 }
 
 Operations by_depth(const Operations& operations, int slot_count) {

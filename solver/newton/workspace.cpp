@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/system/conditions.hpp"
 #include "core/system/point.hpp"
 
 namespace qrcuda {
@@ -16,6 +17,40 @@ std::vector<double> gather(const std::vector<double>& from, std::span<const Inde
 std::vector<double> extended(std::vector<double> values, Index size, double filler) {
   values.resize(size, filler);
   return values;
+}
+
+// A switch flips only once a step has gone beyond it, which a bound at the same place would
+// prevent. Where the condition itself keeps every root within that bound, the search does without
+// it.
+void drop_implied_bounds(const Form& form, Index instance, Box& box) {
+  constexpr double least_excess = 1e-200;
+  std::vector<Interval> ranges(form.variable_slots);
+  for (Index slot = 0; slot < form.variable_slots; ++slot) {
+    const auto is_implied = [&](Interval beyond) {
+      ranges[slot] = beyond;
+      return is_ruled_out(form, instance, ranges);
+    };
+    const Index v = form.variables_of(instance)[slot];
+    double &lower = box.lower[v], &upper = box.upper[v];
+    if (std::isfinite(lower) &&
+        is_implied({.high = std::nextafter(lower, -infinity) - least_excess}))
+      lower = -infinity;
+    if (std::isfinite(upper) && is_implied({.low = std::nextafter(upper, infinity) + least_excess}))
+      upper = infinity;
+    ranges[slot] = {};
+  }
+}
+
+void drop_implied_bounds(const System& system, const State& state, Box& box) {
+  for (const Form& form : system.forms) {
+    if (!has_switch(form)) continue;
+    for (Index instance = 0; instance < form.instance_count(); ++instance) {
+      const Index row = form.rows[instance];
+      if (!system.is_definition(row) && state.included[row] != 0 &&
+          !std::ranges::binary_search(system.inequalities, row, {}, &Inequality::equation))
+        drop_implied_bounds(form, instance, box);
+    }
+  }
 }
 
 }  // namespace
@@ -39,6 +74,7 @@ Workspace::Workspace(const System& of, const State& state, const Incidence& inci
     if (!std::isfinite(values[unknown])) values[unknown] = nominal;
     values[unknown] = std::min(std::max(values[unknown], box.lower[unknown]), box.upper[unknown]);
   }
+  drop_implied_bounds(system, state, box);
   if (system.intermediate_count() > 0) {
     const reference::SystemPoint point(system, values, threads);
     for (Index v = system.variable_count; v < system.column_count(); ++v) values[v] = point[v];

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/linear/traces.hpp"
+#include "kernels/scenarios/switch_pivots.hpp"
 
 namespace qrcuda::parametric {
 
@@ -78,10 +79,11 @@ void Steps::choose_pivots(const Anchor& anchor) {
   if (traces.are_present()) weigh_for_traces(linear, traces);
   auto [matrix, slots] = linear.equilibrated();
   for (int& slot : slots) slot += pool.plan().at.jacobian;
+  const scenarios::GivenPivots given = scenarios::pivots_for_conditions(batch_, matrix);
   try {
     using enum scenarios::Ordering;
-    if (auto elimination = scenarios::plan_elimination(matrix, slots, pool.plan().at,
-                                                       pool.is_on_gpu() ? LeastDepth : LeastWork))
+    if (auto elimination = scenarios::plan_elimination(
+            matrix, slots, pool.plan().at, pool.is_on_gpu() ? LeastDepth : LeastWork, given))
       pool.use(std::move(*elimination));
   } catch (const std::length_error& error) {
     leave_tiles(fmt::format("Each scenario is solved alone, as {}.", error.what()));

@@ -2,18 +2,14 @@
 
 #include <algorithm>
 
+#include "core/system/conditions.hpp"
 #include "kernels/cpu/machine.hpp"
 
 namespace qrcuda::rescue {
-namespace {
-
-bool is_switch(Node node) { return node.op == Op::Min || node.op == Op::Max; }
-
-}  // namespace
 
 // An intermediate is assigned its true value at every point, so it cannot be blended.
 bool has_switches(const Batch& batch, const Group& group) {
-  return !group.assigns && std::ranges::any_of(batch.system->forms[group.form].nodes, is_switch);
+  return !group.assigns && has_switch(batch.system->forms[group.form]);
 }
 
 bool has_switches(const Batch& batch) {
