@@ -64,51 +64,88 @@ std::vector<Index> with_slacks_first(const GivenPivots& given, std::span<const I
   return result;
 }
 
+// KLU's factors in one order.
+class Trial {
+ public:
+  enum Order { Amd = 0, Colamd = 1, Dissection = 3 };
+
+  Trial(Pattern& a, const GivenPivots& given, Order order) : size_(Index(a.start.size()) - 1) {
+    klu_defaults(&common_);
+    common_.scale = -1;
+    common_.tol = 0.05;  // Stricter than for one solve, as these must serve the neighbours too.
+    common_.ordering = order;
+    common_.user_order = dissect;
+    analyze(klu_analyze(size_, a.start.data(), a.rows.data(), &common_));
+    predicted_flops = symbolic_->est_flops;
+    if (given.slacks.empty()) return;
+    std::vector<Index> columns = with_slacks_first(given, {symbolic_->Q, size_t(size_)});
+    common_.btf = 0;
+    analyze(klu_analyze_given(size_, a.start.data(), a.rows.data(), columns.data(), columns.data(),
+                              &common_));
+  }
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial() {
+    klu_free_numeric(&numeric_, &common_);
+    klu_free_symbolic(&symbolic_, &common_);
+  }
+
+  // Gives the flops, which are infinite if the matrix is singular.
+  double factor(Pattern& a) {
+    numeric_ = klu_factor(a.start.data(), a.rows.data(), a.values.data(), symbolic_, &common_);
+    if (common_.status < KLU_OK) throw std::bad_alloc();
+    return numeric_ != nullptr && klu_flops(symbolic_, numeric_, &common_) != 0 ? common_.flops
+                                                                                : infinity;
+  }
+
+  Pivots pivots() {
+    Pivots p{std::vector<Index>(size_), std::vector<Index>(size_),
+             std::vector<Index>(symbolic_->nblocks + 1), Pattern(size_, numeric_->lnz),
+             Pattern(size_, numeric_->unz)};
+    klu_extract(numeric_, symbolic_, p.lower.start.data(), p.lower.rows.data(),
+                p.lower.values.data(), p.upper.start.data(), p.upper.rows.data(),
+                p.upper.values.data(), nullptr, nullptr, nullptr, p.row_at.data(),
+                p.column_at.data(), nullptr, p.block_start.data(), &common_);
+    return p;
+  }
+
+  double predicted_flops = 0;  // By AMD alone, for pivots on the diagonal.
+
+ private:
+  void analyze(klu_symbolic* made) {
+    klu_free_symbolic(&symbolic_, &common_);
+    if ((symbolic_ = made) == nullptr) throw std::bad_alloc();
+  }
+
+  Index size_;
+  klu_common common_{};
+  klu_symbolic* symbolic_ = nullptr;
+  klu_numeric* numeric_ = nullptr;
+};
+
+// Where many pivots leave the diagonal, as in a network of pipes, COLAMD's order may fill in less.
 std::optional<Pivots> choose_pivots(const linear::Matrix& matrix, Ordering ordering,
                                     const GivenPivots& given) {
-  const Index n = matrix.column_count;
   const std::vector<Index> diagonal = linear::strong_diagonal(matrix, given.column_of);
   Pattern a = with_strong_diagonal(matrix, diagonal);
-  klu_common common;
-  klu_defaults(&common);
-  common.scale = -1;
-  common.tol = 0.05;  // Stricter than for one solve, as these pivots must serve the neighbours too.
-  const auto free_symbolic = [&](klu_symbolic* made) { klu_free_symbolic(&made, &common); };
-  const auto free_numeric = [&](klu_numeric* made) { klu_free_numeric(&made, &common); };
-  std::unique_ptr<klu_symbolic, decltype(free_symbolic)> symbolic(
-      klu_analyze(n, a.start.data(), a.rows.data(), &common), free_symbolic);
-  if (!symbolic) throw std::bad_alloc();
-  if (symbolic->est_flops > most_flops) throw std::length_error("its factors fill in heavily");
-  if (ordering == Ordering::LeastDepth) {
-    constexpr int user_ordering = 3;
-    common.ordering = user_ordering;
-    common.user_order = dissect;
-    symbolic.reset(klu_analyze(n, a.start.data(), a.rows.data(), &common));
-    if (!symbolic) throw std::bad_alloc();
+  auto best = std::make_unique<Trial>(a, given, Trial::Amd);
+  const double predicted = best->predicted_flops;
+  if (predicted > most_flops) throw std::length_error("its factors fill in heavily");
+  if (ordering == Ordering::LeastDepth) best = std::make_unique<Trial>(a, given, Trial::Dissection);
+  double flops = best->factor(a);
+  if (std::isinf(flops)) return std::nullopt;
+  if (ordering == Ordering::LeastWork && flops > 2 * predicted) {
+    auto other = std::make_unique<Trial>(a, given, Trial::Colamd);
+    if (const double fewer = other->factor(a); fewer < flops) {
+      flops = fewer;
+      best = std::move(other);
+    }
   }
-  if (!given.slacks.empty()) {
-    std::vector<Index> order = with_slacks_first(given, {symbolic->Q, size_t(n)});
-    common.btf = 0;
-    symbolic.reset(
-        klu_analyze_given(n, a.start.data(), a.rows.data(), order.data(), order.data(), &common));
-    if (!symbolic) throw std::bad_alloc();
-  }
-  const std::unique_ptr<klu_numeric, decltype(free_numeric)> numeric(
-      klu_factor(a.start.data(), a.rows.data(), a.values.data(), symbolic.get(), &common),
-      free_numeric);
-  if (common.status < KLU_OK) throw std::bad_alloc();
-  if (!numeric) return std::nullopt;
-  klu_flops(symbolic.get(), numeric.get(), &common);
-  if (common.flops > 2 * most_flops) throw std::length_error("its factors fill in heavily");
-  Pivots p{std::vector<Index>(n), std::vector<Index>(n), std::vector<Index>(symbolic->nblocks + 1),
-           Pattern(n, numeric->lnz), Pattern(n, numeric->unz)};
-  klu_extract(numeric.get(), symbolic.get(), p.lower.start.data(), p.lower.rows.data(),
-              p.lower.values.data(), p.upper.start.data(), p.upper.rows.data(),
-              p.upper.values.data(), nullptr, nullptr, nullptr, p.row_at.data(), p.column_at.data(),
-              nullptr, p.block_start.data(), &common);
-  const std::vector<Index> row_of = invert(diagonal, n);
-  for (Index& row : p.row_at) row = row_of[row];
-  return p;
+  if (flops > 2 * most_flops) throw std::length_error("its factors fill in heavily");
+  Pivots pivots = best->pivots();
+  const std::vector<Index> row_of = invert(diagonal, matrix.column_count);
+  for (Index& row : pivots.row_at) row = row_of[row];
+  return pivots;
 }
 
 // Spells out left-looking LU. Positions are those after pivoting.
