@@ -178,6 +178,12 @@ class Sizes {
     return unbounded_if(b_.apply(Op::GreaterEqual, of(condition), b_.literal(unbounded_factor)),
                         size);
   }
+  // Where rounding may have decided it, the other operand's rounding counts too.
+  Value of_switch(Value takes_first, Value first, Value second) {
+    const Value either = larger(of(first), of(second));
+    return b_.select(is_near(either, b_.sub(first, second)), either,
+                     chosen(takes_first, first, second));
+  }
   Value of_function(Value y) {
     const Instruction instruction = b_[y];
     const Value slope = unary_slope(b_, instruction, y);
@@ -217,8 +223,8 @@ class Sizes {
       case Op::Cbrt: return through(a, y);
       case Op::PowInt: return instruction.number < 0 ? near_pole(a, through(a, y)) : through(a, y);
       case Op::Pow: return near_pole(a, of_power(y, a, b));
-      case Op::Min: return chosen(b_.apply(Op::LessEqual, a, b), a, b);
-      case Op::Max: return chosen(b_.apply(Op::GreaterEqual, a, b), a, b);
+      case Op::Min: return of_switch(b_.apply(Op::LessEqual, a, b), a, b);
+      case Op::Max: return of_switch(b_.apply(Op::GreaterEqual, a, b), a, b);
       case Op::Select: return of_choice(a, b, c);
       case Op::Table: return of_table(instruction);
       case Op::Sin:

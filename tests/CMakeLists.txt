@@ -4,7 +4,8 @@ find_package(Python3 3.11 REQUIRED)
 # Tests spend their time in the product; optimising them only slows the build.
 add_compile_options(-O0)
 
-add_library(test_support STATIC backend_checks.cpp catch_main.cpp networks.cpp problems.cpp
+add_library(test_support STATIC backend_checks.cpp catch_main.cpp networks.cpp pipes.cpp
+  problems.cpp
   hosts/sweep/checks.cpp terms.cpp)
 set_source_files_properties(catch_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS -fno-sanitize=all)
@@ -19,13 +20,14 @@ function(qrcuda_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-qrcuda_test(basics SOURCES core/support_test.cpp core/system_test.cpp)
+qrcuda_test(basics SOURCES core/support_test.cpp core/system_test.cpp core/table_test.cpp)
 qrcuda_test(nl SOURCES readers/nl/nl_test.cpp)
 qrcuda_test(kernels SOURCES codegen/codegen_test.cpp kernels/cpu_test.cpp kernels/linear_test.cpp)
 qrcuda_test(solver SOURCES solver/chain_test.cpp solver/cold_start_test.cpp solver/column_test.cpp
   solver/convergence_test.cpp solver/failure_test.cpp solver/mesh_test.cpp solver/paths_test.cpp
   solver/rescue_test.cpp
-  solver/roots_test.cpp solver/verdict_rules_test.cpp solver/verdict_test.cpp)
+  solver/roots_test.cpp solver/switches_test.cpp solver/verdict_rules_test.cpp
+  solver/verdict_test.cpp)
 qrcuda_test(generated SOURCES solver/generated_test.cpp)
 qrcuda_test(ascend SOURCES readers/ascend/declarations_test.cpp readers/ascend/limits_test.cpp
   readers/ascend/methods_test.cpp readers/ascend/objective_test.cpp readers/ascend/calls_test.cpp

@@ -137,11 +137,31 @@ const std::vector<OperatorCase>& operator_cases() {
   return cases;
 }
 
+Table random_table(unsigned seed, int inputs, bool is_cubic) {
+  std::mt19937 random(seed);
+  const auto rising = [&](size_t count) {
+    std::vector<double> numbers{0};
+    while (numbers.size() < count)
+      numbers.push_back(numbers.back() + std::uniform_real_distribution<>(0.2, 2)(random));
+    return numbers;
+  };
+  Table table{rising(2 + random() % 9), rising(inputs == 1 ? 1 : 2 + random() % 5), {}, is_cubic};
+  table.values.resize(table.first_knots.size() * table.second_knots.size());
+  for (double& value : table.values) value = double(random() % 7) - 2.5;
+  return table;
+}
+
 Problem every_operator(int copies) {
   std::mt19937 random(1);
-  SystemBuilder builder(2 * copies * static_cast<Index>(operator_cases().size()));
+  std::vector<OperatorCase> cases = operator_cases();
+  constexpr int tables = 4;
+  SystemBuilder builder(2 * copies * static_cast<Index>(cases.size() + tables));
+  for (int k = 0; k < tables; ++k) {
+    const Index table = builder.add_table(random_table(k, 1 + k / 2, k % 2 == 1));
+    cases.push_back({"table", look_up(table, 2 * x(0), k < 2 ? Term(0) : x(1)), {}, -1, 6});
+  }
   std::vector<double> values;
-  for (const OperatorCase& item : operator_cases()) {
+  for (const OperatorCase& item : cases) {
     const Pattern row = builder.prepare((item.term + 0 * x(1)).expression());
     const Pattern partner = builder.prepare((x(0) - call(Op::Hold, x(1)) * x(1)).expression());
     for (int copy = 0; copy < copies; ++copy) {

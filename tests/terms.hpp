@@ -39,6 +39,10 @@ inline Term exp(const Term& a) { return {Op::Exp, {a}}; }
 inline Term log(const Term& a) { return {Op::Log, {a}}; }
 inline Term sqrt(const Term& a) { return {Op::Sqrt, {a}}; }
 inline Term call(Op op, const Term& a) { return {op, {a}}; }
+inline Term min(const Term& a, const Term& b) { return {Op::Min, {a, b}}; }
+inline Term look_up(Index table, const Term& a, const Term& b = 0) {
+  return {Op::Table, {double(table), a, b}};
+}
 inline Term if_else(const Term& c, const Term& a, const Term& b) { return {Op::Select, {c, a, b}}; }
 
 // Variables are x0, x1... and equations e0, e1...

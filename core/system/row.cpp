@@ -99,6 +99,9 @@ double carry(Op op, double a, double b, double y, std::span<const double> s) {
       return std::max(from_base(), a == 0 ? 0 : s[1] * std::fabs(y * std::log(std::fabs(a))));
     case Op::Min:
     case Op::Max:
+      if (const double either = std::max(s[0], s[1]); least_margin * either > std::fabs(a - b))
+        return either;
+      [[fallthrough]];
     case Op::Select: return chain(op, a, b, s);
     case Op::Lnm: return a <= lnm_knee ? s[0] / lnm_knee + 1 - std::log(lnm_knee) : s[0] / a;
     case Op::Not:

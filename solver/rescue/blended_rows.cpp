@@ -7,6 +7,35 @@
 
 namespace qrcuda::rescue {
 
+namespace {
+
+// By switch: whether only switches, changes of sign and subtractions of 0 lie above it.
+Flags find_conditions(const Form& form) {
+  struct Operand {
+    size_t first_switch;
+    bool is_zero;
+  };
+  Flags is_condition;
+  std::vector<Operand> stack;
+  for (const Node node : form.nodes) {
+    const auto operands = std::span(stack).last(node.operands());
+    const size_t first = operands.empty() ? is_condition.size() : operands[0].first_switch;
+    const bool keeps_zeros =
+        node.op == Op::Neg ||
+        (node.op == Op::Sub && std::ranges::any_of(operands, &Operand::is_zero));
+    if (is_switch(node)) {
+      is_condition.push_back(1);
+    } else if (!keeps_zeros) {
+      std::fill(is_condition.begin() + ptrdiff_t(first), is_condition.end(), 0);
+    }
+    stack.resize(stack.size() - node.operands());
+    stack.push_back({first, node == Node{Op::Literal, 0}});
+  }
+  return is_condition;
+}
+
+}  // namespace
+
 // An intermediate is assigned its true value at every point, so it cannot be blended.
 bool has_switches(const Batch& batch, const Group& group) {
   return !group.assigns && has_switch(batch.system->forms[group.form]);
@@ -25,6 +54,7 @@ BlendedRows::BlendedRows(const Batch& batch, const Group& of)
                 form.constant_slots + 3 * Index(std::ranges::count_if(form.nodes, is_switch)),
             .shared = form.shared,
             .tables = form.tables};
+  is_condition_ = find_conditions(form);
   constants_.resize(part.constant_slots * group.rows.size());
   std::vector<Node> nodes;
   const auto tape_of = [&](size_t first, size_t last) {

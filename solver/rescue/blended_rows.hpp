@@ -22,6 +22,9 @@ class BlendedRows {
   // Inner ones come first.
   size_t switch_count() const { return operands_.size(); }
   bool is_minimum(size_t number) const { return is_minimum_[number] != 0; }
+  // Whether it is one of a nest that makes up its row, so that no root depends on its operands'
+  // scales.
+  bool is_condition(size_t number) const { return is_condition_[number] != 0; }
   void blend(size_t number, Index instance, double u, double v, double c);
 
   Linear rows_at(const Vector& point) const { return evaluate(rows_, point); }
@@ -49,7 +52,7 @@ class BlendedRows {
 
   codegen::Tape rows_;
   std::vector<std::array<codegen::Tape, 2>> operands_;
-  Flags is_minimum_;
+  Flags is_minimum_, is_condition_;
   Vector constants_;  // The group's, and then u, v and c for each switch.
 };
 

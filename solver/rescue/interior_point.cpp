@@ -25,6 +25,7 @@ using Pair = std::array<double, 2>;
 // One switch of one row.
 struct Slacks {
   Pair value, change{};
+  Pair weight{1, 1};  // Of the operands.
   double first_product;
   double shift = 0;  // The c of its blend.
 
@@ -64,7 +65,8 @@ class InteriorPoint : public DirectionRule {
   bool is_done() const override { return is_done_; }
 
  private:
-  // Each slack starts as large as its operand can be, so the operands' units do not matter.
+  // Each slack starts as large as its operand can be, so the operands' units do not matter. Nested
+  // switches also add one's operand to another's, so those of a condition are brought to size 1.
   void begin(Switches& group) const {
     BlendedRows& rows = group.rows;
     for (size_t number = 0; number < rows.switch_count(); ++number) {
@@ -75,8 +77,12 @@ class InteriorPoint : public DirectionRule {
           size[side] = std::fabs(operands[side].values[i]) + response(rows, operands[side], i);
         const double larger = std::max(size[0], size[1]);
         for (double& own : size) own = own > 0 ? own : larger > 0 ? larger : 1;
-        group.slacks.push_back({.value = size, .first_product = size[0] * size[1]});
-        rows.blend(number, i, size[1] / (size[0] + size[1]), size[0] / (size[0] + size[1]), 0);
+        Pair weight{1, 1};
+        if (rows.is_condition(number))
+          weight = {1 / std::exchange(size[0], 1), 1 / std::exchange(size[1], 1)};
+        group.slacks.push_back(
+            {.value = size, .weight = weight, .first_product = size[0] * size[1]});
+        rows.blend(number, i, weight[0] / 2, weight[1] / 2, 0);
       }
     }
   }
@@ -121,8 +127,8 @@ class InteriorPoint : public DirectionRule {
         const auto [a, b] = s.value;
         const double second_order = is_corrector ? s.change[0] * s.change[1] : 0;
         s.shift = (a * b + gap * s.first_product - second_order) / (a + b);
-        rows.blend(k / count, Index(k % count), b / (a + b), a / (a + b),
-                   rows.is_minimum(k / count) ? s.shift : -s.shift);
+        rows.blend(k / count, Index(k % count), s.weight[0] * b / (a + b),
+                   s.weight[1] * a / (a + b), rows.is_minimum(k / count) ? s.shift : -s.shift);
       }
       const BlendedRows::Linear linear = rows.rows_at(x_);
       for (Index i = 0; i < count; ++i) {
@@ -144,14 +150,16 @@ class InteriorPoint : public DirectionRule {
       for (size_t number = 0; number < rows.switch_count(); ++number) {
         const std::array operands{rows.operand_at(number, 0, x_), rows.operand_at(number, 1, x_)};
         for (Index i = 0; i < rows.group.count(); ++i) {
-          double excess = operands[0].values[i] - operands[1].values[i];
+          Slacks& s = group.slacks[number * rows.group.count() + i];
+          Pair next{};
           for (const int side : {0, 1}) {
+            next[side] = operands[side].values[i];
             rows.each_slope(operands[side], i, [&](size_t cell, double slope) {
-              excess += (side == 0 ? slope : -slope) * step[rows.group.variables[cell]];
+              next[side] += slope * step[rows.group.variables[cell]];
             });
           }
-          if (!rows.is_minimum(number)) excess = -excess;
-          Slacks& s = group.slacks[number * rows.group.count() + i];
+          const double excess =
+              (s.weight[0] * next[0] - s.weight[1] * next[1]) * (rows.is_minimum(number) ? 1 : -1);
           const auto [a, b] = s.value;
           s.change = {s.shift + excess * a / (a + b) - a, s.shift - excess * b / (a + b) - b};
         }

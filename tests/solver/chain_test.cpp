@@ -17,8 +17,9 @@ Problem non_negative(Problem problem) {
   return problem;
 }
 
-Term at_most(const Term& value, double limit) { return {Op::Min, {value, limit}}; }
-Term positive_part(const Term& value) { return {Op::Max, {value, 0}}; }
+// As switches, these would go to the interior-point method, and leave the later entries untested.
+Term at_most(const Term& value, double limit) { return if_else(value > limit, limit, value); }
+Term positive_part(const Term& value) { return if_else(0 > value, 0, value); }
 
 // A packed bed with a counter-current coolant. Only its rates have a sensible start, of 0.
 Problem cooled_bed() {

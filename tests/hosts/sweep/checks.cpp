@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "solver/parametric/sweeper.hpp"
 #include "tests/solving.hpp"
@@ -145,6 +146,32 @@ void check_sweep_with_shared_factors(const Options& options) {
   CHECK(line.work.factorizations < std::int64_t{line_rows} / 2);
   for (size_t row = 0; row < line_rows; row += 51)
     check_against_solving_again(problem, line, row, 1);
+}
+
+void check_sweep_with_valves(const Options& options) {
+  auto [problem, valves] = pipes_with_valves(9, 1);
+  REQUIRE(Solver(problem.system, problem).solve(problem.state, {}, {}).status == Status::Converged);
+  std::vector<double> demands(120);
+  for (size_t k = 0; k < demands.size(); ++k) demands[k] = 0.4 + 0.012 * double(k);
+  const Swept swept(problem, options, {0}, demands, demands.size(), false);
+  CHECK(swept.statuses == std::vector(demands.size(), Status::Converged));
+  CHECK(swept.solved_alone <= 3);
+  std::set<std::vector<bool>> patterns;
+  for (size_t k = 0; k < demands.size(); k += 7) {
+    State alone = problem.state;
+    alone.value[0] = demands[k];
+    REQUIRE(Solver(problem.system, problem).solve(alone, {}, {}).status == Status::Converged);
+    const double* row = &swept.outputs[k * swept.width];
+    CHECK_THAT(std::vector(row, row + swept.width), Catch::Approx(alone.value).margin(1e-9));
+    CHECK(swept.routes[k].folds == 0);
+    std::vector<bool> shut;
+    for (const auto& [flow, held_back] : valves) {
+      CHECK(std::min(row[flow], row[held_back]) == 0);
+      shut.push_back(row[flow] == 0);
+    }
+    patterns.insert(shut);
+  }
+  CHECK(patterns.size() > 1);
 }
 
 void check_sweep_with_hard_scenarios(const Options& options) {

@@ -28,6 +28,9 @@ void check_sweep_against_single_solves(const Options& options);
 // With an input for every node of a mesh, and then along a line. Both take few factorizations.
 void check_sweep_with_shared_factors(const Options& options);
 
+// Valves that open and shut, and pumps that pass the knots of their tables, all within the tiles.
+void check_sweep_with_valves(const Options& options);
+
 // Scenarios that need other pivots, have no root, or violate an inequality, among ordinary ones.
 void check_sweep_with_hard_scenarios(const Options& options);
 

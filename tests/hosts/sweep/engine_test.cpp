@@ -176,6 +176,10 @@ TEST_CASE("an atlas sorts rows into its regions, and leaves out those that lie i
   CHECK(rows == std::vector{1, 5, 4});
 }
 
+TEST_CASE("valves open and shut within tiles") {
+  check_sweep_with_valves({.backend = BackendChoice::Cpu});
+}
+
 TEST_CASE("hard scenarios leave their tile without spoiling it") {
   check_sweep_with_hard_scenarios({.backend = BackendChoice::Cpu});
 }

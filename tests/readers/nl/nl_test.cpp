@@ -180,12 +180,43 @@ TEST_CASE("nesting has no limit") {
   CHECK(row_value(with_expression(expression + "v1"), 0) == 2);
 }
 
+TEST_CASE("a piecewise-linear term is 0 at 0, and has no end") {
+  // Slopes of 3, 1, 7 and -2, of which the third has no width.
+  nl::Model model = with_expression("o64;4;n3;n-1;s1;l4;n7;n4;n-2;v0");
+  for (const auto& [at, value] : {std::pair(0.5, 0.5), {-100, -298}, {4, 4}, {1000, -1988}}) {
+    model.state.value[0] = at;
+    CHECK(row_value(model, 0) == Approx(value).epsilon(1e-13));
+  }
+  CHECK(row_value(with_expression("o64;2;n1;n1;n5;v1"), 0) == Approx(6));
+  CHECK_THROWS_WITH(with_expression("o64;3;n1;n2;n1;n1;n1;v0"), mentions("breakpoint"));
+  CHECK_THROWS_WITH(with_expression("o64;2;n1;v0"), mentions("expected a slope"));
+}
+
+TEST_CASE("a complementarity row is 0 just where its condition holds") {
+  const auto row_at = [](const std::string& bounds, double variable, double body_value) {
+    nl::Model model =
+        nl::parse("m.nl", header('g', 0) + lines("C0;v1;C1;n0;r;5 3 1;4 0;b;" + bounds + ";3;"));
+    CHECK(model.system.inequalities.empty());
+    model.state.value = {variable, body_value};
+    return model.state.included[0] != 0 ? row_value(model, 0) : 0;
+  };
+  for (const double body_value : {-1, 0, 1}) {
+    CHECK((row_at("0 2 5", 2, body_value) == 0) == (body_value >= 0));
+    CHECK((row_at("0 2 5", 3, body_value) == 0) == (body_value == 0));
+    CHECK((row_at("0 2 5", 5, body_value) == 0) == (body_value <= 0));
+    CHECK((row_at("1 5", 5, body_value) == 0) == (body_value <= 0));
+    CHECK((row_at("3", 0, body_value) == 0) == (body_value == 0));
+    CHECK(row_at("4 2", 2, body_value) == 0);
+  }
+  CHECK_THROWS_WITH(nl::parse("m.nl", header('g', 0) + lines("C0;v1;C1;n0;r;5 1 3;")),
+                    mentions("no such variable"));
+}
+
 TEST_CASE("what qrcuda does not solve is refused by name") {
   const auto reason = [](const std::string& from, const std::string& to) {
     return nl::parse("m.nl", replaced(text_model(), from, to)).unsupported;
   };
   CHECK_THAT(reason(" 0 0 0 0 0\n", " 1 1 0 0 0\n"), mentions("2 integer variables"));
-  CHECK_THAT(reason("\n 1 0\n", "\n 1 0 1 0 0 0\n"), mentions("1 complementarity condition"));
   CHECK_THAT(reason("V2", "F0 1 -1 cbrt\nV2"), mentions("imported function cbrt"));
   CHECK_THAT(reason("o2\n", "o4\n"), mentions("mod") && mentions("m.nl:23:2"));
   CHECK(nl::parse("m.nl", text_model() + "G0 1\n1 2\n").objective_variables ==
