@@ -15,6 +15,7 @@ constexpr const char* style_sheet = R"(
 .banner { background: alpha(#3584e4, 0.18); padding: 6px 8px; }
 .banner.alarm { background: alpha(#e01b24, 0.18); }
 .code { background: alpha(currentColor, 0.06); padding: 8px; }
+.constant { font-style: italic; }
 .bullet { min-width: 20px; }
 button.cell, entry.cell { min-height: 0; min-width: 0; padding: 0 2px; margin: -1px -2px; }
 .compact button { min-height: 0; padding: 2px 8px; }

@@ -94,6 +94,11 @@ void Document::when_idle(Reply action) {
   is_busy() ? when_idle_.push_back(std::move(action)) : action();
 }
 
+void Document::after_edits(Reply action) {
+  finish_edits.emit();
+  is_ready() && when_idle_.empty() ? action() : when_idle(std::move(action));
+}
+
 void Document::request(const std::string& activity,
                        std::function<Reply(Session&, const plugin::Controls&)> work) {
   if (!outline) return;
@@ -216,10 +221,17 @@ void Document::watch(const std::vector<std::string>& names, bool is_wanted) {
   watched_changed.emit();
 }
 
-void Document::run(const std::string& steps) {
-  finish_edits.emit();
+void Document::forget_iterations() {
   iterations.clear();
   progressed.emit();
+}
+
+void Document::run(const std::string& steps) {
+  after_edits([this, steps] { run_now(steps); });
+}
+
+void Document::run_now(const std::string& steps) {
+  forget_iterations();
   change(steps == "SOLVE" ? "Solving" : "Running " + steps, steps,
          [steps](Session& session, const plugin::Controls& given) {
            return std::make_shared<const Report>(session.run({.steps = steps, .controls = given}));
@@ -227,10 +239,7 @@ void Document::run(const std::string& steps) {
 }
 
 void Document::diagnose() {
-  finish_edits.emit();
-  iterations.clear();
-  progressed.emit();
-  request("Diagnosing", [this](Session& session, plugin::Controls given) {
+  const auto examine = [this](Session& session, plugin::Controls given) {
     given.diagnose = true;
     const Model::Image before = session.model().image();
     const auto found =
@@ -242,6 +251,10 @@ void Document::diagnose() {
       logged.emit("Diagnosis\n" + outcome_list(*found));
       changed.emit();
     };
+  };
+  after_edits([this, examine] {
+    forget_iterations();
+    request("Diagnosing", examine);
   });
 }
 

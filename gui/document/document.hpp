@@ -28,10 +28,12 @@ class Document {
   void open(const std::filesystem::path& path, const std::string& model_name);
   // Keeps what has been changed since on_load. If the file is broken, the model stays as it is.
   void reload();
+  // Reloads the model with another value for a constant or parameter; empty for the file's own.
+  void set_constant(const Outline::Constant& constant, const std::string& text);
   // Into the open model.
   void load_case(const std::filesystem::path& path);
   // `then` is called only if it was saved.
-  void save_case(const std::filesystem::path& path, Reply then = {});
+  void save_case(const std::filesystem::path& path, const Reply& then = {});
   void export_values(const std::filesystem::path& path);
   bool is_modified() const;
   // All that the model was read from; without a model, the file that was tried.
@@ -66,6 +68,10 @@ class Document {
   void submit(const std::string& activity, std::function<Reply()> work);
   // As soon as no work is in hand.
   void when_idle(Reply action);
+  // Once what is being typed has been taken, which may mean that the model is opened again.
+  void after_edits(Reply action);
+  // Begins the convergence plot afresh.
+  void forget_iterations();
   void post(Reply reply) { worker_.post(std::move(reply)); }
 
   // Activities that are too brief to hold up the user.
@@ -95,6 +101,8 @@ class Document {
   std::string step_to_undo, step_to_redo;
   std::vector<std::string> watched;  // Names of variables.
   SavedCase::Studies studies;
+  using Constants = std::map<std::string, std::string>;
+  Constants given_constants;  // Those that overrule the file.
 
   std::vector<plugin::Plugin> solvers;
   size_t solver_number = 0;
@@ -139,6 +147,7 @@ class Document {
     std::map<std::string, std::string> settings;
     std::vector<std::string> watched;
     SavedCase::Studies studies;
+    Constants given_constants;
 
     bool operator==(const Choices&) const = default;
   };
@@ -149,19 +158,22 @@ class Document {
   Reply refreshed();
   CaseFit apply(SavedCase saved, bool takes_choices);
   std::unique_ptr<OpenModel> read_model(const std::filesystem::path& path,
-                                        const std::string& model_name,
+                                        const std::string& model_name, const Constants& constants,
                                         const plugin::Plugin& plugin);
+  void run_now(const std::string& steps);
   void step_through(void (History::*move)(), const std::string& name);
   void take_report(const SharedReport& result);
   void open_case(const std::filesystem::path& path);
   void open_model_file(const std::filesystem::path& path, const std::string& model_name,
                        const SharedCase& saved);
-  void replace_model();
+  // `refuse` gets the message if it cannot be opened; the model then stays as it is.
+  void replace_model(const Constants& constants,
+                     const std::function<void(const std::string&)>& refuse);
   Reply show_model(const SharedCase& saved, bool is_reloaded);
   void finish_opening(const SharedCase& saved, bool is_reloaded);
   void tell(const CaseFit& fit);
   void set_load_error(const std::string& message);
-  Choices choices() const { return {settings, watched, studies}; }
+  Choices choices() const { return {settings, watched, studies, given_constants}; }
 
   std::deque<std::string> activities_;
   std::string model_name_;

@@ -7,6 +7,7 @@
 #include "core/support/file.hpp"
 #include "core/support/text.hpp"
 #include "gui/document/document.hpp"
+#include "gui/document/quantities.hpp"
 #include "hosts/session/case_file.hpp"
 #include "hosts/session/export.hpp"
 #include "hosts/sweep/replacing.hpp"
@@ -94,6 +95,8 @@ void Document::open_model_file(const std::filesystem::path& path, const std::str
   set_load_error("");
   iterations.clear();
   watched.clear();
+  given_constants.clear();
+  when_idle_.clear();
   step_to_undo.clear();
   step_to_redo.clear();
   is_stale = has_refused_edit = false;
@@ -101,7 +104,7 @@ void Document::open_model_file(const std::filesystem::path& path, const std::str
          [this, saved, own = file, name = model_name_, plugin = *solver()]() -> Reply {
            open_.reset();
            try {
-             open_ = read_model(own, name, plugin);
+             open_ = read_model(own, name, {}, plugin);
            } catch (const InputError& error) {
              return [this, message = as_utf8(error.what())] {
                outline = nullptr;
@@ -116,33 +119,59 @@ void Document::open_model_file(const std::filesystem::path& path, const std::str
   opened.emit();
 }
 
+// The values to keep are known only when an earlier opening has run its course.
 void Document::reload() {
   finish_edits.emit();
-  // The values to keep are known only when an earlier opening has run its course.
-  when_idle(
-      [this] { outline ? replace_model() : open_model_file(file, model_name_, case_to_open_); });
+  when_idle([this] {
+    if (!outline) return open_model_file(file, model_name_, case_to_open_);
+    replace_model(given_constants, [this](const std::string& fault) { set_load_error(fault); });
+  });
 }
 
-void Document::replace_model() {
+void Document::set_constant(const Outline::Constant& constant, const std::string& text) {
+  const std::string value = with_units(trimmed(text), constant.units);
+  const auto refuse = [this, name = constant.name](const std::string& fault) {
+    has_refused_edit = true;
+    said.emit(fmt::format("{} stays as it was: {}", name, fault), true);
+  };
+  ++edits_under_way_;
+  when_idle([=, this, name = constant.name] {
+    Constants wanted = given_constants;
+    value.empty() ? void(wanted.erase(name)) : void(wanted[name] = value);
+    if (wanted == given_constants) return;
+    ++edits_under_way_;
+    has_refused_edit = false;
+    logged.emit(fmt::format("{} :== {}", name, value.empty() ? "as in the file" : value));
+    replace_model(wanted, refuse);
+  });
+}
+
+void Document::replace_model(const Constants& constants,
+                             const std::function<void(const std::string&)>& refuse) {
   request("Reloading",
-          [this, path = file, name = model_name_](Session& session, const auto&) -> Reply {
+          [=, this, path = file, name = model_name_](Session& session, const auto&) -> Reply {
             std::unique_ptr<OpenModel> fresh;
             try {
-              fresh = read_model(path, name, session.plugin());
+              fresh = read_model(path, name, constants, session.plugin());
             } catch (const InputError& error) {
-              return [this, message = as_utf8(error.what())] { set_load_error(message); };
+              return [refuse, message = as_utf8(error.what())] { refuse(message); };
             }
             const SharedCase changes = changes_after(open_->after_on_load, session.model());
             open_ = std::move(fresh);
+            post([=, this] { given_constants = constants; });
             return show_model(changes, true);
           });
 }
 
 std::unique_ptr<Document::OpenModel> Document::read_model(const std::filesystem::path& path,
                                                           const std::string& model_name,
+                                                          const Constants& constants,
                                                           const plugin::Plugin& plugin) {
   try {
     auto model = open_model(path, model_name);
+    Variation variation;
+    for (const auto& [name, value] : constants) variation.structure.push_back({name, value});
+    if (!constants.empty()) model = model->varied(variation);
     if (!model->unsupported().empty()) throw InputError(model->unsupported());
     return std::make_unique<OpenModel>(std::move(model), plugin);
   } catch (const InputError& error) {
@@ -164,7 +193,7 @@ Document::Reply Document::show_model(const SharedCase& saved, bool is_reloaded) 
     logged.emit(fmt::format("{} {}", is_reloaded ? "Reloaded" : "Opened", as_utf8(file.string())));
     refresh();
     used_file.emit(case_file.empty() ? file : case_file);
-    if (std::ranges::count(outline->methods, "on_load") > 0) run("on_load");
+    if (std::ranges::count(outline->methods, "on_load") > 0) run_now("on_load");
     finish_opening(saved, is_reloaded);
   };
 }
@@ -232,10 +261,9 @@ void Document::load_case(const std::filesystem::path& path) {
           [=, this](Session&, const plugin::Controls&) { return [=, this] { tell(*fit); }; });
 }
 
-void Document::save_case(const std::filesystem::path& path, Reply then) {
-  finish_edits.emit();
-  request(saving, [=, this, then = std::move(then), kept = choices()](
-                      Session& session, const plugin::Controls& given) {
+void Document::save_case(const std::filesystem::path& path, const Reply& then) {
+  const auto write = [=, this](const Choices& kept, Session& session,
+                               const plugin::Controls& given) {
     SavedCase saved = session.capture(given.settings);
     saved.watched = kept.watched;
     saved.studies = kept.studies;
@@ -249,12 +277,12 @@ void Document::save_case(const std::filesystem::path& path, Reply then) {
       used_file.emit(path);
       if (then) then();
     };
-  });
+  };
+  after_edits([this, write] { request(saving, std::bind_front(write, choices())); });
 }
 
 void Document::export_values(const std::filesystem::path& path) {
-  finish_edits.emit();
-  request(saving, [=, this](Session& session, const plugin::Controls&) {
+  const auto write = [=, this](Session& session, const plugin::Controls&) {
     std::string kept;
     sweep::write_results(path, to_csv(session.model().values("*")),
                          [&](const std::string& note) { kept = ' ' + note; });
@@ -263,7 +291,8 @@ void Document::export_values(const std::filesystem::path& path) {
                             is_solved() ? "" : " These values are not a solution.", as_utf8(kept)),
                 false);
     };
-  });
+  };
+  after_edits([this, write] { request(saving, write); });
 }
 
 }  // namespace qrcuda::gui

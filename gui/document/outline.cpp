@@ -49,6 +49,15 @@ std::vector<int> matching(const std::string& text, std::span<const int> items,
   return found;
 }
 
+std::vector<Outline::Constant> constants_of(const Model& model) {
+  std::vector<Outline::Constant> constants;
+  for (const auto& [name, value] : model.structure()) {
+    const auto [number, units] = Quantity(value);
+    constants.push_back({as_utf8(name), as_utf8(number), as_utf8(units)});
+  }
+  return constants;
+}
+
 }  // namespace
 
 Outline::Outline(const Model& model)
@@ -57,6 +66,7 @@ Outline::Outline(const Model& model)
       methods(model.methods()),
       models_in_file(model.models_in_file()),
       files(model.files()),
+      constants(constants_of(model)),
       nodes_{{"", 0, -1}},
       node_of_(system.variable_count) {
   build_tree(model.names());
@@ -67,6 +77,7 @@ Outline::Outline(const Model& model)
 void Outline::build_tree(const Names& names) {
   std::vector<std::string> all(system.variable_count);
   for (Index v = 0; v < system.variable_count; ++v) all[v] = as_utf8(names.variable(v));
+  for (const Constant& constant : constants) all.push_back(constant.name);
   std::vector<Index> order(all.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(
@@ -82,12 +93,17 @@ void Outline::build_tree(const Names& names) {
           is_leaf ? node_count() : parts.try_emplace(prefix, node_count()).first->second;
       if (number == node_count()) {
         nodes_[parent].children.push_back(number);
-        nodes_.push_back({std::string(prefix), start, nodes_[parent].depth + 1, is_leaf ? v : -1});
+        nodes_.push_back({std::string(prefix), start, nodes_[parent].depth + 1});
       }
       parent = number;
       start = end + (all[v][end] == '.' ? 1 : 0);
     }
-    in_order_.push_back(node_of_[v] = parent);
+    in_order_.push_back(parent);
+    if (v < system.variable_count) {
+      nodes_[node_of_[v] = parent].variable = v;
+    } else {
+      nodes_[parent].constant = v - system.variable_count;
+    }
   }
 }
 

@@ -16,7 +16,12 @@ class Outline {
     size_t own_start;  // Where its own part of the name begins.
     int depth;
     Index variable = -1;
+    int constant = -1;
     std::vector<int> children;
+  };
+  // Or a parameter. Its value need not be a number.
+  struct Constant {
+    std::string name, value, units;
   };
 
   explicit Outline(const Model& model);
@@ -31,7 +36,8 @@ class Outline {
   // By the name that the tree shows; -1 if there is none.
   Index find_variable(const std::string& full_name) const;
 
-  // The nodes of the variables whose names have `text` in them, in any case; `*` is a wildcard.
+  // The nodes of the variables and constants whose names have `text` in them, in any case; `*` is a
+  // wildcard.
   std::vector<int> search(const std::string& text) const;
   // The same, among `equations`.
   std::vector<int> search_equations(const std::string& text, std::span<const int> equations) const;
@@ -45,6 +51,7 @@ class Outline {
   const std::string name;
   const std::vector<std::string> methods, models_in_file;
   const std::vector<std::filesystem::path> files;
+  const std::vector<Constant> constants;
 
  private:
   void build_tree(const Names& names);

@@ -37,10 +37,10 @@ StudyPage::StudyPage(Document& document, Words words)
 
 void StudyPage::start() {
   if (!document_.is_ready()) return;
-  document_.finish_edits.emit();
-  document_.iterations.clear();
-  document_.progressed.emit();
-  document_.request(words_.activity, work());
+  document_.after_edits([this] {
+    document_.forget_iterations();
+    document_.request(words_.activity, work());
+  });
 }
 
 bool StudyPage::begin_showing() {

@@ -110,7 +110,7 @@ void SweepPage::show_run(const std::shared_ptr<const SweepRun>& run) {
 }
 
 void SweepPage::load_row(int row) {
-  document_.iterations.clear();
+  document_.forget_iterations();
   document_.change("Solving", fmt::format("Scenario {}", row + 1),
                    [run = run_, row](Session& session, const plugin::Controls& controls) {
                      return std::make_shared<const Report>(run->load(row, session, controls));

@@ -65,6 +65,15 @@ void VariableEditor::edit(Index variable) {
   show_numbers();
 }
 
+void VariableEditor::describe(const Outline::Constant& constant) {
+  title_.set_text(constant.name);
+  hint_.set_text(document_.given_constants.contains(constant.name)
+                     ? "You have given this constant its value, which overrules the file. Clear "
+                       "the value to go back to the file's."
+                     : "This is a constant, so the equations are built from it. Changing its value "
+                       "reloads the model, and keeps the values that still fit.");
+}
+
 void VariableEditor::show_numbers() {
   if (variable_ < 0 || !document_.snapshot) return;
   const Snapshot& now = *document_.snapshot;

@@ -11,6 +11,8 @@ class VariableEditor : public Gtk::Box {
 
   // -1 for none.
   void edit(Index variable);
+  // In place of a variable.
+  void describe(const Outline::Constant& constant);
 
  private:
   void show_numbers();

@@ -1,5 +1,7 @@
 #include "gui/pages/variables_page.hpp"
 
+#include <fmt/core.h>
+
 #include "core/support/text.hpp"
 
 namespace qrcuda::gui {
@@ -8,6 +10,7 @@ VariablesPage::VariablesPage(Document& document) : document_(document), editor_(
   add_name_column();
   add_number_column("Value", 150, Model::Field::Value);
   table_.add_text("Units", 110, false, [this](int node) {
+    if (const Outline::Constant* constant = constant_at(node)) return constant->units;
     return variable_at(node) < 0 ? "" : document_.snapshot->unit_of(variable_at(node)).text;
   });
   add_number_column("Lower", 100, Model::Field::Lower);
@@ -18,10 +21,10 @@ VariablesPage::VariablesPage(Document& document) : document_(document), editor_(
   search_.property_placeholder_text() = "Search names; * stands for any text";
   search_.signal_search_changed().connect([this] { list_rows(); });
   filter_.set_name("variable filter");
-  set_choices(filter_, {"All", "Only fixed", "To fix or free"});
+  set_choices(filter_, {"All", "Only fixed", "To fix or free", "Constants"});
   filter_.property_selected().signal_changed().connect([this] { list_rows(); });
   count_.add_css_class("dim-label");
-  table_.selected.connect([this](int node) { editor_.edit(variable_at(node)); });
+  table_.selected.connect([this](int node) { select(node); });
   table_.activated.connect([this](int node) { activate(node); });
   set_spacing(12);
   set_margin(8);
@@ -31,7 +34,7 @@ VariablesPage::VariablesPage(Document& document) : document_(document), editor_(
   document.opened.connect([this] {
     cell_editor_.end();
     table_.set_rows({});
-    is_expanded_.assign(document_.outline ? document_.outline->node_count() : 0, 0);
+    if (!document_.outline) expanded_.clear();
     list_rows();
   });
   document.changed.connect([this] { filter() != Filter::All ? list_rows() : table_.refresh(); });
@@ -45,6 +48,16 @@ VariablesPage::VariablesPage(Document& document) : document_(document), editor_(
     list_rows();
     editor_.edit(variable);
   });
+}
+
+const Outline::Constant* VariablesPage::constant_at(int node) const {
+  const int number = document_.outline->node(node).constant;
+  return number < 0 ? nullptr : &document_.outline->constants[number];
+}
+
+void VariablesPage::select(int node) {
+  editor_.edit(variable_at(node));
+  if (const Outline::Constant* constant = constant_at(node)) editor_.describe(*constant);
 }
 
 void VariablesPage::add_name_column() {
@@ -61,9 +74,10 @@ void VariablesPage::add_name_column() {
   table_.add_column("Name", 0, make, [this](Gtk::Widget& cell, int number) {
     const Outline::Node& node = document_.outline->node(number);
     auto& arrow = static_cast<Gtk::Image&>(*cell.get_first_child());
-    node.variable >= 0 ? arrow.clear()
-                       : arrow.set_from_icon_name(is_expanded_[number] != 0 ? "pan-down-symbolic"
-                                                                            : "pan-end-symbolic");
+    !is_part(number)
+        ? arrow.clear()
+        : arrow.set_from_icon_name(is_expanded(number) ? "pan-down-symbolic" : "pan-end-symbolic");
+    set_style(cell, "constant", node.constant >= 0);
     arrow.set_margin_start(is_flat() ? 0 : 16 * node.depth);
     static_cast<Gtk::Label&>(*cell.get_last_child())
         .set_text(node.name.substr(is_flat() ? 0 : node.own_start));
@@ -88,27 +102,42 @@ void VariablesPage::add_number_column(const char* title, int width, Model::Field
   };
   table_.add_column(title, width, make, [=, this](Gtk::Widget& cell, int node) {
     if (cell_editor_.is_in(cell) && node != edited_node_) cell_editor_.end();
-    const Index v = variable_at(node);
-    const Snapshot& now = *document_.snapshot;
-    const std::vector<double>& numbers = field == Model::Field::Value   ? now.state.value
-                                         : field == Model::Field::Lower ? now.state.lower
-                                                                        : now.state.upper;
-    static_cast<Gtk::Label&>(*cell.get_first_child())
-        .set_text(v < 0 ? "" : now.number_text(v, numbers[v]));
+    const Outline::Constant* constant = constant_at(node);
+    set_style(cell, "heading",
+              constant != nullptr && document_.given_constants.contains(constant->name));
+    static_cast<Gtk::Label&>(*cell.get_first_child()).set_text(cell_text(node, field));
   });
+}
+
+std::string VariablesPage::cell_text(int node, Model::Field field) const {
+  if (const Outline::Constant* constant = constant_at(node))
+    return field == Model::Field::Value ? constant->value : "";
+  const Index v = variable_at(node);
+  const Snapshot& now = *document_.snapshot;
+  const std::vector<double>& numbers = field == Model::Field::Value   ? now.state.value
+                                       : field == Model::Field::Lower ? now.state.lower
+                                                                      : now.state.upper;
+  return v < 0 ? "" : now.number_text(v, numbers[v]);
 }
 
 void VariablesPage::edit_cell(Gtk::Widget& cell, Model::Field field) {
   const int node = table_.row_of(cell);
-  if (node < 0 || variable_at(node) < 0) return;
+  if (node < 0) return;
   edited_node_ = node;
+  if (const Outline::Constant* constant = constant_at(node);
+      constant != nullptr && field == Model::Field::Value) {
+    cell_editor_.begin(cell, [this, own = *constant](const std::string& text) {
+      document_.set_constant(own, text);
+    });
+  }
+  if (variable_at(node) < 0) return;
   cell_editor_.begin(cell, [this, field, v = variable_at(node)](const std::string& text) {
     document_.set(v, field, text);
   });
 }
 
 void VariablesPage::activate(int node) {
-  if (variable_at(node) < 0) return toggle(node);
+  if (is_part(node)) return toggle(node);
   if (Gtk::Widget* cell = table_.cell_of(node, "Value cell")) edit_cell(*cell, Model::Field::Value);
 }
 
@@ -132,20 +161,30 @@ void VariablesPage::add_fixed_column() {
   });
 }
 
+bool VariablesPage::passes_filter(int node) const {
+  const Index v = variable_at(node);
+  switch (filter()) {
+    case Filter::Fixed: return v >= 0 && document_.snapshot->state.fixed[v] != 0;
+    case Filter::Candidates: return v >= 0 && document_.snapshot->is_candidate[v] != 0;
+    case Filter::Constants: return v < 0;
+    default: return true;
+  }
+}
+
 void VariablesPage::list_rows() {
   if (!document_.outline) return;
   std::vector<int> rows;
   if (is_flat()) {
     rows = document_.outline->search(search_.get_text());
-    const Snapshot& now = *document_.snapshot;
-    const Flags& is_wanted = filter() == Filter::Fixed ? now.state.fixed : now.is_candidate;
-    if (filter() != Filter::All)
-      std::erase_if(rows, [&](int node) { return is_wanted[variable_at(node)] == 0; });
+    std::erase_if(rows, [&](int node) { return !passes_filter(node); });
   } else {
     add_visible(0, rows);
   }
-  count_.set_text(
-      counted(is_flat() ? rows.size() : document_.outline->system.variable_count, "variable"));
+  const Outline& outline = *document_.outline;
+  count_.set_text(is_flat()
+                      ? fmt::format("{} found", rows.size())
+                      : fmt::format("{}, {}", counted(outline.system.variable_count, "variable"),
+                                    counted(outline.constants.size(), "constant")));
   const bool is_exact =
       !rows.empty() && document_.outline->node(rows[0]).name == search_.get_text().raw();
   table_.set_rows(rows);
@@ -155,17 +194,19 @@ void VariablesPage::list_rows() {
 void VariablesPage::add_visible(int node, std::vector<int>& rows) const {
   for (const int child : document_.outline->node(node).children) {
     rows.push_back(child);
-    if (is_expanded_[child] != 0) add_visible(child, rows);
+    if (is_expanded(child)) add_visible(child, rows);
   }
 }
 
 void VariablesPage::toggle(int node) {
+  if (!is_part(node)) return;
   std::vector<int> below;
   add_visible(node, below);
   const size_t position = std::ranges::find(table_.rows(), node) - table_.rows().begin() + 1;
-  is_expanded_[node] ^= 1;
-  is_expanded_[node] != 0 ? table_.replace(position, 0, below)
-                          : table_.replace(position, below.size(), {});
+  const std::string& name = document_.outline->node(node).name;
+  if (expanded_.erase(name) == 0) expanded_.insert(name);
+  is_expanded(node) ? table_.replace(position, 0, below)
+                    : table_.replace(position, below.size(), {});
   table_.refresh();
 }
 

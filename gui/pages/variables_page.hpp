@@ -5,13 +5,13 @@
 
 namespace qrcuda::gui {
 
-// The instance tree or, during a search, the variables that match.
+// The instance tree or, during a search, the variables and constants that match.
 class VariablesPage : public Gtk::Box {
  public:
   explicit VariablesPage(Document& document);
 
  private:
-  enum class Filter { All, Fixed, Candidates };
+  enum class Filter { All, Fixed, Candidates, Constants };
 
   Filter filter() const { return Filter(filter_.get_selected()); }
   void add_name_column();
@@ -24,9 +24,18 @@ class VariablesPage : public Gtk::Box {
   void toggle(int node);
   bool is_flat() const { return !search_.get_text().empty() || filter() != Filter::All; }
   Index variable_at(int node) const { return document_.outline->node(node).variable; }
+  // Null if it is none.
+  const Outline::Constant* constant_at(int node) const;
+  bool is_part(int node) const { return !document_.outline->node(node).children.empty(); }
+  bool is_expanded(int node) const {
+    return expanded_.contains(document_.outline->node(node).name);
+  }
+  bool passes_filter(int node) const;
+  std::string cell_text(int node, Model::Field field) const;
+  void select(int node);
 
   Document& document_;
-  Flags is_expanded_;  // By node.
+  std::set<std::string> expanded_;  // By name, so that they outlast a reload.
   Gtk::SearchEntry search_;
   Gtk::DropDown filter_;
   Gtk::Label count_;

@@ -192,6 +192,29 @@ TEST_CASE("reloading keeps the user's values, and takes the file's other changes
   CHECK(user.value_of("c") == "15");
 }
 
+TEST_CASE("a constant is changed in the tree, and the values that fit are kept") {
+  const ScratchFolder folder;
+  Driver user;
+  user.open(models / "column.a4c", "mw_column");
+  type_in_table(user, "reflux_ratio", "2");
+  type_in_table(user, "trays", "16");
+  user.choose_in_menu("solve");
+  CHECK_THAT(user.text_of("verdict"), mentions("Converged"));
+  CHECK(user.document.outline->find_variable("at[17].T") >= 0);
+  CHECK(user.value_of("reflux_ratio") == "2");
+  type_in_table(user, "feed_tray", "20");
+  user.choose_in_menu("solve");
+  CHECK_THAT(user.text_of("message"), mentions("feed_tray stays as it was") && mentions("WHERE"));
+  type_in_table(user, "data.boiling['water']", "374");
+  user.choose_in_menu("reload");
+  CHECK(user.document.given_constants ==
+        gui::Document::Constants{{"data.boiling['water']", "374 K"}, {"trays", "16"}});
+  CHECK_THAT(user.text_of("variables"), mentions("|374|K|"));
+  type_in_table(user, "trays", "");
+  user.choose_in_menu("solve");
+  CHECK(user.document.outline->find_variable("at[17].T") < 0);
+}
+
 TEST_CASE("a faulty case changes nothing in the window") {
   const ScratchFolder folder;
   Driver user;
