@@ -78,18 +78,17 @@ MenuBar::Menu MenuBar::file_menu() {
                                  [this] { document_.reload(); }, has_file},
                                 {"load", "Load a _case into this model…", "<Control>l",
                                  [this] { files_.ask_to_load(); }, is_ready}}));
-  menu->append_section(source_section());
   const auto save_shown = [this] {
     actions_->activate_action(edited() != nullptr ? "save-source" : "save");
   };
-  menu->append_section(
-      section({{"save-shown", "_Save the source in sight, or the case", "<Control>s", save_shown,
-                [this] { return edited() != nullptr || document_.is_ready(); }},
-               {"save", "Save _the case", "", [this] { files_.save(); }, is_ready},
-               {"save-as", "Save the case _as…", "<Control><Shift>s", [this] { files_.save_as(); },
-                is_ready},
-               {"export", "_Export all values…", "<Control>e", [this] { files_.ask_to_export(); },
-                is_ready}}));
+  menu->append_section(section({{"save-shown", "_Save", "<Control>s", save_shown,
+                                 [this] { return edited() != nullptr || document_.is_ready(); }},
+                                {"save", "Save _the case", "", [this] { files_.save(); }, is_ready},
+                                {"save-as", "Save the case _as…", "<Control><Shift>s",
+                                 [this] { files_.save_as(); }, is_ready},
+                                {"export", "_Export all values…", "<Control>e",
+                                 [this] { files_.ask_to_export(); }, is_ready}}));
+  menu->append_section(source_section());
   menu->append_section(section({{"quit", "_Quit", "<Control>q", [this] { window_.close(); }}}));
   return menu;
 }

@@ -9,8 +9,10 @@ namespace qrcuda::gui {
 namespace {
 
 constexpr const char* style_sheet = R"(
-.success { color: #26a269; }
-.error { color: #ed333b; }
+/* Mixed with the theme's ink, these stand out from both light and dark. */
+.success { color: mix(#26a269, @theme_fg_color, 0.2); }
+.error { color: mix(#ed333b, @theme_fg_color, 0.2); }
+link, button.link { color: mix(#3584e4, @theme_fg_color, 0.25); }
 .numeric { font-feature-settings: "tnum"; }
 .banner { background: alpha(#3584e4, 0.18); padding: 6px 8px; }
 .banner.alarm { background: alpha(#e01b24, 0.18); }
@@ -34,7 +36,7 @@ Window::Window(Document& document) : document_(document) {
   set_default_size(1280, 800);
   set_hide_on_close();  // The document may still have something to tell its parts.
   add_pages();
-  Gtk::Box& content = make_column({&menu_bar_, &toolbar_, &banner_, &make_halves()});
+  Gtk::Box& content = make_column({&menu_bar_, &toolbar_, &make_halves()});
   content.set_spacing(0);
   set_child(content);
   document.opened.connect([this] { show_file(); });
@@ -82,7 +84,11 @@ void Window::add_pages() {
 
 Gtk::Widget& Window::make_halves() {
   auto& halves = *Gtk::make_managed<Gtk::Paned>(Gtk::Orientation::VERTICAL);
-  halves.set_start_child(pages_);
+  // The banner is below the pages, so that it moves nothing that the user is about to click on.
+  Gtk::Box& upper = make_column({&pages_, &banner_});
+  upper.set_spacing(0);
+  pages_.set_vexpand();
+  halves.set_start_child(upper);
   halves.set_end_child(outcome_);
   halves.set_resize_end_child(false);
   halves.set_shrink_start_child(false);

@@ -34,6 +34,11 @@ std::string name_of_edit(const std::string& variable, Model::Field field, const 
                      trimmed(text).empty() ? "none" : trimmed(text));
 }
 
+// The reader cites a typed statement by the flag that the command line has for it.
+std::string without_flag(const std::string& message) {
+  return message.starts_with("--steps:") ? message.substr(message.find(' ') + 1) : message;
+}
+
 }  // namespace
 
 void Document::OpenModel::record(const std::string& step, const SharedReport& outcome) {
@@ -110,32 +115,32 @@ void Document::request(const std::string& activity,
 
 void Document::change(const std::string& activity, const std::string& step,
                       std::function<SharedReport(Session&, const plugin::Controls&)> work) {
-  request(activity,
-          [=, this, work = std::move(work)](Session& session, const plugin::Controls& given) {
-            SharedReport result;
-            std::string fault;
-            try {
-              result = work(session, given);
-            } catch (const InputError& error) {
-              fault = as_utf8(error.what());  // A method may have changed the model on its way.
-            }
-            const long before = open_->history->revision();
-            open_->record(step, result);
-            const bool is_news = fault.empty() || open_->history->revision() != before;
-            return [=, this, refresh = refreshed()] {
-              if (!outline) return;
-              const std::shared_ptr<const Snapshot> earlier = snapshot;
-              const bool is_new_report = result != report;
-              if (is_news) take_report(result);
-              logged.emit(step);
-              refresh();
-              if (step != "SOLVE") logged.emit(change_list(*outline, *earlier, *snapshot));
-              if (!fault.empty()) said.emit(fault, true);
-              if (!result || result->status == Status::NoSolve) return;
-              if (is_new_report) logged.emit(outcome_list(*result));
-              if (is_solved() && step != "Undo" && step != "Redo") solved.emit();
-            };
-          });
+  request(
+      activity, [=, this, work = std::move(work)](Session& session, const plugin::Controls& given) {
+        SharedReport result;
+        std::string fault;
+        try {
+          result = work(session, given);
+        } catch (const InputError& error) {
+          fault = without_flag(as_utf8(error.what()));  // The model may have changed on the way.
+        }
+        const long before = open_->history->revision();
+        open_->record(step, result);
+        const bool is_news = fault.empty() || open_->history->revision() != before;
+        return [=, this, refresh = refreshed()] {
+          if (!outline) return;
+          const std::shared_ptr<const Snapshot> earlier = snapshot;
+          const bool is_new_report = result != report;
+          if (is_news) take_report(result);
+          logged.emit(step);
+          refresh();
+          if (step != "SOLVE") logged.emit(change_list(*outline, *earlier, *snapshot));
+          if (!fault.empty()) said.emit(fault, true);
+          if (!result || result->status == Status::NoSolve) return;
+          if (is_new_report) logged.emit(outcome_list(*result));
+          if (is_solved() && step != "Undo" && step != "Redo") solved.emit();
+        };
+      });
 }
 
 bool Document::is_ready() const {

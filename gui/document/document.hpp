@@ -30,6 +30,8 @@ class Document {
   void reload();
   // Reloads the model with another value for a constant or parameter; empty for the file's own.
   void set_constant(const Outline::Constant& constant, const std::string& text);
+  // The model's file has been saved under this name, and is read from there from now on.
+  void move_file(const std::filesystem::path& path);
   // Into the open model.
   void load_case(const std::filesystem::path& path);
   // `then` is called only if it was saved.

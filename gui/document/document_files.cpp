@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <fstream>
+#include <regex>
 
 #include "core/support/file.hpp"
 #include "core/support/text.hpp"
@@ -38,6 +39,13 @@ std::shared_ptr<const SavedCase> changes_after(const Model::Image& start, Model&
   const SavedCase before = capture_case(model);
   model.restore(present);
   return std::make_shared<const SavedCase>(changes_since(before, std::move(now)));
+}
+
+// If the chosen model has been renamed or deleted, the file's usual one has to take its place.
+bool has_left_its_file(const Model& model, const std::filesystem::path& file) {
+  if (std::ranges::count(model.models_in_file(), model.name()) == 0) return false;
+  const std::string text = decoded(file.string(), read_file(file));
+  return !std::regex_search(text, std::regex(R"(MODEL\s+)" + model.name() + R"(\b)"));
 }
 
 }  // namespace
@@ -128,6 +136,11 @@ void Document::reload() {
   });
 }
 
+void Document::move_file(const std::filesystem::path& path) {
+  file = path;
+  if (outline) model_name_ = outline->name;  // Or the file's new name would choose another.
+}
+
 void Document::set_constant(const Outline::Constant& constant, const std::string& text) {
   const std::string value = with_units(trimmed(text), constant.units);
   const auto refuse = [this, name = constant.name](const std::string& fault) {
@@ -148,19 +161,24 @@ void Document::set_constant(const Outline::Constant& constant, const std::string
 
 void Document::replace_model(const Constants& constants,
                              const std::function<void(const std::string&)>& refuse) {
-  request("Reloading",
-          [=, this, path = file, name = model_name_](Session& session, const auto&) -> Reply {
-            std::unique_ptr<OpenModel> fresh;
-            try {
-              fresh = read_model(path, name, constants, session.plugin());
-            } catch (const InputError& error) {
-              return [refuse, message = as_utf8(error.what())] { refuse(message); };
-            }
-            const SharedCase changes = changes_after(open_->after_on_load, session.model());
-            open_ = std::move(fresh);
-            post([=, this] { given_constants = constants; });
-            return show_model(changes, true);
-          });
+  const auto replace = [=, this, path = file, name = model_name_](Session& session,
+                                                                  const auto&) -> Reply {
+    std::unique_ptr<OpenModel> fresh;
+    try {
+      const bool is_gone = has_left_its_file(session.model(), path);
+      fresh = read_model(path, is_gone ? "" : name, constants, session.plugin());
+    } catch (const InputError& error) {
+      return [refuse, message = as_utf8(error.what())] { refuse(message); };
+    }
+    const SharedCase changes = changes_after(open_->after_on_load, session.model());
+    open_ = std::move(fresh);
+    post([=, this, now = open_->outline->name] {
+      given_constants = constants;
+      if (!model_name_.empty()) model_name_ = now;
+    });
+    return show_model(changes, true);
+  };
+  request("Reloading", replace);
 }
 
 std::unique_ptr<Document::OpenModel> Document::read_model(const std::filesystem::path& path,
@@ -209,6 +227,7 @@ void Document::finish_opening(const SharedCase& saved, bool is_reloaded) {
     } catch (const InputError& error) {
       fault = as_utf8(error.what());
     }
+    if (is_reloaded) fit.not_given.clear();  // The user has just added those.
     open_->history.emplace(session.model());
     open_->solutions.clear();
     return [=, this, refresh = refreshed()] {

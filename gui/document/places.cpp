@@ -33,8 +33,10 @@ std::string_view built_in_text(const std::filesystem::path& file) {
 
 std::vector<CitedPlace> places_in(const std::string& message,
                                   std::span<const std::filesystem::path> files) {
-  static const std::regex ending(R"(\.a4[cl](:(\d{1,9})(:(\d{1,9}))?))", std::regex::icase);
+  static const std::regex ending(R"(\.(?:a4c|a4l|csv)(:(\d{1,9})(:(\d{1,9}))?))",
+                                 std::regex::icase);
   std::vector<CitedPlace> places;
+  if (files.empty() || !is_ascend_file(files.front())) return places;
   for (std::sregex_iterator found(message.begin(), message.end(), ending), last; found != last;
        ++found) {
     const size_t name_end = found->position(1);

@@ -13,7 +13,7 @@ bool is_ascend_file(const std::filesystem::path& file);
 // The text of a file that is compiled in, by the name that messages give it; else empty.
 std::string_view built_in_text(const std::filesystem::path& file);
 
-// Where a message says "file:line:column" of an ASCEND file.
+// Where a message says "file:line:column" of a file of an ASCEND model, or of its data.
 struct CitedPlace {
   size_t start, end;  // In the message.
   SourcePosition position;

@@ -80,12 +80,10 @@ Source& Sources::add(const Path& path) {
   if (const std::string_view text = built_in_text(path); !text.empty()) {
     source.fault = "This file is built into qrcuda, and cannot be changed.";
     replace_text(*source.text, std::string(text), false);
-  } else if (lower_case(path.extension()) == ".nl") {
-    source.fault = "An .nl file is written by a modelling system, so change the model there.";
-    watch(source);
   } else {
     watch(source);
-    revert(path);
+    // Those of an .nl model are only watched: a program writes them, and they may be huge.
+    if (is_ascend_file(document_.file)) revert(path);
   }
   changed.emit();
   return source;
@@ -150,7 +148,7 @@ bool Sources::catch_up(Source& source, const std::string& bytes) {
 }
 
 void Sources::compare_with_disk(const Path& path) {
-  if (const Source* source = find(path); source != nullptr && lower_case(path.extension()) == ".nl")
+  if (const Source* source = find(path); source != nullptr && !is_ascend_file(document_.file))
     return changed_on_disk.emit(*source);
   read(path, [this](Source& source, const std::string& bytes) {
     if (catch_up(source, bytes)) changed_on_disk.emit(source);
@@ -185,7 +183,7 @@ void Sources::save(const Path& path, const Saving& saving) {
 
 void Sources::finish_saving(Source& source, const Path& target, const std::string& text) {
   if (source.path != target) {
-    if (find(document_.file) == &source) followed_ = document_.file = target;
+    if (find(document_.file) == &source) document_.move_file(followed_ = target);
     sources_.remove_if(
         [&](const Source& other) { return other.path == target && !other.is_modified(); });
     source.path = target;

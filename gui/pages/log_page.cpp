@@ -13,6 +13,7 @@ LogPage::LogPage(Document& document)
   view_.set_left_margin(8);
   view_.set_top_margin(8);
   set_child(view_);
+  signal_map().connect([this] { view_.scroll_to(end_, 0, 0, 1); });
   document.logged.connect([this](const std::string& lines) { add(lines); });
   document.said.connect([this](const std::string& message, bool is_error) {
     add((is_error ? "Error: " : "Note: ") + message);

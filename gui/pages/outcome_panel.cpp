@@ -58,7 +58,7 @@ OutcomePanel::OutcomePanel(Document& document, Sources& sources)
   list_.set_hexpand();
   chart_.set_hexpand(false);
   chart_.set_size_request(380);
-  details_.set_size_request(-1, 160);
+  details_.set_size_request(-1, 180);
   set_name("outcome");
   set_margin(6);
   append(make_line());

@@ -1,5 +1,7 @@
 #include "gui/pages/source_page.hpp"
 
+#include <fmt/core.h>
+
 #include "core/support/text.hpp"
 #include "gui/document/places.hpp"
 
@@ -44,13 +46,10 @@ void SourcePage::update() {
   changed.emit();
   if (source == nullptr) return view_.show_text(nullptr, false);
   view_.show_text(source->text, source->is_editable());
-  remark_.set_text(!source->fault.empty()
-                       ? source->fault
-                       : as_utf8(source->path.string()) + " (" + source->format.description() +
-                             ")" +
-                             (view_.can_highlight()
-                                  ? ""
-                                  : "; ascend.lang is not installed, so there are no colours"));
+  const std::string facts = fmt::format(
+      "{} ({}){}", as_utf8(source->path.string()), source->format.description(),
+      view_.can_highlight() ? "" : "; ascend.lang is not installed, so it has no colours");
+  remark_.set_text(source->fault.empty() ? facts : source->fault);
 }
 
 void SourcePage::list_files() {

@@ -72,8 +72,13 @@ void SourceView::go_to(const SourcePosition& position) {
   const auto text = view_.get_buffer();
   text->place_cursor(text->get_iter_at_line_offset(std::max(position.line - 1, 0),
                                                    std::max(position.column - 1, 0)));
-  view_.scroll_to(text->get_insert(), 0, 1, 0.3);
   view_.grab_focus();
+  // The page may just have been turned to, so only the next frame gives the view its size.
+  add_tick_callback([this, frames = 0](const auto&) mutable {
+    if (++frames < 2) return true;
+    view_.scroll_to(view_.get_buffer()->get_insert(), 0, 1, 0.3);
+    return false;
+  });
 }
 
 bool SourceView::find(const std::string& wanted, bool skips_selection) {

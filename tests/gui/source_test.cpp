@@ -196,12 +196,16 @@ TEST_CASE("an example that is edited is saved as a copy") {
   Driver user;
   user.click("example flash");
   retype(user, "P := 1 {bar}", "P := 2 {bar}");
+  retype(user, "END flash;", "END flash; MODEL last; END last;");
   user.click("save-source");
   user.choose_file(folder.path() / "mine.a4c");
   user.wait();
   CHECK(user.document.file == folder.path() / "mine.a4c");
   CHECK(user.value_of("P") == "2");
   CHECK(read_file(models / "flash.a4c") == original);
+  for (int twice = 0; twice < 2; ++twice) retype(user, " flash;", " drum;");
+  user.click("save-source");
+  CHECK(user.document.outline->name == "last");
 }
 
 }  // namespace qrcuda::test

@@ -31,6 +31,8 @@ TEST_CASE("open, browse, edit with units, run a method and solve") {
   CHECK_THAT(user.text_of("verdict"), mentions("Changed since the last solve"));
   user.enter("Value", "3 K");
   CHECK_THAT(user.text_of("message"), mentions("cannot be given in K"));
+  user.enter("statement", "depth := 3");
+  CHECK_THAT(user.text_of("message"), mentions("wrong dimension") && !mentions("--steps"));
   user.choose("Method", "deepen");
   user.click("run method");
   user.click("solve");
