@@ -162,6 +162,7 @@ SavedCase Session::capture(const plugin::Settings& settings) {
   saved.options = model_settings_;
   for (const auto& [key, value] : settings) saved.options[key] = value;
   saved.watched = watched_;
+  saved.studies = studies_;
   return saved;
 }
 
@@ -169,6 +170,7 @@ CaseFit Session::load(const SavedCase& saved) {
   CaseFit fit = apply_case(*model_, saved);
   for (const auto& [key, value] : usable_options(saved, plugin_, fit)) model_settings_[key] = value;
   watched_ = saved.watched;
+  studies_ = saved.studies;
   solved_.reset();
   recall(model_->state().value);
   return fit;

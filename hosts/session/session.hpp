@@ -97,6 +97,7 @@ class Session : private StepHost {
   bool awaits_case_ = false;
   CaseFit fit_;
   std::vector<std::string> watched_;
+  SavedCase::Studies studies_;
   std::vector<std::string> cautions_, assignment_cautions_;
   std::vector<double> last_start_, recalled_;
   std::optional<State> solved_;  // As the last solve left it.

@@ -126,6 +126,14 @@ class SavedCaseTest(ProgramTest):
             self.qrcuda("solve", self.write("b.json", text), "--steps", ";", "--save", "c.json")
             self.assertEqual(self.read("c.json"), good)
 
+    def test_the_settings_of_studies_outlast_loading_and_saving(self):
+        self.qrcuda("solve", "flash.a4c", "--save", "a.json")
+        case = json.loads(self.read("a.json"))
+        self.assertNotIn("studies", case)
+        case["studies"] = {"curve": {"input": "P", "from": "1 bar"}}
+        self.qrcuda("solve", self.write("b.json", json.dumps(case)), "--save", "c.json")
+        self.assertEqual(json.loads(self.read("c.json"))["studies"], case["studies"])
+
     def test_cases_of_format_version_1_open_whole(self):
         """What users have stored must stay readable, so the frozen files never change."""
         shutil.copytree(FROZEN, self.folder, dirs_exist_ok=True)

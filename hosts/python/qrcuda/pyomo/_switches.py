@@ -57,7 +57,8 @@ def _condition(first: Any, second: Any) -> Parts:
             return one.args[0], one.args[1], None
         is_free = not isinstance(other, expr.RelationalExpression | bool)
         if isinstance(one, expr.RangedExpression) and is_free:
-            return _between(*one.args, other), 0, None
+            lower, x, upper = one.args
+            return _between(lower, x, upper, other), 0, None
     if not all(isinstance(side, expr.InequalityExpression) for side in (first, second)):
         raise InputError(
             "a condition needs two inequalities, or a range and an expression, or an equation"
