@@ -31,7 +31,8 @@ qrcuda_test(solver SOURCES solver/chain_test.cpp solver/cold_start_test.cpp solv
 qrcuda_test(generated SOURCES solver/generated_test.cpp)
 qrcuda_test(ascend SOURCES readers/ascend/declarations_test.cpp readers/ascend/limits_test.cpp
   readers/ascend/methods_test.cpp readers/ascend/objective_test.cpp readers/ascend/calls_test.cpp
-  readers/ascend/structure_test.cpp readers/ascend/tables_test.cpp)
+  readers/ascend/structure_test.cpp readers/ascend/tables_test.cpp
+  readers/ascend/data_test.cpp readers/ascend/mistakes_test.cpp)
 qrcuda_test(damage SOURCES readers/fuzz/damage_test.cpp readers/fuzz/readers.cpp)
 target_compile_definitions(test_damage PRIVATE QRCUDA_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/readers/fuzz")
 qrcuda_test(sweep SOURCES hosts/session/chart_test.cpp hosts/session/history_test.cpp

@@ -96,7 +96,8 @@ bool matches_wildcard(std::string_view pattern, std::string_view text) {
 
 std::string suggestion(std::string_view word, std::span<const std::string> candidates) {
   std::string best;
-  size_t limit = std::min<size_t>(3, (word.size() + 2) / 3) + 1;
+  // Any two single letters are one edit apart.
+  size_t limit = std::min(std::min<size_t>(3, (word.size() + 2) / 3) + 1, word.size());
   for (const std::string& candidate : candidates) {
     if (candidate.size() >= word.size() + limit || word.size() >= candidate.size() + limit) {
       continue;

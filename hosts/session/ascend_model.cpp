@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <set>
 
+#include "core/system/schedule.hpp"
 #include "hosts/session/preferred_units.hpp"
 #include "plugin/host/qrslv_options.hpp"
 #include "readers/ascend/simulation.hpp"
 
 namespace qrcuda {
 namespace {
+
+constexpr std::string_view integration_advice =
+    "This model has derivatives, and qrcuda does not integrate. For a steady state, fix the "
+    "derivatives at 0 and free the states; for the rates at one moment, fix the states.";
 
 // Lets models that were written for QRSlv choose and tune our solver.
 class QrslvHost : public ascend::MethodHost {
@@ -30,11 +35,13 @@ class QrslvHost : public ascend::MethodHost {
     if (!meaning.note.empty()) notes_.insert(meaning.note);
   }
 
-  bool solve() override { return host_.solve(); }
+  bool solve() override { return !(has_failed_ = !host_.solve()); }
+  bool has_failed() const { return has_failed_; }
 
  private:
   StepHost& host_;
   std::set<std::string>& notes_;
+  bool has_failed_ = false;
 };
 
 NamedValue named(ascend::Reading reading) {
@@ -133,6 +140,7 @@ class AscendModel : public Model {
   std::vector<Finding> run(std::string_view steps, StepHost& host) override {
     QrslvHost qrslv(host, notes_);
     const std::optional<std::string> failure = simulation_.run("--steps", steps, &qrslv);
+    needs_integration_ = qrslv.has_failed() && has_free_derivatives();
     if (!failure) return {};
     return {{"method_failed", *failure}};
   }
@@ -225,16 +233,24 @@ class AscendModel : public Model {
   std::vector<std::string> warnings() const override {
     std::vector<std::string> all = simulation_.warnings();
     all.insert(all.end(), notes_.begin(), notes_.end());
+    if (needs_integration_) all.emplace_back(integration_advice);
     return all;
   }
 
  private:
+  bool has_free_derivatives() {
+    if (!simulation_.has_derivatives()) return false;
+    const Incidence incidence = find_incidence(system(), state());
+    return incidence.unknown_count() > incidence.row_count();
+  }
+
   ascend::Surroundings surroundings_;
   ascend::Simulation simulation_;
   LogicalRegions regions_{simulation_};
   ascend::DisplayUnits& display_ = simulation_.display_units();
   State state_;
   std::set<std::string> notes_;
+  bool needs_integration_ = false;  // As of the last run.
 };
 
 }  // namespace

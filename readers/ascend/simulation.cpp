@@ -7,6 +7,7 @@
 #include "readers/ascend/compile/formula.hpp"
 #include "readers/ascend/compile/instantiator.hpp"
 #include "readers/ascend/compile/model_choice.hpp"
+#include "readers/ascend/parse/expression_parser.hpp"
 #include "readers/ascend/parse/statement_parser.hpp"
 
 namespace qrcuda::ascend {
@@ -118,6 +119,15 @@ std::vector<const Equations::Objective*> Simulation::objectives() const {
     if (is_active && is_included(*objective.label)) found.push_back(&objective);
   }
   return found;
+}
+
+bool Simulation::has_derivatives() {
+  const Symbol ode_type = library_.pool.symbol("ode_type");
+  return library_.has_links_to_derivatives ||
+         std::ranges::any_of(equations_.variables, [&](const Instance* atom) {
+           const int slot = atom->type->slot_of(ode_type);
+           return slot >= 0 && number_of(atom->values[slot]) >= 2;
+         });
 }
 
 std::vector<const Logic::Relation*> Simulation::logical_relations() const {

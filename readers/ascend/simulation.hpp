@@ -62,6 +62,9 @@ class Simulation : public Names {
   std::vector<const Equations::Objective*> objectives() const;
   const std::vector<Index>& inconsistent_equations() const { return equations_.inconsistent; }
 
+  // By DER, INDEPENDENT or LINK, or by the attribute ode_type.
+  bool has_derivatives();
+
   Logic& logic() { return logic_; }
   // Those that are included and active, and are no mere conditions.
   std::vector<const Logic::Relation*> logical_relations() const;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "readers/ascend/parse/cures.hpp"
 
 namespace qrcuda::ascend {
 namespace {
@@ -138,10 +139,7 @@ Value apply_unary(Pool& pool, const Expr& operation, Value a) {
     throw Error(operation.position, fmt::format("this does not take {}", describe(a.kind)));
   }
   if (operation.op == Operator::Not) return Value::of_boolean(!a.is_true());
-  if (operation.op == Operator::Minus) {
-    a.bits = a.kind == Value::Kind::Integer ? -a.bits : Value::of_real(-a.number()).bits;
-    return a;
-  }
+  if (operation.op == Operator::Minus) return negated(a);
   if (operation.op != Operator::Function) {
     const Value exponent = Value::of_real(operation.op == Operator::Square ? 2 : 3);
     return real_arithmetic(pool, Operator::Power, a, exponent, operation.position);
@@ -176,10 +174,13 @@ std::optional<Dimension> dimension_of_function(Units& units, Op function, Dimens
 Value converted(Pool& pool, Value value, Value::Kind kind, Value old, Position position) {
   if (kind == Value::Kind::Real && value.is_number()) {
     if (!Units::agree(value.dimension, old.dimension)) {
-      const std::string wanted = pool.units.spell(old.dimension);
-      throw Error(position, fmt::format("{} has the wrong dimension: {}", pool.spell(value),
+      const std::string wanted = pool.units.as_written(old.dimension);
+      throw Error(position, fmt::format("{} has the wrong dimension: {}{}", pool.spell(value),
                                         wanted.empty() ? "a plain number is needed"
-                                                       : "it needs units like {" + wanted + '}'));
+                                                       : "it needs units like {" + wanted + '}',
+                                        pool.units.spell(old.dimension) == "K"
+                                            ? cure_of_temperature(pool.units[value.unit].text)
+                                            : ""));
     }
     const bool is_wild = value.dimension == any_dimension;
     Value result =

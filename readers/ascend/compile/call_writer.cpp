@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "readers/ascend/compile/residual_writer.hpp"
+#include "readers/ascend/parse/cures.hpp"
 #include "readers/ascend/parse/expression_parser.hpp"
 
 namespace qrcuda::ascend {
@@ -18,6 +19,7 @@ std::string fault_of_unknown_call(const Type& model, Symbol name) {
         *name);
   }
   const std::string fault = no_such_function(*name);
+  if (!cure_of_function(*name).empty()) return fault;
   return fmt::format("{}{} To import a function, {}", fault, fault.ends_with('?') ? "" : ".",
                      how_to_import);
 }
@@ -38,7 +40,7 @@ Dimension ResidualWriter::write_lookup(const Expr& call) {
                               axis.name, table.name,
                               axis.unit.text.empty()
                                   ? fmt::format("has no units; give them there, as in {} [{}]",
-                                                axis.name, units_.spell(given))
+                                                axis.name, units_.as_written(given))
                                   : "is in {" + axis.unit.text + '}'));
     }
     Expression input;

@@ -46,6 +46,8 @@ bool Declarations::run(const Statement& statement) {
     case Statement::Kind::Aliases: return aliases(statement);
     case Statement::Kind::ArrayAlias: return array_alias(statement);
     case Statement::Kind::SetConstant: return set_constant(statement);
+    case Statement::Kind::Table: return table(statement);
+    case Statement::Kind::TableSets: return table_sets(statement);
     case Statement::Kind::Merge: return merge(statement);
     case Statement::Kind::Alike: return alike(statement);
     case Statement::Kind::RefinedTo: return refine(statement);
@@ -176,13 +178,15 @@ bool Declarations::alias_subscripts(const Statement& statement, size_t count,
 bool Declarations::set_constant(const Statement& statement) {
   const Value value = evaluator_.try_value(statement.expressions[0]);
   return value.is_defined() && evaluator_.visit(statement.names[0], [&](Ref ref) {
-    if (ref.instance->kind == Instance::Kind::Dummy) return;
-    if (ref.instance->kind != Instance::Kind::Constant) {
-      throw Error(statement.position, spell(statement.names[0]) +
-                                          " is not a constant; assign to it with := in a method");
-    }
-    if (!ref.instance->is_given) merger_.set_constant(*ref.instance, value, statement.position);
+    assign_constant(ref, value, statement.names[0], statement.position);
   });
+}
+
+void Declarations::assign_constant(Ref ref, Value value, const Name& name, Position position) {
+  if (ref.instance->kind == Instance::Kind::Dummy) return;
+  if (ref.instance->kind != Instance::Kind::Constant)
+    throw Error(position, spell(name) + " is not a constant; assign to it with := in a method");
+  if (!ref.instance->is_given) merger_.set_constant(*ref.instance, value, position);
 }
 
 bool Declarations::merge(const Statement& statement) {
@@ -240,7 +244,12 @@ bool Declarations::refine(const Statement& statement) {
   if (!find_whole(statement.names, refs) || !find_arguments(statement, arguments)) return false;
   for (const Ref ref : refs) {
     pass_arguments_ = [&](Instance& model) { pass(arguments, statement, model); };
-    merger_.refine(*ref.instance->self(), *statement.type, statement.position);
+    try {
+      merger_.refine(*ref.instance->self(), *statement.type, statement.position);
+    } catch (const Error&) {
+      pass_arguments_ = nullptr;
+      throw;
+    }
   }
   pass_arguments_ = nullptr;
   return true;

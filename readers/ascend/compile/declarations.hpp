@@ -37,7 +37,11 @@ class Declarations {
   bool merge(const Statement& statement);
   bool alike(const Statement& statement);
   bool refine(const Statement& statement);
+  // In table_statement.cpp.
+  bool table_sets(const Statement& statement);
+  bool table(const Statement& statement);
 
+  void assign_constant(Ref ref, Value value, const Name& name, Position position);
   bool is_declarable(std::span<const Name> names);
   void declare(const Name& name, Make make);
   void declare_in(Instance*& place, const Name& name, size_t part, Make make);

@@ -6,8 +6,8 @@
 
 #include "core/system/builder.hpp"
 #include "readers/ascend/compile/body_walk.hpp"
+#include "readers/ascend/compile/faults.hpp"
 #include "readers/ascend/compile/formula.hpp"
-#include "readers/ascend/compile/naming.hpp"
 #include "readers/ascend/compile/residual_writer.hpp"
 
 namespace qrcuda::ascend {
@@ -93,7 +93,7 @@ class Compiler {
     std::unordered_map<Index, Plan> plans;
     std::unordered_map<Index, Index> counts;
     for (const Instance* model : result_.models) ++counts[model->number];
-    try {
+    faults_.gather([&] {
       for (Instance* model : result_.models) {
         evaluator_.model = model;
         if (counts[model->number] == 1) {
@@ -104,9 +104,7 @@ class Compiler {
         if (is_new) entry->second = make_plan();
         apply(entry->second, *model);
       }
-    } catch (const Error& error) {
-      throw in_instance(error, evaluator_.library.pool, root_, *evaluator_.model);
-    }
+    });
     for (const Equations::Output& output : result_.outputs) compile_output(output);
     result_.system = std::move(builder_).finish();
     return std::move(result_);
@@ -159,10 +157,17 @@ class Compiler {
              [&](size_t k) { return builder_.add_equation(values[k]); });
   }
 
+  template <class Action>
+  void for_each_relation(const Action& action) {
+    for_each_statement(evaluator_, relation_kinds, [&](const Statement& statement) {
+      faults_.attempt(statement, [&] { action(statement); });
+    });
+  }
+
   // A plan that served once would only cost time and memory, and such a model may be a whole mesh.
   void compile_alone() {
     const auto number_of = [](Instance& atom, const Evaluator::Path&) { return atom.number; };
-    for_each_statement(evaluator_, relation_kinds, [&](const Statement& statement) {
+    for_each_relation([&](const Statement& statement) {
       Instance* label = nullptr;
       evaluator_.visit(statement.names[0], [&](Ref ref) { label = ref.instance; });
       const Residuals& residuals = writer_.write_statement(statement, number_of);
@@ -185,7 +190,7 @@ class Compiler {
       }
       return place;
     };
-    for_each_statement(evaluator_, relation_kinds, [&](const Statement& statement) {
+    for_each_relation([&](const Statement& statement) {
       Plan::Relation relation{&statement};
       Evaluator::Path path;
       evaluator_.visit(
@@ -236,7 +241,8 @@ class Compiler {
   void add_rows(const Residuals& residuals, size_t first, Instance& label,
                 const Statement& statement, const Add& add) {
     if (label.number >= 0)
-      throw Error(statement.position, "the loop gives this label to two equations");
+      throw Error(statement.position,
+                  "the loop gives this label to two equations; use its index as the subscript");
     for (size_t k = first; k < residuals.rows.size(); ++k) {
       const Residuals::Row& row = residuals.rows[k];
       const Index equation = add(k);
@@ -265,6 +271,7 @@ class Compiler {
 
   Evaluator evaluator_;
   Instance& root_;
+  Faults faults_{evaluator_, root_};
   Equations result_;
   SystemBuilder builder_;
   Calls calls_{builder_};

@@ -71,6 +71,7 @@ class Evaluator {
     size_t part;
     const Type* type;
     Value subscript;
+    const Instance* array;
   };
   struct Walk {
     const Name& name;

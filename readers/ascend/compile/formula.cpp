@@ -3,16 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/system/row.hpp"
-#include "readers/ascend/parse/expression_parser.hpp"
 
 namespace qrcuda::ascend {
-
-Expr parse_formula(Pool& pool, const SourceFile& text) {
-  Tokens tokens(text);
-  Expr formula = ExpressionParser(tokens, pool).expression();
-  if (!tokens.at_end()) tokens.fail_expected("the end of the name or expression");
-  return formula;
-}
 
 const Residuals& write_formula(ResidualWriter& writer, const Expr& formula) {
   const Residuals& written = writer.write_formula(

@@ -6,9 +6,6 @@
 // equation's, but their dimensions have to agree.
 namespace qrcuda::ascend {
 
-// Throws Error.
-Expr parse_formula(Pool& pool, const SourceFile& text);
-
 // With the system's own numbers for the variables. Throws InputError.
 const Residuals& write_formula(ResidualWriter& writer, const Expr& formula);
 

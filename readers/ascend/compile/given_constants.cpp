@@ -6,8 +6,8 @@
 
 #include "core/support/text.hpp"
 #include "readers/ascend/compile/arithmetic.hpp"
-#include "readers/ascend/compile/formula.hpp"
 #include "readers/ascend/compile/naming.hpp"
+#include "readers/ascend/parse/expression_parser.hpp"
 
 namespace qrcuda::ascend {
 namespace {

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "readers/ascend/compile/declarations.hpp"
-#include "readers/ascend/compile/naming.hpp"
+#include "readers/ascend/compile/faults.hpp"
 #include "readers/ascend/compile/requirements.hpp"
 
 namespace qrcuda::ascend {
@@ -24,19 +24,18 @@ class Instantiator {
   Instance& run(const Type& type) {
     Instance* root = instances_.make(type);
     given_.begin(*root);
-    try {
+    faults_.emplace(evaluator_, *root);
+    faults_->gather([&] {
       declare_parameters(*root);
       build(*root, nullptr);
       do {
         given_.give({});
         settle(0);
       } while (declarations_.settle_alike());
+      if (faults_->has_any()) return;  // What still waits may wait for what has failed.
       given_.finish();
       report_leftovers();
-    } catch (const Error& error) {
-      throw in_instance(error, evaluator_.library.pool, *root,
-                        evaluator_.model == nullptr ? *root : *evaluator_.model);
-    }
+    });
     return *root->self();
   }
 
@@ -62,7 +61,8 @@ class Instantiator {
       parameter.kind = Statement::Kind::IsA;
       attempt(parameter);
       const Name& name = parameter.names[0];
-      if (name.size() > 1 || root.child(root.type->slot_of(name[0]))->values[0].is_defined())
+      if (name.size() > 1 || faults_->has_any() ||
+          root.child(root.type->slot_of(name[0]))->values[0].is_defined())
         continue;
       throw Error(name[0].position,
                   fmt::format("the parameter {0} needs a value; give it one with --set {0}=VALUE, "
@@ -115,7 +115,9 @@ class Instantiator {
   bool attempt(const Statement& statement) {
     const Deeper level(levels_, most_levels, "parts and statements are nested", statement.position);
     evaluator_.library.budget.take_turns(1, statement.position);
-    if (execute(statement, false)) return true;
+    bool is_done = true;
+    faults_->attempt(statement, [&] { is_done = execute(statement, false); });
+    if (is_done) return true;
     waiting_.push_back({evaluator_.model, &statement, evaluator_.bindings});
     return false;
   }
@@ -151,9 +153,7 @@ class Instantiator {
       case Statement::Kind::Select: return select(statement);
       case Statement::Kind::Assign:
       case Statement::Kind::Use: return true;
-      case Statement::Kind::Ignored:
-        evaluator_.library.warn(statement.position, *statement.word);
-        return true;
+      case Statement::Kind::Ignored: evaluator_.library.ignore(statement); return true;
       case Statement::Kind::WillBe:
       case Statement::Kind::Require:
       case Statement::Kind::WillBeSame:
@@ -258,14 +258,20 @@ class Instantiator {
                                return task.statement->kind == Statement::Kind::SetConstant;
                              });
     if (is_harmless) return;
-    execute(*cause.statement, true);
-    evaluator_.fail_blocked();
+    for (const Task& task : tasks) {
+      if (enter_and_retry(task) != Evaluator::Lack::Part && &task != &cause) continue;
+      faults_->attempt(*task.statement, [&] {
+        execute(*task.statement, true);
+        evaluator_.fail_blocked();
+      });
+    }
   }
 
   Instances& instances_;
   Evaluator evaluator_;
   GivenConstants given_;
   Declarations declarations_;
+  std::optional<Faults> faults_;
   Statements parameters_;
   std::vector<Task> waiting_;
   int parts_ = 0, levels_ = 0;

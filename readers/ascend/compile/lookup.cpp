@@ -5,8 +5,34 @@
 
 #include "core/support/text.hpp"
 #include "readers/ascend/compile/evaluator.hpp"
+#include "readers/ascend/parse/cures.hpp"
 
 namespace qrcuda::ascend {
+namespace {
+
+std::string cure_of_part(const Type& type, const NamePart& part, bool is_first) {
+  std::vector<std::string> known;
+  for (const Symbol id : type.slot_names) {
+    if (id != nullptr) known.push_back(*id);
+  }
+  std::string cure = cure_of_name(*part.id);
+  if (cure.empty()) cure = suggestion(*part.id, known);
+  return cure.empty() && is_first && part.position.file->is_model() ? "; declare it with IS_A"
+                                                                    : cure;
+}
+
+std::string elements_of(const Pool& pool, const Instance& array) {
+  if (array.size == 0) return "";
+  const Value first = array.key(0), last = array.key(array.size - 1);
+  if (array.size > 1 && first.kind == Value::Kind::Integer &&
+      last.bits - first.bits == array.size - 1)
+    return fmt::format(", only [{}..{}]", first.bits, last.bits);
+  Set subscripts;
+  for (size_t k = 0; k < array.size; ++k) subscripts.members.push_back(array.key(k));
+  return ", only " + pool.spell(Value::of_set(&subscripts));
+}
+
+}  // namespace
 
 bool Evaluator::visit(const Name& name, FunctionRef<void(Ref)> action, Path* path) {
   if (model == nullptr) throw Error(name[0].position, "a name cannot be used here");
@@ -58,7 +84,7 @@ bool Evaluator::walk_elements(const Walk& walk, size_t part, const Instance& arr
   const Value subscripts = try_subscripts(walk.name[part].subscripts);
   const auto enter = [&](Value subscript) {
     const int position = array.find(subscript);
-    return position < 0 ? block({Lack::Element, &walk.name, part, nullptr, subscript})
+    return position < 0 ? block({Lack::Element, &walk.name, part, nullptr, subscript, &array})
                         : walk_into(walk, part, array, position);
   };
   if (subscripts.kind == Value::Kind::Set) {
@@ -77,20 +103,20 @@ void Evaluator::fail_blocked() const {
   const auto up_to = [&](size_t parts) { return spell(Name(name.begin(), name.begin() + parts)); };
   const NamePart& part = name[blocker_.part];
   switch (blocker_.kind) {
-    case Lack::Part: {
-      std::vector<std::string> known;
-      for (const Symbol id : blocker_.type->slot_names) {
-        if (id != nullptr) known.push_back(*id);
-      }
-      throw Error(part.position, fmt::format("{} has no part {}{}", *blocker_.type->name, *part.id,
-                                             suggestion(*part.id, known)));
-    }
+    case Lack::Part:
+      throw Error(part.position,
+                  fmt::format("{} has no part {}{}", *blocker_.type->name, *part.id,
+                              cure_of_part(*blocker_.type, part, blocker_.part == 0)));
     case Lack::Instance:
       throw Error(part.position, up_to(blocker_.part + 1) + " is declared, but could not be made");
     case Lack::Element:
-      throw Error(part.position, fmt::format("{} has no element {}", up_to(blocker_.part),
-                                             library.pool.spell(blocker_.subscript)));
-    default: throw Error(part.position, spell(name) + " has no value");
+      throw Error(part.position, fmt::format("{} has no element {}{}", up_to(blocker_.part),
+                                             library.pool.spell(blocker_.subscript),
+                                             elements_of(library.pool, *blocker_.array)));
+    default:
+      throw Error(part.position,
+                  spell(name) + (reads_variables ? " has no value"
+                                                 : " has no value; a constant gets one with :=="));
   }
 }
 

@@ -45,6 +45,7 @@ const Type& choose_model(Library& library, const std::filesystem::path& file,
   const Type* type = wanted.empty() ? usual_model(library, source, given)
                                     : library.find(library.pool.symbol(wanted));
   if (!is_model(type)) {
+    if (wanted.empty() && library.stray_fault) throw Error(*library.stray_fault);
     std::vector<std::string> names;
     for (const Type& other : library.types()) {
       if (is_model(&other)) names.push_back(*other.name);

@@ -63,7 +63,7 @@ Error in_instance(const Error& error, const Pool& pool, Instance& root, Instance
   const std::string place =
       fmt::format(" (in {})", name.empty() ? *where.self()->type->name : name);
   // What is assigned just before a solve fails within two runs.
-  return {error.position(), error.reason() + (error.reason().ends_with(place) ? "" : place)};
+  return error.reason().ends_with(place) ? error : error.reworded(error.reason() + place);
 }
 
 // A part may have millions of names, so it is entered once for each way of matching, not each name.

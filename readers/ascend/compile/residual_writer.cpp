@@ -155,12 +155,16 @@ void ResidualWriter::write_name(const Name& name, FunctionRef<void(Dimension)> o
   const auto write_term = [&](Ref ref) {
     Instance& instance = *ref.instance;
     if (instance.kind == Instance::Kind::Constant) {
-      if (!ref.value().is_defined()) throw Error(position, spell(name) + " has no value");
+      if (!ref.value().is_defined())
+        throw Error(position, spell(name) + " has no value; a constant gets one with :==");
       return on_term(write_constant(ref.value(), position));
     }
     if (instance.kind != Instance::Kind::Atom || ref.slot > 0 ||
         instance.type->slot_kinds[0] != Value::Kind::Real) {
-      throw Error(position, spell(name) + " is neither a real variable nor a constant number");
+      throw Error(position,
+                  spell(name) + (instance.kind == Instance::Kind::Array
+                                     ? " needs a subscript"
+                                     : " is neither a real variable nor a constant number"));
     }
     residual_.variable((*numbering_)(instance, path));
     on_term(ref.value().dimension);
@@ -191,7 +195,7 @@ void ResidualWriter::note_fault(const std::string& fault) {
 }
 
 std::string ResidualWriter::spell_dimension(Dimension dimension) const {
-  return dimension == dimensionless ? "a plain number" : '{' + units_.spell(dimension) + '}';
+  return dimension == dimensionless ? "a plain number" : '{' + units_.as_written(dimension) + '}';
 }
 
 }  // namespace qrcuda::ascend

@@ -8,6 +8,7 @@
 
 #include "core/support/text.hpp"
 #include "core/system/unit.hpp"
+#include "readers/ascend/parse/cures.hpp"
 
 namespace qrcuda::ascend {
 namespace {
@@ -74,13 +75,16 @@ bool is_binding(const Expr& expr) {
 std::string no_such_function(std::string_view name) {
   std::vector<std::string> known{"sqr", "cube", "min", "max", "linear_table", "cubic_table"};
   for (const auto& entry : functions()) known.emplace_back(entry.first);
-  for (const std::string_view inverse : {"asin", "acos", "atan", "asinh", "acosh", "atanh"}) {
-    if (name == inverse) known = {fmt::format("arc{}", name.substr(1))};
-  }
+  const std::string cure = cure_of_function(name);
   return fmt::format("there is no function {}{}", name,
-                     name == "log"   ? "; write ln or log10"
-                     : name == "pow" ? "; write x^y"
-                                     : suggestion(name, known));
+                     cure.empty() ? suggestion(name, known) : cure);
+}
+
+Expr parse_formula(Pool& pool, const SourceFile& text) {
+  Tokens tokens(text);
+  Expr formula = ExpressionParser(tokens, pool).expression();
+  if (!tokens.at_end()) tokens.fail_expected("the end of the name or expression");
+  return formula;
 }
 
 Expr ExpressionParser::expression() { return chain(0); }
@@ -246,8 +250,8 @@ Expr ExpressionParser::number() {
   if (tokens_.peek().kind == Token::Kind::Braced) {
     const Position position = tokens_.position();
     const UnitNumber unit = pool_.units.parse(tokens_.take().text, position);
-    result.value = Value::of_real(*real * pool_.units[unit].factor, pool_.units[unit].dimension);
-    result.value.unit = unit;
+    result.value = Value::in_units(*real, pool_.units, unit);
+    pool_.units.note_written(unit);
   } else if (token.kind == Token::Kind::Integer && *real < 0x1p53) {
     result.value = Value::of_integer(static_cast<std::int64_t>(*real));
   }

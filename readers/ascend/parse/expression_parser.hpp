@@ -20,6 +20,8 @@ class ExpressionParser {
   Expr expression();
   // An expression, or a lone number on an offset scale.
   Expr assigned_value();
+  // The next token must be one.
+  Expr number();
   Name name();
   std::vector<Name> names();
   Symbol identifier(std::string_view what);
@@ -38,7 +40,6 @@ class ExpressionParser {
   Expr chain(size_t level);
   Expr signed_power();
   Expr primary();
-  Expr number();
   Expr function_call();
   Expr extremum(Operator op, Position position);
   Expr call(std::string_view word, Position position);
@@ -49,5 +50,8 @@ class ExpressionParser {
   Pool& pool_;
   int depth_ = 0;
 };
+
+// A text that is one expression. Throws Error.
+Expr parse_formula(Pool& pool, const SourceFile& text);
 
 }  // namespace qrcuda::ascend

@@ -5,29 +5,14 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "readers/ascend/parse/cures.hpp"
+
 namespace qrcuda::ascend {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
 // Text pasted from a web page is indented with these.
 constexpr std::string_view no_break_space = "\xC2\xA0";
-
-bool is_keyword(std::string_view word) {
-  // clang-format off
-  static const std::unordered_set<std::string_view> keywords{
-      "ADD", "ALIASES", "AND", "ANY", "ARE_ALIKE", "ARE_THE_SAME", "ASSERT", "ATOM", "BREAK", "CALL",
-      "CARD", "CASE", "CHECK", "CHOICE", "CONDITIONAL", "CONSTANT", "CONTINUE", "CREATE", "DATA",
-      "DECREASING", "DEFAULT", "DEFINITION", "DER", "DIMENSION", "DIMENSIONLESS", "DO", "ELSE", "END",
-      "EXPECT", "EXTERNAL", "FALL_THROUGH", "FALSE", "FIX", "FOR", "FREE", "FROM", "GLOBAL", "IF",
-      "IMPORT", "IN", "INCREASING", "INDEPENDENT", "INPUT", "INTERSECTION", "IS_A", "IS_REFINED_TO",
-      "LINK", "MAXIMIZE", "MAX_INTEGER", "MAX_REAL", "METHOD", "METHODS", "MINIMIZE", "MODEL", "NOT",
-      "NOTES", "OF", "OPTION", "OR", "OTHERWISE", "OUTPUT", "PROD", "PROVIDE", "REFINES", "REPLACE",
-      "REQUIRE", "RETURN", "RUN", "SATISFIED", "SELECT", "SOLVE", "SOLVER", "STOP", "SUCH_THAT", "SUM",
-      "SWITCH", "THEN", "TRUE", "UNION", "UNITS", "UNIVERSAL", "UNLINK", "USE", "WHEN", "WHERE",
-      "WHILE", "WILL_BE", "WILL_BE_THE_SAME", "WILL_NOT_BE_THE_SAME", "WITH_VALUE"};
-  // clang-format on
-  return word.size() > 1 && word[1] <= 'Z' && keywords.contains(word);
-}
 
 bool is_blank(char letter) {
   return letter == ' ' || (letter >= '\t' && letter <= '\r') || letter == '\x1A';
@@ -133,6 +118,23 @@ class Lexer {
 
 }  // namespace
 
+bool is_keyword(std::string_view word) {
+  // clang-format off
+  static const std::unordered_set<std::string_view> keywords{
+      "ADD", "ALIASES", "AND", "ANY", "ARE_ALIKE", "ARE_THE_SAME", "ASSERT", "ATOM", "BREAK", "CALL",
+      "CARD", "CASE", "CHECK", "CHOICE", "CONDITIONAL", "CONSTANT", "CONTINUE", "CREATE", "DATA",
+      "DECREASING", "DEFAULT", "DEFINITION", "DER", "DIMENSION", "DIMENSIONLESS", "DO", "ELSE", "END",
+      "EXPECT", "EXTERNAL", "FALL_THROUGH", "FALSE", "FIX", "FOR", "FREE", "FROM", "GLOBAL", "IF",
+      "IMPORT", "IN", "INCREASING", "INDEPENDENT", "INPUT", "INTERSECTION", "IS_A", "IS_REFINED_TO",
+      "LINK", "MAXIMIZE", "MAX_INTEGER", "MAX_REAL", "METHOD", "METHODS", "MINIMIZE", "MODEL", "NOT",
+      "NOTES", "OF", "OPTION", "OR", "OTHERWISE", "OUTPUT", "PROD", "PROVIDE", "REFINES", "REPLACE",
+      "REQUIRE", "RETURN", "RUN", "SATISFIED", "SELECT", "SOLVE", "SOLVER", "STOP", "SUCH_THAT", "SUM",
+      "SWITCH", "THEN", "TRUE", "UNION", "UNITS", "UNIVERSAL", "UNLINK", "USE", "WHEN", "WHERE",
+      "WHILE", "WILL_BE", "WILL_BE_THE_SAME", "WILL_NOT_BE_THE_SAME", "WITH_VALUE"};
+  // clang-format on
+  return word.size() > 1 && word[1] <= 'Z' && keywords.contains(word);
+}
+
 Tokens::Tokens(const SourceFile& file) : file_(file) {
   if (file.text.find('\0') != npos) {
     throw Error({&file, 0}, "the file is binary or UTF-16; save it as UTF-8");
@@ -160,10 +162,32 @@ std::string_view Tokens::expect(Token::Kind kind, std::string_view what) {
   return take().text;
 }
 
-void Tokens::fail_expected(std::string_view what) const {
-  if (peek().kind == Token::Kind::Invalid) throw Error(position(), std::string(peek().text));
-  if (at_end()) throw Error(position(), fmt::format("expected {}, but the text ends", what));
-  throw Error(position(), fmt::format("expected {}, found {:?}", what, peek().text.substr(0, 30)));
+bool Tokens::starts_line() const {
+  const std::string_view gap =
+      std::string_view(file_.text).substr(end_of_previous(), peek().offset - end_of_previous());
+  return next_ == 0 || at_end() || gap.find('\n') != npos;
+}
+
+size_t Tokens::end_of_previous() const {
+  if (next_ == 0) return 0;
+  const Token& token = previous();
+  if (token.kind == Token::Kind::Invalid) return token.offset + 1;
+  const bool is_enclosed = token.kind >= Token::Kind::Quoted && token.kind <= Token::Kind::Braced;
+  return token.offset + token.text.size() + (is_enclosed ? 2 : 0);
+}
+
+bool Tokens::lacks_semicolon() const {
+  return peek().kind != Token::Kind::Invalid && (starts_line() || at("END"));
+}
+
+Error Tokens::fault_of_expected(std::string_view what) const {
+  if (what == "';'" && lacks_semicolon()) return {{&file_, end_of_previous()}, "expected ';' here"};
+  if (at_end())
+    return {{&file_, end_of_previous()}, fmt::format("expected {}, but the text ends", what)};
+  if (peek().kind == Token::Kind::Invalid)
+    return {position(), std::string(peek().text) + cure_at(*this)};
+  return {position(), fmt::format("expected {}, found {:?}{}", what, peek().text.substr(0, 30),
+                                  cure_at(*this))};
 }
 
 }  // namespace qrcuda::ascend

@@ -32,10 +32,10 @@ Allowance Allowance::from_environment() {
 
 void Budget::require_room(double instances, Position position) const {
   if (instances_ + instances <= allowance_.instances) return;
-  throw Error(position,
-              fmt::format("with this, the model would have over {:.0f} parts, variables and "
-                          "equations, which is the limit; {}",
-                          allowance_.instances, how_to_raise));
+  throw as_final(Error(
+      position, fmt::format("with this, the model would have over {:.0f} parts, variables and "
+                            "equations, which is the limit; {}",
+                            allowance_.instances, how_to_raise)));
 }
 
 void Budget::add_instances(double count, Position position) {
@@ -46,20 +46,21 @@ void Budget::add_instances(double count, Position position) {
 void Budget::allow_repeat(double repeats, double solves, Position position) const {
   if (repeats < allowance_.repeats && solves < allowance_.solves) return;
   const bool is_by_solves = repeats < allowance_.repeats;
-  throw Error(
+  throw as_final(Error(
       position,
       fmt::format("this loop has {} {:.0f} times without ending, which is the limit; {}",
-                  is_by_solves ? "solved" : "run", is_by_solves ? solves : repeats, how_to_raise));
+                  is_by_solves ? "solved" : "run", is_by_solves ? solves : repeats, how_to_raise)));
 }
 
 void Budget::refuse_turns(Position position) const {
-  throw Error(position, fmt::format("loops and calls have taken {:.0f} turns, which is the limit "
-                                    "for a model of this size; {}",
-                                    most_turns(), how_to_raise));
+  throw as_final(
+      Error(position, fmt::format("loops and calls have taken {:.0f} turns, which is the limit "
+                                  "for a model of this size; {}",
+                                  most_turns(), how_to_raise)));
 }
 
 void Deeper::refuse(int limit, const char* what, Position position) {
-  throw Error(position, fmt::format("{} over {} deep", what, limit));
+  throw as_final(Error(position, fmt::format("{} over {} deep", what, limit)));
 }
 
 }  // namespace qrcuda::ascend

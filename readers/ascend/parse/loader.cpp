@@ -45,6 +45,7 @@ class Loader {
         // A fault that takes the rest of the file with it, such as an open comment, is no detail.
         if (!skip_to_next_definition(tokens, position) && !tokens.ends_with(";")) throw;
         library_.warn(error.position(), error.reason());
+        if (!library_.stray_fault && depth_ == 0) library_.stray_fault = error;
         ++faults_;
       }
       if (faults_ > most_faults) {
@@ -71,15 +72,18 @@ class Loader {
       try {
         if (!files_.contains(fs::weakly_canonical(*file))) read(*file);
       } catch (const Error& error) {
-        throw Error(error.position(), fmt::format("{} (required at {})", error.reason(),
-                                                  to_string(position.resolved())));
+        throw error.reworded(
+            fmt::format("{} (required at {})", error.reason(), to_string(position.resolved())));
       }
     } else if (!read_builtin(name) &&
                std::ranges::count(files_, fs::path(name), &fs::path::filename) == 0) {
-      throw Error(position,
-                  fmt::format("cannot find {} beside this file, in the working folder, in "
-                              "ASCENDLIBRARY or in the built-in library",
-                              name));
+      throw Error(
+          position,
+          fmt::format(
+              "cannot find {} beside this file, in the working folder, in "
+              "ASCENDLIBRARY or in the built-in library{}",
+              name,
+              name == "ivpsystem.a4l" ? "; it is for integration, which qrcuda does not do" : ""));
     }
   }
 
@@ -133,7 +137,10 @@ class Loader {
     }
     tokens.expect(";");
     Methods& methods = owner == nullptr ? library_.global_methods : owner->methods;
-    for (auto& [name, body] : parse_methods(tokens, library_)) {
+    Mistakes mistakes;
+    Methods added = parse_methods(tokens, library_, nullptr, mistakes);
+    mistakes.throw_if_any();
+    for (auto& [name, body] : added) {
       if ((owner == nullptr ? methods.contains(name) : owner->method(name) != nullptr) ==
           replaces) {
         methods[name] = std::move(body);

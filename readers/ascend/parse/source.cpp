@@ -28,6 +28,16 @@ std::string excerpt(Position position) {
   return fmt::format("\n  {}{}\n  {}^", before, after, indent);
 }
 
+std::string shown(std::span<const Error> errors) {
+  std::string text;
+  for (const Error& error : errors.first(std::min(most_mistakes, errors.size()))) {
+    text +=
+        fmt::format("{}{}: {}{}", text.empty() ? "" : "\n", to_string(error.position().resolved()),
+                    error.reason(), excerpt(error.position()));
+  }
+  return errors.size() > most_mistakes ? text + "\nFurther mistakes are left out." : text;
+}
+
 }  // namespace
 
 SourcePosition Position::resolved() const {
@@ -40,5 +50,39 @@ Error::Error(Position where, std::string reason)
     : InputError(where.resolved(), reason + excerpt(where)),
       position_(where),
       reason_(std::move(reason)) {}
+
+Error::Error(std::vector<Error> errors)
+    : InputError(shown(errors)),
+      cause(errors[0].cause),
+      position_(errors[0].position_),
+      reason_(errors[0].reason_),
+      all_(std::make_shared<const std::vector<Error>>(std::move(errors))) {}
+
+std::span<const Error> Error::others() const {
+  return all_ ? std::span(*all_).subspan(1) : std::span<const Error>();
+}
+
+Error Error::reworded(std::string reason) const {
+  std::vector<Error> errors{caused_by(cause, Error(position_, std::move(reason)))};
+  errors.insert(errors.end(), others().begin(), others().end());
+  Error result(std::move(errors));
+  result.is_final = is_final;
+  return result;
+}
+
+Error as_final(Error error) {
+  error.is_final = true;
+  return error;
+}
+
+Error caused_by(std::string cause, Error error) {
+  error.cause = std::move(cause);
+  return error;
+}
+
+Error for_lack_of_library(Position where, const std::string& reason) {
+  return caused_by("atoms.a4l",
+                   Error(where, reason + "; the usual ones come with REQUIRE \"atoms.a4l\";"));
+}
 
 }  // namespace qrcuda::ascend

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "readers/ascend/parse/cures.hpp"
+#include "readers/ascend/parse/data_parser.hpp"
+
 namespace qrcuda::ascend {
 namespace {
 
@@ -38,6 +41,19 @@ std::string_view describe(Context context) {
   }
 }
 
+std::string refusal_of(Statement::Kind kind, Context context) {
+  const char* cure =
+      context == Context::Method && kind == Statement::Kind::SetConstant
+          ? "; a variable is assigned with :="
+      : context == Context::Method && is_allowed(kind, Context::Body) ? "; move it above METHODS"
+      : context != Context::Body                                      ? ""
+      : kind == Statement::Kind::If
+          ? "; equations are chosen by WHEN or SELECT, or with min and max"
+      : is_allowed(kind, Context::Method) ? "; move it into a method, such as on_load"
+                                          : "";
+  return fmt::format("this statement is not allowed {}{}", describe(context), cure);
+}
+
 std::uint64_t kinds_in(const Statements& statements) {
   std::uint64_t kinds = 0;
   for (const Statement& statement : statements) kinds |= statement.kinds_within;
@@ -49,7 +65,25 @@ std::uint64_t kinds_in(const Statements& statements) {
 Statements StatementParser::statements(Context context) {
   const Deeper level = expressions_.nest();
   Statements list;
-  while (at_statement()) statement(context, list);
+  while (at_statement()) {
+    const size_t start = tokens_.place();
+    try {
+      statement(context, list);
+    } catch (const Error& error) {
+      note(error);
+      tokens_.go_to(start);
+      skip_statement();
+    }
+  }
+  return list;
+}
+
+Statements StatementParser::bracketed(Context context) {
+  if (!tokens_.accept("(")) return {};
+  is_in_brackets_ = true;
+  Statements list = statements(context);
+  is_in_brackets_ = false;
+  tokens_.expect(")");
   return list;
 }
 
@@ -59,46 +93,72 @@ void StatementParser::skip_notes() {
   for (const std::string_view word : {"END", "NOTES", ";"}) tokens_.expect(word);
 }
 
+bool StatementParser::at_end_of_body() const {
+  return tokens_.at_end() || tokens_.at("METHODS") || tokens_.at("METHOD") || tokens_.at("MODEL") ||
+         (tokens_.at("END") && tokens_.peek(1).kind == Token::Kind::Identifier);
+}
+
 bool StatementParser::at_statement() const {
-  constexpr std::array<std::string_view, 7> closers{"END",       "METHODS", "METHOD", "CASE",
-                                                    "OTHERWISE", "ELSE",    ")"};
-  return !tokens_.at_end() &&
+  constexpr std::array<std::string_view, 5> closers{"END", "CASE", "OTHERWISE", "ELSE", ")"};
+  return !at_end_of_body() &&
          std::ranges::none_of(closers, [&](std::string_view word) { return tokens_.at(word); });
 }
 
-void StatementParser::statement(Context context, Statements& into) {
-  if (tokens_.at("NOTES")) return skip_notes();
-  if (context == Context::Steps && tokens_.accept(";")) return;
+// Those that come to several statements, or to none.
+bool StatementParser::group(Context context, Statements& into) {
+  const Position position = tokens_.position();
+  if (tokens_.at("NOTES")) return skip_notes(), true;
+  if (context == Context::Steps && tokens_.accept(";")) return true;
+  const size_t mistakes_before = mistake_count();
+  Statements members;
   if (context == Context::Body && tokens_.accept("CONDITIONAL")) {
-    for (Statement& inner : statements(Context::Conditional)) into.push_back(std::move(inner));
-    for (const std::string_view word : {"END", "CONDITIONAL", ";"}) tokens_.expect(word);
-    return;
+    members = block("CONDITIONAL", Context::Conditional);
+    end_block("CONDITIONAL", position, mistakes_before);
+  } else if (at_data_statement(tokens_)) {
+    if (context != Context::Body) throw Error(position, refusal_of(Kind::Table, context));
+    members = parse_data_statement(tokens_, expressions_, library_);
+  } else if (tokens_.at_word("DATASET") && tokens_.at("FROM", 2)) {
+    throw Error(position,
+                "qrcuda does not read DATASET; write the data as a TABLE, or interpolate in the "
+                "file with linear_table");
+  } else {
+    return false;
   }
+  if (!std::exchange(is_unclosed_, false)) end_statement();
+  std::ranges::move(members, std::back_inserter(into));
+  return true;
+}
+
+void StatementParser::statement(Context context, Statements& into) {
   expressions_.takes_calls = !is_procedural(context);
+  if (group(context, into)) return;
   Statement result{Kind::Solve, tokens_.position()};
   if (!compound(context, result) && !command(context, result)) declaration(context, result);
-  if (!is_allowed(result.kind, context)) {
-    throw Error(result.position,
-                fmt::format("this statement is not allowed {}", describe(context)));
-  }
-  const bool may_end_bare = context == Context::Steps ? tokens_.at_end() : tokens_.at(")");
-  if (!may_end_bare) tokens_.expect(";");
+  const bool may_end_bare =
+      std::exchange(is_unclosed_, false) ||
+      (context == Context::Steps ? tokens_.at_end() : tokens_.at(")") && is_in_brackets_);
+  if (!is_allowed(result.kind, context))
+    throw Error(result.position, refusal_of(result.kind, context));
+  if (!may_end_bare) end_statement();
   result.kinds_within = Statement::bit(result.kind) | kinds_in(result.body);
   for (const Case& branch : result.cases) result.kinds_within |= kinds_in(branch.body);
   into.push_back(std::move(result));
 }
 
 bool StatementParser::compound(Context context, Statement& result) {
+  const Position position = tokens_.position();
+  const std::string_view word = tokens_.peek().text;
+  const size_t mistakes_before = mistake_count();
   if (tokens_.accept("FOR")) {
     for_loop(context, result);
   } else if (tokens_.accept("IF")) {
+    if (context == Context::Body) throw Error(position, refusal_of(Kind::If, context));
     if_statement(is_procedural(context) ? context : Context::Method, result);
   } else if (tokens_.accept("WHILE")) {
     result.kind = Kind::While;
     result.expressions.push_back(expressions_.expression());
     tokens_.expect("DO");
-    result.body = statements(is_procedural(context) ? context : Context::Method);
-    for (const std::string_view word : {"END", "WHILE"}) tokens_.expect(word);
+    result.body = block(word, is_procedural(context) ? context : Context::Method);
   } else if (tokens_.accept("SELECT")) {
     if (!loop_indices_.empty()) throw Error(result.position, "SELECT is not allowed inside FOR");
     result.kind = Kind::Select;
@@ -114,6 +174,7 @@ bool StatementParser::compound(Context context, Statement& result) {
   } else {
     return false;
   }
+  end_block(word, position, mistakes_before);
   return true;
 }
 
@@ -122,6 +183,8 @@ bool StatementParser::command(Context context, Statement& result) {
   const auto is = [&](std::string_view word, Kind kind) {
     return tokens_.accept(word) && (result.kind = kind, true);
   };
+  if (tokens_.at_word("STUDY") && tokens_.peek(1).kind == Token::Kind::Identifier)
+    return study(result), true;
   if (tokens_.peek().kind != Token::Kind::Keyword) return false;
   if (is("FIX", Kind::Fix) || is("FREE", Kind::Free) || is("USE", Kind::Use)) {
     result.names = expressions_.names();
@@ -144,10 +207,7 @@ bool StatementParser::command(Context context, Statement& result) {
     throw Error(result.position, "UNLINK belongs in a method");
   } else if (is("LINK", Kind::Ignored) || is("UNLINK", Kind::Ignored) || is("DER", Kind::Ignored) ||
              is("INDEPENDENT", Kind::Ignored)) {
-    result.word = text(
-        "LINK, DER and INDEPENDENT are ignored: qrcuda does not integrate, and takes derivatives "
-        "for ordinary variables");
-    skip_to_semicolon();
+    link(result);
   } else {
     return is("SOLVE", Kind::Solve) || is("BREAK", Kind::Break) || is("CONTINUE", Kind::Continue) ||
            is("RETURN", Kind::Return) || is("FALL_THROUGH", Kind::Nothing);
@@ -234,6 +294,10 @@ void StatementParser::equation(Context context, Expr expression, Statement& resu
   } else if (op >= Operator::Equal && op <= Operator::GreaterEqual) {
     result.kind = context == Context::Conditional ? Kind::Condition : Kind::Relation;
   } else {
+    if (expression.kind == Expr::Kind::Chain && expression.operands.size() > 2 &&
+        expression.operands[2].joiner >= Operator::Equal)
+      throw Error(expression.operands[2].position,
+                  "a relation has two sides; write a second one for this");
     tokens_.fail_expected("'=' or another relation");
   }
   if (is_procedural(context)) {
@@ -309,9 +373,8 @@ void StatementParser::for_loop(Context context, Statement& result) {
     tokens_.expect(is_procedural(context) ? "DO" : context == Context::Where ? "CHECK" : "CREATE");
   }
   loop_indices_.push_back(result.word);
-  result.body = statements(context);
+  result.body = block("FOR", context);
   loop_indices_.pop_back();
-  for (const std::string_view word : {"END", "FOR"}) tokens_.expect(word);
 }
 
 // if = 'IF' expression 'THEN' ... ('ELSE' ...)? 'END' 'IF'
@@ -319,9 +382,8 @@ void StatementParser::if_statement(Context context, Statement& result) {
   result.kind = Kind::If;
   result.expressions.push_back(expressions_.expression());
   tokens_.expect("THEN");
-  result.body = statements(context);
-  if (tokens_.accept("ELSE")) result.otherwise = statements(context);
-  for (const std::string_view word : {"END", "IF"}) tokens_.expect(word);
+  result.body = block("IF", context);
+  if (tokens_.accept("ELSE")) result.otherwise = block("IF", context);
 }
 
 // cases = selectors (('CASE' values | 'OTHERWISE') ':' ...)* 'END' keyword
@@ -330,7 +392,7 @@ void StatementParser::cases(std::string_view keyword, Context context, Statement
   for (Name& name : expressions_.names())
     result.expressions.push_back(reference_to(std::move(name)));
   if (has_brackets) tokens_.expect(")");
-  while (!tokens_.accept("END")) {
+  while (!tokens_.at("END") && !at_end_of_body()) {
     Case branch;
     const Position position = tokens_.position();
     if (!tokens_.accept("OTHERWISE")) {
@@ -343,10 +405,9 @@ void StatementParser::cases(std::string_view keyword, Context context, Statement
       }
     }
     tokens_.expect(":");
-    branch.body = statements(context);
+    branch.body = block(keyword, context);
     result.cases.push_back(std::move(branch));
   }
-  tokens_.expect(keyword);
 }
 
 Value StatementParser::case_value() {
@@ -373,9 +434,42 @@ void StatementParser::run(Statement& result) {
   if (path.empty()) result.names.clear();
 }
 
-void StatementParser::skip_to_semicolon() {
+// study = 'STUDY' names ('VARY' name 'FROM' expression 'TO' expression
+//     ('STEPS' expression ('LINEAR' | 'LOG')? | ('STEP' | 'RATIO') expression))?
+//     ('RUN' method)? 'NOW'? ('FILE' text)?
+void StatementParser::study(Statement& result) {
+  result.kind = Kind::Study;
+  tokens_.take();
+  result.names = expressions_.names();
+  if (tokens_.accept_word("VARY")) {
+    result.sources.push_back(expressions_.name());
+    tokens_.expect("FROM");
+    result.expressions.push_back(expressions_.expression());
+    if (!tokens_.accept_word("TO")) tokens_.fail_expected("TO");
+    result.expressions.push_back(expressions_.expression());
+    if (!tokens_.at_word("STEPS") && !tokens_.at_word("STEP") && !tokens_.at_word("RATIO"))
+      tokens_.fail_expected("STEPS, STEP or RATIO");
+    result.word = text(tokens_.take().text);
+    result.expressions.push_back(expressions_.expression());
+    if (*result.word == "STEPS" && !tokens_.accept_word("LINEAR") && tokens_.accept_word("LOG"))
+      result.word = text("LOG");
+  }
+  if (tokens_.accept("RUN")) result.method = expressions_.identifier("a method's name");
+  tokens_.accept_word("NOW");
+  if (tokens_.accept_word("FILE"))
+    result.file = text(tokens_.expect(Token::Kind::Text, "a name in double quotes"));
+}
+
+// What follows LINK, UNLINK, DER or INDEPENDENT.
+void StatementParser::link(Statement& result) {
+  result.word = text(
+      "LINK, DER and INDEPENDENT are ignored: qrcuda does not integrate, and takes derivatives "
+      "for ordinary variables");
+  result.is_of_derivatives = !tokens_.previous().text.ends_with("LINK");
   for (int depth = 0; !tokens_.at_end() && (depth > 0 || !tokens_.at(";")); tokens_.take()) {
+    if (tokens_.at("=")) throw Error(result.position, std::string(no_integration));
     depth += tokens_.at("(") ? 1 : tokens_.at(")") ? -1 : 0;
+    result.is_of_derivatives = result.is_of_derivatives || tokens_.peek().text == "ode";
   }
 }
 

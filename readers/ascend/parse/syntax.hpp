@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/system/operator.hpp"
@@ -66,6 +67,22 @@ inline Expr reference_to(Name name) {
 struct Statement;
 using Statements = std::vector<Statement>;
 
+// What a TABLE or VALUES statement holds.
+struct TableData {
+  struct Label {
+    Position position;
+    Value value;
+  };
+  struct Cell {
+    Position position;
+    std::vector<Label> labels;  // By subscript.
+    Value value;
+  };
+
+  std::vector<Cell> cells;
+  bool is_positional = false;  // If so, the labels count the members of the sets from 0.
+};
+
 struct Case {
   std::vector<Value> values;  // Empty for OTHERWISE; Undefined for ANY.
   Statements body;
@@ -82,6 +99,8 @@ struct Statement {
     Merge,        // names
     Alike,        // names
     SetConstant,  // names, expressions
+    Table,        // names, table, expressions (perhaps a default)
+    TableSets,    // names, table
     Assign,       // names, expressions
     Relation,     // names (the label), expressions; so are the next three
     Condition,
@@ -110,6 +129,7 @@ struct Statement {
     External,  // word, expressions
     Solver,    // word
     Option,    // word, expressions
+    Study,     // names, sources (to vary), expressions (its range), word (how), method, file
     Solve,
     Nothing,
   };
@@ -125,10 +145,13 @@ struct Statement {
   std::vector<Expr> expected;  // A parameter's WITH_VALUE.
   Symbol word = nullptr;
   Symbol type_name = nullptr;  // Where the type is only looked up when the statement runs.
+  Symbol method = nullptr, file = nullptr;
   const Type* type = nullptr;
+  std::shared_ptr<const TableData> table;
   bool decreasing = false;
-  bool is_maximized = false;  // Of an objective.
-  bool is_condition = false;  // Of a logical relation: it is only asked about, with SATISFIED.
+  bool is_of_derivatives = false;  // Of what is ignored.
+  bool is_maximized = false;       // Of an objective.
+  bool is_condition = false;       // Of a logical relation: it is only asked about, with SATISFIED.
   Statements body, otherwise;
   std::vector<Case> cases;
   std::uint64_t kinds_within = 0;  // Its own bit, and those of all that it holds.

@@ -11,42 +11,51 @@ namespace qrcuda::ascend {
 namespace {
 
 // end = 'END' name ';'
-void parse_end(Tokens& tokens, Library& library, std::string_view name) {
-  tokens.expect("END");
+void parse_end(Tokens& tokens, Library& library, StatementParser& statements,
+               std::string_view name) {
+  if (!tokens.accept("END")) tokens.fail_expected(fmt::format("END {}", name));
   const Position position = tokens.position();
   if (tokens.at(";") || tokens.take().text != name) {
     library.warn(position, fmt::format("expected END {}", name));
   }
-  tokens.expect(";");
+  statements.end_statement();
+}
+
+// Or else the END that is next closes the whole type.
+bool at_end_of_method(const Tokens& tokens, Symbol method, Symbol type) {
+  const bool closes_type = type != nullptr && type != method && tokens.at_word(*type, 1) &&
+                           !tokens.at("END", 3) && !tokens.at("METHOD", 3);
+  return !tokens.at("METHOD") && !(tokens.at("END") && closes_type);
 }
 
 class TypeParser {
  public:
-  TypeParser(Tokens& tokens, Library& library, Type& type)
+  TypeParser(Tokens& tokens, Library& library, Type& type, Mistakes& mistakes)
       : tokens_(tokens),
         library_(library),
         type_(type),
+        mistakes_(mistakes),
         expressions_(tokens, library.pool),
-        statements_(tokens, library, type.name) {}
+        statements_(tokens, library, type.name, &mistakes) {}
 
   // model = parameters? ('WHERE' '(' ... ')')? ('REFINES' type bindings?)? ';' body
   void model() {
-    for (const Statement& group : bracketed(Context::Parameters)) {
+    for (const Statement& group : statements_.bracketed(Context::Parameters)) {
       for (const Name& name : group.names) {
         type_.parameters.push_back(group);
         type_.parameters.back().names = {name};
       }
     }
-    if (tokens_.accept("WHERE")) type_.conditions = bracketed(Context::Where);
+    if (tokens_.accept("WHERE")) type_.conditions = statements_.bracketed(Context::Where);
     if (tokens_.at("REFINES")) inherit();
-    Statements bindings = bracketed(Context::Body);
+    Statements bindings = statements_.bracketed(Context::Body);
     for (const Statement& parameter : type_.parameters) {
       const NamePart& name = parameter.names[0][0];
       if (type_.parent == nullptr || !type_.parent->has_parameter(name.id)) add_slot(name);
       if (parameter.kind == Statement::Kind::WillBe)
         type_.borrowed_slots.insert(type_.slot_of(name.id));
     }
-    tokens_.expect(";");
+    statements_.end_statement();
     Statements own = body();
     declare_all(own);
     if (type_.parent != nullptr) absorb_parameters(bindings);
@@ -87,21 +96,14 @@ class TypeParser {
   }
 
  private:
-  Statements bracketed(Context context) {
-    if (!tokens_.accept("(")) return {};
-    Statements list = statements_.statements(context);
-    tokens_.expect(")");
-    return list;
-  }
-
   // body = statements ('METHODS' methods)? end
   Statements body() {
     Statements list = statements_.statements(Context::Body);
-    if (tokens_.at("METHOD")) {
-      throw Error(tokens_.position(), "write METHODS before the first METHOD");
-    }
-    if (tokens_.accept("METHODS")) type_.methods = parse_methods(tokens_, library_);
-    parse_end(tokens_, library_, *type_.name);
+    if (tokens_.at("METHOD"))
+      mistakes_.add(Error(tokens_.position(), "write METHODS before the first METHOD"));
+    if (tokens_.accept("METHODS") || tokens_.at("METHOD"))
+      type_.methods = parse_methods(tokens_, library_, type_.name, mistakes_);
+    parse_end(tokens_, library_, statements_, *type_.name);
     return list;
   }
 
@@ -142,7 +144,8 @@ class TypeParser {
   int add_slot(const NamePart& name) {
     const auto slot = static_cast<int>(type_.slot_names.size());
     if (!type_.slots.emplace(name.id, slot).second) {
-      throw Error(name.position, fmt::format("{} is declared twice in {}", *name.id, *type_.name));
+      mistakes_.add(
+          Error(name.position, fmt::format("{} is declared twice in {}", *name.id, *type_.name)));
     }
     type_.slot_names.push_back(name.id);
     return slot;
@@ -231,6 +234,7 @@ class TypeParser {
   Tokens& tokens_;
   Library& library_;
   Type& type_;
+  Mistakes& mistakes_;
   ExpressionParser expressions_;
   StatementParser statements_;
 };
@@ -238,29 +242,42 @@ class TypeParser {
 }  // namespace
 
 void parse_type(Tokens& tokens, Library& library, Type& type) {
-  TypeParser parser(tokens, library, type);
-  switch (type.kind) {
-    case Type::Kind::Model: return parser.model();
-    case Type::Kind::Constant: return parser.constant();
-    default: return parser.atom();
+  Mistakes mistakes;
+  TypeParser parser(tokens, library, type, mistakes);
+  try {
+    switch (type.kind) {
+      case Type::Kind::Model: parser.model(); break;
+      case Type::Kind::Constant: parser.constant(); break;
+      default: parser.atom();
+    }
+  } catch (const Error& error) {
+    // After other mistakes, this is most likely their echo.
+    if (mistakes.count() == 0 || error.is_final) throw;
   }
+  mistakes.throw_if_any();
 }
 
 // method = 'METHOD' name note? ';' statements end
-Methods parse_methods(Tokens& tokens, Library& library) {
+Methods parse_methods(Tokens& tokens, Library& library, Symbol type, Mistakes& mistakes) {
   Methods methods;
   while (tokens.accept("METHOD")) {
     const Position position = tokens.position();
     const Symbol name =
         library.pool.symbol(tokens.expect(Token::Kind::Identifier, "a method's name"));
     tokens.accept(Token::Kind::Text);
-    tokens.expect(";");
-    Statements body = StatementParser(tokens, library, name).statements(Context::Method);
+    StatementParser parser(tokens, library, name, &mistakes);
+    parser.end_statement();
+    const size_t mistakes_before = mistakes.count();
+    Statements body = parser.statements(Context::Method);
     if (!methods.emplace(name, std::move(body)).second) {
       library.warn(position,
                    fmt::format("the method {} is defined twice; the first counts", *name));
     }
-    parse_end(tokens, library, *name);
+    if (at_end_of_method(tokens, name, type)) {
+      parse_end(tokens, library, parser, *name);
+    } else if (mistakes.count() == mistakes_before) {
+      mistakes.add(Error(position, fmt::format("this method has no END {}", *name)));
+    }
   }
   return methods;
 }

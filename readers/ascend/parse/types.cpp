@@ -77,19 +77,31 @@ const Type& Library::require(Symbol name, Position use) const {
   if (type == nullptr) {
     std::vector<std::string> known;
     for (const Type& other : types_) known.push_back(*other.name);
-    throw Error(use, fmt::format("there is no type {}{}", *name, suggestion(*name, known)));
+    const std::string reason = "there is no type " + *name, hint = suggestion(*name, known);
+    if (hint.empty() && std::ranges::count(known, "temperature") == 0)
+      throw for_lack_of_library(use, reason);
+    throw caused_by(
+        reason, Error(use, reason + (hint.empty() ? "; a type has to be defined before it is used"
+                                                  : hint)));
   }
   if (!type->fault) return *type;
   // The root cause, and the way to it.
-  throw Error(type->fault->position(),
-              fmt::format("{} (in {}, needed at {})", type->fault->reason(), *name,
-                          to_string(use.resolved())));
+  Error fault = type->fault->reworded(fmt::format("{} (in {}, needed at {})", type->fault->reason(),
+                                                  *name, to_string(use.resolved())));
+  fault.is_final = false;
+  throw fault;
 }
 
 const Statements* Library::method(const Type& type, Symbol id) const {
   if (const Statements* own = type.method(id)) return own;
   const auto found = global_methods.find(id);
   return found == global_methods.end() ? nullptr : &found->second;
+}
+
+const Statements& Library::require_method(const Type& type, Symbol id, Position use) const {
+  if (const Statements* body = method(type, id)) return *body;
+  throw Error(use, fmt::format("{} has no method {}{}", *type.name, *id,
+                               suggestion(*id, method_names(type))));
 }
 
 std::vector<std::string> Library::method_names(const Type& type) const {
@@ -112,6 +124,11 @@ const std::string& Library::read(const std::filesystem::path& file) {
 const SourceFile& Library::add_source(std::string name, std::string text) {
   text.erase(0, text.size() - without_byte_order_mark(text).size());
   return sources_.emplace_back(SourceFile{std::move(name), std::move(text)});
+}
+
+void Library::ignore(const Statement& statement) {
+  warn(statement.position, *statement.word);
+  has_links_to_derivatives = has_links_to_derivatives || statement.is_of_derivatives;
 }
 
 void Library::warn(Position position, std::string_view message) {

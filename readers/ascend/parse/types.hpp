@@ -81,11 +81,14 @@ class Library {
 
   // Looks in the type, its ancestors and the global methods.
   const Statements* method(const Type& type, Symbol id) const;
+  // Throws Error if there is none.
+  const Statements& require_method(const Type& type, Symbol id, Position use) const;
   std::vector<std::string> method_names(const Type& type) const;
 
   // Notes it among the files. Throws InputError.
   const std::string& read(const std::filesystem::path& file);
   const SourceFile& add_source(std::string name, std::string text);
+  void ignore(const Statement& statement);
   void warn(Position position, std::string_view message);
   void warn(const SourcePosition& position, std::string_view message);
 
@@ -95,6 +98,8 @@ class Library {
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // Those read, the user's own first.
   FileContents contents;
+  std::optional<Error> stray_fault;       // The first in the user's own file that is in no type.
+  bool has_links_to_derivatives = false;  // Such a statement has been met, and ignored.
 
  private:
   std::deque<SourceFile> sources_;

@@ -47,6 +47,14 @@ std::string Pool::spell(Value value, int digits) const {
       return fmt::format("{:.{}g}{}", unit.from_si(value.number()), digits,
                          unit.text.empty() ? "" : " {" + unit.text + '}');
     }
+    case Value::Kind::Set: {
+      constexpr size_t most_shown = 8;
+      const std::vector<Value>& members = value.set().members;
+      std::string text;
+      for (size_t k = 0; k < std::min(members.size(), most_shown); ++k)
+        text += (k > 0 ? ", " : "") + spell(members[k]);
+      return '[' + text + (members.size() > most_shown ? ", ...]" : "]");
+    }
     default: return std::string(describe(value.kind));
   }
 }

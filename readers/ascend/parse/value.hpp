@@ -30,6 +30,11 @@ struct Value {
   static Value of_real(double real, Dimension of = dimensionless) {
     return {Kind::Real, false, 0, of, std::bit_cast<std::int64_t>(real)};
   }
+  static Value in_units(double number, const Units& units, UnitNumber unit) {
+    Value value = of_real(number * units[unit].factor, units[unit].dimension);
+    value.unit = unit;
+    return value;
+  }
   static Value of_integer(std::int64_t integer) {
     return {Kind::Integer, false, 0, dimensionless, integer};
   }
@@ -56,6 +61,12 @@ struct Value {
 
 // A real without a value counts as 0.
 inline double number_of(Value value) { return value.is_number() ? value.number() : 0; }
+
+inline Value negated(Value number) {
+  number.bits =
+      number.kind == Value::Kind::Integer ? -number.bits : Value::of_real(-number.number()).bits;
+  return number;
+}
 
 // Integers by size, symbols by their bytes.
 inline bool comes_before(Value a, Value b) {

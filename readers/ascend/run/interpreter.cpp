@@ -8,6 +8,7 @@
 #include "readers/ascend/compile/arithmetic.hpp"
 #include "readers/ascend/compile/body_walk.hpp"
 #include "readers/ascend/compile/naming.hpp"
+#include "readers/ascend/run/study.hpp"
 
 namespace qrcuda::ascend {
 namespace {
@@ -85,7 +86,10 @@ Interpreter::Flow Interpreter::execute(const Statement& statement) {
     case Statement::Kind::Fix:
     case Statement::Kind::Free: set_fixed(statement); break;
     case Statement::Kind::Assert: check(statement); break;
-    case Statement::Kind::Ignored: library_.warn(statement.position, *statement.word); break;
+    case Statement::Kind::Ignored: library_.ignore(statement); break;
+    case Statement::Kind::Study:
+      library_.warn(statement.position, note_on_study(evaluator_, root_, statement));
+      break;
     case Statement::Kind::Run: return run_statement(statement);
     case Statement::Kind::For: return loop(statement);
     case Statement::Kind::While: return repeat(statement);
@@ -166,16 +170,12 @@ Interpreter::Flow Interpreter::call(Instance& target, const Type* version, Symbo
                                     Position position) {
   if (target.type == nullptr) throw Error(position, "an array has no methods; give it a subscript");
   const Type& owner = version == nullptr ? *target.type : *version;
-  const Statements* body = library_.method(owner, method);
-  if (body == nullptr) {
-    throw Error(position, fmt::format("{} has no method {}{}", *owner.name, *method,
-                                      suggestion(*method, library_.method_names(owner))));
-  }
+  const Statements& body = library_.require_method(owner, method, position);
   const Deeper level(calls_, most_nesting, "methods call each other", position);
   library_.budget.take_turns(1, position);
   Instance* const caller = std::exchange(evaluator_.model, &target);
   const size_t outer_first = std::exchange(evaluator_.first_binding, evaluator_.bindings.size());
-  const Flow flow = execute_all(*body);
+  const Flow flow = execute_all(body);
   evaluator_.model = caller;
   evaluator_.first_binding = outer_first;
   return flow == Flow::Halt ? flow : Flow::Next;

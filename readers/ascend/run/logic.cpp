@@ -1,15 +1,38 @@
 #include "readers/ascend/run/logic.hpp"
 
+#include <algorithm>
+
 #include "core/system/matching.hpp"
 #include "readers/ascend/compile/body_walk.hpp"
 #include "readers/ascend/compile/naming.hpp"
 
 namespace qrcuda::ascend {
+namespace {
+
+bool is_real(Evaluator& evaluator, const Expr& expr) {
+  if (expr.kind == Expr::Kind::Chain) {
+    return expr.operands[1].joiner <= Operator::Power &&
+           std::ranges::any_of(expr.operands,
+                               [&](const Expr& operand) { return is_real(evaluator, operand); });
+  }
+  std::vector<Ref> refs;
+  return expr.kind == Expr::Kind::Reference && evaluator.binding(expr.name[0].id) == nullptr &&
+         evaluator.collect(expr.name, refs) && refs.size() == 1 && refs[0].slot == 0 &&
+         refs[0].instance->kind == Instance::Kind::Atom &&
+         refs[0].instance->type->slot_kinds[0] == Value::Kind::Real;
+}
+
+}  // namespace
 
 Logic::Logic(Library& library, std::span<Instance* const> models, IsSatisfied is_satisfied)
     : library_(library), is_satisfied_(std::move(is_satisfied)) {
   Evaluator evaluator(library);
   const auto add = [&](const Statement& statement) {
+    for (const Expr& side : statement.expressions[0].operands) {
+      if (is_real(evaluator, side))
+        throw Error(side.position,
+                    "== compares booleans, and this is a real; an equation is written with =");
+    }
     std::vector<Ref> label;
     if (!evaluator.collect(statement.names[0], label)) evaluator.fail_blocked();
     numbers_[label[0].instance] = static_cast<Index>(relations_.size());

@@ -90,9 +90,16 @@ class Units::Reader {
     rest_.remove_prefix(word.size());
     if (const auto found = names_.find(word); found != names_.end()) return found->second;
     refuse_offset(find_offset_scale(word));
+    if (names_.size() == base_units.size() && &names_ == &units_.named_)
+      throw for_lack_of_library(position_, fmt::format("there is no unit {}", word));
     std::vector<std::string> known{"degC", "degF", "barg", "psig"};
     for (const auto& entry : names_) known.push_back(entry.first);
-    fail(fmt::format("there is no unit {}{}", word, suggestion(word, known)));
+    const std::string_view stem = word.substr(0, word.size() - 1);
+    const bool is_power = std::isdigit(word.back()) != 0 && names_.contains(stem);
+    const std::string reason = fmt::format(
+        "there is no unit {}{}", word,
+        is_power ? fmt::format("; write {}^{}", stem, word.back()) : suggestion(word, known));
+    throw caused_by(reason, Error(position_, reason));
   }
 
   void refuse_offset(const OffsetScale* scale) const {
@@ -194,6 +201,17 @@ std::string Units::spell(Dimension dimension) const {
     if (std::abs(part) != whole) side += fmt::format("^{:.4g}", double(std::abs(part)) / whole);
   }
   return (above.empty() && !below.empty() ? "1" : above) + below;
+}
+
+std::string Units::as_written(Dimension dimension) const {
+  const bool is_known =
+      dimension > any_dimension && dimension < written_.size() && written_[dimension] != 0;
+  return is_known ? units_[written_[dimension]].text : spell(dimension);
+}
+
+void Units::note_written(UnitNumber unit) {
+  written_.resize(dimensions_.size());
+  written_[units_[unit].dimension] = unit;
 }
 
 Dimension Units::intern(const Exponents& exponents) {

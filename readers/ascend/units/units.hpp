@@ -53,6 +53,9 @@ class Units {
   }
   // In base units; empty for none.
   std::string spell(Dimension dimension) const;
+  // For a message: the units that a number of this dimension last had, or else base units.
+  std::string as_written(Dimension dimension) const;
+  void note_written(UnitNumber unit);
 
  private:
   using Exponents = std::array<int, 10>;
@@ -67,6 +70,7 @@ class Units {
   Table named_, base_dimensions_;
   std::vector<Unit> units_;
   std::map<std::string, UnitNumber, std::less<>> unit_numbers_;
+  std::vector<UnitNumber> written_;  // By dimension.
   Dimension angle_ = 0;
 };
 

@@ -73,8 +73,8 @@ TEST_CASE("a table's faults are shown in its file") {
       {"flow [m^3/h],head [m]\n0,1\n", "at least two different values of flow"},
       {"0,1\n1,2\n", "names the columns"},
       {"flow [kg/s],head [m]\n0,1\n1,2\n",
-       "this is {m^3/s}, but flow in the table t.csv is in {kg/s}"},
-      {"flow,head\n0,1\n1,2\n", "has no units; give them there, as in flow [m^3/s]"},
+       "this is {m^3/h}, but flow in the table t.csv is in {kg/s}"},
+      {"flow,head\n0,1\n1,2\n", "has no units; give them there, as in flow [m^3/h]"},
       {"", "cannot find t.csv"}};
   for (const auto& [table, words] : cases) CHECK_THROWS_WITH(with_pump(table), mentions(words));
 }
