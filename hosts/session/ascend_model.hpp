@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "hosts/session/model.hpp"
-#include "readers/ascend/compile/imported_functions.hpp"
+#include "readers/ascend/equations/imported_functions.hpp"
 
 namespace qrcuda {
 

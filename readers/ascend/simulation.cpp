@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "readers/ascend/compile/formula.hpp"
 #include "readers/ascend/compile/instantiator.hpp"
 #include "readers/ascend/compile/model_choice.hpp"
+#include "readers/ascend/equations/formula.hpp"
 #include "readers/ascend/parse/expression_parser.hpp"
 #include "readers/ascend/parse/statement_parser.hpp"
 

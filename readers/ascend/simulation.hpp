@@ -6,9 +6,9 @@
 
 #include "core/system/names.hpp"
 #include "core/system/state.hpp"
-#include "readers/ascend/compile/equations.hpp"
 #include "readers/ascend/compile/given_constants.hpp"
 #include "readers/ascend/compile/naming.hpp"
+#include "readers/ascend/equations/equations.hpp"
 #include "readers/ascend/run/assignables.hpp"
 #include "readers/ascend/run/interpreter.hpp"
 #include "readers/ascend/run/logic.hpp"

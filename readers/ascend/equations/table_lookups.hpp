@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/system/builder.hpp"
-#include "readers/ascend/compile/samples.hpp"
+#include "readers/ascend/equations/samples.hpp"
 
 namespace qrcuda::ascend {
 

@@ -1,4 +1,4 @@
-#include "readers/ascend/compile/formula.hpp"
+#include "readers/ascend/equations/formula.hpp"
 
 #include <fmt/core.h>
 

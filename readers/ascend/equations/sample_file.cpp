@@ -6,7 +6,7 @@
 
 #include "core/support/csv.hpp"
 #include "core/support/text.hpp"
-#include "readers/ascend/compile/samples.hpp"
+#include "readers/ascend/equations/samples.hpp"
 
 namespace qrcuda::ascend {
 namespace {

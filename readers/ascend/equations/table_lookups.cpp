@@ -1,4 +1,4 @@
-#include "readers/ascend/compile/table_lookups.hpp"
+#include "readers/ascend/equations/table_lookups.hpp"
 
 #include <fmt/core.h>
 

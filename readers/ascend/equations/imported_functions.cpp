@@ -1,4 +1,4 @@
-#include "readers/ascend/compile/imported_functions.hpp"
+#include "readers/ascend/equations/imported_functions.hpp"
 
 #include <fmt/core.h>
 

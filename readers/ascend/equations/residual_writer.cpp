@@ -1,4 +1,4 @@
-#include "readers/ascend/compile/residual_writer.hpp"
+#include "readers/ascend/equations/residual_writer.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/system/expression.hpp"
-#include "readers/ascend/compile/imported_functions.hpp"
-#include "readers/ascend/compile/table_lookups.hpp"
+#include "readers/ascend/equations/imported_functions.hpp"
+#include "readers/ascend/equations/table_lookups.hpp"
 
 namespace qrcuda::ascend {
 

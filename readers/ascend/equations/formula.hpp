@@ -1,6 +1,6 @@
 #pragma once
 
-#include "readers/ascend/compile/residual_writer.hpp"
+#include "readers/ascend/equations/residual_writer.hpp"
 
 // Expressions that the user writes over a model's variables, such as "D/F". Their arithmetic is an
 // equation's, but their dimensions have to agree.

@@ -1,7 +1,7 @@
 // The part of ResidualWriter that writes tables and imported functions.
 #include <fmt/core.h>
 
-#include "readers/ascend/compile/residual_writer.hpp"
+#include "readers/ascend/equations/residual_writer.hpp"
 #include "readers/ascend/parse/cures.hpp"
 #include "readers/ascend/parse/expression_parser.hpp"
 

@@ -1,4 +1,4 @@
-#include "readers/ascend/compile/equations.hpp"
+#include "readers/ascend/equations/equations.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -7,8 +7,8 @@
 #include "core/system/builder.hpp"
 #include "readers/ascend/compile/body_walk.hpp"
 #include "readers/ascend/compile/faults.hpp"
-#include "readers/ascend/compile/formula.hpp"
-#include "readers/ascend/compile/residual_writer.hpp"
+#include "readers/ascend/equations/formula.hpp"
+#include "readers/ascend/equations/residual_writer.hpp"
 
 namespace qrcuda::ascend {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/support/text.hpp"
-#include "readers/ascend/compile/samples.hpp"
+#include "readers/ascend/equations/samples.hpp"
 
 namespace qrcuda::ascend {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/system/system.hpp"
-#include "readers/ascend/compile/imported_functions.hpp"
 #include "readers/ascend/compile/instance.hpp"
+#include "readers/ascend/equations/imported_functions.hpp"
 
 namespace qrcuda::ascend {
 
