@@ -32,8 +32,8 @@ size_t place_in(const Pool& pool, const Set& set, const TableData::Label& label,
 
 std::string spell_element(const Pool& pool, std::span<const Value> sets, size_t place) {
   std::string text;
-  for (auto set = sets.rbegin(); set != sets.rend(); ++set) {
-    const std::vector<Value>& members = set->set().members;
+  for (size_t k = sets.size(); k-- > 0;) {
+    const std::vector<Value>& members = sets[k].set().members;
     text.insert(0, '[' + pool.spell(members[place % members.size()]) + ']');
     place /= members.size();
   }

@@ -48,13 +48,13 @@ class DataParser {
     Name name = expressions_.name();
     Name subscripts;
     for (; name.back().id == nullptr; name.pop_back()) {
-      std::vector<Expr>& items = name.back().subscripts;
-      for (auto item = items.rbegin(); item != items.rend(); ++item)
-        subscripts.push_back({item->position, nullptr, {*item}});
+      auto place = subscripts.begin();
+      for (const Expr& item : name.back().subscripts)
+        place = subscripts.insert(place, {item.position, nullptr, {item}}) + 1;
     }
     dimensions_ = subscripts.size();
     if (dimensions_ == 0) tokens_.fail_expected("the array's sets, as in cost[rows,columns]");
-    name.insert(name.end(), subscripts.rbegin(), subscripts.rend());
+    name.insert(name.end(), subscripts.begin(), subscripts.end());
     return name;
   }
 
