@@ -135,8 +135,8 @@ class InteriorPoint : public DirectionRule {
         const Index row = rows.group.rows[i];
         residuals[row] = linear.values[i];
         if (is_corrector) continue;
-        rows.each_slope(linear, i, [&](size_t cell, double slope) {
-          scales.jacobian[rows.group.entries[cell]] = slope;
+        rows.each_slope(linear, i, [&, &entries = rows.group.entries](size_t cell, double slope) {
+          scales.jacobian[entries[cell]] = slope;
         });
         scales.weight[row] = row_weight(response(rows, linear, i), 0, 1);
       }
