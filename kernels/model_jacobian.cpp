@@ -11,6 +11,26 @@ namespace qrcuda {
 
 // A batch has an unknown for each row. Nothing is solved here, so any variables will do, with the
 // others as inputs; and equations that outnumber the variables take several batches.
+std::vector<Batch> pack_for_slopes(const System& system, std::span<const Index> rows,
+                                   std::span<const Index> variables) {
+  std::vector<Batch> batches;
+  BatchPacker packer(system);
+  for (size_t first = 0; first < rows.size(); first += variables.size()) {
+    const auto some = rows.subspan(first, std::min(variables.size(), rows.size() - first));
+    std::vector<Index> own(some.begin(), some.end());
+    const std::vector<Index> definitions = part_behind(system, own).rows;
+    std::erase_if(own, [&](Index row) { return system.is_definition(row); });
+    const size_t count = own.size();
+    std::vector<Index> unknowns(variables.data(), variables.data() + count);
+    for (const Index definition : definitions) {
+      own.push_back(definition);
+      unknowns.push_back(system.defined_by(definition));
+    }
+    batches.push_back(packer.pack(own, unknowns, variables.subspan(count)));
+  }
+  return batches;
+}
+
 ModelJacobian::ModelJacobian(const System& system, std::span<const Index> equations,
                              std::span<const double> values, cpu::CpuBackend& cpu)
     : matrix{system.variable_count, {0}} {
@@ -18,16 +38,7 @@ ModelJacobian::ModelJacobian(const System& system, std::span<const Index> equati
     throw InputError("the system has no variables");
   std::vector<Index> all(system.variable_count);
   std::iota(all.begin(), all.end(), 0);
-  BatchPacker packer(system);
-  for (size_t first = 0; first < equations.size(); first += all.size()) {
-    const size_t count = std::min(all.size(), equations.size() - first);
-    std::vector<Index> rows(&equations[first], &equations[first] + count);
-    std::vector<Index> unknowns(all.data(), all.data() + count);
-    for (const Index definition : part_behind(system, rows).rows) {
-      rows.push_back(definition);
-      unknowns.push_back(system.defined_by(definition));
-    }
-    const Batch batch = packer.pack(rows, unknowns, std::span(all).subspan(count));
+  for (const Batch& batch : pack_for_slopes(system, equations, all)) {
     const std::vector<double> ones(batch.size(), 1);
     const Box box{{}, {}, ones, ones};
     std::vector<double> point(batch.point_size());

@@ -44,6 +44,12 @@ std::span<T> array_of(T* items, std::int64_t count, std::string_view name) {
   return {items, size_t(count)};
 }
 
+template <class T>
+std::vector<T> copy_of(const T* items, std::int64_t count, std::string_view name) {
+  const std::span<const T> all = array_of(items, count, name);
+  return {all.begin(), all.end()};
+}
+
 // The structs of an array from the other side, where they may be larger than here.
 template <class T>
 std::vector<const T*> records_of(const T* first, std::int64_t count, std::string_view name) {

@@ -35,6 +35,12 @@ QRCUDA_FIRST_ENDED_WITH(qrcuda_scenarios, sensitivities);
 QRCUDA_FIRST_ENDED_WITH(qrcuda_sweep_state, start);
 QRCUDA_FIRST_ENDED_WITH(qrcuda_follow_request, outputs);
 QRCUDA_FIRST_ENDED_WITH(qrcuda_curve, outputs);
+QRCUDA_FIRST_ENDED_WITH(qrcuda_fit_request, weights);
+QRCUDA_FIRST_ENDED_WITH(qrcuda_fit, evaluations);
+QRCUDA_FIRST_ENDED_WITH(qrcuda_optimize_request, decisions);
+QRCUDA_FIRST_ENDED_WITH(qrcuda_optimum, multipliers);
+QRCUDA_FIRST_ENDED_WITH(qrcuda_sampling, seed);
+QRCUDA_FIRST_ENDED_WITH(qrcuda_summary_request, pilot);
 // NOLINTEND(bugprone-sizeof-expression)
 
 #undef QRCUDA_FIRST_ENDED_WITH

@@ -7,7 +7,8 @@ from pathlib import Path
 
 LAYERS = [
     *("core/support/", "core/system/", "readers/", "codegen/", "kernels/", "solver/", "plugin/"),
-    *("hosts/chart/", "hosts/session/", "hosts/sweep/", "hosts/cli/", "hosts/python/", "gui/"),
+    *("hosts/chart/", "hosts/session/", "hosts/sweep/", "hosts/studies/"),
+    *("hosts/cli/", "hosts/python/", "gui/"),
 ]
 
 # (the including files, what they may not include, why), beyond the order of the layers.

@@ -2,7 +2,7 @@
 
 build_packages=(g++ cmake ninja-build ccache python3 catch2 libcli11-dev libfmt-dev
   nlohmann-json3-dev libsuitesparse-dev libopenblas-dev libxxhash-dev libamplsolver-dev libcunit1-dev
-  python3-dev libflint-dev)
+  python3-dev libflint-dev libboost-dev libeigen3-dev libnlopt-dev libcminpack-dev)
 # Arb has been a part of FLINT since version 3, which Debian 13 and Ubuntu 24.04 have.
 if grep -qsE 'VERSION_CODENAME=(bookworm|jammy)' /etc/os-release; then
   build_packages+=(libflint-arb-dev)

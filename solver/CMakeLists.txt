@@ -20,3 +20,6 @@ qrcuda_library(solver
           rescue/sources.cpp rescue/starts.cpp rescue/strategy.cpp rescue/tearing.cpp
           rescue/units.cpp roots/notes.cpp roots/trivial.cpp verdict/verdict.cpp
   LINK qrcuda_kernels qrcuda_report nlohmann_json::nlohmann_json)
+
+add_subdirectory(statistics)
+add_subdirectory(studies)

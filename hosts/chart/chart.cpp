@@ -26,6 +26,8 @@ Scale scale_of(const Chart& chart, const Axis& axis, double Point::*coordinate) 
     for (const Point& point : series.points) values.push_back(point.*coordinate);
   }
   for (const Point& point : chart.failures) values.push_back(point.*coordinate);
+  for (const auto& [from, to] : chart.bars)
+    values.insert(values.end(), {from.*coordinate, to.*coordinate});
   return {axis, values, margin};
 }
 
@@ -54,6 +56,7 @@ class Panel {
     area_.right = whole_.right - 24;
     if (!chart_.surface.heights.empty()) draw_surface();
     draw_axes(y_ticks);
+    for (const Bar& bar : chart_.bars) draw_bar(place(bar.from), place(bar.to));
     for (size_t k = 0; k < chart_.series.size(); ++k) draw_series(chart_.series[k], int(k));
     for (const Point point : chart_.failures)
       cross({place(point).x, std::isnan(point.y) ? area_.bottom : place(point).y});
@@ -72,6 +75,11 @@ class Panel {
   void cross(Point at) {
     for (const double slope : {-3.5, 3.5})
       segment({at.x - 3.5, at.y - slope}, {at.x + 3.5, at.y + slope}, alarm);
+  }
+
+  void draw_bar(Point from, Point to) {
+    if (!std::isfinite(from.x + from.y + to.x + to.y)) return;
+    canvas_.fill(std::array{from, Point{to.x, from.y}, to, Point{from.x, to.y}}, colour_of(0));
   }
 
   void diamond(Point at) {

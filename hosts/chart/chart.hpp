@@ -31,6 +31,11 @@ struct Surface {
   std::vector<double> heights;  // Row by row, with x changing fastest. NaN is a hole.
 };
 
+// Two opposite corners.
+struct Bar {
+  Point from, to;
+};
+
 struct Chart {
   std::string title;
   Axis x, y;
@@ -39,6 +44,7 @@ struct Chart {
   // Marked by crosses; on the axis, if they have no y.
   std::vector<Point> failures;
   std::vector<Point> folds;  // Marked by diamonds.
+  std::vector<Bar> bars;
 };
 
 // Panels that are drawn together.

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "hosts/sweep/samples.hpp"
+
 // Each command gives its exit status, or throws InputError or gpu::Error.
 namespace qrcuda::cli {
 
@@ -20,6 +22,11 @@ struct Arguments {
   std::string cases, units = "si";
   int staleness = 31;
   bool resumes = false, sensitivities = false, one_at_a_time = false, counts_folds = false;
+  sweep::SampleChoice samples;
+  bool summarises = false;
+  // Of a fit, and of an optimisation.
+  std::vector<std::string> estimates, deviations, limits;
+  std::string minimized, maximized;
 
   int repeats = 5;
   bool json = false, is_verbose = false;
@@ -32,6 +39,8 @@ int solve(const Arguments& arguments);
 int diagnose(const Arguments& arguments);
 int sweep_model(const Arguments& arguments);
 int follow_curve(const Arguments& arguments);
+int fit_model(const Arguments& arguments);
+int optimize_model(const Arguments& arguments);
 int emit(const Arguments& arguments);
 // `benchmark` is saturation or evaluate.
 int bench_passes(const std::string& benchmark, const Arguments& arguments);

@@ -2,6 +2,7 @@
 
 #include "hosts/cli/commands.hpp"
 #include "hosts/cli/terminal.hpp"
+#include "hosts/sweep/side.hpp"
 
 namespace qrcuda::cli {
 namespace {
@@ -11,10 +12,11 @@ void add_model_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--model", arguments.model, "Which of the file's models")->type_name("NAME");
 }
 
-void add_repeatable(CLI::App& command, const std::string& flag, std::vector<std::string>& values,
-                    const std::string& type, const std::string& help) {
+CLI::Option* add_repeatable(CLI::App& command, const std::string& flag,
+                            std::vector<std::string>& values, const std::string& type,
+                            const std::string& help) {
   // Through a callback, as CLI11 would split a value like [a,b] into a list.
-  command
+  return command
       .add_option_function<std::string>(
           flag, [&values](const std::string& value) { values.push_back(value); }, help)
       ->type_name(type)
@@ -101,6 +103,8 @@ class Commands {
         add(app, "sweep", "Solve a model for many values of its fixed variables", sweep_model));
     add_follow(
         add(app, "follow", "Trace the solution over one input, round its folds", follow_curve));
+    add_fit(add(app, "fit", "Estimate fixed variables from measurements", fit_model));
+    add_optimize(add(app, "optimize", "Find the best values of a few decisions", optimize_model));
     add_model_options(add(app, "emit", "Print the CUDA source generated for a model", emit, false),
                       arguments_);
   }
@@ -120,14 +124,71 @@ class Commands {
     add_plot(command, "Plot the results against the input, with the folds marked");
   }
 
+  void add_fit(CLI::App& command) {
+    add_solve_options(command, arguments_);
+    command.add_option("--cases", arguments_.cases, "An experiment in each row")
+        ->type_name("FILE.csv")
+        ->required();
+    add_repeatable(command, "--estimate", arguments_.estimates, "NAME[=LOW:HIGH]",
+                   "A fixed variable to estimate, from its present value")
+        ->required();
+    add_repeatable(command, "--sd", arguments_.deviations, "NAME=VALUE",
+                   "The standard deviation of a variable's measurements, or a percentage of each");
+    add_table_options(command);
+    add_plot(command, "Plot measured against computed");
+  }
+
+  void add_optimize(CLI::App& command) {
+    add_solve_options(command, arguments_);
+    CLI::Option* least =
+        command.add_option("--minimize", arguments_.minimized, "In place of the model's objective");
+    command.add_option("--maximize", arguments_.maximized, "Likewise")
+        ->type_name("NAME")
+        ->excludes(least->type_name("NAME"));
+    add_repeatable(command, "--vary", arguments_.ranges, "NAME[=LOW:HIGH]",
+                   "A decision, and its range");
+    add_repeatable(command, "--subject-to", arguments_.limits, "NAME<=VALUE",
+                   "A limit on a variable; also with >=");
+    command.add_option("--output", arguments_.output, "Write all results, as .csv or .json")
+        ->type_name("FILE");
+  }
+
+  void add_samples(CLI::App& command) {
+    sweep::SampleChoice& samples = arguments_.samples;
+    CLI::Option* drawn =
+        add_repeatable(command, "--sample", samples.phrases, "NAME=normal(MEAN,SD)",
+                       "A random input; also uniform(LOW,HIGH), lognormal(MEAN,SD) and others");
+    const auto set_count = [&samples](double count) {
+      if (!(count >= 1 && count <= sweep::most_scenarios) || count != std::floor(count))
+        throw CLI::ValidationError("--samples", "the count must be whole, and from 1 to 1e15");
+      samples.count = std::int64_t(count);
+    };
+    command
+        .add_option_function<double>("--samples", set_count, "How many to draw; 1000 by default")
+        ->type_name("N")
+        ->needs(drawn);
+    command.add_option("--seed", samples.seed, "Which ones; 0 by default")
+        ->type_name("S")
+        ->needs(drawn);
+    command
+        .add_flag("--sobol", samples.is_sobol, "Draw Sobol points, which are spread more evenly")
+        ->needs(drawn);
+    add_repeatable(command, "--correlate", samples.correlations, "NAME,NAME=R",
+                   "The correlation of two random inputs")
+        ->needs(drawn);
+    command.add_flag("--summary", arguments_.summarises,
+                     "Print statistics of the results in place of the rows");
+  }
+
   void add_sweep(CLI::App& command) {
     add_solve_options(command, arguments_);
     add_repeatable(command, "--vary", arguments_.ranges, "NAME=FROM:TO:COUNT",
                    "A grid's side, or FROM:TO:COUNT:log, or A,B,C; the last changes fastest");
     command.add_option("--cases", arguments_.cases, "A scenario in each row")
         ->type_name("FILE.csv");
+    add_samples(command);
     add_table_options(command);
-    add_plot(command, "Plot the results against the last input");
+    add_plot(command, "Plot the results against the last input or, for samples, their histograms");
     command.add_flag("--sensitivities", arguments_.sensitivities, "Also give d(output)/d(input)");
     command.add_flag("--resume", arguments_.resumes, "Complete the CSV file of an earlier run");
     command

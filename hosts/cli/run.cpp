@@ -61,6 +61,20 @@ void check_target(const fs::path& target, std::initializer_list<std::string_view
   }
 }
 
+std::vector<NamedValue> requested_values(Model& model, const Arguments& arguments) {
+  std::vector<NamedValue> values;
+  for (const std::string& pattern : arguments.prints) {
+    for (NamedValue& value : model.values(pattern)) values.push_back(std::move(value));
+  }
+  return values;
+}
+
+void refuse_to_replace_cases(const Arguments& arguments) {
+  std::error_code absent;
+  if (fs::equivalent(arguments.cases, arguments.output, absent))
+    throw InputError({arguments.output}, "the results would replace the cases");
+}
+
 Run::Run(const Arguments& arguments)
     : case_file(case_file_of(arguments)),
       save_file(arguments.save),
@@ -100,9 +114,11 @@ void Run::save() {
     report.notes.push_back(save_file.string() +
                            " has the values that the failed solve began with.");
   }
-  write_case(save_file, session.capture(request.controls.settings));
+  save_case();
   model.restore(last);
 }
+
+void Run::save_case() { write_case(save_file, session.capture(request.controls.settings)); }
 
 // An .nl file has no steps that a failure could have cut short, so its base case may fail.
 bool Run::has_base_case() {

@@ -12,12 +12,19 @@ namespace qrcuda::cli {
 void check_target(const std::filesystem::path& target,
                   std::initializer_list<std::string_view> extensions);
 
+void refuse_to_replace_cases(const Arguments& arguments);
+
+// Those that --print names.
+std::vector<NamedValue> requested_values(Model& model, const Arguments& arguments);
+
 // A model as the arguments describe it.
 struct Run {
   explicit Run(const Arguments& arguments);
 
   // Then saves the case, if that is asked for and `saves`.
   void run_steps(bool saves = true);
+  // As the model is now.
+  void save_case();
   // After the steps: whether inputs can be varied from here.
   bool has_base_case();
   // Says why the report is no solution, after these words.

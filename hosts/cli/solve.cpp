@@ -10,14 +10,6 @@ namespace qrcuda::cli {
 namespace {
 namespace fs = std::filesystem;
 
-std::vector<NamedValue> requested_values(Model& model, const Arguments& arguments) {
-  std::vector<NamedValue> values;
-  for (const std::string& pattern : arguments.prints) {
-    for (NamedValue& value : model.values(pattern)) values.push_back(std::move(value));
-  }
-  return values;
-}
-
 // CSV has no place for a status, so a failure's values would pass for a solution. JSON has, but a
 // failure must not replace a solution.
 void write_output(const fs::path& output, Model& model, Report& report, OuterSeconds seconds) {

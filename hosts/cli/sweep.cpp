@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <future>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "core/support/file.hpp"
@@ -9,6 +10,7 @@
 #include "core/support/text.hpp"
 #include "hosts/cli/run.hpp"
 #include "hosts/session/summary.hpp"
+#include "hosts/studies/uncertainty.hpp"
 #include "hosts/sweep/output_file.hpp"
 #include "hosts/sweep/plot.hpp"
 #include "hosts/sweep/rounds.hpp"
@@ -48,23 +50,25 @@ class Destination : public Sink {
  public:
   Destination(const Arguments& arguments, Run& run, const Cases& cases, const Columns& columns,
               Summary& summary)
-      : arguments_(arguments),
-        terminal_(run.terminal),
-        columns_(columns),
-        summary_(summary),
-        plot_(cases, columns) {
+      : arguments_(arguments), terminal_(run.terminal), columns_(columns), summary_(summary) {
+    const bool has_histograms = cases.has_samples() || arguments.summarises;
+    if (arguments.summarises || (has_histograms && !arguments.plot.empty()))
+      uncertainty_.emplace(cases, columns);
+    if (!has_histograms && !arguments.plot.empty()) plot_.emplace(cases, columns);
     if (arguments.output.ends_with(".csv")) {
       open_csv(run, cases);
     } else if (!arguments.output.empty()) {
       json_file_.emplace(arguments.output);
     }
     opening_ = json_opening(columns);
-    if (!csv_file_) waiting_ = is_json() ? opening_ : csv_header(columns);
+    if (!csv_file_ && (is_json() || has_rows()))
+      waiting_ = is_json() ? opening_ : csv_header(columns);
   }
 
   void add(const sweep::Row& row) override {
-    plot_.add(row);
+    observe(row);
     if (csv_file_) return csv_file_->add(row);
+    if (!has_rows()) return;
     is_json() ? append_json_row(columns_, row, std::exchange(is_first_, false), waiting_)
               : append_csv_row(columns_, row, waiting_);
   }
@@ -86,17 +90,26 @@ class Destination : public Sink {
     const auto say = [&](const std::string& note) { summary_.notes.push_back(note); };
     if (csv_file_) csv_file_->finish(summary_, say);
     if (json_file_ && !summary_.is_worth_keeping()) keep_previous(arguments_.output, say);
-    if (!csv_file_ && is_json()) waiting_ += json_closing(summary_);
+    nlohmann::ordered_json members = members_of(summary_);
+    if (arguments_.summarises) members.update(uncertainty_->json());
+    if (!csv_file_ && is_json()) waiting_ += json_closing(members);
     flush();
     terminal_.clear_line();
     if (json_file_) json_file_->commit();
-    if (arguments_.json && !arguments_.output.empty()) print(opening_ + json_closing(summary_));
+    if (arguments_.json && !arguments_.output.empty()) print(opening_ + json_closing(members));
+    if (arguments_.summarises && !arguments_.json) print(uncertainty_->text());
     if (!arguments_.plot.empty() && summary_.finished > 0)
-      write_file(arguments_.plot, chart::to_svg(plot_.figure()));
+      write_file(arguments_.plot, chart::to_svg(plot_ ? plot_->figure() : uncertainty_->figure()));
   }
 
  private:
   bool is_json() const { return json_file_ || arguments_.json; }
+  bool has_rows() const { return !arguments_.summarises || !arguments_.output.empty(); }
+
+  void observe(const sweep::Row& row) {
+    if (plot_) plot_->add(row);
+    if (uncertainty_) uncertainty_->add(row);
+  }
 
   void open_csv(Run& run, const Cases& cases) {
     const auto say = [](const std::string& note) { print_message("Note: " + note); };
@@ -108,7 +121,7 @@ class Destination : public Sink {
         [&](const sweep::Row& row) {
           summary_.resumed = ++summary_.finished;
           summary_.converged += row.status == Status::Converged ? 1 : 0;
-          plot_.add(row);
+          observe(row);
         },
         [&](const std::string& note) { summary_.notes.push_back(note); });
   }
@@ -117,7 +130,8 @@ class Destination : public Sink {
   Terminal& terminal_;
   const Columns& columns_;
   Summary& summary_;
-  Plot plot_;
+  std::optional<Plot> plot_;
+  std::optional<studies::Uncertainty> uncertainty_;
   std::optional<OutputFile> csv_file_;
   std::optional<Draft> json_file_;
   std::string opening_, waiting_;
@@ -131,15 +145,12 @@ struct Nowhere : Sink {
 void check_arguments(const Arguments& arguments) {
   check_target(arguments.output, {".csv", ".json"});
   check_target(arguments.plot, {".svg"});
-  if (arguments.ranges.empty() && arguments.cases.empty()) {
-    throw InputError("a sweep needs --vary NAME=FROM:TO:COUNT or --cases FILE.csv");
+  if (arguments.ranges.empty() && arguments.cases.empty() && arguments.samples.phrases.empty()) {
+    throw InputError("a sweep needs --vary NAME=FROM:TO:COUNT or --cases FILE.csv, or --sample");
   }
   if (arguments.resumes && !arguments.output.ends_with(".csv"))
     throw InputError("--resume needs --output FILE.csv");
-  std::error_code absent;
-  if (std::filesystem::equivalent(arguments.cases, arguments.output, absent)) {
-    throw InputError({arguments.output}, "the results would replace the cases");
-  }
+  refuse_to_replace_cases(arguments);
 }
 
 void print_summary(const Summary& summary) {
@@ -165,11 +176,13 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
   Model& model = run.session.model();
   Cases cases;
   if (!arguments.cases.empty()) cases.add_table(model, arguments.cases, read_file(arguments.cases));
+  if (!arguments.samples.phrases.empty()) cases.add_samples(model, arguments.samples);
   for (const std::string& range : arguments.ranges) cases.add_side(model, range);
   const Columns columns = make_columns(model, cases,
                                        {arguments.prints, arguments.sensitivities,
                                         arguments.units == "model", arguments.counts_folds});
-  if (columns.outputs.empty() && (!arguments.plot.empty() || arguments.sensitivities)) {
+  if (columns.outputs.empty() &&
+      (!arguments.plot.empty() || arguments.sensitivities || arguments.summarises)) {
     throw InputError("name the results that you want with --print");
   }
   if (ranks.size() > 1 &&

@@ -25,7 +25,8 @@ class QrslvHost : public ascend::MethodHost {
   void choose_solver(std::string_view name) override {
     if (name == "QRSlv" || name == "CMSlv" || name == "QRCUDA") return;
     throw InputError(fmt::format(
-        "qrcuda stands in for QRSlv and CMSlv, not for {}: it does not optimise or integrate",
+        "qrcuda stands in for QRSlv and CMSlv, not for {}: it does not integrate, and it "
+        "optimises by `qrcuda optimize`",
         name));
   }
 

@@ -16,6 +16,20 @@ Json json_of(const Share& share) {
   return {{"blocks", share.blocks}, {"equations", share.equations}, {"seconds", share.seconds}};
 }
 
+Json placement_of(const Report& report) {
+  Json placement{{"single_equations", json_of(report.single_equations)},
+                 {"cpu", json_of(report.cpu_blocks)},
+                 {"gpu", json_of(report.gpu_blocks)}};
+  placement["single_equations"]["solved_directly"] = report.solved_directly;
+  placement["gpu"].update({{"device", report.device},
+                           {"equations_on_cpu", report.cpu_equations_in_gpu_blocks},
+                           {"kernels_compiled", report.kernels_compiled},
+                           {"kernels_from_cache", report.kernels_from_cache}});
+  return placement;
+}
+
+}  // namespace
+
 Json json_of(std::span<const NamedValue> values) {
   // Appended directly: an ordered object looks through all its keys for each new one.
   Json::object_t object;
@@ -37,20 +51,6 @@ Json json_of(std::span<const Finding> findings) {
   }
   return list;
 }
-
-Json placement_of(const Report& report) {
-  Json placement{{"single_equations", json_of(report.single_equations)},
-                 {"cpu", json_of(report.cpu_blocks)},
-                 {"gpu", json_of(report.gpu_blocks)}};
-  placement["single_equations"]["solved_directly"] = report.solved_directly;
-  placement["gpu"].update({{"device", report.device},
-                           {"equations_on_cpu", report.cpu_equations_in_gpu_blocks},
-                           {"kernels_compiled", report.kernels_compiled},
-                           {"kernels_from_cache", report.kernels_from_cache}});
-  return placement;
-}
-
-}  // namespace
 
 std::string csv_text(std::string_view raw) {
   const std::string text = as_utf8(raw);

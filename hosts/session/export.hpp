@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <nlohmann/json_fwd.hpp>
 #include <span>
 
 #include "hosts/session/model.hpp"
@@ -18,6 +19,10 @@ std::string_view status_of(const Report& report);
 
 // The object that docs/cli.md describes, and a newline.
 std::string to_json(const Report& report, std::span<const NamedValue> values, OuterSeconds seconds);
+
+// Its `values` and its `diagnosis`.
+nlohmann::ordered_json json_of(std::span<const NamedValue> values);
+nlohmann::ordered_json json_of(std::span<const Finding> findings);
 
 // Quoted where needed, and never taken for a formula by a spreadsheet.
 std::string csv_text(std::string_view text);

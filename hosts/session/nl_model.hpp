@@ -15,6 +15,7 @@ class NlModel : public FlatModel {
   std::vector<std::filesystem::path> files() const override { return {file_}; }
   const Names& names() const override { return names_; }
   std::string unsupported() const override { return unsupported_; }
+  std::optional<Objective> objective() override { return objective_; }
   std::vector<std::string> warnings() const override { return names_.warnings(); }
 
  private:
@@ -24,12 +25,15 @@ class NlModel : public FlatModel {
         file_(file),
         header_(model.header),
         unsupported_(std::move(model.unsupported)),
-        names_(file, header_) {}
+        names_(file, header_) {
+    if (model.objective >= 0) objective_ = {model.objective, model.is_maximized, "objective"};
+  }
 
   std::filesystem::path file_;
   nl::Header header_;
   std::string unsupported_;
   nl::FileNames names_;
+  std::optional<Objective> objective_;
 };
 
 }  // namespace qrcuda

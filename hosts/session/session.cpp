@@ -16,7 +16,7 @@ namespace qrcuda {
 namespace {
 
 constexpr std::string_view optimisation_advice =
-    "qrcuda solves square systems of equations; fix the decision variables, or use an optimiser.";
+    "A solve needs a square system; fix the decision variables, or use `qrcuda optimize`.";
 
 // A plugin need not have our options: one without a rescue has none to turn off.
 plugin::Controls amended(const plugin::Plugin& plugin, plugin::Controls controls,

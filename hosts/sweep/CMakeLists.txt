@@ -1,7 +1,8 @@
 qrcuda_library(sweep
   SOURCES case_table.cpp cases.cpp communicator.cpp curve.cpp headings.cpp output_file.cpp
-          plot.cpp replacing.cpp results.cpp rounds.cpp route_notes.cpp setup.cpp side.cpp sink.cpp
-  LINK qrcuda_session Threads::Threads nlohmann_json::nlohmann_json)
+          plot.cpp replacing.cpp results.cpp rounds.cpp route_notes.cpp samples.cpp setup.cpp
+          side.cpp sink.cpp
+  LINK qrcuda_session qrcuda_statistics Threads::Threads nlohmann_json::nlohmann_json)
 target_compile_definitions(qrcuda_sweep PRIVATE QRCUDA_HAS_MPI=$<BOOL:${MPI_C_FOUND}>)
 
 if(MPI_C_FOUND)

@@ -37,10 +37,22 @@ bool is_formula_error(const std::string& text) {
   return text.size() < 40 && std::regex_match(text, marks);
 }
 
+// As a spreadsheet, R, pandas or a pen has it.
+bool is_missing(const std::string& text) {
+  static const std::regex marks(R"(|n\.?/?[ad]\.?|nan|null|none|missing|#n/a|[-.?]|--|–)",
+                                std::regex::icase);
+  return text.size() < 8 && !is_number(text) && std::regex_match(text, marks);
+}
+
 class TableReader {
  public:
-  TableReader(Model& model, const std::string& file, std::string_view content)
-      : model_(model), file_(file), reader_(file, content), titles_(model) {}
+  TableReader(Model& model, const std::string& file, std::string_view content,
+              bool has_measurements)
+      : model_(model),
+        file_(file),
+        reader_(file, content),
+        titles_(model),
+        has_measurements_(has_measurements) {}
 
   CaseTable read() && {
     const Headings headings = read_headings(reader_, titles_);
@@ -54,18 +66,21 @@ class TableReader {
       add_plain_rows();
     }
     for (const Column& column : columns_) check_label(column);
+    if (has_measurements_ && table_.measured.empty())
+      reader_.fail(columns_[0].heading, "no column names a free variable, so nothing is measured");
     add_notes(headings);
     return std::move(table_);
   }
 
  private:
   struct Column {
-    enum class Role { Input, Label, Result };
+    enum class Role { Input, Label, Result, Measurement, Deviation, Weight };
 
     CsvReader::Cell heading;
     Titles::Title title;
     Role role = Role::Label;
     Unit unit;
+    size_t measured = 0;                          // Which of those it is about.
     bool has_numbers = false, has_words = false;  // Of an input, words are units.
   };
 
@@ -98,25 +113,64 @@ class TableReader {
       const bool is_named = column.title.fault.empty();
       const bool is_status = column.heading.text == "status" && status_named(first);
       is_past_status = is_past_status || (is_status && !table_.inputs.empty());
-      if (is_past_status && (is_status || is_named || column.heading.text == "folds" ||
-                             column.heading.text.starts_with("d("))) {
+      const CsvReader::Cell below =
+          k < headings.units.size() ? headings.units[k] : CsvReader::Cell{};
+      if (has_measurements_ && is_about_measurements(column)) {
+        set_unit(column, below);
+      } else if (is_past_status && (is_status || is_named || column.heading.text == "folds" ||
+                                    column.heading.text.starts_with("d("))) {
         column.role = Column::Role::Result;
       } else if (is_named || (column.title.variable >= 0 && starts_with_number(first))) {
-        make_input(column, k < headings.units.size() ? headings.units[k] : CsvReader::Cell{});
+        column.role = Column::Role::Input;
+        at(column.heading, [&] { add_input(model_, column.title.name, table_.inputs); });
+        set_unit(column, below);
       } else {
         table_.label_names.push_back(column.heading.text);
       }
       columns_.push_back(std::move(column));
     }
+    if (has_measurements_) return pair_deviations();
     if (table_.inputs.empty()) reader_.fail(columns_[0].heading, columns_[0].title.fault);
   }
 
-  void make_input(Column& column, const CsvReader::Cell& below) {
-    column.role = Column::Role::Input;
-    at(column.heading, [&] {
-      add_input(model_, column.title.name, table_.inputs);
-      column.unit = titles_.unit_of(column.title.variable, column.title.units);
-    });
+  // If so, it gives the column its role.
+  bool is_about_measurements(Column& column) {
+    const std::string& text = column.heading.text;
+    const bool is_named = column.title.fault.empty() && column.title.variable >= 0;
+    const size_t end = text.find(')');
+    if (is_named && !model_.is_fixed(column.title.variable)) {
+      column.role = Column::Role::Measurement;
+      column.measured = table_.measured.size();
+      table_.measured.push_back(one_variable(model_, column.title.name));
+    } else if (!is_named && text.starts_with("sd(") && end != std::string::npos) {
+      column.role = Column::Role::Deviation;
+      column.title = titles_.read(text.substr(3, end - 3) + text.substr(end + 1));
+      if (!column.title.fault.empty()) reader_.fail(column.heading, column.title.fault);
+    } else if (!is_named && lower_case(text) == "weight") {
+      column.role = Column::Role::Weight;
+    }
+    return column.role != Column::Role::Label;
+  }
+
+  // A deviation without units of its own has its measurement's.
+  void pair_deviations() {
+    for (Column& column : columns_) {
+      if (column.role != Column::Role::Deviation) continue;
+      const auto own = std::ranges::find_if(columns_, [&](const Column& other) {
+        return other.role == Column::Role::Measurement &&
+               other.title.variable == column.title.variable;
+      });
+      if (own == columns_.end())
+        reader_.fail(column.heading, column.title.name + " is not measured");
+      column.measured = own->measured;
+      if (column.unit.text.empty()) column.unit = own->unit;
+    }
+  }
+
+  void set_unit(Column& column, const CsvReader::Cell& below) {
+    if (column.role == Column::Role::Weight) return;
+    at(column.heading,
+       [&] { column.unit = titles_.unit_of(column.title.variable, column.title.units); });
     if (below.text.empty()) return;
     at(below, [&] {
       const Unit unit = titles_.unit_of(column.title.variable, below.text);
@@ -152,6 +206,32 @@ class TableReader {
       if (!text.empty()) (is_measure(text) ? column.has_numbers : column.has_words) = true;
       table_.labels.push_back(std::move(row[k].text));
     }
+    if (has_measurements_) add_measurements(row);
+  }
+
+  void add_measurements(const Cells& row) {
+    const size_t first = table_.measurements.size();
+    for (size_t k = 0; k < width_; ++k) {
+      if (columns_[k].role != Column::Role::Measurement) continue;
+      table_.measurements.push_back(is_missing(row[k].text) ? not_a_number
+                                                            : value_in(row[k], columns_[k]));
+    }
+    table_.weights.resize(table_.measurements.size(), 1);
+    for (size_t k = 0; k < width_; ++k) {
+      Column& column = columns_[k];
+      CsvReader::Cell cell = row[k];
+      if (cell.line == 0) cell = {"", row[0].line, row[0].column};  // The row ends before it.
+      if (column.role == Column::Role::Weight) {
+        const double weight = reader_.number_in(cell);
+        if (weight < 0) reader_.fail(cell, "a weight cannot be negative");
+        for (double& own : std::span(table_.weights).subspan(first)) own *= weight;
+      } else if (const size_t place = first + column.measured;
+                 column.role == Column::Role::Deviation &&
+                 !std::isnan(table_.measurements[place])) {
+        const double deviation = value_in(cell, column);
+        at(cell, [&] { table_.weigh(place, deviation); });
+      }
+    }
   }
 
   // It leaves whatever could be a mistake to add_row().
@@ -184,6 +264,7 @@ class TableReader {
     (has_units ? column.has_words : column.has_numbers) = true;
     if (column.has_words && column.has_numbers && column.unit.text.empty())
       reader_.fail(cell, "give units for all the numbers of this column or, for SI, for none");
+    if (column.role == Column::Role::Deviation) unit.offset = 0;
     const double value = unit.to_si(reader_.number_in(cell));
     if (!std::isfinite(value)) reader_.fail(cell, "this number is too large");
     return value;
@@ -226,6 +307,7 @@ class TableReader {
   std::string file_;
   CsvReader reader_;
   Titles titles_;
+  bool has_measurements_;
   size_t width_ = 0;
   bool has_leading_label_ = false;
   std::vector<Column> columns_;
@@ -234,22 +316,49 @@ class TableReader {
 
 }  // namespace
 
-void add_input(Model& model, std::string_view name, std::vector<NamedValue>& inputs) {
+void CaseTable::weigh(size_t measurement, double deviation) {
+  has_deviations = true;
+  if (std::isnan(measurements[measurement])) return;
+  weights[measurement] /= deviation * deviation;
+  if (!(deviation > 0) || !std::isfinite(weights[measurement]))
+    throw InputError("a standard deviation must be above 0");
+}
+
+NamedValue one_variable(Model& model, std::string_view name) {
   const std::vector<NamedValue> found = model.values(name);
-  if (found.size() != 1 || found[0].variable < 0) {
-    throw InputError(fmt::format("{} is not one real variable", name));
+  if (found.size() == 1 && found[0].variable >= 0) return found[0];
+  throw InputError(fmt::format("{} is not one real variable", name));
+}
+
+void read_phrase(std::string_view phrase, std::string_view form,
+                 FunctionRef<void(std::string_view, std::string_view)> read) {
+  const size_t sign = phrase.rfind('=');
+  if (sign == std::string_view::npos)
+    throw InputError(fmt::format("expected {}, not {:?}", form, phrase));
+  try {
+    read(trimmed(phrase.substr(0, sign)), phrase.substr(sign + 1));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("in {:?}: {}", phrase, error.what()));
   }
-  if (!model.is_fixed(found[0].variable)) {
+}
+
+void add_input(Model& model, std::string_view name, std::vector<NamedValue>& inputs) {
+  const NamedValue found = one_variable(model, name);
+  if (!model.is_fixed(found.variable)) {
     throw InputError(fmt::format("{} is not fixed, so it cannot be varied", name));
   }
-  if (std::ranges::count(inputs, found[0].variable, &NamedValue::variable) > 0) {
+  if (std::ranges::count(inputs, found.variable, &NamedValue::variable) > 0) {
     throw InputError(fmt::format("{} is varied twice", name));
   }
-  inputs.push_back(found[0]);
+  inputs.push_back(found);
 }
 
 CaseTable read_case_table(Model& model, const std::string& file, std::string_view content) {
-  return TableReader(model, file, content).read();
+  return TableReader(model, file, content, false).read();
+}
+
+CaseTable read_experiments(Model& model, const std::string& file, std::string_view content) {
+  return TableReader(model, file, content, true).read();
 }
 
 }  // namespace qrcuda::sweep

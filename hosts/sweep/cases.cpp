@@ -15,15 +15,10 @@ void Cases::add_table(Model& model, const std::string& file, std::string_view co
 }
 
 void Cases::add_side(Model& model, std::string_view phrase) {
-  const size_t sign = phrase.rfind('=');
-  if (sign == std::string_view::npos)
-    throw InputError(fmt::format("a range is NAME=FROM:TO:COUNT, not {:?}", phrase));
-  add_input(model, trimmed(phrase.substr(0, sign)), table_.inputs);
-  try {
-    add({model, inputs().back().variable, phrase.substr(sign + 1), nullptr});
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("in {:?}: {}", phrase, error.what()));
-  }
+  read_phrase(phrase, "NAME=FROM:TO:COUNT", [&](std::string_view name, std::string_view values) {
+    add_input(model, name, table_.inputs);
+    add({model, inputs().back().variable, values, nullptr});
+  });
 }
 
 void Cases::add_side(Model& model, std::string_view name, std::string_view values) {
@@ -42,9 +37,31 @@ void Cases::add_side(NamedValue input, std::vector<double> values) {
   add(Side(std::move(values)));
 }
 
-void Cases::add(Side side) {
-  if (double(side.count()) * double(count()) > most_scenarios)
+void Cases::add_samples(Model& model, const SampleChoice& choice) {
+  statistics::Sampling sampling = read_sampling(model, choice, table_.inputs);
+  add_samples({}, std::move(sampling), choice.count);
+}
+
+void Cases::add_samples(std::vector<NamedValue> inputs, statistics::Sampling sampling,
+                        std::int64_t count) {
+  if (count < 1) throw InputError("there must be at least one sample");
+  make_room(count);
+  std::ranges::move(inputs, std::back_inserter(table_.inputs));
+  sampler_.emplace(std::move(sampling));
+  sample_count_ = count;
+}
+
+void Cases::make_room(std::int64_t factor) const {
+  if (double(factor) * double(count()) > most_scenarios)
     throw InputError(fmt::format("the count makes over {:g} scenarios in all", most_scenarios));
+}
+
+size_t Cases::table_width() const {
+  return inputs().size() - sides_.size() - (sampler_ ? sampler_->width() : 0);
+}
+
+void Cases::add(Side side) {
+  make_room(side.count());
   grid_size_ *= side.count();
   sides_.push_back(std::move(side));
 }
@@ -56,7 +73,7 @@ std::vector<InputRange> Cases::ranges() const {
     all[input].least = std::min(all[input].least, value);
     all[input].most = std::max(all[input].most, value);
   };
-  const size_t columns = all.size() - sides_.size();
+  const size_t columns = table_width();
   const std::span<const double> table = numbers();
   // A stretch of rows stays in the cache while each column goes through it.
   for (size_t first = 0, stretch = 256 * columns; first < table.size(); first += stretch) {
@@ -70,15 +87,21 @@ std::vector<InputRange> Cases::ranges() const {
       widen(k, most);
     }
   }
+  if (sampler_) {  // The first ones stand for all.
+    std::vector<double> drawn(std::min<std::int64_t>(sample_count_, 10'000) * sampler_->width());
+    sampler_->draw(0, drawn);
+    for (size_t i = 0; i < drawn.size(); ++i) widen(columns + i % sampler_->width(), drawn[i]);
+  }
   for (size_t s = 0; s < sides_.size(); ++s) {
-    for (const double value : sides_[s].given()) widen(columns + s, value);
+    for (const double value : sides_[s].given()) widen(all.size() - sides_.size() + s, value);
   }
   return all;
 }
 
 void Cases::fill(std::int64_t first, std::span<double> values) const {
-  const size_t width = inputs().size(), columns = width - sides_.size();
-  if (sides_.empty()) {
+  const size_t width = inputs().size(), columns = table_width(), first_side = width - sides_.size();
+  if (sides_.empty() && columns == 0 && sampler_) return sampler_->draw(first, values);
+  if (sides_.empty() && !sampler_) {
     std::copy_n(numbers().data() + first * width, values.size(), values.begin());
     return;
   }
@@ -86,14 +109,15 @@ void Cases::fill(std::int64_t first, std::span<double> values) const {
     const std::span<double> own = values.subspan(k * width, width);
     std::int64_t rest = first + static_cast<std::int64_t>(k);
     for (size_t s = sides_.size(); s-- > 0; rest /= sides_[s].count())
-      own[columns + s] = sides_[s][rest % sides_[s].count()];
-    std::copy_n(numbers().data() + rest * columns, columns, own.begin());
+      own[first_side + s] = sides_[s][rest % sides_[s].count()];
+    if (sampler_) sampler_->draw(rest % sample_count_, own.subspan(columns, sampler_->width()));
+    std::copy_n(numbers().data() + rest / sample_count_ * columns, columns, own.begin());
   }
 }
 
 std::span<const std::string> Cases::labels_of(std::int64_t scenario) const {
   const size_t width = label_names().size();
-  return std::span(table_.labels).subspan(scenario / grid_size_ * width, width);
+  return std::span(table_.labels).subspan(scenario / grid_size_ / sample_count_ * width, width);
 }
 
 std::string Cases::identity(bool spells_table) const {
@@ -101,6 +125,7 @@ std::string Cases::identity(bool spells_table) const {
   std::string text =
       spells_table ? fmt::format("{}", fmt::join(table, ","))
                    : digest({reinterpret_cast<const char*>(table.data()), table.size_bytes()});
+  if (sampler_) text += fmt::format(";{} {}", sample_count_, sampler_->identity());
   for (const Side& side : sides_) text += ';' + side.identity();
   return text;
 }

@@ -134,24 +134,22 @@ void append_json_row(const Columns& columns, const Row& row, bool is_first, std:
   text += ']';
 }
 
-std::string json_closing(const Summary& summary) {
+Json members_of(const Summary& summary) {
   Json work{{"factorizations", summary.work.factorizations},
             {"residual_passes", summary.work.residual_passes}};
   if (summary.is_on_gpu)
     work.update({{"bytes", summary.work.bytes}, {"seconds", summary.work.seconds}});
-  const Json json{
-      {"status", summary.status()},
-      {"scenarios", summary.scenarios},
-      {"finished", summary.finished},
-      {"converged", summary.converged},
-      {"resumed", summary.resumed},
-      {"solved_alone", summary.solved_alone},
-      {"work", work},
-      {"ranks", summary.ranks},
-      {"backend", summary.is_on_gpu ? "cuda" : "cpu"},
-      {"seconds", {{"startup", summary.startup_seconds}, {"sweep", summary.sweep_seconds}}},
-      {"notes", summary.notes}};
-  return json_closing(json);
+  return {{"status", summary.status()},
+          {"scenarios", summary.scenarios},
+          {"finished", summary.finished},
+          {"converged", summary.converged},
+          {"resumed", summary.resumed},
+          {"solved_alone", summary.solved_alone},
+          {"work", work},
+          {"ranks", summary.ranks},
+          {"backend", summary.is_on_gpu ? "cuda" : "cpu"},
+          {"seconds", {{"startup", summary.startup_seconds}, {"sweep", summary.sweep_seconds}}},
+          {"notes", summary.notes}};
 }
 
 std::string json_closing(const Json& members) {

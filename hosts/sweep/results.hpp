@@ -58,7 +58,7 @@ void append_csv_row(const Columns& columns, const Row& row, std::string& text);
 // Together they are one JSON object, with any number of rows.
 std::string json_opening(const Columns& columns);
 void append_json_row(const Columns& columns, const Row& row, bool is_first, std::string& text);
-std::string json_closing(const Summary& summary);
+nlohmann::ordered_json members_of(const Summary& summary);
 std::string json_closing(const nlohmann::ordered_json& members);
 
 }  // namespace qrcuda::sweep

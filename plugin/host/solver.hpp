@@ -5,7 +5,7 @@
 #include "core/system/system.hpp"
 #include "plugin/host/plugin.hpp"
 #include "solver/monitor.hpp"
-#include "solver/report.hpp"
+#include "solver/studies/problems.hpp"
 
 namespace qrcuda::plugin {
 
@@ -64,6 +64,9 @@ class Solver {
   Report solve(State& state, const Controls& controls);
   SparseRows linearize(State& state);
   Tracing follow(State state, const Controls& controls, const Following& following);
+  Fitting fit(State state, const Controls& controls, const FitProblem& problem);
+  // Leaves the optimum in `state`, or else the last design.
+  Optimum optimize(State& state, const Controls& controls, const DesignProblem& problem);
   // Returns JSON.
   std::string measure(const std::string& benchmark, State& state, const Controls& controls);
 

@@ -409,6 +409,68 @@ typedef struct qrcuda_curve {
   const double* outputs;
 } qrcuda_curve;
 
+/* ---- Fitting ------------------------------------------------------------------------------- */
+
+/* Each row is an experiment, and is solved as a scenario of a sweep. The arrays go row by row. */
+typedef struct qrcuda_fit_request {
+  size_t size;
+  /* Its values are the start, and are not changed. The estimates stay within its bounds. */
+  const qrcuda_request* base;
+  int32_t parameter_count, input_count, output_count, row_count;
+  const int32_t *parameters, *inputs; /* Fixed variables, all different. */
+  const int32_t* outputs;
+  const double* input_values;
+  const double* measurements; /* NaN where there is none. */
+  const double* weights;      /* Of each measurement's squared error. Null for all 1. */
+} qrcuda_fit_request;
+
+typedef struct qrcuda_fit {
+  size_t size;
+  /* It has converged only if the estimates were checked to be a local minimum. */
+  const qrcuda_report* report;
+  /* By parameter. The error is infinite if the data leave it open. */
+  const double *estimates, *standard_errors;
+  const double* correlations; /* By two parameters. */
+  const double* computed;     /* By row and output. */
+  double sum_of_squares;
+  int32_t degrees_of_freedom, evaluations;
+} qrcuda_fit;
+
+/* ---- Optimising ---------------------------------------------------------------------------- */
+
+/* The constraints are the included equations and inequalities, and the bounds. */
+typedef struct qrcuda_optimize_request {
+  size_t size;
+  const qrcuda_request* base; /* Its values are the start, and get the best point that was found. */
+  /* A variable or intermediate; or the residual of an equation that is not included. The other is
+   * -1. */
+  int32_t objective_variable, objective_equation;
+  int32_t is_maximized;
+  /* These may move, even if they are fixed, and the rest follows them without passing a fold. The
+   * solver adds decisions of its own, for as many as the free variables outnumber the equations. */
+  int32_t decision_count;
+  const int32_t* decisions;
+} qrcuda_optimize_request;
+
+/* A bound or an inequality that holds the objective back. */
+typedef struct qrcuda_binding {
+  int32_t variable, equation; /* The other is -1. */
+  int32_t is_upper;
+  double limit, price; /* The objective's derivative for the limit. */
+} qrcuda_binding;
+
+typedef struct qrcuda_optimum {
+  size_t size;
+  /* It has converged only if the point was checked to be a local optimum. */
+  const qrcuda_report* report;
+  double objective; /* NaN if no point solved the equations. */
+  int32_t decision_count, binding_count, evaluations;
+  const int32_t* decisions;
+  const qrcuda_binding* bindings;
+  /* By equation, at an optimum: the objective's derivative for its right side. */
+  const double* multipliers;
+} qrcuda_optimum;
+
 /* ---- The plugin ---------------------------------------------------------------------------- */
 
 typedef struct qrcuda_solver qrcuda_solver;
@@ -454,6 +516,10 @@ typedef struct qrcuda_plugin {
                        const qrcuda_linearization** result, qrcuda_message* why);
   int32_t (*follow)(qrcuda_solver* solver, const qrcuda_follow_request* request,
                     const qrcuda_curve** curve, qrcuda_message* why);
+  int32_t (*fit)(qrcuda_solver* solver, const qrcuda_fit_request* request, const qrcuda_fit** fit,
+                 qrcuda_message* why);
+  int32_t (*optimize)(qrcuda_solver* solver, const qrcuda_optimize_request* request,
+                      const qrcuda_optimum** optimum, qrcuda_message* why);
 } qrcuda_plugin;
 
 /* Every plugin exports this. Its table lasts until it is unloaded. */
@@ -468,6 +534,58 @@ QRCUDA_EXPORT int32_t qrcuda_load(const char* name, qrcuda_library** library, qr
 QRCUDA_EXPORT const qrcuda_plugin* qrcuda_plugin_of(const qrcuda_library* library);
 /* Close its solvers first. */
 QRCUDA_EXPORT void qrcuda_unload(qrcuda_library* library);
+
+/* ---- Samples and summaries, for the sweeps of any plugin: libqrcuda ------------------------ */
+
+/* Such as "normal" with a mean and a standard deviation; docs/studies.md lists them. */
+typedef struct qrcuda_distribution {
+  const char* name;
+  int32_t parameter_count;
+  const double* parameters;
+} qrcuda_distribution;
+
+typedef struct qrcuda_sampling {
+  size_t size;
+  int32_t input_count, is_sobol;
+  const qrcuda_distribution* distributions;
+  const double* correlations; /* Of the normal scores, by two inputs. Null for none. */
+  uint64_t seed;
+} qrcuda_sampling;
+
+/* The inputs of `count` scenarios from `first` on. They depend on nothing but their numbers. */
+QRCUDA_EXPORT int32_t qrcuda_draw(const qrcuda_sampling* sampling, int64_t first, int32_t count,
+                                  double* inputs, qrcuda_message* why);
+
+typedef struct qrcuda_summary qrcuda_summary;
+
+typedef struct qrcuda_summary_request {
+  size_t size;
+  int32_t input_count, output_count;
+  int64_t scenario_count; /* In all, roughly. */
+  /* The inputs of some typical scenarios. A few thousand will do. */
+  int32_t pilot_count;
+  const double* pilot;
+} qrcuda_summary_request;
+
+/* Of one output, over the scenarios that were solved. */
+typedef struct qrcuda_statistics {
+  size_t size;
+  int64_t scenarios, failed, folded;
+  double mean, mean_error, sd, skewness, kurtosis, least, most;
+  const double *percentiles, *percentile_errors; /* From 0 to 100. */
+  /* By input: the share of the variance that it explains alone, and its correlation. */
+  const double *influences, *correlations;
+} qrcuda_statistics;
+
+/* A summary's memory does not grow with the scenarios. */
+QRCUDA_EXPORT int32_t qrcuda_begin_summary(const qrcuda_summary_request* request,
+                                           qrcuda_summary** summary, qrcuda_message* why);
+QRCUDA_EXPORT int32_t qrcuda_add_scenarios(qrcuda_summary* summary, const qrcuda_scenarios* solved,
+                                           qrcuda_message* why);
+QRCUDA_EXPORT int32_t qrcuda_statistics_of(qrcuda_summary* summary, int32_t output,
+                                           const qrcuda_statistics** statistics,
+                                           qrcuda_message* why);
+QRCUDA_EXPORT void qrcuda_end_summary(qrcuda_summary* summary);
 
 /* NOLINTEND(readability-identifier-naming) */
 #ifdef __cplusplus

@@ -49,12 +49,6 @@ class HostCallback : public Callback {
   std::shared_ptr<std::mutex> turn_;
 };
 
-template <class T>
-std::vector<T> copy_of(const T* items, std::int64_t count, std::string_view name) {
-  const std::span<const T> all = array_of(items, count, name);
-  return {all.begin(), all.end()};
-}
-
 Form copy_form(const qrcuda_form& form, const std::shared_ptr<std::mutex>& turn) {
   if (form.variable_slots < 0 || form.constant_slots < 0) {
     refuse_argument("a form", "has a negative number of slots");
@@ -105,7 +99,8 @@ bool has_repeated_forms(const System& system) {
 // Writes every row out for a SystemBuilder, which numbers the intermediates anew.
 class Rebuilder {
  public:
-  explicit Rebuilder(const System& system) : system_(system), builder_(system.variable_count) {}
+  Rebuilder(const System& system, std::vector<Index>& intermediates)
+      : system_(system), builder_(system.variable_count), intermediates_(intermediates) {}
 
   System run() && {
     for (Index row = system_.equation_count; row < system_.row_count(); ++row) {
@@ -162,12 +157,12 @@ class Rebuilder {
   const System& system_;
   SystemBuilder builder_;
   Expression expression_;
-  std::vector<Index> intermediates_;
+  std::vector<Index>& intermediates_;
 };
 
 }  // namespace
 
-System import_system(const qrcuda_system* system) {
+System import_system(const qrcuda_system* system, std::vector<Index>& intermediates) {
   const qrcuda_system& theirs = sized(system, "the system");
   System copy{theirs.variable_count, theirs.equation_count};
   const auto turn = std::make_shared<std::mutex>();
@@ -180,8 +175,9 @@ System import_system(const qrcuda_system* system) {
   }
   copy.give_tables(copy_tables(theirs));
   const bool is_regular = check_and_index(copy, theirs.intermediate_count);
-  if (is_regular && !has_repeated_forms(copy)) return copy;
-  return Rebuilder(copy).run();
+  if (!is_regular || has_repeated_forms(copy)) return Rebuilder(copy, intermediates).run();
+  for (Index v = copy.variable_count; v < copy.column_count(); ++v) intermediates.push_back(v);
+  return copy;
 }
 
 HostNames::HostNames(const qrcuda_system& system)

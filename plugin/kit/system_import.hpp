@@ -9,8 +9,9 @@
 
 namespace qrcuda::plugin {
 
-// A host's system, checked and in the shape that a SystemBuilder gives. Throws InputError.
-System import_system(const qrcuda_system* system);
+// A host's system, checked and in the shape that a SystemBuilder gives. Adds the numbers that its
+// intermediates have there. Throws InputError.
+System import_system(const qrcuda_system* system, std::vector<Index>& intermediates);
 
 // Names from the host, or x[0] and equation[0] where it has none.
 class HostNames : public Names {

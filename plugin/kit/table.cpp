@@ -67,8 +67,10 @@ int32_t open(const qrcuda_system* system, qrcuda_solver** solver, qrcuda_message
   return guarded(why, [&] {
     if (solver == nullptr) refuse_argument("the place for the solver", "is null");
     *solver = nullptr;
+    std::vector<Index> intermediates;
     std::unique_ptr<qrcuda_solver> opened(
-        new qrcuda_solver{import_system(system), HostNames(*system)});
+        new qrcuda_solver{import_system(system, intermediates), HostNames(*system)});
+    opened->intermediates = std::move(intermediates);
     opened->engine = definition().open(opened->system, opened->names);
     *solver = opened.release();
   });

@@ -51,6 +51,7 @@ struct qrcuda_solver {  // NOLINT(readability-identifier-naming)
   qrcuda::System system;
   qrcuda::plugin::HostNames names;
   std::unique_ptr<qrcuda::plugin::Engine> engine;
+  std::vector<qrcuda::Index> intermediates;  // By the host's numbers, those in `system`.
   // What the last call returned.
   std::optional<qrcuda::plugin::ReportRecord> report;
   std::optional<qrcuda::plugin::JacobianRecord> jacobian;

@@ -2,6 +2,7 @@
 
 #include "plugin/kit/table.hpp"
 #include "solver/solver.hpp"
+#include "solver/studies/problems.hpp"
 
 namespace qrcuda::plugin {
 
@@ -18,9 +19,20 @@ struct SolverEngine : Engine {
   Tracing tracing;
   std::vector<int32_t> statuses;
   qrcuda_curve curve{};
+  // And of `fit` and `optimize`.
+  Fitting fitting;
+  qrcuda_fit fit{};
+  Optimum optimum;
+  std::vector<qrcuda_binding> bindings;
+  qrcuda_optimum optimum_record{};
 };
 
-// Fills in the table's functions for sweeps and curves.
+// These fill in the table's functions for sweeps and curves, and for fits and optimisations.
 void add_sweeps(qrcuda_plugin& table);
+void add_studies(qrcuda_plugin& table);
+
+// A host's numbers of variables, checked. These throw InputError.
+std::vector<Index> variables_of(const int32_t* numbers, int32_t count, const System& system);
+void require_inputs(std::span<const Index> inputs, const State& state, const Names& names);
 
 }  // namespace qrcuda::plugin

@@ -20,6 +20,7 @@ qrcuda_plugin full_table() {
   qrcuda_plugin table = make_table();
   table.measure = measure;
   add_sweeps(table);
+  add_studies(table);
   return table;
 }
 

@@ -25,15 +25,6 @@ struct qrcuda_sweep {  // NOLINT(readability-identifier-naming)
 namespace qrcuda::plugin {
 namespace {
 
-std::vector<Index> variables_of(const int32_t* numbers, int32_t count, const System& system) {
-  const auto all = array_of(numbers, count, "a sweep's variables");
-  for (const Index v : all) {
-    if (v < 0 || v >= system.variable_count)
-      throw InputError(fmt::format("there is no variable {}", v));
-  }
-  return {all.begin(), all.end()};
-}
-
 parametric::Request read_request(const qrcuda_sweep_request& theirs, const qrcuda_solver& solver) {
   Request base(theirs.base, solver.system);
   parametric::Request request{std::move(base.state),
@@ -48,12 +39,7 @@ parametric::Request read_request(const qrcuda_sweep_request& theirs, const qrcud
       std::max(has_member(theirs, &qrcuda_sweep_request::local_ranks) ? theirs.local_ranks : 1,
                request.local_rank + 1);
   if (request.inputs.empty()) throw InputError("a sweep needs an input");
-  Flags is_given(solver.system.variable_count, 0);
-  for (const Index v : request.inputs) {
-    if (request.state.fixed[v] != 0 && std::exchange(is_given[v], 1) == 0) continue;
-    throw InputError(fmt::format("{} cannot be varied: it is {}", solver.names.variable(v),
-                                 request.state.fixed[v] != 0 ? "given twice" : "not fixed"));
-  }
+  require_inputs(request.inputs, request.state, solver.names);
   return request;
 }
 
@@ -172,6 +158,24 @@ int32_t follow(qrcuda_solver* solver, const qrcuda_follow_request* request,
 }
 
 }  // namespace
+
+std::vector<Index> variables_of(const int32_t* numbers, int32_t count, const System& system) {
+  const auto all = array_of(numbers, count, "a list of variables");
+  for (const Index v : all) {
+    if (v < 0 || v >= system.variable_count)
+      throw InputError(fmt::format("there is no variable {}", v));
+  }
+  return {all.begin(), all.end()};
+}
+
+void require_inputs(std::span<const Index> inputs, const State& state, const Names& names) {
+  Flags is_given(state.fixed.size(), 0);
+  for (const Index v : inputs) {
+    if (state.fixed[v] != 0 && std::exchange(is_given[v], 1) == 0) continue;
+    throw InputError(fmt::format("{} cannot be varied: it is {}", names.variable(v),
+                                 state.fixed[v] != 0 ? "given twice" : "not fixed"));
+  }
+}
 
 void add_sweeps(qrcuda_plugin& table) {
   table.follow = follow;

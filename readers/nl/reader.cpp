@@ -32,6 +32,8 @@ struct Contents {
   Constraints constraints;
   bool is_in_pieces;
   std::vector<Range> ranges;
+  Expression objective;  // The first one, less its linear part.
+  std::vector<Term> objective_terms;
   bool has_bounds = false;
   std::atomic<std::int64_t> jacobian_entries = 0;
   std::mutex mutex;  // For all segments but C and J.
@@ -120,22 +122,26 @@ class SegmentReader {
   }
 
   void read_objective() {
-    scanner_.index(header_.objectives, "objective");
-    scanner_.integer();  // Its sense.
+    const bool is_first = scanner_.index(header_.objectives, "objective") == 0;
+    const bool is_maximized = scanner_.integer() != 0;
     scanner_.end_line();
     expression_.clear();
     expressions_.read(expression_);
     for (const Node node : expression_.nodes()) {
       if (node.op == Op::Variable) model_.objective_variables.push_back(node.argument);
     }
+    if (!is_first) return;
+    contents_.objective = expression_;
+    model_.is_maximized = is_maximized;
   }
 
   void read_objective_gradient() {
-    scanner_.index(header_.objectives, "objective");
+    const bool is_first = scanner_.index(header_.objectives, "objective") == 0;
     const Index count = scanner_.count("terms");
     scanner_.end_line();
     read_terms(count);
     for (const Term& term : terms_) model_.objective_variables.push_back(term.variable);
+    if (is_first) contents_.objective_terms = terms_;
   }
 
   void read_suffix() {
@@ -299,8 +305,15 @@ void give_bounds_to_conditions(Contents& contents) {
   }
 }
 
+void define_objective(Contents& contents) {
+  if (contents.model.objective_variables.empty() || contents.objective.nodes().empty()) return;
+  add_terms(contents.objective_terms, contents.objective);
+  contents.model.objective = contents.builder.define(contents.objective);
+}
+
 void build_system(Contents& contents, int threads) {
   give_bounds_to_conditions(contents);
+  define_objective(contents);
   contents.constraints.add_to(contents.builder, contents.ranges, threads);
   contents.model.system = std::move(contents.builder).finish(threads);
   // The solver does this for its unknowns, but the .sol file has the other variables too.

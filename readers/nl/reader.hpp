@@ -15,6 +15,9 @@ struct Model {
   System system;                           // Equation k is constraint k.
   State state;                             // A variable with equal bounds is fixed.
   std::vector<Index> objective_variables;  // With repeats, and perhaps intermediates.
+  // The first objective as an intermediate, or -1 if there is none or it is a constant.
+  Index objective = -1;
+  bool is_maximized = false;
   // Why qrcuda does not solve this kind of model, if it does not; only the header is then set.
   std::string unsupported;
 };

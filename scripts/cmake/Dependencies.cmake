@@ -25,6 +25,17 @@ add_library(flint::arb INTERFACE IMPORTED)
 target_include_directories(flint::arb INTERFACE "${ARB_INCLUDE_DIR}")
 target_link_libraries(flint::arb INTERFACE "${ARB_LIBRARY}" "${FLINT_LIBRARY}")
 
+# For studies. Boost and Eigen are only headers.
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(Eigen3 3.4 CONFIG REQUIRED)
+find_path(NLOPT_INCLUDE_DIR nlopt.h REQUIRED)
+find_library(NLOPT_LIBRARY nlopt REQUIRED)
+find_path(CMINPACK_INCLUDE_DIR cminpack.h PATH_SUFFIXES cminpack-1 REQUIRED)
+find_library(CMINPACK_LIBRARY cminpack REQUIRED)
+add_library(optimisers INTERFACE IMPORTED)
+target_include_directories(optimisers INTERFACE "${NLOPT_INCLUDE_DIR}" "${CMINPACK_INCLUDE_DIR}")
+target_link_libraries(optimisers INTERFACE "${NLOPT_LIBRARY}" "${CMINPACK_LIBRARY}" Eigen3::Eigen)
+
 # By hand, as the CMake package in Debian's SUNDIALS asks for MPI and PETSc.
 set(QRCUDA_HAS_KINSOL OFF)
 if(QRCUDA_KINSOL)

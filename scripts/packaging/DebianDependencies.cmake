@@ -17,6 +17,7 @@ function(find_packages_for result)
 endfunction()
 
 find_packages_for(CPACK_DEBIAN_PACKAGE_DEPENDS bin/qrcuda lib/libqrcuda.so.1
-  lib/qrcuda/libqrcuda_balls.so lib/qrcuda/libqrcuda_multifrontal.so lib/qrcuda/plugins/qrcuda.so)
+  lib/qrcuda/libqrcuda_balls.so lib/qrcuda/libqrcuda_multifrontal.so
+  lib/qrcuda/libqrcuda_optimisers.so lib/qrcuda/plugins/qrcuda.so)
 find_packages_for(CPACK_DEBIAN_PACKAGE_RECOMMENDS bin/qrcuda-gui lib/qrcuda/libqrcuda_mpi.so
   lib/qrcuda/plugins/kinsol.so)

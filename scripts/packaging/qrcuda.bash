@@ -18,6 +18,8 @@ _qrcuda() {
     --output) pattern='!*.@(csv|json)' ;;
     --plot) pattern='!*.svg' ;;
     --model | --steps | --set | --print | --vary | --staleness | --repeats) return ;;
+    --sample | --samples | --seed | --correlate | --estimate | --sd) return ;;
+    --minimize | --maximize | --subject-to) return ;;
     *)
       if [[ $word == -* ]]; then
         choices=$("$program" "${command[@]}" --help 2>/dev/null | grep -oE -e '--[a-z-]+')

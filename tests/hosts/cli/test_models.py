@@ -15,7 +15,7 @@ END tank;
 class ModelsTest(ProgramTest):
     def test_every_example_passes_its_self_test(self):
         examples = sorted(MODELS.glob("*.a4c"))
-        self.assertEqual(len(examples), 8)
+        self.assertEqual(len(examples), 9)
         for example in examples:
             self.assertEqual(self.qrcuda("solve", example)[1], "")
 
