@@ -24,7 +24,7 @@ struct Effort {
 };
 
 // Who solves with the Jacobian of a block that is evaluated on the GPU.
-enum class DeviceLinear { Auto, Host, Cudss, BatchedQr, Gmres };
+enum class DeviceLinear { Auto, Host, Cudss, BatchedQr };
 
 struct Stepping {
   linear::Method method = linear::Method::Auto;

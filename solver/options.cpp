@@ -54,7 +54,7 @@ std::vector<OptionSpec> make_table() {
       {"gpu_device", Whole{&Options::gpu_device, 0, any}, "The CUDA device's number."},
       {"gpu_launch", choice<&Options::gpu_launch>({"fused", "graph", "streams", "serial"}),
        "A few kernels for all forms, or one each: in a graph, on streams, or one by one."},
-      {"gpu_linear", choice<&Options::gpu_linear>({"auto", "host", "cudss", "qr", "gmres"}),
+      {"gpu_linear", choice<&Options::gpu_linear>({"auto", "host", "cudss", "qr"}),
        "Who solves with the Jacobian of a block on the GPU; auto goes by the expected cost."},
       {"gpu_candidates", choice<&Options::gpu_candidates>({"saturation", "fixed"}),
        "Whether a GPU tries as many step lengths at once as cost it no more, or `candidates`."},

@@ -27,8 +27,8 @@ qrcuda_cuda_module(cuda
   LINK qrcuda_driver qrcuda_nvrtc qrcuda_kernels)
 
 qrcuda_cuda_module(cuda_linear
-  SOURCES linear/batched_qr.cpp linear/device_directions.cpp linear/gmres.cpp
-          linear/incomplete_lu.cpp linear/libraries.cpp linear/scaled_equations.cpp
+  SOURCES linear/batched_qr.cpp linear/device_directions.cpp linear/libraries.cpp
+          linear/scaled_equations.cpp
   LINK qrcuda_driver qrcuda_linear CUDA::cublas CUDA::cusparse)
 
 if(QRCUDA_HAS_CUDSS)

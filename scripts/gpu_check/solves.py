@@ -48,6 +48,5 @@ def models_stage(checker: Checker) -> None:
     # A system so small would otherwise stay on the CPU.
     whole = ["--option=gpu_min_block=2", "--option=gpu_min_instances=1"]
     checker.check("flash.a4c", solve, MODELS / "flash.a4c", *whole)
-    checker.check(f"{grid.name} by GMRES", solve, grid, "--option=gpu_linear=gmres")
     for model in (column, grid, power):
         checker.check(f"{model.name} by cuDSS", solve_by_cudss, model)

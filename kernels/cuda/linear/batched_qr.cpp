@@ -1,4 +1,4 @@
-#include "kernels/cuda/linear/methods.hpp"
+#include "kernels/cuda/linear/batched_qr.hpp"
 
 namespace qrcuda::gpu {
 namespace {

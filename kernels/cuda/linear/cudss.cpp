@@ -9,7 +9,7 @@ namespace {
 void check(cudssStatus_t status, std::string_view action) {
   if (status == CUDSS_STATUS_SUCCESS) return;
   if (status == CUDSS_STATUS_ALLOC_FAILED) {
-    throw TooLarge(fmt::format("cuDSS lacks the memory to {}", action));
+    throw Error(fmt::format("cuDSS lacks the memory to {}", action));
   }
   throw Error(fmt::format("cuDSS cannot {} (error {})", action, static_cast<int>(status)));
 }

@@ -3,7 +3,7 @@
 #include <list>
 
 #include "core/support/module.hpp"
-#include "kernels/cuda/linear/methods.hpp"
+#include "kernels/cuda/linear/batched_qr.hpp"
 #include "kernels/cuda/linear/scaled_equations.hpp"
 
 namespace qrcuda::gpu {
@@ -32,12 +32,6 @@ double backward_error(const ScaledEquations::Measures& m) {
   }
   return m[device::LargestRemainder] /
          (m[device::LargestSolution] + m[device::LargestRightSide] + 1e-300);
-}
-
-// What a singular matrix cannot reach stays in the remainder, however large the solution grows.
-bool shows_singularity(const ScaledEquations::Measures& m) {
-  constexpr double largest_remainder = 1e-6;
-  return !(m[device::LargestRemainder] <= largest_remainder * m[device::LargestRightSide]);
 }
 
 class Directions : public DeviceDirections {
@@ -101,7 +95,6 @@ class Directions : public DeviceDirections {
       if (!task.solver) task.solver = make_solver(task);
       if (!task.solver->factor()) open[task.blocks.front()] = 0;
     });
-    drop_singular(open, effort);
     solve(open, effort);
     for (const Task& task : tasks_) {
       for (const Index block : task.blocks) {
@@ -111,24 +104,6 @@ class Directions : public DeviceDirections {
         directions[block] = direction_of(block);
       }
     }
-  }
-
-  // A singular matrix may solve the right side at hand, but not one that is chosen at random.
-  void drop_singular(Flags& open, Effort& effort) {
-    Flags doubted(open.size(), 0);
-    for (const Task& task : tasks_) {
-      const Index block = task.blocks.front();
-      if (open[block] != 0 && !task.solver->reveals_rank()) std::swap(open[block], doubted[block]);
-    }
-    if (std::ranges::count(doubted, 1) == 0) return;
-    equations_.choose(doubted);
-    equations_.randomise_right_side();
-    solve(doubted, effort);
-    for (Index block = 0; block < batch_.block_count(); ++block) {
-      if (doubted[block] != 0 && !shows_singularity(equations_.measures_of(block))) open[block] = 1;
-    }
-    equations_.choose(open);
-    equations_.scale();
   }
 
   // Solves and refines, and clears the flags of the blocks whose solutions are poor.
@@ -152,34 +127,22 @@ class Directions : public DeviceDirections {
 
   std::unique_ptr<DeviceSolver> make_solver(const Task& task) {
     const Index first = task.blocks.front();
-    if (task.method == DeviceLinear::Cudss) return make_cudss(equations_.block(first, false));
+    if (task.method == DeviceLinear::Cudss) return make_cudss(equations_.block(first));
     if (!blas_) blas_ = make_blas(kernels_.stream());
-    if (task.method == DeviceLinear::Gmres) {
-      return make_gmres(equations_.block(first, true), blas_.get(), sparse_.get(), kernels_);
-    }
     std::vector<Index> first_rows = task.blocks;
     for (Index& block : first_rows) block = batch_.block_start[block];
     return make_batched_qr(first_rows, batch_.block_start[first + 1] - batch_.block_start[first],
                            equations_.pattern(), equations_.arrays().matrix, blas_.get(), kernels_);
   }
 
-  // Runs the tasks that have an open block. One that fails passes to GMRES, or else to the host.
+  // Runs the tasks that have an open block. One that fails passes to the host.
   template <class Action>
   void for_tasks(Flags& open, Effort& effort, const Action& action) {
     for (Task& task : tasks_) {
       if (std::ranges::none_of(task.blocks, [&](Index block) { return open[block] != 0; }))
         continue;
       try {
-        try {
-          action(task);
-        } catch (const TooLarge& error) {
-          effort.notes.insert(fmt::format("GMRES took over, as {}.", error.what()));
-          task.solver.reset();
-          task.method = DeviceLinear::Gmres;
-          task.solver = make_solver(task);
-          task.solver->factor();
-          action(task);
-        }
+        action(task);
       } catch (const Error& error) {
         effort.notes.insert(
             fmt::format("The CPU factors a block for the GPU, as {}.", error.what()));

@@ -6,11 +6,6 @@
 
 namespace qrcuda::gpu {
 
-// The factors do not fit in the device's memory.
-class TooLarge : public Error {
-  using Error::Error;
-};
-
 // Solves with some diagonal blocks of a batch's scaled Jacobian, on the device. The caller checks
 // every solution, so a poor one is no error.
 class DeviceSolver {
@@ -21,8 +16,6 @@ class DeviceSolver {
   virtual bool factor() = 0;
   // Drops what it chose by the values of an earlier matrix. False if there was nothing to drop.
   virtual bool forget_analysis() { return false; }
-  // A singular matrix shows in the pivots of a factorization, but not to an iterative method.
-  virtual bool reveals_rank() const { return true; }
   // Both are the whole batch's, and only its own blocks' stretches are touched.
   virtual void solve(const double* right_side, double* solution) = 0;
 };

@@ -100,10 +100,6 @@ void ScaledEquations::scale() {
   }
 }
 
-void ScaledEquations::randomise_right_side() {
-  kernels_.run("randomise_right_side", step_.count, step_);
-}
-
 void ScaledEquations::set_right_side(std::span<const double> values) {
   copy_to_device(step_.correction, values.data(), values.size_bytes(), stream_);
   kernels_.run("scale_right_side", step_.count, step_);
@@ -131,18 +127,12 @@ ScaledEquations::Measures ScaledEquations::measures_of(Index block) const {
   return all;
 }
 
-SparseBlock ScaledEquations::block(Index number, bool is_wanted_on_host) const {
+SparseBlock ScaledEquations::block(Index number) const {
   const Index first = batch_.block_start[number];
   const Index size = batch_.block_start[number + 1] - first;
-  SparseBlock block{linear::diagonal_block(std::span(sorted_.row_start).subspan(first, size + 1),
-                                           sorted_.columns, first),
-                    first, step_.matrix + sorted_.row_start[first], stream_};
-  if (!is_wanted_on_host) return block;
-  const MirroredArray<double> values(block.pattern.columns.size());
-  copy_to_host(values.host().data(), block.values, values.host().size_bytes(), stream_);
-  wait_for(stream_);
-  block.pattern.values.assign(values.host().begin(), values.host().end());
-  return block;
+  return {linear::diagonal_block(std::span(sorted_.row_start).subspan(first, size + 1),
+                                 sorted_.columns, first),
+          first, step_.matrix + sorted_.row_start[first], stream_};
 }
 
 }  // namespace qrcuda::gpu

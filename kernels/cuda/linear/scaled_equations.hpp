@@ -19,15 +19,13 @@ class ScaledEquations {
   void choose(const Flags& blocks);
   void scale();
   // Until the next scale().
-  void randomise_right_side();
   void set_right_side(std::span<const double> values);
   void add_correction();
   // Updates the remainder and the direction, and waits.
   void measure();
   Measures measures_of(Index block) const;
 
-  // With the values if `is_wanted_on_host`, which waits for them.
-  SparseBlock block(Index number, bool is_wanted_on_host) const;
+  SparseBlock block(Index number) const;
   const DevicePattern& pattern() const { return pattern_; }
   const device::Step& arrays() const { return step_; }
 

@@ -87,11 +87,6 @@ extern "C" __global__ void scale_entries(const Step step) {
   }
 }
 
-extern "C" __global__ void randomise_right_side(const Step step) {
-  const int row = own_row(step);
-  if (row >= 0) step.right_side[row] = random_factor(row);
-}
-
 // From `correction`, where the host has put it.
 extern "C" __global__ void scale_right_side(const Step step) {
   const int row = own_row(step);
@@ -177,31 +172,6 @@ extern "C" __global__ void solve_dense(const DenseBlocks blocks) {
     x[j] = fabs(a[j * n + j]) > 1e-12 ? x[j] / a[j * n + j] : __longlong_as_double(-1LL);
     for (int i = 0; i < j; ++i) x[i] -= x[j] * a[j * n + i];
   }
-}
-
-// ILU(0), in place. A pivot that vanishes is replaced, which only weakens the preconditioner.
-extern "C" __global__ void factor_incomplete(const IncompleteRows level) {
-  if (thread_number() >= level.count) return;
-  const int row = level.rows[thread_number()];
-  const int end = level.row_start[row + 1];
-  for (int k = level.row_start[row]; k < level.diagonal[row]; ++k) {
-    const int above = level.columns[k];
-    const double factor = level.values[k] /= level.values[level.diagonal[above]];
-    int own = k + 1;
-    for (int other = level.diagonal[above] + 1; other < level.row_start[above + 1]; ++other) {
-      while (own < end && level.columns[own] < level.columns[other]) ++own;
-      if (own < end && level.columns[own] == level.columns[other]) {
-        level.values[own] -= factor * level.values[other];
-      }
-    }
-  }
-  double& pivot = level.values[level.diagonal[row]];
-  if (fabs(pivot) < 1e-8) pivot = pivot < 0 ? -1e-8 : 1e-8;
-}
-
-extern "C" __global__ void gather(const Move move) {
-  const int k = thread_number();
-  if (k < move.count) move.target[k] = move.source[move.places[k]];
 }
 
 extern "C" __global__ void scatter(const Move move) {

@@ -47,14 +47,7 @@ struct DenseBlocks {
   int size, count;
 };
 
-// Rows of an incomplete LU factorization that depend only on those of earlier launches.
-struct IncompleteRows {
-  const int *rows, *row_start, *columns, *diagonal;
-  double* values;
-  int count;
-};
-
-// target[k] = source[places[k]], or for a scatter target[places[k]] = source[k].
+// target[places[k]] = source[k]
 struct Move {
   const double* source;
   const int* places;

@@ -29,7 +29,7 @@ Planted mixed_blocks() { return planted_root({1, 2, 300, 7, 1, 60, 1}, 1); }
 }  // namespace
 
 TEST_CASE("directions found on the device are those of the reference") {
-  const auto method = GENERATE(DeviceLinear::Host, DeviceLinear::Gmres, DeviceLinear::Cudss);
+  const auto method = GENERATE(DeviceLinear::Host, DeviceLinear::Cudss);
   const Problem problem = mixed_blocks().problem;
   const Incidence incidence = find_incidence(problem.system, problem.state);
   const Options options;
@@ -64,7 +64,7 @@ TEST_CASE("directions found on the device are those of the reference") {
 TEST_CASE("each method on the device finds planted roots") {
   const auto [method, name] =
       GENERATE(table<DeviceLinear, std::string>({{DeviceLinear::BatchedQr, "cuBLAS QR"},
-                                                 {DeviceLinear::Gmres, "ILU and GMRES"},
+
                                                  {DeviceLinear::Cudss, "cuDSS"}}));
   Planted planted = mixed_blocks();
   const Report report = solve(planted.problem, solving_by(method));
@@ -91,8 +91,7 @@ TEST_CASE("a singular member of a batch goes to the host alone") {
 }
 
 TEST_CASE("a singular Jacobian gets the status and notes of the CPU") {
-  const auto method =
-      GENERATE(DeviceLinear::Gmres, has_cudss() ? DeviceLinear::Cudss : DeviceLinear::Host);
+  const auto method = has_cudss() ? DeviceLinear::Cudss : DeviceLinear::Host;
   const double leak = GENERATE(0, 0.5);
   // Heat flows round a ring, on which no temperature is given. With a leak there is no solution.
   constexpr Index size = 40;
@@ -118,7 +117,7 @@ TEST_CASE("a singular Jacobian gets the status and notes of the CPU") {
 TEST_CASE("whatever goes wrong in cuDSS, the answer is the same and the user is told",
           "[stand-in]") {
   const auto [what, words] = GENERATE(table<const char*, std::string>(
-      {{"factors", "GMRES took over"},
+      {{"factors", "cuDSS lacks the memory"},
        {"accuracy", "badly solved"},
        {"cudss info", "badly solved"},
        {"cudss version", "cuDSS 0.3 was found, but this build is for"},

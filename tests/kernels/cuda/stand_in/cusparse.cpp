@@ -1,22 +1,15 @@
-// A stand-in for cuSPARSE's products and triangular solves.
+// A stand-in for cuSPARSE's products.
 #pragma GCC visibility push(default)
 #include <cusparse.h>
 #pragma GCC visibility pop
-
-#include <vector>
 
 #include "tests/kernels/cuda/stand_in/libraries.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming)
 struct cusparseContext : stand_in::Handle {};
-struct cusparseSpMatDescr : stand_in::Csr {
-  bool is_lower = true, has_unit_diagonal = false;
-};
+struct cusparseSpMatDescr : stand_in::Csr {};
 struct cusparseDnVecDescr {
   double* values;
-};
-struct cusparseSpSVDescr {
-  std::vector<double> values;  // As they were at the analysis.
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -44,10 +37,6 @@ cusparseStatus_t cusparseCreate(cusparseHandle_t* handle) {
 cusparseStatus_t cusparseDestroy(cusparseHandle_t handle) { return destroy(handle); }
 cusparseStatus_t cusparseDestroySpMat(cusparseConstSpMatDescr_t matrix) { return destroy(matrix); }
 cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t vector) { return destroy(vector); }
-cusparseStatus_t cusparseSpSV_destroyDescr(cusparseSpSVDescr_t plan) { return destroy(plan); }
-cusparseStatus_t cusparseSpSV_createDescr(cusparseSpSVDescr_t* plan) {
-  return give(plan, new cusparseSpSVDescr);
-}
 cusparseStatus_t cusparseSetStream(cusparseHandle_t handle, cudaStream_t stream) {
   return give(&handle->stream, stream);
 }
@@ -62,13 +51,6 @@ cusparseStatus_t cusparseCreateCsr(cusparseSpMatDescr_t* matrix, int64_t rows, i
   return give(matrix,
               new cusparseSpMatDescr{{static_cast<int>(rows), static_cast<int*>(row_start),
                                       static_cast<int*>(columns), static_cast<double*>(values)}});
-}
-cusparseStatus_t cusparseSpMatSetAttribute(cusparseSpMatDescr_t matrix,
-                                           cusparseSpMatAttribute_t which, void* value, size_t) {
-  const int chosen = *static_cast<int*>(value);
-  return which == CUSPARSE_SPMAT_FILL_MODE
-             ? give(&matrix->is_lower, chosen == CUSPARSE_FILL_MODE_LOWER)
-             : give(&matrix->has_unit_diagonal, chosen == CUSPARSE_DIAG_TYPE_UNIT);
 }
 
 cusparseStatus_t cusparseSpMV_bufferSize(cusparseHandle_t, cusparseOperation_t, const void*,
@@ -88,39 +70,6 @@ cusparseStatus_t cusparseSpMV(cusparseHandle_t handle, cusparseOperation_t, cons
       sum += a->values[k] * x->values[a->columns[k]];
     }
     y->values[row] = scalar(alpha) * sum + (scalar(beta) == 0 ? 0 : scalar(beta) * y->values[row]);
-  }
-  return CUSPARSE_STATUS_SUCCESS;
-}
-
-cusparseStatus_t cusparseSpSV_bufferSize(cusparseHandle_t, cusparseOperation_t, const void*,
-                                         cusparseConstSpMatDescr_t, cusparseConstDnVecDescr_t,
-                                         cusparseDnVecDescr_t, cudaDataType, cusparseSpSVAlg_t,
-                                         cusparseSpSVDescr_t, size_t* bytes) {
-  return give(bytes, 0);
-}
-cusparseStatus_t cusparseSpSV_analysis(cusparseHandle_t handle, cusparseOperation_t, const void*,
-                                       cusparseConstSpMatDescr_t a, cusparseConstDnVecDescr_t,
-                                       cusparseDnVecDescr_t, cudaDataType, cusparseSpSVAlg_t,
-                                       cusparseSpSVDescr_t plan, void*) {
-  handle->wait();
-  plan->values.assign(a->values, a->values + a->row_start[a->size]);
-  return a->is_sorted() ? CUSPARSE_STATUS_SUCCESS : CUSPARSE_STATUS_INVALID_VALUE;
-}
-cusparseStatus_t cusparseSpSV_solve(cusparseHandle_t handle, cusparseOperation_t, const void* alpha,
-                                    cusparseConstSpMatDescr_t a, cusparseConstDnVecDescr_t x,
-                                    cusparseDnVecDescr_t y, cudaDataType, cusparseSpSVAlg_t,
-                                    cusparseSpSVDescr_t plan) {
-  handle->wait();
-  for (int step = 0; step < a->size; ++step) {
-    const int row = a->is_lower ? step : a->size - 1 - step;
-    double sum = scalar(alpha) * x->values[row];
-    double diagonal = 1;
-    for (int k = a->row_start[row]; k < a->row_start[row + 1]; ++k) {
-      const int column = a->columns[k];
-      if (a->is_lower ? column < row : column > row) sum -= plan->values[k] * y->values[column];
-      if (column == row && !a->has_unit_diagonal) diagonal = plan->values[k];
-    }
-    y->values[row] = sum / diagonal;
   }
   return CUSPARSE_STATUS_SUCCESS;
 }

@@ -9,8 +9,4 @@ std::unique_ptr<DeviceSolver> make_batched_qr(const std::vector<Index>& first_ro
                                               const DevicePattern& pattern, const double* values,
                                               cublasHandle_t blas, const StepKernels& kernels);
 
-// Restarted GMRES with ILU(0). `block.pattern` has values too, to choose the diagonal by.
-std::unique_ptr<DeviceSolver> make_gmres(const SparseBlock& block, cublasHandle_t blas,
-                                         cusparseHandle_t sparse, const StepKernels& kernels);
-
 }  // namespace qrcuda::gpu
