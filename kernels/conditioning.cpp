@@ -197,10 +197,10 @@ bool confirm_traces(OwnScales& block, std::vector<double>& point, double level,
     block.set_floor(floor);
     const Direction found = linear.find_direction(0, linear.move_to(x));
     if (found.quality != linear::Quality::Exact || should_stop()) return false;
-    double doubt = infinity;
+    double error_ratio = infinity;
     if (found.fit.errors.strict <= std::sqrt(level)) {
       block.set_floor(1);
-      probe_blocks(linear, {1}, level, {&doubt, 1});
+      probe_blocks(linear, {1}, level, {&error_ratio, 1});
       ++probes;
     }
     floor = std::max(std::min(floor, largest_unsettled(linear, block.given)) * sinking, least_size);
@@ -209,7 +209,7 @@ bool confirm_traces(OwnScales& block, std::vector<double>& point, double level,
       if (!(std::fabs(x[j] - point[j]) <= 1e-3 * variable_scale(x[j], block.given.nominal[j])))
         return false;
     }
-    if (doubt <= 1) {
+    if (error_ratio <= 1) {
       linear.evaluator->residuals_at(x, {1});
       point = x;
       return true;

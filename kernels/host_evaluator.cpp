@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/linear/stretches.hpp"
+#include "kernels/linear/row_partition.hpp"
 
 namespace qrcuda {
 namespace {
@@ -69,13 +69,13 @@ class HostEvaluator : public Evaluator {
  private:
   void step(Index block, int halvings, std::vector<double>& target) const {
     const double length = step_length(halvings);
-    stretches_of(block).each_row([&](Index j) {
+    partition_of(block).each_row([&](Index j) {
       target[j] = bounded_step(point_[j], length * direction_[j], box_.lower[j], box_.upper[j]);
     });
   }
 
   double trial_norm(Index block) const {
-    return stretches_of(block).reduce([&](Index first, Index last) {
+    return partition_of(block).reduce([&](Index first, Index last) {
       double sum = 0;
       for (Index i = first; i < last; ++i) {
         const double scaled = weights_[i] * trial_residual_[i];
@@ -85,7 +85,7 @@ class HostEvaluator : public Evaluator {
     });
   }
 
-  linear::Stretches stretches_of(Index block) const {
+  linear::RowPartition partition_of(Index block) const {
     return {batch_.block_start[block], batch_.block_start[block + 1], threads_};
   }
 

@@ -32,9 +32,9 @@ void HostStepper::find_directions(const Flags& active, std::span<Direction> dire
   linear.evaluator->set_direction(linear.direction, linear.scales.weight);
 }
 
-void HostStepper::probe(const Flags& active, double level, std::span<double> doubts) {
+void HostStepper::probe(const Flags& active, double level, std::span<double> error_ratios) {
   const ScopedTimer timer(effort_.evaluate_seconds);
-  probe_blocks(linear, active, level, doubts);
+  probe_blocks(linear, active, level, error_ratios);
 }
 
 void HostStepper::try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,

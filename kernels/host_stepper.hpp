@@ -18,7 +18,7 @@ class HostStepper : public Stepper {
 
   void start(std::span<const double> point) override;
   void find_directions(const Flags& active, std::span<Direction> directions) override;
-  void probe(const Flags& active, double level, std::span<double> doubts) override;
+  void probe(const Flags& active, double level, std::span<double> error_ratios) override;
   void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,
                  std::span<StepChoice> choices) override;
   Effort effort() const override;

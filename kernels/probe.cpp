@@ -1,6 +1,6 @@
 #include "kernels/probe.hpp"
 
-#include "kernels/linear/stretches.hpp"
+#include "kernels/linear/row_partition.hpp"
 
 namespace qrcuda {
 
@@ -11,26 +11,29 @@ Probe::Probe(const Linearization& linear, double level)
 void Probe::aim(Index block, std::span<const double> residuals) {
   const Batch& batch = linear_.batch;
   const Index start = batch.block_start[block];
-  linear::Stretches(start, batch.block_start[block + 1], linear_.threads).each_row([&](Index i) {
+  linear::RowPartition(start, batch.block_start[block + 1], linear_.threads).each_row([&](Index i) {
     if (batch.assigned[i] == 0)
       targets[i] = probe_target(i - start, residuals[i], linear_.scales.size[i], level_);
   });
 }
 
-double Probe::doubt(Index block, std::span<const double> point,
-                    std::span<const double> found) const {
+double Probe::error_ratio(Index block, std::span<const double> point,
+                          std::span<const double> found) const {
   const Batch& batch = linear_.batch;
-  const auto of_stretch = [&](Index first, Index last) { return doubt(first, last, point, found); };
-  return linear::Stretches(batch.block_start[block], batch.block_start[block + 1], linear_.threads)
-      .reduce(of_stretch, worse);
+  const auto of_part = [&](Index first, Index last) {
+    return error_ratio(first, last, point, found);
+  };
+  return linear::RowPartition(batch.block_start[block], batch.block_start[block + 1],
+                              linear_.threads)
+      .reduce(of_part, worse);
 }
 
-double Probe::doubt(Index first, Index last, std::span<const double> point,
-                    std::span<const double> found) const {
+double Probe::error_ratio(Index first, Index last, std::span<const double> point,
+                          std::span<const double> found) const {
   const Batch& batch = linear_.batch;
   double worst = 0;
   for (Index i = first; i < last; ++i) {
-    double expected = targets[i], activity = 0, stirred = 0;
+    double expected = targets[i], activity = 0, step_terms = 0;
     double remainder = linear_.at.residual[i] - targets[i];
     for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
       const Index j = batch.columns[k];
@@ -47,18 +50,18 @@ double Probe::doubt(Index first, Index last, std::span<const double> point,
                                   ? probe_move(correction, shift[j], pushed)
                                   : probe_move(correction, shift[j], pushed, linear_.at.point[j],
                                                linear_.box.nominal[j]));
-      stirred += std::fabs(slope * correction);
+      step_terms += std::fabs(slope * correction);
     }
     // Old factors and multigrid solve only roughly, which is no curvature.
     if (std::fabs(remainder) <= 0.1 * activity) expected += remainder;
-    worst = worse(
-        worst, probe_doubt(found[i] - expected, activity, stirred, linear_.scales.size[i], level_));
+    worst = worse(worst, probe_ratio(found[i] - expected, activity, step_terms,
+                                     linear_.scales.size[i], level_));
   }
   return worst;
 }
 
 void probe_blocks(Linearization& linear, const Flags& active, double level,
-                  FunctionRef<void(Probe&)> solve, std::span<double> doubts) {
+                  FunctionRef<void(Probe&)> solve, std::span<double> error_ratios) {
   const Batch& batch = linear.batch;
   Probe probe(linear, level);
   for (Index block = 0; block < batch.block_count(); ++block) {
@@ -73,18 +76,18 @@ void probe_blocks(Linearization& linear, const Flags& active, double level,
   }
   const std::span<const double> found = linear.evaluator->residuals_at(point, active);
   for (Index block = 0; block < batch.block_count(); ++block) {
-    if (active[block] != 0) doubts[block] = probe.doubt(block, point, found);
+    if (active[block] != 0) error_ratios[block] = probe.error_ratio(block, point, found);
   }
 }
 
 void probe_blocks(Linearization& linear, const Flags& active, double level,
-                  std::span<double> doubts) {
+                  std::span<double> error_ratios) {
   const auto solve = [&](Probe& probe) {
     for (Index block = 0; block < linear.batch.block_count(); ++block) {
       if (active[block] != 0) linear.solve_again(block, probe.targets, probe.shift);
     }
   };
-  probe_blocks(linear, active, level, solve, doubts);
+  probe_blocks(linear, active, level, solve, error_ratios);
 }
 
 }  // namespace qrcuda

@@ -16,14 +16,15 @@ class Probe {
     return probe_place(corrected, shift[j], push(j));
   }
   // From the probe's point, with its intermediates, and the residuals there.
-  double doubt(Index block, std::span<const double> point, std::span<const double> found) const;
+  double error_ratio(Index block, std::span<const double> point,
+                     std::span<const double> found) const;
 
   std::vector<double> targets;
   std::vector<double> shift;  // The caller solves J shift = targets.
 
  private:
-  double doubt(Index first, Index last, std::span<const double> point,
-               std::span<const double> found) const;
+  double error_ratio(Index first, Index last, std::span<const double> point,
+                     std::span<const double> found) const;
   double push(Index j) const {
     return probe_push(linear_.at.point[j], linear_.direction[j], shift[j], linear_.box.nominal[j]);
   }
@@ -34,9 +35,9 @@ class Probe {
 
 // All of it. `solve` fills in the shift of the active blocks.
 void probe_blocks(Linearization& linear, const Flags& active, double level,
-                  FunctionRef<void(Probe&)> solve, std::span<double> doubts);
+                  FunctionRef<void(Probe&)> solve, std::span<double> error_ratios);
 // With the linearization's own factors.
 void probe_blocks(Linearization& linear, const Flags& active, double level,
-                  std::span<double> doubts);
+                  std::span<double> error_ratios);
 
 }  // namespace qrcuda

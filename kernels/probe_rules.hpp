@@ -78,14 +78,14 @@ inline double probe_move(double correction, double shift, double push, double va
 
 // What the linear model says of a row is summed over its entries: the residual that it expects at
 // the probe is the target and each slope times its push; the `activity` is each slope's magnitude
-// times its move; and it is `stirred` by the magnitudes of slope times correction. Each doubt below
-// has to be at most 1.
+// times its move; and `step_terms` is the sum of the magnitudes of slope times correction. Each
+// error ratio below has to be at most 1.
 //
-// The box must be small. A row without terms holds exactly, unless it is stirred.
-inline double doubt_of_box(double activity, double stirred, double size, double level) {
-  return size != 0                       ? activity * (0.01 / sqrt(level)) / (size + least_size)
-         : stirred <= level * least_size ? 0 * activity
-                                         : 2;
+// The box must be small. A row without terms holds exactly, unless the correction touches it.
+inline double box_ratio(double activity, double step_terms, double size, double level) {
+  return size != 0                          ? activity * (0.01 / sqrt(level)) / (size + least_size)
+         : step_terms <= level * least_size ? 0 * activity
+                                            : 2;
 }
 
 // A row without terms has no rounding of its own, but only that of the move.
@@ -93,14 +93,14 @@ inline double size_at_probe(double size, double activity, double level) {
   return size != 0 ? size : 1e-3 * activity / level;
 }
 
-inline double doubt_of_miss(double missed, double size, double level) {
+inline double miss_ratio(double missed, double size, double level) {
   return fabs(missed) / (0.3 * level * (size + least_size)) + 0 * size;
 }
 
-inline double probe_doubt(double missed, double activity, double stirred, double size,
+inline double probe_ratio(double missed, double activity, double step_terms, double size,
                           double level) {
-  return worse(doubt_of_box(activity, stirred, size, level),
-               doubt_of_miss(missed, size_at_probe(size, activity, level), level));
+  return worse(box_ratio(activity, step_terms, size, level),
+               miss_ratio(missed, size_at_probe(size, activity, level), level));
 }
 
 }  // namespace qrcuda

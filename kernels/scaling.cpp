@@ -1,6 +1,6 @@
 #include "kernels/scaling.hpp"
 
-#include "kernels/linear/stretches.hpp"
+#include "kernels/linear/row_partition.hpp"
 
 namespace qrcuda {
 namespace {
@@ -87,11 +87,11 @@ Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index b
   const Index start = batch.block_start[block], end = batch.block_start[block + 1];
   const auto flags = batch.assigned.begin();
   const auto assigned = static_cast<Index>(std::lower_bound(flags + start, flags + end, 1) - flags);
-  const linear::Stretches stretches(start, assigned, threads);
-  stretches.each_row(
+  const linear::RowPartition partition(start, assigned, threads);
+  partition.each_row(
       [&](Index j) { scales.variable[j] = variable_scale(at.point[j], box.nominal[j]); });
   scale_intermediates(batch, at, assigned, end, scales, threads);
-  return stretches.reduce(
+  return partition.reduce(
       [&](Index first, Index last) {
         return scale_rows(batch, box, at, first, last, assigned, scales);
       },
@@ -108,7 +108,7 @@ Fit measure_correction(const Batch& batch, const Box& box, std::span<const doubl
     }
     return fit;
   };
-  return linear::Stretches(batch.block_start[block], batch.block_start[block + 1], threads)
+  return linear::RowPartition(batch.block_start[block], batch.block_start[block + 1], threads)
       .reduce(measure, combined);
 }
 

@@ -50,7 +50,7 @@ class Stepper {
 
   virtual void find_directions(const Flags& active, std::span<Direction> directions) = 0;
   // After find_directions(), for blocks whose Jacobian was regular; see probe_rules.hpp.
-  virtual void probe(const Flags& active, double level, std::span<double> doubts) = 0;
+  virtual void probe(const Flags& active, double level, std::span<double> error_ratios) = 0;
 
   // Of a block's latest Jacobian; 0 if it is not known.
   virtual int determinant_sign(Index /*block*/) { return 0; }

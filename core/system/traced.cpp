@@ -29,7 +29,7 @@ void trace_sum(Traced& y, std::span<const Traced> terms) {
     inherit(y, term);
     if (term.fades) fade(y, term.size / y.size);
   }
-  // Beside terms that have soared, it is the others that fade, as the 1 does in log(1 + exp(x)).
+  // Beside terms that are huge, it is the others that fade, as the 1 does in log(1 + exp(x)).
   if (fading > 0 && steady > 0) fade(y, std::max(steady, 1.0) / fading);
   y.fades = fading > 0 && fading == y.size;
 }

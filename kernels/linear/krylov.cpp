@@ -7,7 +7,7 @@
 #include "core/support/stop_scope.hpp"
 #include "core/system/matching.hpp"
 #include "core/system/state.hpp"
-#include "kernels/linear/stretches.hpp"
+#include "kernels/linear/row_partition.hpp"
 #include "kernels/step_rules.hpp"
 
 namespace qrcuda::linear {
@@ -178,16 +178,16 @@ Matrix Krylov::with_diagonal_first() {
 }
 
 void Krylov::precondition(std::span<const double> remainder, std::span<double> correction) {
-  const Stretches stretches(matrix_.row_count(), threads_);
-  stretches.each_row([&](Index k) {
+  const RowPartition partition(matrix_.row_count(), threads_);
+  partition.each_row([&](Index k) {
     ordered_remainder_[k] = remainder[rows_[k]] * row_factor_[k] / row_scale_[rows_[k]];
   });
   multigrid_->apply(ordered_remainder_, ordered_step_, threads_);
-  stretches.each_row([&](Index k) { correction[columns_[k]] = ordered_step_[k]; });
+  partition.each_row([&](Index k) { correction[columns_[k]] = ordered_step_[k]; });
 }
 
 double Krylov::dot(std::span<const double> a, std::span<const double> b) const {
-  return Stretches(matrix_.row_count(), threads_).reduce([&](Index first, Index last) {
+  return RowPartition(matrix_.row_count(), threads_).reduce([&](Index first, Index last) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (Index k = first; k < last; ++k) sum += a[k] * b[k];
@@ -205,13 +205,13 @@ double Krylov::iterate(std::span<const double> right_side, std::span<double> sol
   // At a size of 1, so that the dot products stay in range.
   std::ranges::transform(right_side, remainder_.begin(), [&](double b) { return b / start; });
   direction_ = remainder_;
-  const Stretches stretches(matrix_.row_count(), threads_);
+  const RowPartition partition(matrix_.row_count(), threads_);
   double cycles = 0, after_first = 0, least = 0, pace = 0;
   // Moves along the preconditioned vector, and returns how far. Sets the pace if that is the end.
   const auto move = [&](std::span<const double> along, std::vector<double>& image,
                         const auto& length_of) {
     precondition(along, step_);
-    stretches.each_row([&](Index i) { image[i] = matrix_.row_times(i, step_); });
+    partition.each_row([&](Index i) { image[i] = matrix_.row_times(i, step_); });
     const double length = length_of(image);
     const auto advance = [&](Index first, Index last) {
       for (Index i = first; i < last; ++i) {
@@ -220,7 +220,7 @@ double Krylov::iterate(std::span<const double> right_side, std::span<double> sol
       }
       return largest_magnitude(std::span(remainder_).subspan(first, last - first));
     };
-    const double left = stretches.reduce(advance, worse);
+    const double left = partition.reduce(advance, worse);
     // A smooth right side is small beside what the first cycle leaves, so progress counts from
     // that.
     if (cycles == 0) after_first = least = left;
@@ -245,7 +245,7 @@ double Krylov::iterate(std::span<const double> right_side, std::span<double> sol
     if (pace > 0) return pace;
     const double previous = std::exchange(rho, dot(right_side, remainder_));
     const double beta = rho / previous * alpha / omega;
-    stretches.each_row([&](Index i) {
+    partition.each_row([&](Index i) {
       direction_[i] = remainder_[i] + beta * (direction_[i] - omega * image_[i]);
     });
   }

@@ -4,7 +4,7 @@
 
 #include "core/support/stop_scope.hpp"
 #include "kernels/linear/acceleration.hpp"
-#include "kernels/linear/stretches.hpp"
+#include "kernels/linear/row_partition.hpp"
 
 namespace qrcuda::linear {
 namespace {
@@ -115,7 +115,7 @@ void LinearSolver::choose_scales(const Problem& problem) {
 }
 
 void LinearSolver::scale_values(std::span<const double> values) {
-  Stretches(matrix_.row_count(), threads_).each_row([&](Index row) {
+  RowPartition(matrix_.row_count(), threads_).each_row([&](Index row) {
     for (Index k = matrix_.row_start[row]; k < matrix_.row_start[row + 1]; ++k) {
       matrix_.values[k] = values[k] * row_scale_[row] * column_scale_[matrix_.columns[k]];
     }
@@ -204,7 +204,7 @@ bool LinearSolver::solves_with_old_factors() {
 }
 
 double LinearSolver::update_remainder() {
-  Stretches(matrix_.row_count(), threads_).each_row([&](Index row) {
+  RowPartition(matrix_.row_count(), threads_).each_row([&](Index row) {
     double remainder = right_side_[row];
     for (Index k = matrix_.row_start[row]; k < matrix_.row_start[row + 1]; ++k) {
       remainder -= matrix_.values[k] * solution_[matrix_.columns[k]];

@@ -5,7 +5,7 @@
 
 #include "core/system/buckets.hpp"
 #include "core/system/state.hpp"
-#include "kernels/linear/stretches.hpp"
+#include "kernels/linear/row_partition.hpp"
 
 namespace qrcuda::linear {
 namespace {
@@ -153,10 +153,10 @@ void Multigrid::Level::split(const Matrix& a) {
   for (ShortRows* part : {&lower, &upper}) part->entries.reserve(a.columns.size() / 2);
   for (ShortRows* part : {&lower, &upper, &outer}) part->start.reserve(a.row_start.size());
   diagonal.reserve(a.row_count());
-  const Stretches stretches(a.row_count(), 1);
+  const RowPartition partition(a.row_count(), 1);
   for (Index i = 0; i < a.row_count(); ++i) {
     diagonal.push_back(a.values[a.row_start[i]]);
-    const auto [first, last] = stretches.around(i);
+    const auto [first, last] = partition.around(i);
     for (Index k = a.row_start[i] + 1; k < a.row_start[i + 1]; ++k) {
       const Index j = a.columns[k];
       (j < first || j >= last ? outer : j < i ? lower : upper).add(j, a.values[k] / diagonal[i]);
@@ -203,12 +203,12 @@ void Multigrid::cycle(size_t depth, std::span<const double> right_side, std::spa
     return;
   }
   Level& l = levels_[depth];
-  const Stretches rows(static_cast<Index>(x.size()), threads);
+  const RowPartition rows(static_cast<Index>(x.size()), threads);
   rows.each_row([&](Index i) { x[i] = right_side[i] / l.diagonal[i] - l.lower.times(i, x); });
   rows.each_row([&](Index i) {
     l.remainder[i] = -l.diagonal[i] * (l.upper.times(i, x) + l.outer.times(i, x));
   });
-  Stretches(static_cast<Index>(l.next_solution.size()), threads).each_row([&](Index i) {
+  RowPartition(static_cast<Index>(l.next_solution.size()), threads).each_row([&](Index i) {
     l.next_right_side[i] = l.restriction.times(i, l.remainder);
   });
   cycle(depth + 1, l.next_right_side, l.next_solution, threads);

@@ -7,8 +7,8 @@ namespace qrcuda::scenarios {
 
 // The sizes of a Predictor's arrays.
 inline size_t tangents_size(const Batch& batch) { return size_t(batch.input_count) * batch.size(); }
-inline size_t bend_size(const Batch& batch) {
-  return batch.input_count + bend_terms * size_t(batch.size());
+inline size_t hermite_size(const Batch& batch) {
+  return batch.input_count + hermite_terms * size_t(batch.size());
 }
 
 // What all the scenarios of a sweep have in common: one block, with its inputs and pivots.

@@ -36,7 +36,7 @@ enum Scalar {
   IsStop,     // ...and 1 if it is only a stop on the way, which needs few digits and no verdict.
   Standing,   // A Fate. The host makes it Open, or Refused for a lane that only fills a tile.
   Sign,       // That the product of its pivots has to have, or 0.
-  Last,       // Its last correction or, in the probe, its last doubt.
+  Last,       // Its last correction or, in the probe, its last error ratio.
   Looseness,  // Not 0 if its probe has pushes.
   PredictionError,  // From the scenario: in tolerances. The rest are from CheckSolve.
   WorstCorrection,
@@ -71,7 +71,7 @@ struct Slots {
       one, count;
 };
 
-constexpr int bend_terms = 4;
+constexpr int hermite_terms = 4;
 
 // A solved point from which scenarios are predicted. All but the point may be null.
 struct Predictor {
@@ -81,7 +81,7 @@ struct Predictor {
   const double* tangents;
   // Weights of the inputs that give a distance d along a line, then each unknown's coefficients of
   // d^2 and the next powers.
-  const double* bend;
+  const double* hermite;
   // The slots from the Jacobian's on, one number for each, at or near the point. A tile whose first
   // scenario has them takes chord steps.
   const double* factors;
@@ -118,7 +118,7 @@ struct Layout {
 };
 
 enum Phase {
-  Predict,  // Moves to a start, and along its tangents and its bend.
+  Predict,  // Moves to a start, and along its tangents and its Hermite polynomial.
   Iterate,  // A turn of tile_newton.hpp, after what it needs has been evaluated.
   // The rest are for a tile that is done.
   Factor,      // After the Jacobian has been evaluated.

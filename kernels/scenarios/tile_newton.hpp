@@ -139,7 +139,7 @@ class Turn {
     // much.
     const double leeway = now_.is_fresh ? 0 : 0.05;
     const Lanes effect = has_pushes ? expect_pushes(team_, t_, now_.shared, leeway) : Lanes(0.0);
-    const double most_missed = doubt_of_miss(rules.tolerance, 1, rules.rounding_level);
+    const double most_missed = miss_ratio(rules.tolerance, 1, rules.rounding_level);
     // Old factors may miss by a part of the targets, and of the pushes' effects.
     QRCUDA_EACH_LANE last_[l] = looseness[l] > 0 ? 100 + 0.5 * effect[l] : most_missed;
     QRCUDA_EACH_LANE last_[l] = effect[l] >= 0 ? last_[l] : 0;
@@ -149,12 +149,12 @@ class Turn {
     return true;
   }
 
-  // A last doubt of 0 means that this probe can confirm nothing.
+  // A last error ratio of 0 means that this probe can confirm nothing.
   void probe() {
-    const Lanes doubt = measure_misses(team_, t_);
-    end_where(Solved, [&](int l) { return both(doubt[l] <= 1, last_[l] > 0); });
+    const Lanes ratio = measure_misses(team_, t_);
+    end_where(Solved, [&](int l) { return both(ratio[l] <= 1, last_[l] > 0); });
     const double gain = now_.is_fresh || now_.turns >= t_.rules.most_turns ? 0 : 0.5;
-    QRCUDA_EACH_LANE last_[l] = doubt[l] < gain * last_[l] ? doubt[l] : 0;
+    QRCUDA_EACH_LANE last_[l] = ratio[l] < gain * last_[l] ? ratio[l] : 0;
     if (any_open([&](int l) { return last_[l] > 0; })) return chase_targets();
     leave_probe(team_, t_);
     if (++now_.probes == 2) end_where(Refused, [](int) { return true; });

@@ -19,16 +19,16 @@ template <class Team>
 void extrapolate(Team& team, const Layout& t, const Predictor start, const Stretch lanes) {
   const double* from = start.point + t.unknowns;
   Lanes<Team> distance(0.0);
-  for (int k = 0; k < t.inputs && start.bend != nullptr; ++k) {
-    const double *input = team.scalar(ScalarCount + k), weight = start.bend[k], origin = from[k];
+  for (int k = 0; k < t.inputs && start.hermite != nullptr; ++k) {
+    const double *input = team.scalar(ScalarCount + k), weight = start.hermite[k], origin = from[k];
     QRCUDA_EACH_LANE distance[l] += weight * (input[l] - origin);
   }
-  static_assert(bend_terms == 4);
+  static_assert(hermite_terms == 4);
   for (int j = team.member; j < t.free_count; j += team.members) {
     Lanes<Team> change(0.0);
-    if (start.bend != nullptr) {
-      const double* bend = start.bend + t.inputs + static_cast<long long>(bend_terms) * j;
-      const double a = bend[0], b = bend[1], c = bend[2], d = bend[3];
+    if (start.hermite != nullptr) {
+      const double* hermite = start.hermite + t.inputs + static_cast<long long>(hermite_terms) * j;
+      const double a = hermite[0], b = hermite[1], c = hermite[2], d = hermite[3];
       QRCUDA_EACH_LANE change[l] =
           distance[l] * distance[l] * (a + distance[l] * (b + distance[l] * (c + distance[l] * d)));
     }
@@ -88,8 +88,8 @@ void predict(Team& team, const Layout& t) {
   if (team.member == 0) Lanes<Team>(1.0).copy_to(team[t.at.one]);
   const bool is_one_step = first.factors != nullptr && first.tangents == nullptr;
   set_scalar(team, Last, is_one_step ? step_along_tangent(team, t, first) : Lanes<Team>(endless()));
-  // A bend often leaves nothing to do but the probe.
-  const bool is_close = first.bend != nullptr;
+  // A Hermite predictor often leaves nothing to do but the probe.
+  const bool is_close = first.hermite != nullptr;
   const Need with_own = is_close || first.is_anchor ? Jacobian : Slopes;
   const Need need = first.factors == nullptr ? with_own : is_close ? Sizes : Residuals;
   team.set_progress({first.factors, need, 0, 0, false, false, first.is_anchor, is_one_step});

@@ -110,17 +110,17 @@ struct Response {
       QRCUDA_EACH_LANE {
         pushed[l] += slope[l] * push[l];
         activity[l] += fabs(slope[l]) * move[l];
-        stirred[l] += fabs(slope[l] * correction[l]);
+        step_terms[l] += fabs(slope[l] * correction[l]);
       }
     }
   }
 
   bool is_pushed = false;
-  Lanes<Team> pushed{0.0}, activity{0.0}, stirred{0.0};
+  Lanes<Team> pushed{0.0}, activity{0.0}, step_terms{0.0};
 };
 
-// Adds the pushes' effects to the targets, of which a row may miss this part. Gives the doubt that
-// leaving them out would cause, or -1 where the box is too large.
+// Adds the pushes' effects to the targets, of which a row may miss this part. Gives the error ratio
+// that leaving them out would cause, or -1 where the box is too large.
 template <class Team>
 Lanes<Team> expect_pushes(Team& team, const Layout& t, const double* shared, double part) {
   const double level = t.rules.rounding_level;
@@ -137,13 +137,13 @@ Lanes<Team> expect_pushes(Team& team, const Layout& t, const double* shared, dou
     if (!response.is_pushed) continue;
     double *target = team[t.at.target + row], *size = team[t.at.size + row];
     QRCUDA_EACH_LANE worst[l] = worse_magnitude(
-        worst[l], doubt_of_box(response.activity[l], response.stirred[l], size[l], level));
+        worst[l], box_ratio(response.activity[l], response.step_terms[l], size[l], level));
     QRCUDA_EACH_LANE {
       const double own = size_at_probe(size[l], response.activity[l], level);
-      const double doubt = doubt_of_miss(response.pushed[l], own, level);
+      const double error_ratio = miss_ratio(response.pushed[l], own, level);
       target[l] += response.pushed[l];
-      effect[l] = worse_magnitude(effect[l], doubt);
-      size[l] = own * (1 + part * doubt);
+      effect[l] = worse_magnitude(effect[l], error_ratio);
+      size[l] = own * (1 + part * error_ratio);
     }
   }
   team.take_worst(worst);
@@ -161,7 +161,7 @@ Lanes<Team> measure_misses(Team& team, const Layout& t) {
     double* missed = team[t.at.residual + row];
     const double *target = team[t.at.target + row], *size = team[t.at.size + row];
     QRCUDA_EACH_LANE missed[l] -= target[l];
-    QRCUDA_EACH_LANE worst[l] = worse_magnitude(worst[l], doubt_of_miss(missed[l], size[l], level));
+    QRCUDA_EACH_LANE worst[l] = worse_magnitude(worst[l], miss_ratio(missed[l], size[l], level));
   }
   team.take_worst(worst);
   return worst;

@@ -153,11 +153,12 @@ class LevelSolver {
     failures_.erase(failures_.begin(), failures_.begin() + solved);
   }
 
-  void review(Index block, bool has_leapt, bool is_singular, const std::string& method = "") {
+  void review(Index block, bool may_have_left_basin, bool is_singular,
+              const std::string& method = "") {
     // A block that has kept its root since going back has had its review.
     rescue::Review review = is_going_back_ && outcome_.reviews.contains(block)
                                 ? rescue::Review{.is_singular = is_singular}
-                                : rescuer_.review(block, has_leapt, is_singular);
+                                : rescuer_.review(block, may_have_left_basin, is_singular);
     if (review.method.empty()) review.method = method;
     if (!review.method.empty()) sign_of(block) = 0;
     if (!review.method.empty() || review.is_singular || !review.trivial_variables.empty())
@@ -253,7 +254,7 @@ class LevelSolver {
           judge_.decide(schedule_.rows_of(block), schedule_.variables_of(block), proposal);
       if (!verdict.is_root) failures_.push_back({block, proposal.failure});
       sign_of(block) = static_cast<std::int8_t>(verdict.is_root ? proposal.sign : 0);
-      if (verdict.is_root) review(block, proposal.has_leapt, verdict.is_singular);
+      if (verdict.is_root) review(block, proposal.may_have_left_basin, verdict.is_singular);
       if (outcome_.runs.empty()) continue;
       outcome_.runs[block] = {
           .place = result.ended_on_gpu ? Place::Gpu : Place::Cpu,

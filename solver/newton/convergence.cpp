@@ -14,7 +14,7 @@ bool is_at_rounding(const Errors& errors, const Options& options) {
 
 }  // namespace
 
-bool StoppingRule::is_ripe(const Errors& errors, const Options& options) {
+bool StoppingRule::meets_tolerances(const Errors& errors, const Options& options) {
   return is_at_rounding(errors, options) ||
          (errors.strict <= options.tolerance && errors.correction <= options.step_tolerance);
 }
@@ -26,7 +26,7 @@ StoppingRule::Advice StoppingRule::advise(const Errors& errors, double norm, boo
   constexpr double noisy_correction = 1e-3;
   const bool is_gaining = errors.unsettled < 0.95 * std::exchange(unsettled_, errors.unsettled);
   const bool is_falling = norm < 0.25 * std::exchange(norm_, norm);
-  if (is_ripe(errors, options)) {
+  if (meets_tolerances(errors, options)) {
     if (is_regular && probes_++ < most_probes) return Advice::Probe;
     if (is_at_rounding(errors, options) || is_regular) return Advice::Stop;
   }

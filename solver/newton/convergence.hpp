@@ -11,13 +11,14 @@ namespace qrcuda {
 // What a search hands to the verdict, along with its point.
 struct Proposal {
   Status failure = Status::Stalled;  // Unless it is a root.
-  double doubt = infinity;           // Of its last probe.
-  bool has_leapt = false;  // Its first step was very long, and Newton took a while to recover.
-  bool is_near = false;    // Whether it is worth a closer look.
-  int sign = 0;            // Of the last Jacobian's determinant; 0 if it is not known.
+  double error_ratio = infinity;     // Of its last probe.
+  bool may_have_left_basin =
+      false;             // Its first step was very long, and Newton took a while to recover.
+  bool is_near = false;  // Whether it is worth a closer look.
+  int sign = 0;          // Of the last Jacobian's determinant; 0 if it is not known.
 
   // The verdict in the usual case; see Judge.
-  bool is_confirmed() const { return doubt <= 1; }
+  bool is_confirmed() const { return error_ratio <= 1; }
 };
 
 // Watches one block's corrections.
@@ -37,7 +38,7 @@ class StoppingRule {
  public:
   enum class Advice {
     GoOn,
-    Probe,  // And go on if that leaves doubt.
+    Probe,  // And go on if that does not confirm it.
     Stop,   // The residuals are small, but doubles will not show more.
   };
 
@@ -45,7 +46,7 @@ class StoppingRule {
   Advice advise(const Errors& errors, double norm, bool is_regular, const Options& options);
 
   // Whether a regular block takes no further step, whatever its norm and its weighted residuals.
-  static bool is_ripe(const Errors& errors, const Options& options);
+  static bool meets_tolerances(const Errors& errors, const Options& options);
   // Whether a search that ends with these errors is worth a closer look.
   static bool is_near(const Errors& errors, const Options& options) {
     return errors.residual <= 100 * options.tolerance;

@@ -29,7 +29,7 @@ class Headway {
 
 // A block that was regular, and turns singular while still far from a root, has lost its way. Each
 // further step would cost a QR factorization.
-class Straying {
+class RankLoss {
  public:
   bool note(bool is_regular, double correction) {
     was_regular_ = was_regular_ || is_regular;
@@ -44,7 +44,7 @@ class Straying {
 
 // A long step may cross into another root's basin. But if none is very long, and from the second
 // on they are full and halve the correction, Newton's method was soon at home (Kantorovich).
-class Leap {
+class BasinTest {
  public:
   void note(double correction, int halvings) {
     const bool has_contracted = correction <= last_ / 2 || correction < 1e-3;
@@ -53,7 +53,7 @@ class Leap {
     last_ = correction;
     ++steps_;
   }
-  bool was_taken() const { return steps_ > 5 && longest_ > (is_steady_ ? 10 : 1); }
+  bool has_failed() const { return steps_ > 5 && longest_ > (is_steady_ ? 10 : 1); }
 
  private:
   double longest_ = 0, last_ = infinity;  // In scales.
@@ -75,8 +75,8 @@ class Newton {
         choices_(count_),
         stopping_(count_),
         contractions_(count_),
-        leaps_(count_),
-        straying_(count_),
+        basin_tests_(count_),
+        rank_losses_(count_),
         headway_(count_),
         norms_(size_t(count_) * rules.memory, 0),
         result_{std::vector<Proposal>(count_), std::vector<int>(count_)} {}
@@ -120,7 +120,7 @@ class Newton {
     active_[block] = 0;
     result_.steps[block] = result_.iterations;
     result_.proposals[block].failure = failure;
-    result_.proposals[block].has_leapt = leaps_[block].was_taken();
+    result_.proposals[block].may_have_left_basin = basin_tests_[block].has_failed();
     result_.proposals[block].is_near = fit.defined && StoppingRule::is_near(fit.errors, options_);
     if (directions_[block].quality == linear::Quality::Exact)
       result_.proposals[block].sign = stepper_->determinant_sign(block);
@@ -131,7 +131,7 @@ class Newton {
   }
 
   // A search without a step test strays too. Only Newton's own steps have a finite correction.
-  bool watches_straying(const Fit& fit) const {
+  bool watches_rank(const Fit& fit) const {
     return rules_.ends_stalls || (rules_.memory == 0 && fit.errors.correction < infinity);
   }
 
@@ -150,7 +150,7 @@ class Newton {
       const auto advice = stopping_[block].advise(fit.errors, fit.norm, is_regular, options_);
       to_probe[block] = advice == StoppingRule::Advice::Probe ? 1 : 0;
       const bool is_lost =
-          watches_straying(fit) && straying_[block].note(is_regular, fit.errors.correction);
+          watches_rank(fit) && rank_losses_[block].note(is_regular, fit.errors.correction);
       if (advice == StoppingRule::Advice::Stop || is_lost || headway_[block].has_stalled())
         return stop(block, Status::Stalled);
       if (!is_regular && !(decrease > 1e-10 * fit.norm)) stop(block, Status::SingularJacobian);
@@ -161,10 +161,10 @@ class Newton {
   // The verdict is about the point after the last correction, so a confirmed block takes it.
   void probe(Flags blocks) {
     if (!any(blocks)) return;
-    std::vector<double> doubts(count_, infinity);
-    stepper_->probe(blocks, rounding_level(options_.tolerance), doubts);
+    std::vector<double> error_ratios(count_, infinity);
+    stepper_->probe(blocks, rounding_level(options_.tolerance), error_ratios);
     for_active([&](Index block) {
-      result_.proposals[block].doubt = doubts[block];
+      result_.proposals[block].error_ratio = error_ratios[block];
       if (result_.proposals[block].is_confirmed()) stop(block, Status::Stalled);
       if (active_[block] != 0) blocks[block] = 0;
       goals_[block] = any_point;
@@ -174,7 +174,7 @@ class Newton {
     // The correction may lead into a hole.
     for (Index block = 0; block < count_; ++block) {
       if (blocks[block] != 0 && choices_[block].halvings < 0)
-        result_.proposals[block].doubt = infinity;
+        result_.proposals[block].error_ratio = infinity;
     }
   }
 
@@ -206,7 +206,7 @@ class Newton {
       if (searching[block] != 0 || (options_.must_contract && choices_[block].halvings > 0 &&
                                     fit.errors.correction > options_.step_tolerance))
         return stop(block, Status::Stalled);
-      leaps_[block].note(fit.errors.correction, choices_[block].halvings);
+      basin_tests_[block].note(fit.errors.correction, choices_[block].halvings);
       if (rules_.ends_stalls && fit.errors.residual > options_.tolerance)
         headway_[block].note(choices_[block].norm / fit.norm);
     });
@@ -223,8 +223,8 @@ class Newton {
   std::vector<StepChoice> choices_;
   std::vector<StoppingRule> stopping_;
   std::vector<Contraction> contractions_;
-  std::vector<Leap> leaps_;
-  std::vector<Straying> straying_;
+  std::vector<BasinTest> basin_tests_;
+  std::vector<RankLoss> rank_losses_;
   std::vector<Headway> headway_;
   std::vector<double> norms_;  // The latest of each block.
   NewtonResult result_;

@@ -50,8 +50,8 @@ void ScalarNewton::aim_probe(double slope, const Options& options) {
 }
 
 void ScalarNewton::end_probe(double found, const Options& options) {
-  proposal_.doubt = probe_doubt(found - target_, activity_, std::fabs(residual_), size_,
-                                rounding_level(options.tolerance));
+  proposal_.error_ratio = probe_ratio(found - target_, activity_, std::fabs(residual_), size_,
+                                      rounding_level(options.tolerance));
   if (!proposal_.is_confirmed()) return take_step(options);
   // Within rounding, a correction is no gain on a formula's exact answer.
   if (std::fabs(residual_) > std::numeric_limits<double>::epsilon() * size_) best_ = stepped();

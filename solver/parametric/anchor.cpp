@@ -90,16 +90,16 @@ std::vector<double> changes_of_effects(const Anchor& a, const Anchor& b, const B
   return effects_at(difference, batch, box);
 }
 
-std::vector<double> bend_between(const Anchor& from, const Anchor& to, const Anchor* third,
-                                 const Batch& batch) {
-  std::vector<double> bend(scenarios::bend_size(batch), 0);
+std::vector<double> hermite_between(const Anchor& from, const Anchor& to, const Anchor* third,
+                                    const Batch& batch) {
+  std::vector<double> hermite(scenarios::hermite_size(batch), 0);
   const std::vector<double> way = way_between(from, to, batch);
   const size_t size = batch.size(), inputs = way.size();
   const size_t leader =
       std::ranges::max_element(way, {}, [](double change) { return std::fabs(change); }) -
       way.begin();
-  if (way[leader] == 0) return bend;
-  bend[leader] = 1 / way[leader];
+  if (way[leader] == 0) return hermite;
+  hermite[leader] = 1 / way[leader];
   const double place =
       third != nullptr ? way_between(from, *third, batch)[leader] / way[leader] : 0;
   // A knot that is too near the others would only add its rounding.
@@ -112,12 +112,12 @@ std::vector<double> bend_between(const Anchor& from, const Anchor& to, const Anc
   const auto fill = [&](const auto& far) {
     for (size_t j = 0; j < size; ++j) {
       const auto terms =
-          bend_through({0, from.point[j], first[j]}, {1, to.point[j], second[j]}, far(j));
-      for (size_t k = 0; k < terms.size(); ++k) bend[inputs + terms.size() * j + k] = terms[k];
+          hermite_through({0, from.point[j], first[j]}, {1, to.point[j], second[j]}, far(j));
+      for (size_t k = 0; k < terms.size(); ++k) hermite[inputs + terms.size() * j + k] = terms[k];
     }
   };
   has_third ? fill(knot) : fill([](size_t) { return std::nullopt; });
-  return bend;
+  return hermite;
 }
 
 std::optional<double> place_on_line(std::span<const double> origin, std::span<const double> goal,

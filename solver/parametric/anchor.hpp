@@ -42,9 +42,10 @@ std::vector<double> effects_at(const Anchor& anchor, const Batch& batch, const B
 std::vector<double> changes_of_effects(const Anchor& a, const Anchor& b, const Batch& batch,
                                        const Box& box);
 
-// A Predictor's bend, from one anchor to another. The third, which may be null, is on their line.
-std::vector<double> bend_between(const Anchor& from, const Anchor& to, const Anchor* third,
-                                 const Batch& batch);
+// A Predictor's Hermite polynomial, from one anchor to another. The third, which may be null, is on
+// their line.
+std::vector<double> hermite_between(const Anchor& from, const Anchor& to, const Anchor* third,
+                                    const Batch& batch);
 
 // The s for which `inputs` is `origin + s * (goal - origin)`, if there is one.
 std::optional<double> place_on_line(std::span<const double> origin, std::span<const double> goal,

@@ -15,14 +15,14 @@ struct Region {
   std::vector<Side> sides;  // By input.
   double margin;            // By which rows may lie outside, as a part of its width.
   AnchorPointer from;
-  std::vector<double> bend;
+  std::vector<double> hermite;
   size_t rows = 0;             // That its cell had.
   std::vector<double> middle;  // Of a line: a point halfway between its ends.
 
   Flock flock_of(std::span<const int> own) const {
     return {.from = from.get(),
             .rows = own,
-            .bend = bend.empty() ? nullptr : bend.data(),
+            .hermite = hermite.empty() ? nullptr : hermite.data(),
             .middle = middle};
   }
 };

@@ -151,7 +151,7 @@ void EnginePool::take(std::span<Step> steps, const Scenarios& scenarios, Anchors
 
 // The engines take launches in turn, so that the hard ones are spread evenly.
 void EnginePool::share_out(std::span<Step> steps, const Scenarios& scenarios, Anchors wanted) {
-  for (Step& step : steps) step = {step.from, step.inputs, step.row, step.bend};
+  for (Step& step : steps) step = {step.from, step.inputs, step.row, step.hermite};
   const size_t width = engines_.front()->width, tiles = (steps.size() + width - 1) / width;
   const size_t busy = threads_for_rows(steps.size());
   const size_t launch =

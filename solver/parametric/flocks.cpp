@@ -7,8 +7,8 @@
 namespace qrcuda::parametric {
 namespace {
 
-// Below this, Newton's few turns beat the chord method's many, unless a bend leaves it little to
-// do.
+// Below this, Newton's few turns beat the chord method's many, unless a Hermite predictor leaves it
+// little to do.
 constexpr int least_cost_to_share = 3;
 
 std::vector<double> factors_at(const scenarios::Plan& plan, continuation::Line& line,
@@ -55,7 +55,7 @@ class Sharing {
     const auto largest = std::ranges::max_element(flocks_, {}, size_of);
     std::vector<Straggler> stragglers;
     if (largest == flocks_.end() || !repays_factors(*largest)) return stragglers;
-    if (largest->bend == nullptr && cost < least_cost_to_share) return stragglers;
+    if (largest->hermite == nullptr && cost < least_cost_to_share) return stragglers;
     const auto number = static_cast<int>(largest - flocks_.begin());
     const double for_factors = 2.0 * cost / double(largest->rows.size());
     const Scouts alone(steps_, *largest, number, scenarios, stragglers);
@@ -114,7 +114,7 @@ std::vector<Straggler> solve_flocks(const Study& study, Steps& steps, std::vecto
   }
   std::vector<Step> own;
   for (const auto [row, k] : stragglers)
-    own.push_back({flocks[k].from, scenarios.part(row, 1).inputs.data(), row, flocks[k].bend});
+    own.push_back({flocks[k].from, scenarios.part(row, 1).inputs.data(), row, flocks[k].hermite});
   steps.take(own, scenarios, Anchors::None);
   std::vector<Straggler> left;
   for (size_t k = 0; k < own.size(); ++k)

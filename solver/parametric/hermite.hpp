@@ -14,8 +14,8 @@ struct Knot {
 
 // The coefficients of d^2 to d^5 in Hermite's polynomial through knots at 0, at 1, and perhaps at a
 // third place.
-inline std::array<double, scenarios::bend_terms> bend_through(Knot first, Knot second,
-                                                              std::optional<Knot> third) {
+inline std::array<double, scenarios::hermite_terms> hermite_through(Knot first, Knot second,
+                                                                    std::optional<Knot> third) {
   const double missed = second.value - first.value - first.slope;
   const double cubic = second.slope - first.slope - 2 * missed, square = missed - cubic;
   if (!third) return {square, cubic};

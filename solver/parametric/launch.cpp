@@ -28,8 +28,9 @@ void Launcher::clear() {
 void Launcher::start_from(const Flock& flock, bool is_anchor) {
   const Anchor& from = *flock.from;
   const bool has_tangents = !from.tangents.empty() && !flock.finds_tangents;
-  starts_.push_back({from.point.data(), has_tangents ? from.tangents.data() : nullptr, flock.bend,
-                     flock.factors, from.sign * plan_.elimination.order_sign, is_anchor});
+  starts_.push_back({from.point.data(), has_tangents ? from.tangents.data() : nullptr,
+                     flock.hermite, flock.factors, from.sign * plan_.elimination.order_sign,
+                     is_anchor});
 }
 
 // From the last start. The rows are all stops, all fillers, or neither.
@@ -77,8 +78,8 @@ void Launcher::take(std::span<Step> steps, const Scenarios& scenarios, Anchors w
   clear();
   for (const Step& step : steps) {
     const Step* last = &step == steps.data() ? nullptr : &step - 1;
-    if (last == nullptr || step.from != last->from || step.bend != last->bend)
-      start_from({.from = step.from, .bend = step.bend}, true);
+    if (last == nullptr || step.from != last->from || step.hermite != last->hermite)
+      start_from({.from = step.from, .hermite = step.hermite}, true);
     add({&step.row, 1}, [&](int) { return step.inputs; });
   }
   run(scenarios);
@@ -107,7 +108,7 @@ std::vector<Straggler> Launcher::take(std::span<const Flock> flocks, size_t firs
       next += taken;
       flock_ends_.emplace_back(int(&flock - flocks.data()), count());
       // Only along a line are the next flock's rows near enough for these factors.
-      if (flock.factors != nullptr && flock.bend == nullptr) fill_tile();
+      if (flock.factors != nullptr && flock.hermite == nullptr) fill_tile();
       if (count() == engine_.capacity) run_flocks(flocks, scenarios, stragglers);
     }
     before += size;

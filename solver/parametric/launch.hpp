@@ -15,8 +15,8 @@ struct Step {
 
   const Anchor* from;
   const double* inputs;
-  int row = no_row;              // Of the scenarios. Without one, it is a stop on the way to a row.
-  const double* bend = nullptr;  // Of the predictor.
+  int row = no_row;  // Of the scenarios. Without one, it is a stop on the way to a row.
+  const double* hermite = nullptr;  // Of the predictor.
 
   Ending ending = Ending::Open;
   double prediction_error = 0;     // In tolerances.
@@ -34,7 +34,7 @@ enum class Anchors {
 struct Flock {
   const Anchor* from;
   std::span<const int> rows;
-  const double* bend = nullptr;
+  const double* hermite = nullptr;
   const double* factors = nullptr;  // To share; see scenarios::Predictor.
   bool finds_tangents = false;      // With those, in place of the anchor's.
   std::span<const double> middle;   // The point for those, if it is not the anchor's.

@@ -17,7 +17,7 @@ constexpr double small_prediction_error = 16, least_prediction_error = 16e-6;
 // What a cell's corners predict for the rows among them.
 struct Guide {
   std::vector<AnchorPointer> anchors;
-  std::vector<double> bend;  // From the first anchor, if they are on a line.
+  std::vector<double> hermite;  // From the first anchor, if they are on a line.
 };
 
 class Rounds {
@@ -76,8 +76,8 @@ class Rounds {
 
   Step step_to(int row, const Guide& guide) const {
     const double* inputs = cells_.inputs_of(row).data();
-    if (guide.bend.empty()) return {nearest(guide.anchors, row).get(), inputs, row};
-    return {guide.anchors[0].get(), inputs, row, guide.bend.data()};
+    if (guide.hermite.empty()) return {nearest(guide.anchors, row).get(), inputs, row};
+    return {guide.anchors[0].get(), inputs, row, guide.hermite.data()};
   }
 
   void solve_corners() {
@@ -233,7 +233,7 @@ class Rounds {
       const Anchor &from = *guide.anchors[0], &to = *guide.anchors[1];
       const Anchor* third = cell.beyond < 0 ? nullptr : anchors_[cell.beyond].get();
       const bool is_usable = is_one_sheet(from, third) || is_one_sheet(to, third);
-      guide.bend = bend_between(from, to, is_usable ? third : nullptr, batch_);
+      guide.hermite = hermite_between(from, to, is_usable ? third : nullptr, batch_);
     }
     return std::make_shared<const Guide>(std::move(guide));
   }
@@ -318,7 +318,8 @@ class Rounds {
   // A line's rows go no further than its ends. Those of a cloud may lie a little beyond it.
   Region region_of(const Cell& cell) const {
     const std::shared_ptr<const Guide> guide = guide_of(cell);
-    Region region{{}, cell.is_line ? 0 : 0.125, guide->anchors[0], guide->bend, cell.rows.size()};
+    Region region{
+        {}, cell.is_line ? 0 : 0.125, guide->anchors[0], guide->hermite, cell.rows.size()};
     for (size_t k = 0; k < cell.centre.size(); ++k) {
       const auto value = [&](int row) { return cells_.inputs_of(row)[k]; };
       const auto [low, high] =
@@ -348,7 +349,7 @@ class Rounds {
     // The box of a slanting line holds much that is not on it.
     std::erase_if(regions, [](const Region& region) {
       const auto varies = [](const Region::Side& side) { return side.low < side.high; };
-      return !region.bend.empty() && std::ranges::count_if(region.sides, varies) > 1;
+      return !region.hermite.empty() && std::ranges::count_if(region.sides, varies) > 1;
     });
     return regions;
   }

@@ -115,17 +115,18 @@ void Rescuer::look_beyond_bounds(Failure& failure) {
   }
 }
 
-Review Rescuer::review(Index number, bool has_leapt, bool is_singular) {
+Review Rescuer::review(Index number, bool may_have_left_basin, bool is_singular) {
   const auto is_gone = [&](Index v) {
     return has_vanished(work_.start[v], work_.values[v]) && !work_.system.is_intermediate(v);
   };
-  if (!has_leapt && !is_singular && std::ranges::none_of(schedule_.variables_of(number), is_gone))
+  if (!may_have_left_basin && !is_singular &&
+      std::ranges::none_of(schedule_.variables_of(number), is_gone))
     return {};
   Block block = pack({&number, 1});
   const Vector start = start_of(block);
   Root best{work_.point_of(block.batch), "", is_singular};
   Triviality triviality = triviality_of(block, start, best.x, is_singular);
-  if (has_leapt && !triviality && may_try() && is_cold(block, start) &&
+  if (may_have_left_basin && !triviality && may_try() && is_cold(block, start) &&
       may_have_turned(block, start, best.x)) {
     const auto is_other = [&](const Root& root) {
       return !root.is_rank_deficient && block.differ(root.x, best.x) &&

@@ -29,7 +29,7 @@ class Rescuer {
   // Notes in a failure if the block has a root just beyond its bounds, where IPOPT would accept it.
   void look_beyond_bounds(Failure& failure);
   // Replaces a root that is trivial, or that a leap has led to, if it finds a better one.
-  Review review(Index block, bool has_leapt, bool is_singular);
+  Review review(Index block, bool may_have_left_basin, bool is_singular);
   // Gives a solved block one other root after another, until `visit` returns true or none is found.
   // The visitor must leave the block's inputs as they are.
   void visit_other_roots(Index block, FunctionRef<bool()> visit);

@@ -24,8 +24,8 @@ class StrategyStepper : public Stepper {
   void start(std::span<const double> point) override { linear_.evaluator->set_point(point); }
   std::span<const double> point() override { return linear_.evaluator->point(); }
 
-  void probe(const Flags& active, double level, std::span<double> doubts) override {
-    probe_blocks(linear_, active, level, doubts);
+  void probe(const Flags& active, double level, std::span<double> error_ratios) override {
+    probe_blocks(linear_, active, level, error_ratios);
   }
 
   void find_directions(const Flags& /*active*/, std::span<Direction> directions) override {

@@ -192,7 +192,7 @@ TEST_CASE("no generated system without a root converges: singly, solved twice or
   for (auto [seed, end] = seeds(10 * rootless.size()); seed < end; ++seed) check_rootless(seed);
 }
 
-// Exponentials that have soared, a factor of 0 beside one, and a cusp.
+// Exponentials that are huge, a factor of 0 beside one, and a cusp.
 TEST_CASE("huge terms and slopes hide no contradiction") {
   for (const unsigned seed : {17415, 19293, 21453, 30879, 51171, 56770}) check_rootless(seed);
 }

@@ -96,7 +96,7 @@ TEST_CASE("a residual that shrinks for as long as its variable grows has no root
     check_rootless({{x(0) * call(Op::Sin, 1 / x(0)) - 1}, {start}});
 }
 
-TEST_CASE("a small unknown keeps its digits beside one that has soared") {
+TEST_CASE("a small unknown keeps its digits beside one that is huge") {
   require_solved({{x(0) + x(1) - 1e15, x(0) - x(1) - 1e15 + 2}, {100, 100}}, {1e15, 1}, 1e-3);
 }
 
@@ -128,7 +128,9 @@ TEST_CASE("an imported function need hold only within the tolerance, near its st
   check_rootless(coarse_square_root(2 + 3e-5, 1e-4));
 }
 
-TEST_CASE("rows that contradict each other only by a term that fades or is swamped have no root") {
+TEST_CASE(
+    "rows that contradict each other only by a term that fades or is lost in rounding have no "
+    "root") {
   const Term a = x(0), b = x(1);
   const std::vector<Problem> problems{{{a * b - 1, a * b + a - 1}, {2, 1}},
                                       {{(a - b) * a - 1, (a - b) * b - 1}, {1, 2}},

@@ -18,7 +18,6 @@ class ScaledEquations {
   // The calls below work on these blocks.
   void choose(const Flags& blocks);
   void scale();
-  // Until the next scale().
   void set_right_side(std::span<const double> values);
   void add_correction();
   // Updates the remainder and the direction, and waits.

@@ -126,7 +126,7 @@ class DeviceEngine : public Engine {
     const Batch& batch = plan_.batch;
     const auto parts = {std::pair(&Predictor::point, size_t(batch.point_size())),
                         std::pair(&Predictor::tangents, tangents_size(batch)),
-                        std::pair(&Predictor::bend, bend_size(batch)),
+                        std::pair(&Predictor::hermite, hermite_size(batch)),
                         std::pair(&Predictor::factors, plan_.factors_size())};
     std::map<const double*, std::pair<size_t, size_t>> places;  // With their sizes.
     size_t used = 0;

@@ -99,7 +99,7 @@ class DeviceStepper : public Stepper {
   }
 
   // The device lends its factors, and the host does the rest.
-  void probe(const Flags& active, double level, std::span<double> doubts) override {
+  void probe(const Flags& active, double level, std::span<double> error_ratios) override {
     const CurrentContext current(evaluator_.context());
     const ScopedTimer timer(effort_.evaluate_seconds);
     on_host_.at = evaluator_.download();
@@ -116,7 +116,7 @@ class DeviceStepper : public Stepper {
           on_host_.solve_again(block, probe.targets, probe.shift);
       }
     };
-    probe_blocks(on_host_, active, level, solve, doubts);
+    probe_blocks(on_host_, active, level, solve, error_ratios);
   }
 
   void try_steps(const Flags& active, Round round, std::span<const StepGoal> goals,

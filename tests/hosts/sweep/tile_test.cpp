@@ -153,8 +153,8 @@ TEST_CASE("rows share the calls that they have in common, and no others") {
   check_tile_against_reference(whole);
 }
 
-TEST_CASE("a bend follows a quintic exactly, and without its third knot a cubic") {
-  using parametric::Knot, parametric::bend_through;
+TEST_CASE("a hermite follows a quintic exactly, and without its third knot a cubic") {
+  using parametric::Knot, parametric::hermite_through;
   std::mt19937 random(GENERATE(range(1, 10)));
   const bool has_third = GENERATE(false, true);
   std::array<double, 6> terms{};
@@ -167,8 +167,9 @@ TEST_CASE("a bend follows a quintic exactly, and without its third knot a cubic"
     return own;
   };
   const auto third = has_third ? std::optional(knot(GENERATE(-1.3, 2.0))) : std::nullopt;
-  const auto bend = bend_through(knot(0), knot(1), third);
-  for (size_t k = 0; k < bend.size(); ++k) CHECK(bend[k] == Approx(terms[k + 2]).margin(1e-12));
+  const auto hermite = hermite_through(knot(0), knot(1), third);
+  for (size_t k = 0; k < hermite.size(); ++k)
+    CHECK(hermite[k] == Approx(terms[k + 2]).margin(1e-12));
 }
 
 }  // namespace qrcuda::test

@@ -10,10 +10,10 @@
 namespace qrcuda::linear {
 
 // Runs of rows that threads share. They depend on the size alone, and so do the results.
-class Stretches {
+class RowPartition {
  public:
-  Stretches(Index size, int threads) : Stretches(0, size, threads) {}
-  Stretches(Index start, Index end, int threads)
+  RowPartition(Index size, int threads) : RowPartition(0, size, threads) {}
+  RowPartition(Index start, Index end, int threads)
       : start_(start),
         end_(end),
         length_(std::clamp((end - start) / 8 + 1, 4096, 65536)),
