@@ -1,6 +1,7 @@
 #include "core/support/processors.hpp"
 
 #include <omp.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -42,6 +43,14 @@ bool is_count_given() {
   return is_given;
 }
 
+// LLVM's OpenMP counts them only once. But a thread that OpenMP has bound sees just its own place.
+int allowed_processors() {
+  cpu_set_t allowed;
+  const bool is_known = omp_get_proc_bind() == omp_proc_bind_false &&
+                        sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+  return is_known ? CPU_COUNT(&allowed) : omp_get_num_procs();
+}
+
 }  // namespace
 
 int processor_quota(const std::filesystem::path& root) {
@@ -59,7 +68,7 @@ int processor_quota(const std::filesystem::path& root) {
 // OpenMP's own default is from when it was loaded, and a host may have pinned itself since.
 int default_thread_count() {
   if (is_count_given()) return omp_get_max_threads();
-  return std::min({omp_get_max_threads(), omp_get_num_procs(), own_quota()});
+  return std::min({omp_get_max_threads(), allowed_processors(), own_quota()});
 }
 
 void share_processors(int processes) {

@@ -59,7 +59,7 @@ class Sharing {
     const auto number = static_cast<int>(largest - flocks_.begin());
     const double for_factors = 2.0 * cost / double(largest->rows.size());
     const Scouts alone(steps_, *largest, number, scenarios, stragglers);
-    largest->factors = factors_for(number, 0);
+    largest->factors = factors_for(number, steps_.line());
     const Scouts sharing(steps_, *largest, number, scenarios, stragglers);
     largest->factors = nullptr;
     if (sharing.lost_share <= alone.lost_share && sharing.turns + for_factors < alone.turns)
@@ -70,20 +70,20 @@ class Sharing {
  private:
   static bool repays_factors(const Flock& flock) { return flock.rows.size() >= 12; }
 
-  const double* factors_for(size_t k, size_t thread) {
+  const double* factors_for(size_t k, continuation::Line& line) {
     const Flock& flock = flocks_[k];
     if (factors_[k].empty())
-      factors_[k] = factors_at(steps_.pool.plan(), steps_.line(thread),
+      factors_[k] = factors_at(steps_.pool.plan(), line,
                                flock.middle.empty() ? flock.from->point : flock.middle);
     return factors_[k].data();
   }
 
   void give_all_factors() {
     const size_t threads = std::min<size_t>(study_.request.options.thread_count(), flocks_.size());
-    steps_.line(threads - 1);
+    std::deque<continuation::Line>& lines = steps_.lines(threads);
     parallel_for(threads, static_cast<int>(threads), [&](size_t thread) {
       for (size_t k = thread; k < flocks_.size(); k += threads) {
-        if (repays_factors(flocks_[k])) flocks_[k].factors = factors_for(k, thread);
+        if (repays_factors(flocks_[k])) flocks_[k].factors = factors_for(k, lines[thread]);
       }
     });
   }
@@ -130,7 +130,7 @@ std::vector<int> solve_from_base(Steps& steps, const Anchor& base, std::span<con
   // With many inputs, rows are no nearer to each other than they are to the base case.
   const bool has_neighbours = steps.pool.plan().batch.input_count <= few_inputs;
   if (has_neighbours && cost < least_cost_to_share) return {rows.begin(), rows.end()};
-  const std::vector<double> factors = factors_at(steps.pool.plan(), steps.line(0), base.point);
+  const std::vector<double> factors = factors_at(steps.pool.plan(), steps.line(), base.point);
   Flock flock{&base, rows, nullptr, factors.data(), true};
   std::vector<Straggler> stragglers;
   const Scouts scouts(steps, flock, 0, scenarios, stragglers);

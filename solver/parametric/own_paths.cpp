@@ -169,9 +169,9 @@ void OwnPaths::walk(std::span<Journey* const> journeys, const Scenarios& scenari
   Flags is_seeded(journeys.size(), 0);
   // Each thread has the same rows in every run, as a line's last digits depend on its past.
   const size_t threads = std::min<size_t>(study_.request.options.thread_count(), journeys.size());
-  if (threads > 0) steps_.line(threads - 1);
+  std::deque<continuation::Line>& lines = steps_.lines(threads);
   parallel_for(threads, static_cast<int>(threads), [&](size_t thread) {
-    continuation::Line& line = steps_.line(thread);
+    continuation::Line& line = lines[thread];
     for (size_t k = thread; k < journeys.size(); k += threads) {
       if (const std::optional<double> reach = known_reach(inputs_of(k))) {
         journeys[k]->reach = *reach;
@@ -220,7 +220,7 @@ void OwnPaths::search(const Scenarios& scenario) {
 }
 
 std::string OwnPaths::explain(std::span<const double> inputs, const diagnosis::Wording& wording) {
-  continuation::Line& line = steps_.line(0);
+  continuation::Line& line = steps_.line();
   const continuation::Path path = follow(line, inputs);
   std::vector<double> values =
       path.has_arrived() ? study_.values_at(line.point_at(path.y)) : study_.request.state.value;

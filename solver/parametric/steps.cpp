@@ -40,16 +40,16 @@ void Steps::set_own_start(std::span<const double> values) {
   own_start_ = continuation::gather_point(batch_, values);
 }
 
-continuation::Line& Steps::line(size_t number) {
+std::deque<continuation::Line>& Steps::lines(size_t count) {
   cpu_.set_threads(1);  // Until the next single solve.
-  while (lines_.size() <= number)
+  while (lines_.size() < count)
     lines_.emplace_back(batch_, study_.box, cpu_, own_start_,
                         [this] { return study_.should_stop(); });
-  return lines_[number];
+  return lines_;
 }
 
 std::shared_ptr<Anchor> Steps::make_anchor(std::span<const double> values, bool with_tangents) {
-  Linearization& linear = line(0).linear;
+  Linearization& linear = line().linear;
   auto anchor = std::make_shared<Anchor>(Anchor{continuation::point_of(batch_, values)});
   ++work_alone_.factorizations;
   if (!linear.move_to(anchor->point).defined) return nullptr;
@@ -66,14 +66,14 @@ std::shared_ptr<Anchor> Steps::make_anchor(std::span<const double> values, bool 
 }
 
 void Steps::add_tangents(Anchor& anchor) {
-  Linearization& linear = line(0).linear;
+  Linearization& linear = line().linear;
   ++work_alone_.factorizations;
   linear.move_to(anchor.point);
   anchor.tangents = linear.tangents();
 }
 
 void Steps::choose_pivots(const Anchor& anchor) {
-  Linearization& linear = line(0).linear;
+  Linearization& linear = line().linear;
   if (!may_use_tiles_ || !linear.move_to(anchor.point).defined) return;
   const linear::Traces traces{std::span(anchor.point).first(batch_.size()), study_.box.nominal};
   if (traces.are_present()) weigh_for_traces(linear, traces);
@@ -125,10 +125,10 @@ void Steps::take_alone(Step& step, const Scenarios& scenarios, Anchors wanted) {
   step.ending = Ending::Hard;
   step.prediction_error = infinity;
   const continuation::Path path =
-      line(0).follow(step.from->point, {step.inputs, size_t(batch_.input_count)}, {});
+      line().follow(step.from->point, {step.inputs, size_t(batch_.input_count)}, {});
   if (!path.has_arrived() || path.folds + path.branch_points > 0) return;
   const Anchor* const from = step.from;
-  const Anchor arrival{line(0).point_at(path.y), {}, from->route, from->sign, from->margin};
+  const Anchor arrival{line().point_at(path.y), {}, from->route, from->sign, from->margin};
   step.from = &arrival;
   confirm(step, scenarios, wanted);
   step.from = from;

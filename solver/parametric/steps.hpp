@@ -16,8 +16,9 @@ class Steps {
 
   // Until this is called, nothing else may be. It is by variable.
   void set_own_start(std::span<const double> values);
-  // One for each thread.
-  continuation::Line& line(size_t number);
+  // At least so many, one for each thread. They are asked for before the threads start.
+  std::deque<continuation::Line>& lines(size_t count);
+  continuation::Line& line() { return lines(1)[0]; }
 
   // At a root, by variable. Null if the Jacobian is singular there.
   std::shared_ptr<Anchor> make_anchor(std::span<const double> values, bool with_tangents = true);
