@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 namespace qrcuda::ascend {
@@ -28,6 +29,31 @@ std::string keyword_meant(const Token& token) {
   return is_keyword(word) ? word : "";
 }
 
+std::string_view cure_of_mismatch(std::string_view expected, const Tokens& tokens) {
+  struct Mismatch {
+    std::string_view expected, found, cure;
+  };
+  constexpr std::string_view assignments =
+      "a variable is assigned in a method with :=, and a constant in a statement of its own with "
+      ":==";
+  constexpr std::string_view relation = "'=' or another relation", loop = "write FOR i IN [1..n]";
+  constexpr auto mismatches = std::to_array<Mismatch>(
+      {{"';'", "=", assignments},
+       {"';'", ":=", assignments},
+       {"';'", ":==", assignments},
+       {relation, ":=", "an equation is written with ="},
+       {relation, "IS_A", "a name has only letters, digits and _, and subscripts as in x[1..n]"},
+       {"'IN'", "=", loop},
+       {"'CREATE'", "..", loop},
+       {"'DO'", "..", loop},
+       {"'CREATE'", "DO", "DO is for methods"},
+       {"'DO'", "CREATE", "CREATE is for declarations"}});
+  for (const Mismatch& mismatch : mismatches) {
+    if (mismatch.expected == expected && tokens.at(mismatch.found)) return mismatch.cure;
+  }
+  return "";
+}
+
 std::string cure_of_token(const Tokens& tokens) {
   const Token &before = tokens.previous(), &token = tokens.peek();
   const bool is_slashed = (is_mark(before, "/") && (tokens.at("/") || tokens.at("*"))) ||
@@ -37,9 +63,15 @@ std::string cure_of_token(const Tokens& tokens) {
   if (is_mark(before, "*") && tokens.at("*")) return "a power is written x^2";
   if (tokens.at("DER")) return std::string(no_integration);
   if (token.kind == Kind::Text) return "a symbol has single quotes";
+  if (token.kind == Kind::Braced && token.text.find_first_of(",'") != std::string_view::npos)
+    return "a set is written in square brackets";
   if (token.kind == Kind::Braced) return "units can only follow a number, as in 1 {m}";
-  if (tokens.at("DO")) return "DO is for methods";
-  if (tokens.at("CREATE")) return "CREATE is for declarations";
+  if (token.kind == Kind::Keyword && (tokens.at(",", 1) || tokens.at("IS_A", 1)))
+    return "a keyword cannot be a name";
+  if (tokens.letter() == '&') return "write AND";
+  if (is_mark(before, "=") && (tokens.at(">") || tokens.at("<")))
+    return fmt::format("write {}=", token.text);
+  if (is_mark(before, ";") && tokens.at(";")) return "remove it";
   if (is_numeral(before) && tokens.at(":")) return "a range is written 1..5";
   if (is_numeral(before) && tokens.at(",") && is_numeral(tokens.peek(1)))
     return "the decimal mark is a point";
@@ -54,7 +86,7 @@ std::string cure_of_neighbours(const Tokens& tokens) {
       tokens.at_second_word()) {
     return tokens.at(";", 1) || tokens.at(",", 1)
                ? fmt::format("a declaration is written {} IS_A {}", token.text, before.text)
-               : "a label is followed by ':', and a product needs *";
+               : "a label is followed by ':', a list needs ',' and a product '*'";
   }
   if (is_numeral(before) && (token.kind == Kind::Identifier || is_mark(token, "[")))
     return fmt::format("units go in braces, as in {} {{{}}}, and a product needs *", before.text,
@@ -73,7 +105,9 @@ std::string as_cure(std::string_view advice) {
 
 }  // namespace
 
-std::string cure_at(const Tokens& tokens) {
+std::string cure_at(const Tokens& tokens, std::string_view expected) {
+  if (const std::string_view cure = cure_of_mismatch(expected, tokens); !cure.empty())
+    return as_cure(cure);
   if (const std::string cure = cure_of_token(tokens); !cure.empty()) return as_cure(cure);
   // A word before is the likelier one in "for i in", and the one at hand in "data is_a".
   std::string keyword = keyword_meant(tokens.peek());

@@ -9,7 +9,7 @@ inline constexpr std::string_view no_integration =
     "qrcuda does not integrate, so for a steady state write 0 in place of the derivative";
 
 // For a token that does not fit: "; " and advice, or nothing.
-std::string cure_at(const Tokens& tokens);
+std::string cure_at(const Tokens& tokens, std::string_view expected);
 
 // For a function or a variable that does not exist. Likewise.
 std::string cure_of_function(std::string_view name);

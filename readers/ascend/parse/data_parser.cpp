@@ -26,8 +26,9 @@ class DataParser {
     while (!tokens_.at("END")) {
       if (!tokens_.accept(";")) rows.push_back(row(rows.empty() && !data_.is_positional));
     }
-    if (rows.empty() && statement.expressions.empty()) tokens_.fail_expected("a row");
     if (!rows.empty()) word == "VALUES" ? add_keyed(rows) : add_rows(rows);
+    if (data_.cells.empty() && statement.expressions.empty())
+      tokens_.fail_expected("a row of values");
     tokens_.take();
     if (!tokens_.accept_word(word)) tokens_.fail_expected(word);
     statement.table = std::make_shared<const TableData>(std::move(data_));

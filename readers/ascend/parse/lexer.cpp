@@ -185,9 +185,9 @@ Error Tokens::fault_of_expected(std::string_view what) const {
   if (at_end())
     return {{&file_, end_of_previous()}, fmt::format("expected {}, but the text ends", what)};
   if (peek().kind == Token::Kind::Invalid)
-    return {position(), std::string(peek().text) + cure_at(*this)};
+    return {position(), std::string(peek().text) + cure_at(*this, what)};
   return {position(), fmt::format("expected {}, found {:?}{}", what, peek().text.substr(0, 30),
-                                  cure_at(*this))};
+                                  cure_at(*this, what))};
 }
 
 }  // namespace qrcuda::ascend

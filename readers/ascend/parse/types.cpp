@@ -123,6 +123,7 @@ const std::string& Library::read(const std::filesystem::path& file) {
 
 const SourceFile& Library::add_source(std::string name, std::string text) {
   text.erase(0, text.size() - without_byte_order_mark(text).size());
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return sources_.emplace_back(SourceFile{std::move(name), std::move(text)});
 }
 

@@ -292,8 +292,11 @@ void Interpreter::set_fixed(const Statement& statement) {
         ref.instance->values[type->solver_slots->fixed] =
             Value::of_boolean(statement.kind == Statement::Kind::Fix);
       } else {
-        library_.warn(name[0].position,
-                      spell(name) + " is not a solver_var, so FIX and FREE leave it alone");
+        library_.warn(
+            name[0].position,
+            fmt::format("{} {}, so FIX and FREE leave it alone", spell(name),
+                        ref.instance->kind == Instance::Kind::Array ? "has no subscript"
+                                                                    : "is not a solver_var"));
       }
     });
     if (value.is_defined()) assign(name, value, statement);

@@ -32,7 +32,8 @@ class Units::Reader {
     if (trimmed(rest_).empty()) return {};
     if (trimmed(rest_) == "?" || trimmed(rest_) == "*") return {"", 1, any_dimension};
     Unit unit = product(0);
-    if (!trimmed(rest_).empty()) fail(fmt::format("unexpected \"{}\" in units", trimmed(rest_)));
+    if (!trimmed(rest_).empty())
+      fail(fmt::format("unexpected \"{}\" in units; units are joined by * or /", trimmed(rest_)));
     return unit;
   }
 

@@ -25,6 +25,7 @@ std::string studied(const std::string& study) {
 TEST_CASE("a TABLE may be laid out in many ways") {
   for (const char* table : {"TABLE k[r,c];\n b a\n 2 -4 3\n 1 2 1\n END TABLE;",
                             "TABLE k[r][c];\n : 'a' 'b'\n 1: 1 2\n 2: +3 -4.0\n END TABLE;",
+                            "TABLE k[r,c];\r\n a b\r\n 1 1 2\r\n 2 3 -4\r\n END TABLE;",
                             "TABLE k[r,c]; ,a,b; 1,1,2; 2,3,-4; END TABLE;",
                             "TABLE k[r,c] POSITIONAL;\n 1 2 (* one *)\n 3 -4\n END TABLE;",
                             "TABLE k[r,c] DEFAULT 2;\n 1: a=1\n 2: a=3;\n b=-4\n END TABLE;",
@@ -67,6 +68,7 @@ TEST_CASE("a TABLE's faults are shown at their cells") {
       {"v[r] POSITIONAL;\n1,,2", ":4:3: expected a number or a label"},
       {"w[r] IS_A temperature_constant UNITS {m};\n1 1\n2 2", "wrong dimension"},
       {"w[r] IS_A factor;\n1 1\n2 2", "is not a constant"},
+      {"k[r,c];\na b", "expected a row of values"},
       {"k;", "the array's sets"}};
   for (const auto& [table, words] : cases)
     CHECK_THROWS_WITH(with_data("TABLE " + table + "\nEND TABLE;"), mentions(words));
