@@ -19,7 +19,7 @@ set_target_properties(qrcuda_gui PROPERTIES UNITY_BUILD_BATCH_SIZE 26)
 qrcuda_embed(qrcuda_gui resources/new_model.a4c)
 
 add_executable(qrcuda-gui main.cpp)
-target_link_libraries(qrcuda-gui PRIVATE qrcuda_gui)
+target_link_libraries(qrcuda-gui PRIVATE qrcuda_gui CLI11::CLI11)
 add_dependencies(qrcuda-gui qrcuda_loadables)
 
 # The window finds these at the same places in the build tree as in an installation.

@@ -1,18 +1,24 @@
+#include <CLI/CLI.hpp>
 #include <cstdio>
 #include <cstdlib>
 
 #include "gui/window.hpp"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   // A second pool of spinning threads would fight the solver's for the processors.
   setenv("OPENBLAS_NUM_THREADS", "1", 0);
-  const std::string_view word = argc > 1 ? argv[1] : "";
-  if (argc > 2 || word.starts_with('-')) {
-    const bool is_asked = argc == 2 && (word == "--help" || word == "-h" || word == "--version");
-    std::fputs(
-        word == "--version" ? "qrcuda-gui " QRCUDA_VERSION "\n" : "usage: qrcuda-gui [FILE]\n",
-        is_asked ? stdout : stderr);
-    return is_asked ? 0 : 2;
+  CLI::App options("The window of qrcuda.", "qrcuda-gui");
+  std::string file;
+  std::vector<std::string> libraries;
+  options.add_option("FILE", file, "A model file, or a saved case");
+  options.add_option("--functions", libraries, "A library with functions that models call")
+      ->type_name("LIBRARY")
+      ->allow_extra_args(false);
+  options.set_version_flag("--version", "qrcuda-gui " QRCUDA_VERSION);
+  try {
+    options.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return options.exit(error) == 0 ? 0 : 2;
   }
   if (gtk_init_check() == FALSE) {
     std::fputs("qrcuda-gui: there is no display to open a window on\n", stderr);
@@ -20,11 +26,12 @@ int main(int argc, char** argv) {
   }
   const auto application = Gtk::Application::create("", Gio::Application::Flags::NON_UNIQUE);
   qrcuda::gui::Document document;
+  document.libraries = libraries;
   qrcuda::gui::Window window(document);
   application->signal_activate().connect([&] {
     application->add_window(window);
     window.present();
-    if (!word.empty()) document.open(word, "");
+    if (!file.empty()) document.open(file, "");
   });
   window.signal_hide().connect([&] { application->quit(); });
   const int status = application->run();
@@ -34,4 +41,7 @@ int main(int argc, char** argv) {
     Glib::MainContext::get_default()->iteration(true);
   }
   std::quick_exit(status);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "qrcuda-gui: %s\n", error.what());
+  return 2;
 }

@@ -52,6 +52,13 @@ class Calls::Call : public Callback {
     return slots[0] - value;
   }
 
+  void evaluate_tile(std::span<const double> slots, std::span<double> residuals,
+                     std::span<double> slopes) override {
+    const auto calls = [&] { Callback::evaluate_tile(slots, residuals, slopes); };
+    std::ranges::fill(residuals, not_a_number);
+    function_->visit ? function_->visit(calls) : calls();
+  }
+
  private:
   void chain(std::span<const double> derivatives, std::span<double> slopes) const {
     std::ranges::fill(slopes, 0);

@@ -4,6 +4,7 @@
 #include <map>
 #include <variant>
 
+#include "core/support/function_ref.hpp"
 #include "core/system/builder.hpp"
 
 namespace qrcuda {
@@ -25,6 +26,8 @@ struct ExternalFunction {
   std::function<double(const Arguments&, std::span<double> slopes, std::string& fault)> call;
   bool takes_strings = true;
   int argument_count = -1;  // If negative, at least -(count + 1).
+  // If it is dear to reach, as in another thread: runs many calls in one visit, or none of them.
+  std::function<void(FunctionRef<void()> calls)> visit;
 };
 
 // Turns calls of external functions into intermediates that callback rows define.

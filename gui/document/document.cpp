@@ -19,7 +19,8 @@ void edit(Model& model, Index variable, Model::Field field, std::string_view tex
   if (field == Fixed) return model.set(variable, field, text == "1" ? 1 : 0);
   if (field != Value && trimmed(text).empty())
     return model.set(variable, field, field == Lower ? -infinity : infinity);
-  model.set(variable, field, read_quantity(model, variable, text, model.names().unit(variable)));
+  model.set(variable, field,
+            read_quantity(model, {.variable = variable}, text, model.names().unit(variable)));
   const std::string_view units = Quantity(text).units;
   if (field == Value && !units.empty()) model.assign_units(variable, units);
 }

@@ -104,7 +104,8 @@ class Document {
   std::vector<std::string> watched;  // Names of variables.
   SavedCase::Studies studies;
   using Constants = std::map<std::string, std::string>;
-  Constants given_constants;  // Those that overrule the file.
+  std::vector<std::string> libraries;  // Of outside functions. Set them before any opening.
+  Constants given_constants;           // Those that overrule the file.
 
   std::vector<plugin::Plugin> solvers;
   size_t solver_number = 0;

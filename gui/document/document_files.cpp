@@ -104,15 +104,18 @@ void Document::open_model_file(const std::filesystem::path& path, const std::str
   iterations.clear();
   watched.clear();
   given_constants.clear();
+  for (const auto& [name, value] : saved ? saved->structure : std::vector<Structural>{})
+    given_constants[name] = value;
   when_idle_.clear();
   step_to_undo.clear();
   step_to_redo.clear();
   is_stale = has_refused_edit = false;
   submit("Opening " + as_utf8(file.filename().string()),
-         [this, saved, own = file, name = model_name_, plugin = *solver()]() -> Reply {
+         [this, saved, own = file, name = model_name_, constants = given_constants,
+          plugin = *solver()]() -> Reply {
            open_.reset();
            try {
-             open_ = read_model(own, name, {}, plugin);
+             open_ = read_model(own, name, constants, plugin);
            } catch (const InputError& error) {
              return [this, message = as_utf8(error.what())] {
                outline = nullptr;
@@ -186,10 +189,9 @@ std::unique_ptr<Document::OpenModel> Document::read_model(const std::filesystem:
                                                           const Constants& constants,
                                                           const plugin::Plugin& plugin) {
   try {
-    auto model = open_model(path, model_name);
-    Variation variation;
-    for (const auto& [name, value] : constants) variation.structure.push_back({name, value});
-    if (!constants.empty()) model = model->varied(variation);
+    AscendOptions options{.functions = functions_in(libraries)};
+    for (const auto& [name, value] : constants) options.settings.push_back({name, value});
+    auto model = open_model(path, model_name, options);
     if (!model->unsupported().empty()) throw InputError(model->unsupported());
     return std::make_unique<OpenModel>(std::move(model), plugin);
   } catch (const InputError& error) {

@@ -4,6 +4,7 @@
 
 #include "hosts/sweep/rounds.hpp"
 #include "hosts/sweep/setup.hpp"
+#include "hosts/sweep/structures.hpp"
 
 namespace qrcuda::gui {
 namespace {
@@ -32,7 +33,8 @@ SweepRun::SweepRun(const Wish& wish, Session& session, const plugin::Controls& c
   const plugin::SweepControls own =
       sweep::make_controls(session.completed(controls), cases_, columns_);
   sweep::run_rounds({cases_, own.result_count(), 0, controls.monitor.should_stop},
-                    *session.begin_sweep(own), *sweep::make_single_process(), *this, summary_);
+                    *sweep::begin_sweep(session, columns_, own), *sweep::make_single_process(),
+                    *this, summary_);
 }
 
 void SweepRun::add(const sweep::Row& row) {
@@ -66,6 +68,12 @@ std::string SweepRun::csv() const {
 
 // Solving again takes the row's own path. Where a search found its root, its outputs are the start.
 Report SweepRun::load(size_t number, Session& session, const plugin::Controls& controls) const {
+  for (const NamedValue& input : columns_.inputs) {
+    if (input.variable < 0)
+      throw InputError(
+          fmt::format("That row is of another structure. Give {} its value in the tree, and solve.",
+                      input.name));
+  }
   Model& model = session.model();
   const sweep::Row own = row(number);
   const bool is_solved = own.status == Status::Converged;

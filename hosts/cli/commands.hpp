@@ -16,7 +16,7 @@ inline constexpr int exit_bad_input = 2;
 struct Arguments {
   std::string file, model, steps, output, plot, load, save;
   std::string solver = "QRCUDA";
-  std::vector<std::string> assignments, prints, options;
+  std::vector<std::string> assignments, prints, options, functions;
   // Of a sweep.
   std::vector<std::string> ranges;
   std::string cases, units = "si";

@@ -9,7 +9,8 @@
 namespace qrcuda::cli {
 
 int emit(const Arguments& arguments) {
-  const std::unique_ptr<Model> model = open_model(arguments.file, arguments.model);
+  const std::unique_ptr<Model> model =
+      open_model(arguments.file, arguments.model, {.functions = functions_in(arguments.functions)});
   if (const std::string reason = model->unsupported(); !reason.empty()) {
     print_message(reason);
     return exit_not_solved;

@@ -38,7 +38,7 @@ int follow_curve(const Arguments& arguments) {
       arguments.ranges.size() == 1 ? arguments.ranges[0] : std::string_view();
   const size_t sign = phrase.rfind('=');
   if (sign == std::string_view::npos) throw InputError("follow needs one --vary NAME=FROM:TO");
-  Run run(arguments);
+  Run run(arguments, arguments.prints);
   refuse_several_roots(run.request.controls.settings);
   if (!arguments.plot.empty() && arguments.prints.empty() &&
       run.session.model().system().variable_count > most_values_unasked)

@@ -7,11 +7,6 @@
 namespace qrcuda::cli {
 namespace {
 
-void add_model_options(CLI::App& command, Arguments& arguments) {
-  command.add_option("FILE", arguments.file, "The model file, or a saved case")->required();
-  command.add_option("--model", arguments.model, "Which of the file's models")->type_name("NAME");
-}
-
 CLI::Option* add_repeatable(CLI::App& command, const std::string& flag,
                             std::vector<std::string>& values, const std::string& type,
                             const std::string& help) {
@@ -21,6 +16,13 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& flag,
           flag, [&values](const std::string& value) { values.push_back(value); }, help)
       ->type_name(type)
       ->trigger_on_parse();
+}
+
+void add_model_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("FILE", arguments.file, "The model file, or a saved case")->required();
+  command.add_option("--model", arguments.model, "Which of the file's models")->type_name("NAME");
+  add_repeatable(command, "--functions", arguments.functions, "LIBRARY",
+                 "A library with functions that the model calls");
 }
 
 void add_solver_shortcut(CLI::App& command, const std::string& key, Arguments& arguments,
@@ -45,8 +47,9 @@ void add_solve_options(CLI::App& command, Arguments& arguments) {
       ->type_name("FILE.json");
   command.add_flag("--verbose", arguments.is_verbose, "Also show the structure and the times");
   add_repeatable(command, "--set", arguments.assignments, "NAME=VALUE",
-                 "Assign just before the first solve");
-  add_repeatable(command, "--print", arguments.prints, "NAME", "Show a variable; * is a wildcard");
+                 "Assign just before the first solve, or give a constant");
+  add_repeatable(command, "--print", arguments.prints, "NAME",
+                 "Show a variable or an expression; * is a wildcard");
   add_solver_shortcut(command, "backend", arguments, "auto|cpu|cuda", "Where to evaluate");
   add_solver_shortcut(command, "linear", arguments, "auto|lu|qr", "The factorization");
   add_solver_shortcut(command, "roots", arguments, "N", "Look for up to N distinct roots");

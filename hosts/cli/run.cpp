@@ -42,10 +42,23 @@ fs::path case_file_of(const Arguments& arguments) {
 
 // A case of a model that its file no longer has needs --model.
 std::unique_ptr<Model> open_given_model(const Arguments& arguments,
-                                        const std::optional<SavedCase>& saved) {
-  if (!saved || !is_case_file(arguments.file)) return open_model(arguments.file, arguments.model);
+                                        const Session::Request& request) {
+  const SavedCase* const saved = request.saved;
+  AscendOptions options{.functions = functions_in(arguments.functions)};
+  if (saved != nullptr) options.settings = saved->structure;
+  for (const auto& [name, value] : request.assignments) options.settings.push_back({name, value});
+  if (saved == nullptr || !is_case_file(arguments.file))
+    return open_model(arguments.file, arguments.model, options);
   return open_model(model_file_of(*saved, arguments.file),
-                    arguments.model.empty() ? saved->model : arguments.model);
+                    arguments.model.empty() ? saved->model : arguments.model, options);
+}
+
+std::unique_ptr<Model> with_outputs(std::unique_ptr<Model> model,
+                                    std::span<const std::string> outputs) {
+  Variation variation;
+  std::ranges::copy_if(outputs, std::back_inserter(variation.outputs),
+                       [&](const std::string& text) { return is_expression(*model, text); });
+  return variation.outputs.empty() ? std::move(model) : model->varied(variation);
 }
 
 }  // namespace
@@ -75,7 +88,7 @@ void refuse_to_replace_cases(const Arguments& arguments) {
     throw InputError({arguments.output}, "the results would replace the cases");
 }
 
-Run::Run(const Arguments& arguments)
+Run::Run(const Arguments& arguments, std::span<const std::string> outputs)
     : case_file(case_file_of(arguments)),
       save_file(arguments.save),
       case_text(case_file.empty() ? "" : read_file(case_file)),
@@ -84,7 +97,8 @@ Run::Run(const Arguments& arguments)
               split_pairs(arguments.assignments, "--set"),
               {split_pairs(arguments.options, "--option")},
               saved ? &*saved : nullptr},
-      session(open_given_model(arguments, saved), plugin::find_plugin(arguments.solver)),
+      session(with_outputs(open_given_model(arguments, request), outputs),
+              plugin::find_plugin(arguments.solver)),
       is_verbose(arguments.is_verbose) {
   // A misspelt name is refused now, not after the solve.
   for (const std::string& pattern : arguments.prints) {

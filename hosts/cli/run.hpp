@@ -19,7 +19,8 @@ std::vector<NamedValue> requested_values(Model& model, const Arguments& argument
 
 // A model as the arguments describe it.
 struct Run {
-  explicit Run(const Arguments& arguments);
+  // Those of `outputs` that are expressions become variables.
+  explicit Run(const Arguments& arguments, std::span<const std::string> outputs = {});
 
   // Then saves the case, if that is asked for and `saves`.
   void run_steps(bool saves = true);

@@ -15,6 +15,7 @@
 #include "hosts/sweep/plot.hpp"
 #include "hosts/sweep/rounds.hpp"
 #include "hosts/sweep/setup.hpp"
+#include "hosts/sweep/structures.hpp"
 
 namespace qrcuda::cli {
 namespace {
@@ -198,7 +199,7 @@ int run_sweep(const Arguments& arguments, Run& run, Communicator& ranks) {
                 controls.base.monitor.should_stop};
   const plugin::Settings::value_type one_thread{"threads", "1"};
   const bool has_threads = std::ranges::count(controls.base.settings, one_thread) == 0;
-  const auto solver = run.session.begin_sweep(std::move(controls));
+  const auto solver = begin_sweep(run.session, columns, std::move(controls), &run.request);
   rounds.overlaps =
       ranks.rank() == 0 && (has_threads || ranks.size() > 1 || solver->status().is_on_gpu);
 
@@ -226,7 +227,7 @@ int sweep_model(const Arguments& arguments) {
   check_arguments(arguments);
   // MPI takes as long to start as a large model takes to read.
   auto opening = std::async(launched_ranks() > 1 ? std::launch::async : std::launch::deferred,
-                            [&] { return std::make_unique<Run>(arguments); });
+                            [&] { return std::make_unique<Run>(arguments, arguments.prints); });
   std::unique_ptr<Communicator> ranks = join_launched_ranks();
   const std::unique_ptr<Run> run = opening.get();
   refuse_several_roots(run->request.controls.settings);

@@ -14,9 +14,9 @@ if(NOT nanobind_FOUND)
   return()
 endif()
 nanobind_add_module(qrcuda_python NOMINSIZE NB_SUPPRESS_WARNINGS
-  native/assembler.cpp native/conversions.cpp native/host.cpp native/mailbox.cpp
-  native/module.cpp native/pyomo_model.cpp native/pyomo_reader.cpp native/sweeps.cpp
-  native/worker.cpp)
+  native/assembler.cpp native/conversions.cpp native/functions.cpp native/host.cpp
+  native/mailbox.cpp native/module.cpp native/opening.cpp native/pyomo_model.cpp
+  native/pyomo_reader.cpp native/sweeps.cpp native/worker.cpp)
 # Its code is not ours to lint.
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

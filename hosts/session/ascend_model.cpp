@@ -124,6 +124,13 @@ class AscendModel : public Model {
       all.push_back({std::move(name), std::move(value)});
     return all;
   }
+  Variation variation() override {
+    Variation own{.outputs = surroundings_.outputs};
+    for (const ascend::Given& given : surroundings_.structure) {
+      if (is_structural(given.name)) own.structure.push_back({given.name, given.word});
+    }
+    return own;
+  }
   bool is_structural(std::string_view name) override { return simulation_.is_constant(name); }
   std::unique_ptr<Model> varied(const Variation& variation) const override {
     ascend::Surroundings surroundings = surroundings_;
@@ -166,6 +173,10 @@ class AscendModel : public Model {
 
   Unit parse_unit(Index v, std::string_view units) override {
     return display_.typed(simulation_.ref_of(v), units, [&] { return simulation_.variable(v); });
+  }
+  Unit parse_constant_unit(std::string_view name, std::string_view units) override {
+    return display_.typed(simulation_.ref_of_constant(name), units,
+                          [&] { return std::string(name); });
   }
   bool accepts_dimension(Index v, const std::string& units) override {
     return simulation_.ref_of(v).value().dimension == ascend::any_dimension ||

@@ -97,7 +97,7 @@ Switch read_switch(const nlohmann::json& json) {
 SavedCase read_members(const nlohmann::json& json) {
   const Record top(json, "the case",
                    {"format", "version", "file", "model", "solver", "options", "watched", "studies",
-                    "switches", "variables", "equations"});
+                    "structure", "switches", "variables", "equations"});
   const auto text = [&](const char* key) {
     return top.find<std::string>(key, "a text").value_or("");
   };
@@ -108,6 +108,10 @@ SavedCase read_members(const nlohmann::json& json) {
                       .value_or(decltype(saved.watched){});
   saved.studies = top.find<SavedCase::Studies>("studies", "an object of objects of texts")
                       .value_or(SavedCase::Studies{});
+  using Texts = std::map<std::string, std::string>;
+  for (const auto& [name, value] :
+       top.find<Texts>("structure", "an object of texts").value_or(Texts{}))
+    saved.structure.push_back({name, value});
   for (const auto& item : top.list("switches")) saved.switches.push_back(read_switch(item));
   for (const auto& item : top.list("variables")) saved.variables.push_back(read_variable(item));
   for (const auto& item : top.list("equations")) {
@@ -192,8 +196,9 @@ void write_case(const std::filesystem::path& file, const SavedCase& saved) {
                               {"file", model_file.string()}, {"model", saved.model},
                               {"solver", saved.solver},      {"options", saved.options},
                               {"watched", saved.watched}};
-  // Only if there are any, as earlier releases refuse the key.
+  // Only if there are any, as earlier releases refuse these keys.
   if (!saved.studies.empty()) head["studies"] = saved.studies;
+  for (const auto& [name, value] : saved.structure) head["structure"][name] = value;
   std::string opening = head.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   opening.pop_back();
   Draft draft(file);

@@ -22,10 +22,24 @@ Quantity::Quantity(std::string_view text) {
     units = trimmed(units.substr(1, units.size() - 2));
 }
 
-double read_quantity(Model& model, Index variable, std::string_view text, const Unit& bare) {
+Unit parse_unit(Model& model, const NamedValue& of, std::string_view units) {
+  if (of.variable < 0 && !model.is_structural(of.name))
+    throw InputError(fmt::format("{} is no real variable", of.name));
+  return of.variable >= 0 ? model.parse_unit(of.variable, units)
+                          : model.parse_constant_unit(of.name, units);
+}
+
+bool is_expression(Model& model, std::string_view text) try {
+  const std::vector<NamedValue> found = model.values(text);
+  return found.size() == 1 && found[0].variable < 0 && found[0].name == text;
+} catch (const InputError&) {
+  return false;
+}
+
+double read_quantity(Model& model, const NamedValue& of, std::string_view text, const Unit& bare) {
   const auto [digits, units] = Quantity(text);
   const std::optional<double> number = parse_number(digits);
-  const double value = (units.empty() || !number ? bare : model.parse_unit(variable, units))
+  const double value = (units.empty() || !number ? bare : parse_unit(model, of, units))
                            .to_si(number.value_or(not_a_number));
   if (std::isfinite(value)) return value;
   throw InputError(

@@ -34,6 +34,8 @@ struct Objective {
 // A parameter or constant, such as a number of trays, on which the equations themselves depend.
 struct Structural {
   std::string name, value;
+
+  bool operator==(const Structural&) const = default;
 };
 
 // How a model is to differ from what its file says.
@@ -70,6 +72,8 @@ class Model {
 
   // Those that can be given from outside, with their present values.
   virtual std::vector<Structural> structure() const { return {}; }
+  // How it differs from its file.
+  virtual Variation variation() { return {}; }
   virtual bool is_structural(std::string_view /*name*/) { return false; }
   // A new model, with this on top of the present variation, whose methods have yet to run. The
   // files are not read again. Null if this kind of model has no structure to vary.
@@ -92,6 +96,9 @@ class Model {
 
   // The units must suit the variable.
   virtual Unit parse_unit(Index variable, std::string_view units) = 0;
+  virtual Unit parse_constant_unit(std::string_view /*name*/, std::string_view /*units*/) {
+    return {};
+  }
   // Whether a value in these SI base units would suit it.
   virtual bool accepts_dimension(Index /*variable*/, const std::string& /*units*/) { return true; }
   // Those that it was last assigned in. They are shown unless others are preferred.
@@ -138,7 +145,13 @@ struct Quantity {
   std::string_view number, units;
 };
 
+// Of a variable, or else of the constant of that name.
+Unit parse_unit(Model& model, const NamedValue& of, std::string_view units);
 // In SI base units. A bare number is in `bare`.
-double read_quantity(Model& model, Index variable, std::string_view text, const Unit& bare = {});
+double read_quantity(Model& model, const NamedValue& of, std::string_view text,
+                     const Unit& bare = {});
+// Whether this is one number that is no real variable, but could be made an output. Faults in it
+// are left for later.
+bool is_expression(Model& model, std::string_view text);
 
 }  // namespace qrcuda

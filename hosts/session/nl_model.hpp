@@ -8,7 +8,8 @@ namespace qrcuda {
 
 class NlModel : public FlatModel {
  public:
-  explicit NlModel(const std::filesystem::path& file) : NlModel(file, nl::read(file)) {}
+  explicit NlModel(const std::filesystem::path& file, const nl::FunctionFinder& functions = {})
+      : NlModel(file, nl::read(file, functions)) {}
 
   const nl::Header& header() const { return header_; }
 

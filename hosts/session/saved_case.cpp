@@ -58,6 +58,7 @@ std::vector<Index> match_variables(Model& model, const SavedCase& saved, CaseFit
       v = -1;
     }
   }
+  is_given.resize(is_given.size() - model.variation().outputs.size());
   for (Index v = 0; v < std::ssize(is_given); ++v) {
     if (is_given[v] == 0) fit.not_given.push_back(as_utf8(names.variable(v)));
   }
@@ -105,12 +106,15 @@ std::string first_of(std::span<const std::string> names, size_t most) {
 
 SavedCase capture_case(Model& model) {
   const std::vector<std::filesystem::path> files = model.files();
+  const Variation variation = model.variation();
   SavedCase saved{.file = files.empty() ? "" : files.front(),
                   .model = model.name(),
+                  .structure = variation.structure,
                   .switches = model.switches()};
   const State& state = model.state();
   const Names& names = model.names();
-  for (Index v = 0; v < model.system().variable_count; ++v) {
+  // The outputs come last, and are no part of the model.
+  for (Index v = 0; v < model.system().variable_count - std::ssize(variation.outputs); ++v) {
     SavedCase::Variable& own = saved.variables.emplace_back();
     own.name = as_utf8(names.variable(v));
     own.value = state.value[v];
@@ -124,8 +128,11 @@ SavedCase capture_case(Model& model) {
     own.dimension = names.unit(v).dimension;
     if (std::string units = model.assigned_units(v); !units.empty()) own.shown_in = as_utf8(units);
   }
-  for (Index e = 0; e < model.system().equation_count; ++e)
-    saved.equations.push_back({as_utf8(names.equation(e)), model.is_included(e)});
+  for (Index e = 0; e < model.system().equation_count; ++e) {
+    const std::string name = names.equation(e);
+    if (std::ranges::count(variation.outputs, name) == 0)
+      saved.equations.push_back({as_utf8(name), model.is_included(e)});
+  }
   return saved;
 }
 
@@ -151,6 +158,7 @@ SavedCase changes_since(const SavedCase& before, SavedCase now) {
       changed.push_back(std::move(now.equations[e]));
   }
   now.equations = std::move(changed);
+  now.structure.clear();
   std::unordered_map<std::string_view, const Switch*> old;
   for (const Switch& one : before.switches) old[one.name] = &one;
   std::erase_if(now.switches,
@@ -167,6 +175,13 @@ CaseFit apply_case(Model& model, const SavedCase& saved) {
   }
   if (!saved.model.empty() && saved.model != model.name())
     fit.remarks.push_back(fmt::format("The case was saved from the model {}.", saved.model));
+  const std::vector<Structural> own = model.variation().structure;
+  for (const Structural& given : saved.structure) {
+    if (std::ranges::count(own, given) > 0) continue;
+    fit.remarks.push_back(
+        fmt::format("The case was saved with {} = {}, which this model is not given.", given.name,
+                    given.value));
+  }
   for (size_t k = 0; k < matches.size(); ++k) {
     if (matches[k] >= 0) apply_variable(model, matches[k], saved.variables[k], fit);
   }

@@ -28,6 +28,7 @@ struct SavedCase {
   std::map<std::string, std::string> options;
   std::vector<std::string> watched;  // The variables in the window's table of results.
   Studies studies;
+  std::vector<Structural> structure;  // To open the model with.
   std::vector<Switch> switches;
   std::vector<Variable> variables;
   std::vector<Equation> equations;

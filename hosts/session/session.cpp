@@ -6,8 +6,6 @@
 #include <regex>
 
 #include "core/support/text.hpp"
-#include "hosts/session/ascend_model.hpp"
-#include "hosts/session/nl_model.hpp"
 #include "solver/diagnosis/wording.hpp"
 #include "solver/verdict/verification.hpp"
 
@@ -50,15 +48,6 @@ bool leaves_unknown_open(const plugin::SparseRows& rows, const Flags& fixed) {
 }
 
 }  // namespace
-
-std::unique_ptr<Model> open_model(const std::filesystem::path& file,
-                                  const std::string& model_name) {
-  const std::string extension = lower_case(file.extension().string());
-  if (extension == ".a4c" || extension == ".a4l") return open_ascend_model(file, model_name);
-  if (extension != ".nl") throw InputError({file.string()}, "expected an .a4c, .a4l or .nl file");
-  if (!model_name.empty()) throw InputError("an .nl file holds one model, so it needs no --model");
-  return std::make_unique<NlModel>(file);
-}
 
 void Session::choose_plugin(plugin::Plugin plugin) {
   solver_.reset();
@@ -132,7 +121,7 @@ void Session::add_cautions(Report& report) const {
 std::string Session::usual_steps() const {
   // A self-test is of the model as its file has it.
   const bool tests = model_->has_method("self_test") && request_->assignments.empty() &&
-                     request_->saved == nullptr;
+                     request_->saved == nullptr && model_->variation().structure.empty();
   return fmt::format("{}SOLVE{}", model_->has_method("on_load") ? "on_load; " : "",
                      tests ? "; self_test" : "");
 }
@@ -164,6 +153,12 @@ SavedCase Session::capture(const plugin::Settings& settings) {
   saved.watched = watched_;
   saved.studies = studies_;
   return saved;
+}
+
+SavedCase Session::changes(const plugin::Controls& controls) {
+  Session fresh(model_->varied({}), plugin_);
+  if (model_->has_method("on_load")) fresh.run({.steps = "on_load", .controls = controls});
+  return changes_since(capture_case(fresh.model()), capture());
 }
 
 CaseFit Session::load(const SavedCase& saved) {
@@ -206,7 +201,10 @@ void Session::set_free_variables(std::span<const double> values) {
 }
 
 void Session::assign() {
-  for (const auto& [name, value] : request_->assignments) model_->assign(name, value);
+  for (const auto& [name, value] : request_->assignments) {
+    // The model has been opened with those.
+    if (!model_->is_structural(name)) model_->assign(name, value);
+  }
 }
 
 // A solve that takes no step confirms a solution, which the solver then remembers.

@@ -5,14 +5,12 @@
 #include <memory>
 
 #include "hosts/session/cautions.hpp"
+#include "hosts/session/opening.hpp"
 #include "hosts/session/saved_case.hpp"
 #include "plugin/host/solver.hpp"
 #include "plugin/host/sweep.hpp"
 
 namespace qrcuda {
-
-// Chooses the reader by the file's extension. `model_name` may be empty. Throws InputError.
-std::unique_ptr<Model> open_model(const std::filesystem::path& file, const std::string& model_name);
 
 // An open model with its solver: what every front end works with.
 class Session : private StepHost {
@@ -37,6 +35,8 @@ class Session : private StepHost {
 
   // With the options that the model's methods, a loaded case and then `settings` have set.
   SavedCase capture(const plugin::Settings& settings = {});
+  // Of an ASCEND model: only what differs from what on_load leaves, which suits another structure.
+  SavedCase changes(const plugin::Controls& controls);
   CaseFit load(const SavedCase& saved);
   // Of the last run's case.
   const CaseFit& fit() const { return fit_; }

@@ -1,3 +1,3 @@
 qrcuda_library(study_host
-  SOURCES design.cpp fit.cpp ranges.cpp tables.cpp uncertainty.cpp
+  SOURCES design.cpp fit.cpp ranges.cpp structure.cpp tables.cpp uncertainty.cpp
   LINK qrcuda_sweep)

@@ -46,6 +46,9 @@ BestDesign::BestDesign(Session& session, const plugin::Controls& controls, Goal 
   optimum_ = session.solver().optimize(state, session.completed(controls), problem);
   if (!std::isnan(optimum_.objective)) point_ = state.value;
   name_results(model);
+  if (goal_.structures > 0)
+    std::erase_if(optimum_.report.notes,
+                  [](const auto& note) { return note.ends_with("only design."); });
   if (!is_optimal()) return;
   for (const Index v : problem.decisions) model.set(v, Model::Field::Value, point_[v]);
   session.take_root(point_);
@@ -107,8 +110,11 @@ Table BestDesign::bindings() const {
 
 std::string BestDesign::headline() const {
   if (!is_optimal()) return status();
-  return fmt::format("optimal: {}, after {}", counted(decisions_.size(), "decision"),
-                     counted(optimum_.evaluations, "trial point"));
+  const std::string best = "the best of " + counted(goal_.structures, "structure");
+  if (goal_.structures > 0 && decisions_.empty()) return "optimal: " + best;
+  return fmt::format("optimal: {}, after {}{}", counted(decisions_.size(), "decision"),
+                     counted(optimum_.evaluations, "trial point"),
+                     goal_.structures > 0 ? ", in " + best : "");
 }
 
 std::string BestDesign::text(std::span<const NamedValue> shown) const {

@@ -11,7 +11,8 @@ struct Goal {
   bool is_maximized = false;
   Index equation = -1;
   std::vector<Range> decisions;
-  std::vector<Range> limits;  // Which hold besides the variables' own bounds.
+  std::vector<Range> limits;    // Which hold besides the variables' own bounds.
+  std::int64_t structures = 0;  // Of which the model is the best, if it has been chosen so.
 };
 
 // The variable of this name or, for an empty one, the model's own objective. Throws InputError.

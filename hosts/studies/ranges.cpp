@@ -21,7 +21,7 @@ void add_ranges(Model& model, std::string_view pattern, std::string_view low, st
     if (value.variable < 0) continue;
     const auto read = [&](std::string_view end) -> std::optional<double> {
       if (trimmed(end).empty()) return std::nullopt;
-      return read_quantity(model, value.variable, end, is_bare_si ? Unit{} : value.unit);
+      return read_quantity(model, value, end, is_bare_si ? Unit{} : value.unit);
     };
     ranges.push_back({value, read(low), read(high)});
   }

@@ -122,7 +122,8 @@ class TableReader {
         column.role = Column::Role::Result;
       } else if (is_named || (column.title.variable >= 0 && starts_with_number(first))) {
         column.role = Column::Role::Input;
-        at(column.heading, [&] { add_input(model_, column.title.name, table_.inputs); });
+        const auto add = has_measurements_ ? add_input : add_input_or_constant;
+        at(column.heading, [&] { add(model_, column.title.name, table_.inputs); });
         set_unit(column, below);
       } else {
         table_.label_names.push_back(column.heading.text);
@@ -169,11 +170,10 @@ class TableReader {
 
   void set_unit(Column& column, const CsvReader::Cell& below) {
     if (column.role == Column::Role::Weight) return;
-    at(column.heading,
-       [&] { column.unit = titles_.unit_of(column.title.variable, column.title.units); });
+    at(column.heading, [&] { column.unit = titles_.unit_of(column.title, column.title.units); });
     if (below.text.empty()) return;
     at(below, [&] {
-      const Unit unit = titles_.unit_of(column.title.variable, below.text);
+      const Unit unit = titles_.unit_of(column.title, below.text);
       if (!column.title.units.empty() && unit.to_si(1) != column.unit.to_si(1))
         throw InputError(fmt::format("the header says {}", column.title.units));
       column.unit = unit;
@@ -256,7 +256,7 @@ class TableReader {
                            std::isdigit(static_cast<unsigned char>(units[0])) == 0;
     Unit unit = column.unit;
     if (has_units) {
-      at(cell, [&, own = units] { unit = model_.parse_unit(column.title.variable, own); });
+      at(cell, [&, own = units] { unit = titles_.unit_of(column.title, own); });
       cell.text.resize(digits.size());
     } else if (unit.text == "%" && cell.text.ends_with('%')) {
       cell.text.pop_back();
@@ -351,6 +351,15 @@ void add_input(Model& model, std::string_view name, std::vector<NamedValue>& inp
     throw InputError(fmt::format("{} is varied twice", name));
   }
   inputs.push_back(found);
+}
+
+void add_input_or_constant(Model& model, std::string_view name, std::vector<NamedValue>& inputs) {
+  if (!model.is_structural(name)) return add_input(model, name, inputs);
+  const std::vector<NamedValue> found = model.values(name);
+  if (found.size() != 1) throw InputError(fmt::format("{} is not one constant", name));
+  if (std::ranges::count(inputs, found[0].name, &NamedValue::name) > 0)
+    throw InputError(fmt::format("{} is varied twice", name));
+  inputs.push_back(found[0]);
 }
 
 CaseTable read_case_table(Model& model, const std::string& file, std::string_view content) {

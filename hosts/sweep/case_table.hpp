@@ -28,6 +28,7 @@ CaseTable read_case_table(Model& model, const std::string& file, std::string_vie
 CaseTable read_experiments(Model& model, const std::string& file, std::string_view content);
 NamedValue one_variable(Model& model, std::string_view name);
 void add_input(Model& model, std::string_view name, std::vector<NamedValue>& inputs);
+void add_input_or_constant(Model& model, std::string_view name, std::vector<NamedValue>& inputs);
 // Gives `read` both sides of "NAME=...", and puts the phrase into what it throws.
 void read_phrase(std::string_view phrase, std::string_view form,
                  FunctionRef<void(std::string_view name, std::string_view rest)> read);

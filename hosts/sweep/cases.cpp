@@ -16,14 +16,15 @@ void Cases::add_table(Model& model, const std::string& file, std::string_view co
 
 void Cases::add_side(Model& model, std::string_view phrase) {
   read_phrase(phrase, "NAME=FROM:TO:COUNT", [&](std::string_view name, std::string_view values) {
-    add_input(model, name, table_.inputs);
-    add({model, inputs().back().variable, values, nullptr});
+    add_input_or_constant(model, name, table_.inputs);
+    add({model, inputs().back(), values, nullptr});
+    note_bare_numbers(inputs().back(), values);
   });
 }
 
 void Cases::add_side(Model& model, std::string_view name, std::string_view values) {
-  add_input(model, name, table_.inputs);
-  add({model, inputs().back().variable, values, &inputs().back().unit});
+  add_input_or_constant(model, name, table_.inputs);
+  add({model, inputs().back(), values, &inputs().back().unit});
 }
 
 void Cases::borrow_table(std::vector<NamedValue> inputs, std::span<const double> numbers) {
@@ -40,6 +41,27 @@ void Cases::add_side(NamedValue input, std::vector<double> values) {
 void Cases::add_samples(Model& model, const SampleChoice& choice) {
   statistics::Sampling sampling = read_sampling(model, choice, table_.inputs);
   add_samples({}, std::move(sampling), choice.count);
+  const auto drawn = std::span(inputs()).last(choice.phrases.size());
+  for (size_t k = 0; k < drawn.size() && choice.is_bare_si; ++k)
+    note_bare_numbers(drawn[k],
+                      std::string_view(choice.phrases[k]).substr(choice.phrases[k].rfind('=')));
+}
+
+// Where a variable is shown in other units than SI, its user may have meant those.
+void Cases::note_bare_numbers(const NamedValue& input, std::string_view values) {
+  if (input.unit.factor == 1 && input.unit.offset == 0) return;
+  if (values.starts_with('=')) values.remove_prefix(values.find('(') + 1);
+  for (int k = 0; k < 2; ++k) {
+    const std::string_view first = values.substr(0, values.find_first_of(":,)"));
+    const std::optional<double> number = parse_number(trimmed(first));
+    if (!number) return;
+    if (*number != 0) {
+      return table_.notes.push_back(
+          fmt::format("{} is given without units, so {} is taken in SI, as {}.", input.name,
+                      trimmed(first), input.unit.spell(*number, 7)));
+    }
+    values.remove_prefix(std::min(values.size(), first.size() + 1));
+  }
 }
 
 void Cases::add_samples(std::vector<NamedValue> inputs, statistics::Sampling sampling,
@@ -95,6 +117,7 @@ std::vector<InputRange> Cases::ranges() const {
   for (size_t s = 0; s < sides_.size(); ++s) {
     for (const double value : sides_[s].given()) widen(all.size() - sides_.size() + s, value);
   }
+  std::erase_if(all, [](const InputRange& range) { return range.variable < 0; });
   return all;
 }
 

@@ -12,7 +12,8 @@ namespace qrcuda::sweep {
 // InputErrors.
 class Cases {
  public:
-  // The variables must be fixed in the model as it is now. The first may be used once, first.
+  // The variables must be fixed in the model as it is now; a table and a side may also have
+  // constants. The first may be used once, first.
   void add_table(Model& model, const std::string& file, std::string_view content);
   void add_samples(Model& model, const SampleChoice& choice);
   // "NAME=", and then a Side's text.
@@ -33,7 +34,7 @@ class Cases {
   const std::vector<std::string>& label_names() const { return table_.label_names; }
   const std::vector<std::string>& notes() const { return table_.notes; }
   std::int64_t count() const { return row_count_ * sample_count_ * grid_size_; }
-  std::vector<InputRange> ranges() const;
+  std::vector<InputRange> ranges() const;  // Of the variables.
   // The inputs of the scenarios from `first` on, for as many as there is room.
   void fill(std::int64_t first, std::span<double> values) const;
   std::span<const std::string> labels_of(std::int64_t scenario) const;
@@ -43,6 +44,7 @@ class Cases {
 
  private:
   void add(Side side);
+  void note_bare_numbers(const NamedValue& input, std::string_view values);
   void make_room(std::int64_t factor) const;
   size_t table_width() const;
   std::span<const double> numbers() const { return borrowed_.empty() ? table_.numbers : borrowed_; }

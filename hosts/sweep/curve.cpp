@@ -20,12 +20,16 @@ Curve::Curve(Session& session, const plugin::Controls& controls, std::string_vie
   Cases cases;
   is_bare_si ? cases.add_side(session.model(), fmt::format("{}={}", input, values))
              : cases.add_side(session.model(), input, values);
+  if (cases.inputs()[0].variable < 0)
+    throw InputError(
+        fmt::format("{} is a constant, so there is no curve over it; sweep it instead", input));
   columns_ = make_columns(session.model(), cases, choice);
   const Side& side = cases.sides().front();
   const auto count = static_cast<int>(std::min<std::int64_t>(side.count(), INT32_MAX));
   tracing_ = session.follow(controls,
                             {columns_.inputs[0].variable, side[0], side[side.count() - 1],
                              parts == 2 ? 0 : count, make_controls({}, cases, columns_).outputs});
+  std::ranges::copy(cases.notes(), std::back_inserter(tracing_.report.notes));
 }
 
 Row Curve::row(size_t point) const {

@@ -22,19 +22,21 @@ bool any_cell(const Cells& row, bool (*test)(std::string_view)) {
 }
 
 size_t count_variables(const Cells& row, Titles& titles) {
-  return std::ranges::count_if(
-      row, [&](const CsvReader::Cell& cell) { return titles.read(cell.text).variable >= 0; });
+  return std::ranges::count_if(row, [&](const CsvReader::Cell& cell) {
+    const Titles::Title title = titles.read(cell.text);
+    return title.variable >= 0 || title.fault.empty();
+  });
 }
 
 // Also if they are the wrong units, so that the message can say so.
 bool is_row_of_units(const Cells& row, const Cells& header, Titles& titles) {
   bool has_any = false, all_fit = true;
   for (size_t k = 0; k < std::min(row.size(), header.size()); ++k) {
-    const Index variable = titles.read(header[k].text).variable;
+    const Titles::Title title = titles.read(header[k].text);
     const std::string& text = row[k].text;
-    if (variable < 0 || text.empty() || text == "1") continue;
+    if ((title.variable < 0 && !title.fault.empty()) || text.empty() || text == "1") continue;
     if (is_number(text)) return false;
-    const bool fits = succeeds([&] { titles.unit_of(variable, text); });
+    const bool fits = succeeds([&] { titles.unit_of(title, text); });
     has_any = has_any || fits || succeeds([&] { dimension_of_units(unbracketed(text)); });
     all_fit = all_fit && fits;
   }
@@ -105,10 +107,12 @@ void Titles::try_other_case(Title& title) {
   }
 }
 
-Unit Titles::unit_of(Index variable, std::string_view units) {
+Unit Titles::unit_of(const Title& title, std::string_view units) {
   units = unbracketed(units);
   if (units == "%") return {"%", 0.01};
-  return means_no_units(units) ? Unit{} : model_.parse_unit(variable, units);
+  return means_no_units(units)
+             ? Unit{}
+             : parse_unit(model_, {.name = title.name, .variable = title.variable}, units);
 }
 
 // The header is the last line above the cases that names a variable and has no number.

@@ -24,7 +24,7 @@ class Titles {
 
   Title read(std::string_view text);
   // With or without brackets. A dash is no unit.
-  Unit unit_of(Index variable, std::string_view units);
+  Unit unit_of(const Title& title, std::string_view units);
 
  private:
   Title look_up(std::string_view name, std::string_view units);

@@ -34,7 +34,7 @@ void RouteNotes::add(std::int64_t first, std::span<const Status> statuses,
     const std::int64_t row = first + std::int64_t(k);
     const Route& route = routes[k];
     if (statuses[k] != Status::Converged) {
-      failed_.add(row);
+      if (depends_on_values(statuses[k])) failed_.add(row);
       continue;
     }
     if (route.folds != 0) (route.has_path() ? folded_ : searched_).add(row);

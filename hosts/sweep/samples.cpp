@@ -71,8 +71,9 @@ statistics::Distribution read_distribution(Model& model, Index variable, std::st
                measures[0] == Measure::Value) {
       numbers.push_back(std::fabs(numbers[0]) * read_plain(given.number) / 100);
     } else {
-      numbers.push_back((measures[k] == Measure::Value ? read_quantity : read_difference)(
-          model, variable, parts[k], unit));
+      numbers.push_back(measures[k] == Measure::Value
+                            ? read_quantity(model, {.variable = variable}, parts[k], unit)
+                            : read_difference(model, variable, parts[k], unit));
       (given.units.empty() ? has_bare : has_units) |= !given.units.empty() || numbers[k] != 0;
     }
   }

@@ -14,15 +14,16 @@ double tidied(double value, double scale) {
 
 }  // namespace
 
-Side::Side(Model& model, Index variable, std::string_view text, const Unit* bare) {
+Side::Side(Model& model, const NamedValue& input, std::string_view text, const Unit* bare) {
   const std::vector<std::string_view> parts = split(text, ':');
-  if (parts.size() == 2 || parts.size() > 4 || (parts.size() == 4 && trimmed(parts[3]) != "log"))
+  if ((parts.size() == 2 && input.variable >= 0) || parts.size() > 4 ||
+      (parts.size() == 4 && trimmed(parts[3]) != "log"))
     throw InputError("expected NAME=FROM:TO:COUNT, NAME=FROM:TO:COUNT:log or NAME=A,B,C");
   const bool is_list = parts.size() == 1;
   const std::vector<std::string_view> values =
       is_list ? split(text, ',') : std::vector{parts[0], parts[1]};
   for (const std::string_view value : values)
-    given_.push_back(read_quantity(model, variable, value, bare != nullptr ? *bare : Unit{}));
+    given_.push_back(read_quantity(model, input, value, bare != nullptr ? *bare : Unit{}));
   const auto is_bare = [](std::string_view value) { return Quantity(value).units.empty(); };
   if (bare == nullptr && std::ranges::any_of(values, is_bare) &&
       !std::ranges::all_of(values, is_bare)) {
@@ -30,7 +31,16 @@ Side::Side(Model& model, Index variable, std::string_view text, const Unit* bare
                              : "give units for both ends or, for SI, for neither");
   }
   count_ = std::ssize(given_);
-  if (!is_list) read_range(parts);
+  if (!is_list) parts.size() == 2 ? count_whole_numbers() : read_range(parts);
+}
+
+void Side::count_whole_numbers() {
+  const double count = std::fabs(given_[1] - given_[0]) + 1;
+  if (given_[0] != std::floor(given_[0]) || given_[1] != std::floor(given_[1]) ||
+      count > most_scenarios)
+    throw InputError("expected whole numbers, or NAME=FROM:TO:COUNT");
+  spacing_ = Spacing::Linear;
+  count_ = static_cast<std::int64_t>(count);
 }
 
 void Side::read_range(std::span<const std::string_view> parts) {

@@ -7,9 +7,10 @@ namespace qrcuda::sweep {
 // The values that one input takes in a grid, in SI base units.
 class Side {
  public:
-  // "FROM:TO:COUNT", "FROM:TO:COUNT:log" or "A,B,C". Bare numbers are in `bare`; without that they
-  // are in SI, and may not stand beside others that have units. Throws InputError.
-  Side(Model& model, Index variable, std::string_view text, const Unit* bare);
+  // "FROM:TO:COUNT", "FROM:TO:COUNT:log" or "A,B,C"; for a constant also "FROM:TO", in whole
+  // numbers. Bare numbers are in `bare`; without that they are in SI, and may not stand beside
+  // others that have units. Throws InputError.
+  Side(Model& model, const NamedValue& input, std::string_view text, const Unit* bare);
   explicit Side(std::vector<double> values)
       : given_(std::move(values)), count_(std::ssize(given_)) {}
 
@@ -26,6 +27,7 @@ class Side {
  private:
   enum class Spacing { Linear, Logarithmic, Listed };
 
+  void count_whole_numbers();
   void read_range(std::span<const std::string_view> parts);
 
   Spacing spacing_ = Spacing::Listed;

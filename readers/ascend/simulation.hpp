@@ -52,6 +52,9 @@ class Simulation : public Names {
   bool is_constant(std::string_view name) {
     return !constants_named(library_, root_, name).empty();
   }
+  Ref ref_of_constant(std::string_view name) {
+    return {constants_named(library_, root_, name).at(0)};
+  }
 
   const System& system() const { return equations_.system; }
   // The model as methods have left it.

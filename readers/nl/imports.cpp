@@ -43,7 +43,8 @@ void Imports::read_declaration() {
   const std::string_view name = scanner_.name();
   if (functions_.contains(number)) scanner_.fail("this function is declared twice");
   try {
-    functions_[number] = find_import(name);
+    const Calls::Function own = given_ ? given_(name) : nullptr;
+    functions_[number] = own ? own : find_import(name);
   } catch (const std::runtime_error& error) {
     throw Unsupported{
         fmt::format("The model calls the imported function {}, but {}.", name, error.what())};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/system/calls.hpp"
+#include "readers/nl/function_libraries.hpp"
 #include "readers/nl/scanner.hpp"
 
 namespace qrcuda::nl {
@@ -10,10 +10,12 @@ struct Unsupported {
   std::string reason;
 };
 
-// The functions that a file imports from the libraries in $ampl_funclibs or $AMPLFUNC.
+// The functions that a file imports: those that are given, or else those of the libraries in
+// $ampl_funclibs or $AMPLFUNC.
 class Imports {
  public:
-  Imports(Scanner& scanner, SystemBuilder& builder) : scanner_(scanner), calls_(builder) {}
+  Imports(Scanner& scanner, SystemBuilder& builder, FunctionFinder given)
+      : scanner_(scanner), calls_(builder), given_(std::move(given)) {}
 
   // Reads an F segment. Throws Unsupported if no library has the function.
   void read_declaration();
@@ -25,6 +27,7 @@ class Imports {
  private:
   Scanner& scanner_;
   Calls calls_;
+  FunctionFinder given_;
   std::map<Index, Calls::Function> functions_;
 };
 

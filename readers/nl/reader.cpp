@@ -48,7 +48,7 @@ class SegmentReader {
         contents_(contents),
         model_(contents.model),
         header_(model_.header),
-        imports_(scanner, contents.builder),
+        imports_(scanner, contents.builder, model_.functions),
         expressions_(scanner, header_, imports_,
                      contents.is_in_pieces ? nullptr : &contents.builder) {}
 
@@ -343,9 +343,9 @@ Index count_free_integers(const Model& model) {
 
 // `release` may free the content, whose memory the system can then use.
 Model parse(const std::string& file, std::string_view content, int threads,
-            FunctionRef<void()> release) {
+            const FunctionFinder& functions, FunctionRef<void()> release) {
   Scanner scanner(file, without_byte_order_mark(content));
-  Model model{.header = read_header(scanner)};
+  Model model{.header = read_header(scanner), .functions = functions};
   try {
     refuse_discrete(model.header.logical_constraints, "logical constraint");
     const std::unique_ptr<Contents> contents = read_segments(scanner, threads, model);
@@ -360,15 +360,15 @@ Model parse(const std::string& file, std::string_view content, int threads,
 
 }  // namespace
 
-Model read(const std::filesystem::path& path) {
+Model read(const std::filesystem::path& path, const FunctionFinder& functions) {
   const int threads = default_thread_count();
   std::optional<FileContent> content(std::in_place, path, threads);
   return parse(path.string(), content->view(), threads_for(content->view().size() / 4, threads),
-               [&] { content.reset(); });
+               functions, [&] { content.reset(); });
 }
 
 Model parse(const std::string& file, std::string_view content, int threads) {
-  return parse(file, content, threads, [] {});
+  return parse(file, content, threads, {}, [] {});
 }
 
 }  // namespace qrcuda::nl

@@ -6,6 +6,7 @@
 
 #include "core/system/state.hpp"
 #include "core/system/system.hpp"
+#include "readers/nl/function_libraries.hpp"
 #include "readers/nl/header.hpp"
 
 namespace qrcuda::nl {
@@ -20,10 +21,11 @@ struct Model {
   bool is_maximized = false;
   // Why qrcuda does not solve this kind of model, if it does not; only the header is then set.
   std::string unsupported;
+  FunctionFinder functions;  // Only while it is read.
 };
 
 // Both throw InputError for a malformed file.
-Model read(const std::filesystem::path& path);
+Model read(const std::filesystem::path& path, const FunctionFinder& functions = {});
 // The result is the same for any number of threads.
 Model parse(const std::string& file, std::string_view content, int threads = 1);
 

@@ -210,6 +210,10 @@ TEST_CASE("a constant is changed in the tree, and the values that fit are kept")
   CHECK(user.document.given_constants ==
         gui::Document::Constants{{"data.boiling['water']", "374 K"}, {"trays", "16"}});
   CHECK_THAT(user.text_of("variables"), mentions("|374|K|"));
+  user.document.save_case(folder.path() / "sixteen.json", {});
+  user.choose_in_menu("solve");
+  user.open(folder.path() / "sixteen.json");
+  CHECK(user.document.outline->find_variable("at[17].T") >= 0);
   type_in_table(user, "trays", "");
   user.choose_in_menu("solve");
   CHECK(user.document.outline->find_variable("at[17].T") < 0);

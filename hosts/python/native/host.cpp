@@ -5,6 +5,7 @@
 #include "core/support/stopwatch.hpp"
 #include "hosts/python/native/pyomo_model.hpp"
 #include "hosts/sweep/rounds.hpp"
+#include "hosts/sweep/structures.hpp"
 
 namespace qrcuda::python {
 namespace {
@@ -28,6 +29,7 @@ class Undo {
 
 Session& Host::session() {
   if (is_busy_) throw std::runtime_error("this model is being solved; give each thread its own");
+  ++mailbox_->epoch;
   return session_;
 }
 
@@ -52,10 +54,19 @@ Outcome Host::run(const std::string& steps, plugin::Settings settings) {
     outcome = run_now({.steps = steps, .controls = {std::move(settings), monitor}});
     if (outcome.report.status == Status::Interrupted) session_.restore_start();
   };
-  const bool calls_back = dynamic_cast<PyomoModel*>(&model()) != nullptr;
+  const bool calls_back = mailbox_->has_senders || dynamic_cast<PyomoModel*>(&model()) != nullptr;
   work(run_steps, steps == last_steps_ && !calls_back ? last_duration_ : Duration::Long);
   last_steps_ = steps;
   last_duration_ = duration_of(outcome.seconds.total);
+  return outcome;
+}
+
+Outcome Host::take_changes(Host& other) {
+  Outcome outcome;
+  other.work([&](const Monitor& monitor) {
+    const SavedCase changes = other.session_.changes({{}, monitor});
+    outcome = run_now({.steps = ";", .controls = {{}, monitor}, .saved = &changes});
+  });
   return outcome;
 }
 
@@ -87,6 +98,7 @@ Outcome Host::from_base_case(plugin::Settings settings,
 }
 
 std::pair<Outcome, std::optional<sweep::Summary>> Host::sweep(plugin::SweepControls controls,
+                                                              const sweep::Columns& columns,
                                                               const sweep::Cases& cases,
                                                               sweep::ChunkSink& sink) {
   std::optional<sweep::Summary> summary;
@@ -96,8 +108,8 @@ std::pair<Outcome, std::optional<sweep::Summary>> Host::sweep(plugin::SweepContr
         controls.scenario_count = cases.count();
         summary.emplace().notes = session_.review(given, cases.ranges());
         sweep::run_rounds({cases, controls.result_count(), 0, given.monitor.should_stop},
-                          *session_.begin_sweep(controls), *sweep::make_single_process(), sink,
-                          *summary);
+                          *sweep::begin_sweep(session_, columns, controls),
+                          *sweep::make_single_process(), sink, *summary);
       });
   return {std::move(base), std::move(summary)};
 }

@@ -18,16 +18,23 @@ class Host {
  public:
   Host(std::unique_ptr<Model> model, const std::string& solver, std::shared_ptr<Mailbox> mailbox)
       : session_(std::move(model), plugin::find_plugin(solver)), mailbox_(std::move(mailbox)) {}
+  // Its model differs so from the other's, and no method has run.
+  Host(Host& other, const Variation& variation)
+      : session_(other.model().varied(variation), other.session_.plugin()),
+        mailbox_(other.mailbox_) {}
 
   // Throws if another thread is at work on it.
   Session& session();
   Model& model() { return session().model(); }
   Mailbox& mailbox() { return *mailbox_; }
 
+  // Gives the model what the other's user has changed. Returns what failed of on_load.
+  Outcome take_changes(Host& other);
   Outcome run(const std::string& steps, plugin::Settings settings);
   // These leave the model as it is. A sweep has no summary if its base case cannot be posed.
   Outcome diagnose(plugin::Settings settings);
   std::pair<Outcome, std::optional<sweep::Summary>> sweep(plugin::SweepControls controls,
+                                                          const sweep::Columns& columns,
                                                           const sweep::Cases& cases,
                                                           sweep::ChunkSink& sink);
   std::pair<Outcome, Tracing> follow(plugin::Settings settings, const plugin::Following& following);

@@ -28,6 +28,10 @@ class Mailbox {
   // goes on.
   bool wait(const bool& is_over, std::chrono::milliseconds longest, std::optional<Letter>& letter);
 
+  bool has_senders = false;
+  // It advances whenever Python's own code may have changed what its functions give.
+  std::uint64_t epoch = 0;
+
  private:
   std::mutex mutex_;
   std::condition_variable has_news_;

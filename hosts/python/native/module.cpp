@@ -10,6 +10,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "hosts/python/native/assembler.hpp"
+#include "hosts/python/native/opening.hpp"
 #include "hosts/python/native/pyomo_model.hpp"
 #include "hosts/python/native/pyomo_reader.hpp"
 #include "hosts/python/native/sweeps.hpp"
@@ -83,8 +84,12 @@ void bind_named_values(nb::class_<Host>& host) {
       .def("value", [](Host& h, Index v) { return h.model().value(v); })
       .def("assign", [](Host& h, std::string_view name,
                         std::string_view value) { h.model().assign(name, value); })
-      .def("quantity", [](Host& h, Index v,
-                          std::string_view words) { return read_quantity(h.model(), v, words); })
+      .def(
+          "quantity",
+          [](Host& h, Index v, std::string_view words, std::string name) {
+            return read_quantity(h.model(), {.name = std::move(name), .variable = v}, words);
+          },
+          nb::arg(), nb::arg(), nb::arg() = "")
       .def("in_units",
            [](Host& h, Index v, double value, std::string_view units) {
              return h.model().parse_unit(v, units).from_si(value);
@@ -159,24 +164,6 @@ void bind_pyomo(nb::module_& module, nb::class_<Host>& host) {
       });
 }
 
-// Those of an .nl file are read when first used, and by then a script may have removed its files.
-void read_names(Model& model) {
-  if (model.system().variable_count > 0) model.names().variable(0);
-  if (model.system().equation_count > 0) model.names().equation(0);
-}
-
-Host* open_file(const std::filesystem::path& file, const std::string& model,
-                const std::string& solver) {
-  std::unique_ptr<Host> host;
-  const auto mailbox = std::make_shared<Mailbox>();
-  const auto open = [&](const Monitor& /*monitor*/) {
-    host = std::make_unique<Host>(open_model(file, model), solver, mailbox);
-    read_names(host->model());
-  };
-  run_interruptibly(open, *mailbox);
-  return host.release();
-}
-
 void bind(nb::module_& module) {
   nb::set_leak_warnings(false);  // Pyomo keeps solvers in its registries until the end.
   nb::register_exception_translator(translate_errors);
@@ -192,7 +179,7 @@ void bind(nb::module_& module) {
   bind_sweeps(host);
   bind_named_values(host);
   bind_pyomo(module, host);
-  module.def("open", open_file, nb::rv_policy::take_ownership);
+  bind_opening(module, host);
   nb::list statuses;
   for (int number = 0; number <= int(Status::Interrupted); ++number)
     statuses.append(text(name_of(Status(number))));

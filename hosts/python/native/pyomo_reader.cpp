@@ -10,6 +10,7 @@
 #include <map>
 
 #include "core/support/error.hpp"
+#include "hosts/python/native/functions.hpp"
 #include "readers/nl/function_libraries.hpp"
 
 namespace qrcuda::python {
@@ -33,40 +34,11 @@ Op operator_named(std::string_view name) {
 
 Op comparison(nb::handle is_strict) { return nb::bool_(is_strict) ? Op::Less : Op::LessEqual; }
 
-// `evaluate(arguments, wants_slopes)` returns the value and the slopes for the numbers.
-double call_python(nb::handle evaluate, const ExternalFunction::Arguments& given,
-                   std::span<double> slopes, std::string& fault) {
-  try {
-    nb::list arguments;
-    for (const int place : given.order)
-      place < 0 ? arguments.append(given.strings[-1 - place])
-                : arguments.append(given.numbers[place]);
-    const auto [value, gradient] =
-        nb::cast<std::pair<double, std::vector<double>>>(evaluate(arguments, !slopes.empty()));
-    std::copy_n(gradient.begin(), std::min(gradient.size(), slopes.size()), slopes.begin());
-    return value;
-  } catch (const nb::python_error& error) {
-    if (!error.matches(PyExc_Exception)) throw;  // Ctrl-C is no fault of the point.
-    fault = fmt::format("{}{}", slopes.empty() ? "" : "'", nb::repr(error.value()).c_str());
-    return not_a_number;
-  }
-}
-
-Calls::Function python_function(std::string name, const nb::object& evaluate,
-                                const std::shared_ptr<Mailbox>& mailbox) {
-  const auto call = [evaluate, mailbox](const ExternalFunction::Arguments& given,
-                                        std::span<double> slopes, std::string& fault) {
-    double value = not_a_number;
-    mailbox->ask([&] { value = call_python(evaluate, given, slopes, fault); });
-    return value;
-  };
-  return std::make_shared<ExternalFunction>(ExternalFunction{std::move(name), call});
-}
-
-// From its name, and its library or a Python function.
+// From its name, and its library or a Python function and its gradient.
 Calls::Function function_of(nb::handle source, const std::shared_ptr<Mailbox>& mailbox) {
   const auto name = nb::cast<std::string>(source[0]);
-  if (!nb::isinstance<nb::str>(source[1])) return python_function(name, source[1], mailbox);
+  if (!nb::isinstance<nb::str>(source[1]))
+    return std::make_shared<PythonFunction>(name, source[1], source[2], mailbox)->output(0, 1);
   const auto library = nb::cast<std::string>(source[1]);
   Calls::Function function;
   try {

@@ -83,9 +83,20 @@ sweep::Cases cases_of(const Indices& inputs, const std::vector<Array>& values, b
   return cases;
 }
 
+// Only a sweep that varies a constant goes by names: those of the inputs, and then the outputs.
+sweep::Columns columns_named(Model& model, const std::vector<std::string>& names, size_t inputs) {
+  sweep::Columns columns;
+  for (size_t k = 0; k < names.size(); ++k) {
+    NamedValue value = model.values(names[k]).at(0);
+    (k < inputs ? columns.inputs : columns.outputs).push_back(std::move(value));
+  }
+  return columns;
+}
+
 nb::tuple run_sweep(Host& host, const Indices& inputs, const std::vector<Array>& values,
                     bool is_grid, Indices outputs, bool wants_sensitivities, bool is_chained,
-                    plugin::Settings settings, const std::optional<nb::callable>& progress) {
+                    plugin::Settings settings, const std::optional<nb::callable>& progress,
+                    const std::vector<std::string>& names) {
   plugin::SweepControls controls;
   controls.base.settings = std::move(settings);
   controls.inputs = inputs;
@@ -97,7 +108,8 @@ nb::tuple run_sweep(Host& host, const Indices& inputs, const std::vector<Array>&
     if (progress) host.mailbox().ask([&] { (*progress)(done, cases.count()); });
   };
   Collector rows(cases.count(), is_grid ? inputs.size() : 0, controls.result_count(), on_progress);
-  const auto [base, summary] = host.sweep(std::move(controls), cases, rows);
+  const auto [base, summary] = host.sweep(
+      std::move(controls), columns_named(host.model(), names, inputs.size()), cases, rows);
   return nb::make_tuple(record_of(base), summary ? nb::object(rows.finish(*summary)) : nb::none());
 }
 
@@ -131,7 +143,7 @@ nb::tuple follow(Host& host, Index input, double from, double to, int least_poin
 
 void bind_sweeps(nb::class_<Host>& host) {
   host.def("sweep", run_sweep, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg(), nb::arg().none())
+           nb::arg(), nb::arg().none(), nb::arg())
       .def("follow", follow)
       .def("free_variables", free_variables)
       .def("is_fixed", is_fixed);

@@ -21,3 +21,10 @@ def literal_of(name: str, value: object) -> str:
     if symbol := _SYMBOL.fullmatch(value):
         return f"'{symbol[1]}'"
     raise InputError(f"{name} cannot be given {value!r}")
+
+
+def constant_of(name: str, value: object) -> str:
+    """Likewise for a constant, which may be a set. A real number is in SI base units."""
+    if isinstance(value, list | tuple | set | range):
+        return "[" + ", ".join(literal_of(name, member) for member in value) + "]"
+    return literal_of(name, value) + (" {?}" if isinstance(value, float) else "")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from qrcuda._core import Host
+    from qrcuda._functions import Source
     from qrcuda._scenarios import Curve
 
 #: A number in SI base units, or a text with its units, such as "2 bar".
@@ -50,18 +51,29 @@ def open(
     *,
     on_load: bool = True,
     solver: str | None = None,
+    structure: Mapping[str, Any] | None = None,
+    functions: Source | Iterable[Source] | None = None,
 ) -> Model:
     """Reads an .a4c, .a4l or .nl file, and runs its `on_load` method if it has one.
 
-    `model` chooses one of the file's models, and `solver` a plugin.
+    `model` chooses one of the file's models, and `solver` a plugin. `structure` gives parameters
+    and constants. `functions` has those that the model calls, by name, or is a library's file.
     """
     _native.require()
-    from qrcuda import _core
+    from qrcuda import _core, _functions
 
-    opened = Model(_core.open(os.fspath(path), model or "", solver or _core.default_solver))
+    plugin, given = solver or _core.default_solver, _literals(structure or {})
+    host = _core.open(os.fspath(path), model or "", plugin, given, *_functions.split(functions))
+    opened = Model(host)
     if on_load and "on_load" in opened.methods:
         opened.run("on_load")
     return opened
+
+
+def _literals(structure: Mapping[str, Any]) -> dict[str, str]:
+    from qrcuda._assignment import constant_of
+
+    return {name: constant_of(name, value) for name, value in structure.items()}
 
 
 def _without_flag(error: InputError) -> InputError:
@@ -87,6 +99,11 @@ class Model:
     @property
     def methods(self) -> list[str]:
         return list(dict.fromkeys(self._host.methods()))
+
+    @property
+    def structure(self) -> dict[str, str]:
+        """The parameters and constants, with their values as the model's file would have them."""
+        return self._host.structure()
 
     def __repr__(self) -> str:
         equations, variables = self._host.size()
@@ -134,9 +151,15 @@ class Model:
         return self._read_one(name).value if variable is None else self._host.value(variable)
 
     def __setitem__(self, pattern: str, value: Quantity) -> None:
-        """Also sets integers, booleans, symbols and attributes, such as "T.nominal"."""
+        """Also sets integers, booleans, symbols and attributes, such as "T.nominal".
+
+        A constant builds the model anew, with on_load and then what has been changed since.
+        """
         if (variable := self._known.get(pattern)) is not None:
             self._set(variable, "VALUE", self._number(variable, value))
+            return
+        if self._host.is_structural(pattern):
+            self._restructure(_literals({pattern: value}))
             return
         try:
             found = self._variables(pattern)
@@ -146,6 +169,24 @@ class Model:
         numbers = [self._number(reading.variable, value) for reading in found]
         for reading, number in zip(found, numbers, strict=True):
             self._set(reading.variable, "VALUE", number)
+
+    def _varied(self, structure: dict[str, str], outputs: list[str]) -> Host:
+        host, record = self._host.varied(structure, outputs)
+        if record["status"] == "method_failed":
+            raise MethodFailed(Report(record))
+        return host
+
+    def _restructure(self, structure: dict[str, str]) -> None:
+        self._host = self._varied(structure, [])
+        self._known.clear()
+
+    def _with(self, outputs: str | Iterable[str] | None) -> tuple[Model, list[str] | None]:
+        """This model or, if some outputs are expressions, a copy in which those are variables."""
+        if outputs is None:
+            return self, None
+        names = [outputs] if isinstance(outputs, str) else list(outputs)
+        formulas = [n for n in names if n not in self._known and self._host.is_expression(n)]
+        return Model(self._varied({}, formulas)) if formulas else self, names
 
     def _assign(self, name: str, value: Quantity, not_a_variable: InputError) -> None:
         from qrcuda._assignment import literal_of
@@ -234,6 +275,11 @@ class Model:
 
     def load(self, path: str | os.PathLike[str]) -> list[str]:
         """Applies what fits of a saved case, and returns notes on what does not."""
+        from qrcuda._core import structure_in
+
+        saved = structure_in(os.fspath(path))
+        if structure := {n: v for n, v in saved.items() if self._host.is_structural(n)}:
+            self._restructure(structure)
         return self._host.load(os.fspath(path))
 
     def restore_start(self) -> None:
@@ -263,7 +309,7 @@ class Model:
         progress: bool | None = None,
         **options: Any,
     ) -> dict[str, NDArray[Any]]:
-        """Solves for each row of values of fixed variables, or with `grid` for each combination.
+        """Solves for each row of values of fixed variables or constants; with `grid`, for all.
 
         The result has an array for each input, for "status" and for each output, which by default
         are all the free variables. A row that is not solved has NaN. The model is left as it is.
@@ -273,11 +319,12 @@ class Model:
         """
         from qrcuda import _scenarios
 
-        varied = [_scenarios.Input(name, *self._input(name, v)) for name, v in inputs.items()]
+        model, outputs = self._with(outputs)
+        varied = [_scenarios.Input(n, *model._input(n, v, True)) for n, v in inputs.items()]
         return _scenarios.run(
-            self._host,
+            model._host,
             varied,
-            self._outputs(outputs),
+            model._outputs(outputs),
             grid=grid,
             sensitivities=sensitivities,
             folds=folds,
@@ -303,20 +350,22 @@ class Model:
         """
         from qrcuda import _scenarios
 
-        ends = _scenarios.Input(name, *self._input(name, [start, end]))
-        return _scenarios.follow(self._host, ends, self._outputs(outputs), points, options)
+        model, outputs = self._with(outputs)
+        ends = _scenarios.Input(name, *model._input(name, [start, end]))
+        return _scenarios.follow(model._host, ends, model._outputs(outputs), points, options)
 
-    def _input(self, name: str, values: Any) -> tuple[int, Any]:
+    def _input(self, name: str, values: Any, may_be_constant: bool = False) -> tuple[int, Any]:
         import numpy as np
 
-        variable = self._variable(name)
-        if not self._host.is_fixed(variable):
+        is_constant = may_be_constant and self._host.is_structural(name)
+        variable = self._read_one(name).variable if is_constant else self._variable(name)
+        if not is_constant and not self._host.is_fixed(variable):
             raise InputError(f"{name} is not fixed, so it cannot be varied")
         if getattr(values, "dtype", np.dtype(object)).kind in "fiu":
             return variable, values
         is_one = isinstance(values, str) or not isinstance(values, Iterable)
         numbers = [
-            self._host.quantity(variable, value) if isinstance(value, str) else value
+            self._host.quantity(variable, value, name) if isinstance(value, str) else value
             for value in ([values] if is_one else values)
         ]
         return variable, numbers[0] if is_one else numbers
@@ -339,8 +388,9 @@ class Model:
         """
         from qrcuda import _scenarios
 
-        point = [_scenarios.Input(n, *self._input(n, self[n])) for n in self._outputs(inputs)]
-        return _scenarios.slopes(self._host, point, self._outputs(outputs), options)
+        model, outputs = self._with(outputs)
+        point = [_scenarios.Input(n, *model._input(n, model[n])) for n in model._outputs(inputs)]
+        return _scenarios.slopes(model._host, point, model._outputs(outputs), options)
 
     def linearize(self) -> Linearization:
         """The equations in use and their slopes in the free variables, at the present values."""

@@ -19,7 +19,7 @@ log = logging.getLogger("qrcuda")
 
 class Input(NamedTuple):
     name: str
-    variable: int
+    variable: int  # -1 for a constant.
     values: Any
 
 
@@ -63,7 +63,7 @@ def values_of(inputs: Sequence[Input], grid: bool) -> list[NDArray[np.float64]]:
         raise InputError("a sweep needs at least one input")
     seen: set[int] = set()
     for given in inputs:
-        if given.variable in seen:
+        if given.variable in seen and given.variable >= 0:
             raise InputError(f"{given.name} is varied twice")
         seen.add(given.variable)
     sides = [numbers_of(given) for given in inputs]
@@ -117,8 +117,9 @@ def run(
     check_names([*varied, *outputs], "status", *(["folds"] if folds else []))
     values = values_of(inputs, grid)
     has_gaps = not all(np.isfinite(array).all() for array in values)
+    has_constants = any(given.variable < 0 for given in inputs)
     if has_gaps:
-        refuse_values(inputs, np.isinf)
+        refuse_values(inputs, (lambda x: ~np.isfinite(x)) if has_constants else np.isinf)
     if has_gaps and grid:
         sides = np.meshgrid(*values, indexing="ij")
         values, grid = [np.column_stack([side.ravel() for side in sides])], False
@@ -133,6 +134,7 @@ def run(
             one_at_a_time,
             settings_of(options),
             bar,
+            [*varied, *outputs] if has_constants else [],
         )
     finally:
         if bar:

@@ -40,7 +40,13 @@ class WheelTest(unittest.TestCase):
         self.assertTrue(any(name.startswith("libumfpack") and ".so" not in name for name in files))
 
     def test_the_examples_of_the_manual(self):
-        for page in ("README.md", "docs/python.md", "docs/pyomo.md", "docs/idaes.md"):
+        for page in (
+            "README.md",
+            "docs/python.md",
+            "docs/pyomo.md",
+            "docs/idaes.md",
+            "docs/structure.md",
+        ):
             blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
             self.assertTrue(blocks, page)
             done = subprocess.run(

@@ -1,7 +1,5 @@
 """What Pyomo's expression classes mean, for the compiled reader, which asks once for each class."""
 
-import math
-from collections.abc import Callable
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -35,9 +33,6 @@ _OPERATIONS = [
     (Lookup, "lookup", ""),
 ]
 
-# Balances the rounding and the truncation error of a central difference.
-_RELATIVE_STEP = 6e-6
-
 
 def classify(node: Any) -> tuple[str, str]:
     if isinstance(node, Real) or type(node) in native_numeric_types | native_logical_types:
@@ -62,37 +57,19 @@ def parts_of_call(node: Any) -> tuple[Any, list[Any]]:
     return function, [a.value if isinstance(a, NonNumericValue) else a for a in arguments]
 
 
-def source_of(function: Any) -> tuple[str, str | Callable[..., tuple[float, list[float]]]]:
-    """Its name, and its library or else a way to evaluate it."""
+def source_of(function: Any) -> tuple[Any, ...]:
+    """Its name, and its library or else ways to evaluate it and its slopes."""
     if isinstance(function, AMPLExternalFunction):
         return function._function, function._library
-    return function.name, partial(_evaluate, function)
+    has_slopes = function._grad is not None or function._fgh is not None
+    slopes = partial(_slopes, function) if has_slopes else None
+    return function.name, partial(_value, function), slopes
 
 
-def _evaluate(function: Any, arguments: list[Any], wants_slopes: bool) -> tuple[float, list[float]]:
-    def value_at(point: list[Any]) -> float:
-        return float(function.evaluate([*point, function._fcn_id]))
-
-    if not wants_slopes:
-        return value_at(arguments), []
-    numbers = [k for k, argument in enumerate(arguments) if not isinstance(argument, str)]
-    if function._grad is None and function._fgh is None:
-        return value_at(arguments), [_difference(value_at, arguments, k) for k in numbers]
-    value, gradient, _ = function.evaluate_fgh([*arguments, function._fcn_id], fgh=1)
-    return float(value), [float(gradient[k]) for k in numbers]
+def _value(function: Any, *arguments: Any) -> float:
+    return float(function.evaluate([*arguments, function._fcn_id]))
 
 
-def _difference(value_at: Callable[[list[Any]], float], point: list[Any], k: int) -> float:
-    """Central, or one-sided at the edge of the function's domain, where a bound often lies."""
-    step = _RELATIVE_STEP * (abs(point[k]) or 1)
-
-    def beside(offset: float) -> float:
-        try:
-            return value_at([*point[:k], point[k] + offset, *point[k + 1 :]])
-        except Exception:  # The caller has evaluated the point itself, so this is the edge.
-            return math.nan
-
-    above, below = beside(step), beside(-step)
-    if math.isfinite(above) and math.isfinite(below):
-        return (above - below) / (2 * step)
-    return (above - value_at(point) if math.isfinite(above) else value_at(point) - below) / step
+def _slopes(function: Any, *arguments: Any) -> list[float]:
+    gradient = function.evaluate_fgh([*arguments, function._fcn_id], fgh=1)[1]
+    return [float(gradient[k]) for k, given in enumerate(arguments) if not isinstance(given, str)]
