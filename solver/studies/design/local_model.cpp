@@ -179,11 +179,11 @@ LocalModel::Step LocalModel::solve(Vector room) const {
   return step;
 }
 
-LocalModel::Step LocalModel::corrected(const Design& trial) const {
+Vector LocalModel::corrected(std::span<const double> move, const Design& trial) const {
   Vector room = room_;
   for (size_t i = 0; i < limits_.size(); ++i)
-    room[i] = dot(rows_[i], step_.move) - trial.excess(limits_[i]);
-  return solve(std::move(room));
+    room[i] = dot(rows_[i], move) - trial.excess(limits_[i]);
+  return solve(std::move(room)).move;
 }
 
 // A decision that is meant to be on its bound is put there exactly.

@@ -21,8 +21,8 @@ class LocalModel {
   };
   // Newton's, for a Hessian that is made convex.
   const Step& step() const { return step_; }
-  // The same again, allowing for how the limits curved on the way to this trial.
-  Step corrected(const Design& trial) const;
+  // Its move again, allowing for how the limits curved on this move to this trial.
+  Vector corrected(std::span<const double> move, const Design& trial) const;
 
   Vector decisions_after(std::span<const double> move) const;
   // What the step should take off the violations, each times its weight.

@@ -6,7 +6,6 @@
 
 namespace qrcuda::studies {
 
-using continuation::gather_point;
 using continuation::scatter_point;
 
 ReducedSpace::ReducedSpace(Program& of, std::vector<Index> chosen, std::span<const double> values)
@@ -21,8 +20,19 @@ ReducedSpace::ReducedSpace(Program& of, std::vector<Index> chosen, std::span<con
   if (batch.free_size() == 0) return;
   box_ = Workspace(setting.system, square_, analysis_.incidence, setting.options, setting.monitor)
              .box_of(batch);
-  line_.emplace(batch, box_, setting.solver.cpu(), gather_point(batch, values),
+  first_point_ = continuation::point_of(batch, values);
+  line_.emplace(batch, box_, setting.solver.cpu(), first_point_,
                 [this] { return has_folded_ || program.setting.stop_reason(); });
+}
+
+// What lies upstream of the decisions stays as it was, its intermediates included.
+Vector ReducedSpace::point_at(std::span<const double> values) const {
+  const Batch& batch = downstream_->batch;
+  Vector point = first_point_;
+  for (Index j = 0; j < batch.size() + batch.input_count; ++j) {
+    if (!batch.system->is_intermediate(batch.variables[j])) point[j] = values[batch.variables[j]];
+  }
+  return point;
 }
 
 std::optional<Design> ReducedSpace::settle(Vector values) {
@@ -30,7 +40,7 @@ std::optional<Design> ReducedSpace::settle(Vector values) {
   Design design{std::move(values), Dense(decisions.size(), program.setting.system.column_count())};
   if (line_) {
     const Batch& batch = downstream_->batch;
-    Vector point = gather_point(batch, design.values);
+    Vector point = point_at(design.values);
     if (!polish(point)) return std::nullopt;
     scatter_point(batch, point, design.values);
     const Vector tangents = line_->linear.tangents();
@@ -116,7 +126,7 @@ std::optional<Design> ReducedSpace::reach(const Design& from, std::span<const do
   const bool follows = line_ && length > short_move;
   if (follows) {
     const Batch& batch = downstream_->batch;
-    const Vector root = gather_point(batch, from.values);
+    const Vector root = point_at(from.values);
     has_folded_ = false;
     const auto watch = [&](const Vector& /*point*/, bool is_fold) { has_folded_ |= is_fold; };
     continuation::Path path = line_->follow(root, goal, {.lowest = -1, .visit = watch});

@@ -52,6 +52,7 @@ class ReducedSpace {
   } obstacle;
 
  private:
+  Vector point_at(std::span<const double> values) const;
   bool polish(Vector& point);
   bool evaluate(Design& design);
   Vector gradient_of(const Adjoint& adjoint) const;
@@ -60,6 +61,7 @@ class ReducedSpace {
   const Analysis analysis_;
   std::optional<continuation::Downstream> downstream_;
   Box box_;
+  Vector first_point_;                      // Of the batch.
   std::optional<continuation::Line> line_;  // If any variable follows the decisions.
   bool has_folded_ = false;
   Bordered transposed_;

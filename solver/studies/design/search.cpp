@@ -36,7 +36,8 @@ class Search {
  private:
   End iterate() {
     const Setting& setting = program_.setting;
-    while (result_.rounds++ < setting.options.max_iterations && !setting.stop_reason()) {
+    const auto most_rounds = setting.options.max_iterations * (1 + std::ssize(space_->decisions));
+    while (result_.rounds++ < most_rounds && !setting.stop_reason()) {
       if (has_run_off()) return End::Unbounded;
       space_->obstacle.words.clear();
       const Design origin = *here_;
@@ -160,11 +161,7 @@ class Search {
         return design && merit(*design) < before - 1e-2 * share * promised + slack;
       };
       std::optional<Design> design = trial(model, scaled(share, step.move));
-      if (design && count == 0 && merit(*design) > before - promised / 2 &&
-          merit(*design) - design->objective() > std::fabs(promised) / 4) {
-        std::optional<Design> second = trial(model, model.corrected(*design).move);
-        if (second && merit(*second) < merit(*design)) design = std::move(second);
-      }
+      if (design && count == 0) correct(model, promised, *design);
       if (is_good(design)) {
         const bool is_as_promised = before - merit(*design) + slack > promised / 2;
         if (count > 0) radius_ = std::max(share * step.length, least_radius);
@@ -176,6 +173,21 @@ class Search {
       share *= design ? shortening(share * promised, merit(*design) - before) : retreat(count);
     }
     return false;
+  }
+
+  // Second-order corrections, for as long as it is the limits' curving that spoils a full step.
+  void correct(const LocalModel& model, double promised, Design& design) {
+    Vector move = model.step().move;
+    for (int count = 0; count < 5; ++count) {
+      const double penalty = merit(design) - design.objective();
+      if (merit(design) <= merit(*here_) - promised / 2 || penalty <= std::fabs(promised) / 4)
+        return;
+      move = model.corrected(move, design);
+      std::optional<Design> next = trial(model, move);
+      if (!next || !(merit(*next) < merit(design))) return;
+      design = std::move(*next);
+      if (merit(design) - design.objective() > penalty / 2) return;
+    }
   }
 
   // To the lowest point of a parabola.
