@@ -16,11 +16,11 @@ endif()
 nanobind_add_module(qrcuda_python NOMINSIZE NB_SUPPRESS_WARNINGS
   native/assembler.cpp native/conversions.cpp native/functions.cpp native/host.cpp
   native/mailbox.cpp native/module.cpp native/opening.cpp native/pyomo_model.cpp
-  native/pyomo_reader.cpp native/sweeps.cpp native/worker.cpp)
+  native/pyomo_reader.cpp native/studies.cpp native/sweeps.cpp native/worker.cpp)
 # Its code is not ours to lint.
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_link_libraries(qrcuda_python PRIVATE qrcuda_sweep)
+target_link_libraries(qrcuda_python PRIVATE qrcuda_study_host)
 set_target_properties(qrcuda_python PROPERTIES OUTPUT_NAME _core
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${packages}/qrcuda")
 add_dependencies(qrcuda_python qrcuda)

@@ -43,8 +43,9 @@ class Fit {
   Fitting fitting_;
 };
 
-// Gives each measurement of a variable a standard deviation, by "NAME=0.5{K}" or "NAME=2%". Throws
-// InputError.
+// Gives each measurement of a variable a standard deviation, such as "0.5{K}" or "2%"; and the same
+// by phrases "NAME=2%". These throw InputError.
+void add_deviation(Model& model, size_t column, std::string_view text, sweep::CaseTable& table);
 void add_deviations(Model& model, std::span<const std::string> phrases, sweep::CaseTable& table);
 
 }  // namespace qrcuda::studies

@@ -40,8 +40,10 @@ class Host {
   std::pair<Outcome, Tracing> follow(plugin::Settings settings, const plugin::Following& following);
   plugin::SparseRows linearize(const std::optional<std::vector<Index>>& equations);
 
- private:
+  // Meanwhile session() throws, so the action needs a reference of its own.
   void work(FunctionRef<void(const Monitor&)> action, Duration expected = Duration::Long);
+
+ private:
   Outcome run_now(const Session::Request& request);
   Outcome from_base_case(plugin::Settings settings,
                          FunctionRef<void(const plugin::Controls&)> action);

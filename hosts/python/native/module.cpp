@@ -13,6 +13,7 @@
 #include "hosts/python/native/opening.hpp"
 #include "hosts/python/native/pyomo_model.hpp"
 #include "hosts/python/native/pyomo_reader.hpp"
+#include "hosts/python/native/studies.hpp"
 #include "hosts/python/native/sweeps.hpp"
 #include "hosts/python/native/worker.hpp"
 #include "hosts/session/case_file.hpp"
@@ -177,6 +178,7 @@ void bind(nb::module_& module) {
   nb::class_<Host> host(module, "Host");
   bind_solving(host);
   bind_sweeps(host);
+  bind_studies(module);
   bind_named_values(host);
   bind_pyomo(module, host);
   bind_opening(module, host);

@@ -30,6 +30,9 @@ class PyomoModel : public FlatModel, private Names {
   const Names& names() const override { return *this; }
   std::string unsupported() const override { return unsupported_; }
   std::vector<std::string> warnings() const override { return {}; }
+  Unit parse_unit(Index number, std::string_view /*units*/) override {
+    throw InputError("give plain numbers, in the units that " + variable(number) + " has");
+  }
 
  private:
   std::string variable(Index variable) const override;

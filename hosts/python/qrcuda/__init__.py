@@ -9,15 +9,20 @@ from qrcuda import _native
 from qrcuda._errors import InputError, MethodFailed, NotSolved, UnknownName
 from qrcuda._model import Linearization, Model, open
 from qrcuda._report import Finding, Report
+from qrcuda._results import Binding, Fit, Optimum, Summary
 
 __all__ = [
+    "Binding",
     "Finding",
+    "Fit",
     "InputError",
     "Linearization",
     "MethodFailed",
     "Model",
     "NotSolved",
+    "Optimum",
     "Report",
+    "Summary",
     "UnknownName",
     "open",
 ]

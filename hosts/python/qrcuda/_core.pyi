@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 _Settings = list[tuple[str, str]]
 _Array = NDArray[Any]
 _Record = dict[str, Any]
+_Column = tuple[str, int]
+_Ranges = Sequence[tuple[_Column, float | None, float | None]]
 
 version: str
 default_solver: str
@@ -111,6 +113,58 @@ class PyomoReader:
         solver: str,
     ) -> tuple[Host, list[Any], int]: ...
 
+class Experiments:
+    weights: list[float]
+    @staticmethod
+    def of(
+        host: Host,
+        inputs: list[_Column],
+        numbers: _Array,
+        measured: list[_Column],
+        measurements: _Array,
+        /,
+    ) -> Experiments: ...
+    @staticmethod
+    def read(host: Host, file: str, /) -> Experiments: ...
+    def measured(self) -> list[_Column]: ...
+    def weigh(self, measurement: int, deviation: float, /) -> None: ...
+    def weigh_column(self, host: Host, column: int, deviation: str, /) -> None: ...
+
+class Samples:
+    @staticmethod
+    def of(
+        host: Host,
+        inputs: list[_Column],
+        distributions: list[str],
+        correlations: list[float],
+        count: int,
+        seed: int,
+        is_sobol: bool,
+        /,
+    ) -> Samples: ...
+    def drawn(self) -> _Array: ...
+
+def fit(
+    host: Host, parameters: _Ranges, experiments: Experiments, settings: _Settings, /
+) -> _Record: ...
+def optimize(
+    host: Host,
+    variable: _Column | None,
+    equation: _Column | None,
+    is_maximized: bool,
+    decisions: _Ranges,
+    limits: _Ranges,
+    settings: _Settings,
+    /,
+) -> _Record: ...
+def summarize(
+    host: Host,
+    samples: Samples,
+    outputs: list[_Column],
+    settings: _Settings,
+    progress: Callable[[int, int], None] | None,
+    /,
+) -> _Record: ...
 def open(
     file: str,
     model: str,

@@ -12,16 +12,20 @@ from qrcuda import _native
 from qrcuda._errors import InputError, MethodFailed, NotSolved, UnknownName
 from qrcuda._options import settings_of
 from qrcuda._report import Report, log_cautions
+from qrcuda._results import Fit, Optimum, Summary
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from qrcuda._core import Host
     from qrcuda._functions import Source
-    from qrcuda._scenarios import Curve
+    from qrcuda._scenarios import Curve, Input
+    from qrcuda._studies import Range
 
 #: A number in SI base units, or a text with its units, such as "2 bar".
 Quantity = float | str
+#: Patterns of names, or a mapping of them to (low, high). None keeps a variable's own bound.
+Ranges = str | Iterable[str] | Mapping[str, tuple[Quantity | None, Quantity | None] | None]
 
 # Its subscripts are literals, so it always names the same thing.
 _PLAIN_NAME = re.compile(r"([\w.]|\[(-?\d+|'[^']*')\])+")
@@ -354,21 +358,141 @@ class Model:
         ends = _scenarios.Input(name, *model._input(name, [start, end]))
         return _scenarios.follow(model._host, ends, model._outputs(outputs), points, options)
 
-    def _input(self, name: str, values: Any, may_be_constant: bool = False) -> tuple[int, Any]:
-        import numpy as np
+    def sample(
+        self,
+        inputs: Mapping[str, str],
+        outputs: str | Iterable[str] | None = None,
+        *,
+        samples: float = 1000,
+        seed: int = 0,
+        sobol: bool = False,
+        correlations: Any = None,
+        **keywords: Any,
+    ) -> dict[str, NDArray[Any]]:
+        """A `sweep` of random inputs, each with a distribution such as "normal(350 K, 2 K)".
 
+        `correlations` maps pairs of names to numbers, or is a table such as a fit's.
+        """
+        from qrcuda import _studies
+
+        varied = self._random_inputs(inputs)
+        chosen = _studies.samples_of(self._host, varied, samples, seed, sobol, correlations)
+        rows = {own.name: own.values for own in _studies.drawn(varied, chosen)}
+        return self.sweep(rows, outputs, **keywords)
+
+    def summarize(
+        self,
+        inputs: Mapping[str, str],
+        outputs: str | Iterable[str] | None = None,
+        *,
+        samples: float = 1000,
+        seed: int = 0,
+        sobol: bool = False,
+        correlations: Any = None,
+        progress: bool | None = None,
+        **options: Any,
+    ) -> Summary:
+        """The statistics of what `sample` would give, in constant memory."""
+        from qrcuda import _studies
+
+        model, outputs = self._with(outputs)
+        varied = model._random_inputs(inputs)
+        chosen = _studies.samples_of(model._host, varied, samples, seed, sobol, correlations)
+        return _studies.summarize(model._host, chosen, model._outputs(outputs), progress, options)
+
+    def fit(
+        self,
+        data: Any,
+        estimate: Ranges,
+        *,
+        sd: Mapping[str, Any] | None = None,
+        weights: Any = None,
+        **options: Any,
+    ) -> Fit:
+        """Estimates fixed variables by least squares, and leaves the model solved with them.
+
+        `data` is a CSV file, a DataFrame or a dict of columns, in which fixed variables are inputs
+        and free ones are measured. `sd` gives those their standard deviations: a number, one for
+        each row, or a text such as "2%". `weights` has one for each row.
+        Raises NotSolved, and then leaves the model as it is.
+        """
+        from qrcuda import _core, _scenarios, _studies
+
+        host = self._host
+        if isinstance(data, str | os.PathLike):
+            experiments = _core.Experiments.read(host, os.fspath(data))
+        else:
+            named = [(name, self._variable(name), values) for name, values in data.items()]
+            columns = [_scenarios.Input(n, v, self._numbers(n, v, x)) for n, v, x in named]
+            inputs = [column for column in columns if host.is_fixed(column.variable)]
+            measured = [column for column in columns if not host.is_fixed(column.variable)]
+            experiments = _studies.experiments_of(host, inputs, measured)
+        deviations = [_scenarios.Input(n, self._variable(n), v) for n, v in (sd or {}).items()]
+        return _studies.fit(host, self._ranges(estimate), experiments, deviations, weights, options)
+
+    def optimize(
+        self,
+        *,
+        minimize: str | None = None,
+        maximize: str | None = None,
+        vary: Ranges = (),
+        subject_to: Ranges = (),
+        **options: Any,
+    ) -> Optimum:
+        """Moves the model to a local optimum of its own objective, or of this variable.
+
+        The decisions are its degrees of freedom and the variables in `vary`. `subject_to` adds
+        limits to other variables. Raises NotSolved, and then leaves the model as it is.
+        """
+        from qrcuda import _core, _studies
+
+        name, is_maximized = _studies.sense_of(minimize, maximize)
+        goal = None if name is None else (name, self._variable(name))
+        if subject_to and not isinstance(subject_to, Mapping):
+            raise InputError('subject_to maps names to ranges, as in {"T": (None, "400 K")}')
+        ranges = self._ranges(vary), self._ranges(subject_to)
+        record = _core.optimize(self._host, goal, None, is_maximized, *ranges, settings_of(options))
+        if record["status"] != "converged":
+            raise NotSolved(Report(record))
+        return Optimum(record)
+
+    def _ranges(self, given: Ranges) -> list[Range]:
+        from qrcuda._studies import Range, ends_of
+
+        patterns = [given] if isinstance(given, str) else given
+        ranges = []
+        for pattern in patterns:
+            ends = ends_of(pattern, given[pattern] if isinstance(given, Mapping) else None)
+            for name, *_, variable in self._variables(pattern):
+                lower, upper = (
+                    None if end is None else self._number(variable, end) for end in ends
+                )
+                ranges.append(Range((name, variable), lower, upper))
+        return ranges
+
+    def _random_inputs(self, inputs: Mapping[str, str]) -> list[Input]:
+        from qrcuda._scenarios import Input
+
+        return [Input(name, self._input(name, 0)[0], text) for name, text in inputs.items()]
+
+    def _input(self, name: str, values: Any, may_be_constant: bool = False) -> tuple[int, Any]:
         is_constant = may_be_constant and self._host.is_structural(name)
         variable = self._read_one(name).variable if is_constant else self._variable(name)
         if not is_constant and not self._host.is_fixed(variable):
             raise InputError(f"{name} is not fixed, so it cannot be varied")
+        return variable, self._numbers(name, variable, values)
+
+    def _numbers(self, name: str, variable: int, values: Any) -> Any:
+        import numpy as np
+
         if getattr(values, "dtype", np.dtype(object)).kind in "fiu":
-            return variable, values
+            return values
         is_one = isinstance(values, str) or not isinstance(values, Iterable)
         numbers = [
             self._host.quantity(variable, value, name) if isinstance(value, str) else value
             for value in ([values] if is_one else values)
         ]
-        return variable, numbers[0] if is_one else numbers
+        return numbers[0] if is_one else numbers
 
     def _outputs(self, patterns: str | Iterable[str] | None) -> dict[str, int]:
         if patterns is None:

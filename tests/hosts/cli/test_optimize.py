@@ -73,7 +73,7 @@ class OptimizeTest(ProgramTest):
         self.assertFalse((self.folder / "c.json").exists())
 
     def test_an_intermediate_upstream_of_the_decisions_keeps_its_value(self):
-        rows = ["o1 v0 n3", "o1 v1 o2 v3 v2", "o1 v3 n9"]
+        rows = ["o1 v0 n3", "o1 v1 o2 v3 v2"]
         text = nl_text(rows, [3, 1, 1], objective="o5 o1 v1 n18 n2")
         text = text.replace("0 0 0 0 0\nC0", "1 0 0 0 0\nV3 0 0\no5\nv0\nn2\nC0")
         found = self.report("optimize", self.write("m.nl", text))

@@ -132,7 +132,7 @@ class IdaesTest(unittest.TestCase):
             solver = pyo.SolverFactory("ipopt-watertap", options={"ignore_variable_scaling": True})
             self.assertTrue(solver.solve(m).report.converged)
             m.radius.unfix()
-            m.least = pyo.Objective(expr=m.x)
+            m.unbounded = pyo.Objective(expr=-m.x)
             options, inner = solver.solve(m)
         self.assertEqual(options, {"ignore_variable_scaling": True})
         self.assertIsInstance(inner, MockIpopt)
@@ -150,9 +150,32 @@ class IdaesTest(unittest.TestCase):
         m.fs.flash.absent.activate()
         self.assertEqual(get_solver("qrcuda").solve(m).report.status, "infeasible")
 
-    def test_an_optimisation_goes_on_to_ipopt(self):
+    def test_a_flash_is_optimised_without_ipopt_unless_that_is_turned_off(self):
+        m = flash()
+        unit = m.fs.flash
+        m.dual = pyo.Suffix(direction=pyo.Suffix.IMPORT)
+        with qrcuda.idaes.use():
+            unit.initialize()
+            unit.heat_duty.unfix()
+            m.purity = pyo.Constraint(expr=unit.vap_outlet.mole_frac_comp[0, "benzene"] >= 0.6)
+            m.most = pyo.Objective(expr=unit.vap_outlet.flow_mol[0], sense=pyo.maximize)
+            with qrcuda.idaes.use(optimize=False):
+                self.assertIsInstance(get_solver().solve(m), tuple)
+            pyo.assert_optimal_termination(get_solver().solve(m))
+        self.assertAlmostEqual(pyo.value(m.purity.body), 0.6, 9)
+        self.assertLess(m.dual[m.purity], 0)
+
+    def test_an_optimisation_with_many_decisions_goes_on_to_ipopt(self):
+        m = pyo.ConcreteModel()
+        m.x = pyo.Var(range(30), initialize=1)
+        m.least = pyo.Objective(expr=sum(x**2 for x in m.x.values()))
+        with qrcuda.idaes.use(), self.assertLogs("idaes.qrcuda", "INFO") as log:
+            self.assertIsInstance(get_solver().solve(m), tuple)
+        self.assertIn("30 degrees of freedom", log.output[0])
+
+    def test_what_is_not_confirmed_goes_on_to_ipopt_from_its_own_start(self):
         m = circle()
-        m.least = pyo.Objective(expr=m.x)
+        m.unbounded = pyo.Objective(expr=-m.x)
         with qrcuda.idaes.use():
             solver = get_solver(solver_options={"mu_init": 0.1})
             self.assertTrue(solver.solve(m).report.converged)
@@ -161,6 +184,7 @@ class IdaesTest(unittest.TestCase):
                 options, keywords = solver.solve(m, tee=False)
         self.assertEqual((options["mu_init"], options["max_iter"]), (0.1, 200))
         self.assertEqual(keywords, {"tee": False})
+        self.assertAlmostEqual(m.x.value, 3)
 
     def test_it_is_undone(self):
         outer = qrcuda.idaes.use()

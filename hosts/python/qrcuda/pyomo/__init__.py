@@ -14,9 +14,20 @@ from pyomo.contrib.solver.common.factory import SolverFactory as _SolverFactory
 
 from qrcuda.pyomo._legacy import LegacyQrcuda
 from qrcuda.pyomo._solver import Qrcuda
+from qrcuda.pyomo._studies import fit, optimize, sample, summarize
 from qrcuda.pyomo._sweep import follow, sensitivities, sweep
 
-__all__ = ["LegacyQrcuda", "Qrcuda", "follow", "sensitivities", "sweep"]
+__all__ = [
+    "LegacyQrcuda",
+    "Qrcuda",
+    "fit",
+    "follow",
+    "optimize",
+    "sample",
+    "sensitivities",
+    "summarize",
+    "sweep",
+]
 
 _SolverFactory.register("qrcuda", doc="qrcuda, for square systems of equations")(
     Qrcuda, LegacyQrcuda

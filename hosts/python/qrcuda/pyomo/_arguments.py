@@ -16,18 +16,18 @@ def varied_of(model: Any, inputs: Any, grid: bool) -> list[tuple[Any, Any]]:
     """Each fixed variable or parameter, with its values in its own units."""
     varied = []
     for key, values in inputs.items() if hasattr(inputs, "items") else inputs:
-        leaves = list(key) if _is_slice(key) else [_component(model, key)]
+        leaves = list(key) if is_slice(key) else [component_of(model, key)]
         if not leaves:
             raise InputError(f"the slice {key} has no members")
         if grid and len(leaves) > 1:
             raise InputError(f"the members of {key} vary together, so they are no side of a grid")
-        varied += [(_checked(leaf), _in_own_units(leaf, values)) for leaf in leaves]
+        varied += [(checked_input(leaf), in_own_units(leaf, values)) for leaf in leaves]
     return varied
 
 
 def members_of(model: Any, keys: Any) -> dict[str, Any]:
     """The variables and expressions by name, or by the names that a dict gives them."""
-    if _is_slice(keys) or isinstance(keys, str) or hasattr(keys, "is_indexed"):
+    if is_slice(keys) or isinstance(keys, str) or hasattr(keys, "is_indexed"):
         keys = [keys]
     if not isinstance(keys, Mapping):
         return {_name_of(member): member for key in keys for member in _members(model, key)}
@@ -39,7 +39,7 @@ def members_of(model: Any, keys: Any) -> dict[str, Any]:
     return named
 
 
-def _is_slice(key: Any) -> bool:
+def is_slice(key: Any) -> bool:
     return isinstance(key, IndexedComponent_slice)
 
 
@@ -48,21 +48,21 @@ def _name_of(member: Any) -> str:
 
 
 def _members(model: Any, key: Any) -> list[Any]:
-    found = list(key) if _is_slice(key) else [_component(model, key)]
+    found = list(key) if is_slice(key) else [component_of(model, key)]
     for part in found:
         if not hasattr(part, "is_indexed"):
             raise InputError(f"{part!r} is neither a variable nor an expression")
     return [m for part in found for m in (part.values() if part.is_indexed() else [part])]
 
 
-def _component(model: Any, key: Any) -> Any:
+def component_of(model: Any, key: Any) -> Any:
     found = model.find_component(key) if isinstance(key, str) else key
     if found is None:
         raise UnknownName(f"{model.name} has no component {key}")
     return found
 
 
-def _checked(leaf: Any) -> Any:
+def checked_input(leaf: Any) -> Any:
     if isinstance(leaf, int | float):
         raise InputError(f"{leaf} is a constant; to vary a Param, make it mutable")
     if leaf.is_indexed():
@@ -74,14 +74,14 @@ def _checked(leaf: Any) -> Any:
     return leaf
 
 
-def _in_own_units(leaf: Any, values: Any) -> Any:
+def in_own_units(leaf: Any, values: Any) -> Any:
     """From Pint's quantities, or from numbers times Pyomo's units. Plain numbers stay."""
     if hasattr(values, "magnitude") or isinstance(values, NumericValue):
         return _converted(leaf, values)
     is_plain = getattr(values, "dtype", np.dtype(object)).kind in "fiu"
     if is_plain or isinstance(values, str) or not isinstance(values, Iterable):
         return values
-    return [x if isinstance(x, int | float) else _in_own_units(leaf, x) for x in values]
+    return [x if isinstance(x, int | float) else in_own_units(leaf, x) for x in values]
 
 
 def _converted(leaf: Any, quantity: Any) -> Any:

@@ -56,6 +56,9 @@ class Solution(SolutionLoader):  # type: ignore[misc]
     def get_number_of_solutions(self) -> int:
         return int(self.has_point)
 
+    def degrees_of_freedom(self) -> int:
+        return len(self._unknowns) - sum(row.limits is None for row in self._rows)
+
     def pairs(self) -> list[tuple[Any, float]]:
         """The unknowns with their values."""
         return [(variable, self.point[column]) for variable, column in self._unknowns]

@@ -45,7 +45,7 @@ def sweep(
     from qrcuda import _scenarios
 
     scratch = Block(concrete=True)
-    system, varied, wanted = _pose(model, inputs, outputs, scratch, solver, grid)
+    system, varied, wanted = pose_sweep(model, inputs, outputs, scratch, solver, grid)
     return _scenarios.run(
         system.host,
         varied,
@@ -74,7 +74,7 @@ def follow(
     from qrcuda import _scenarios
 
     scratch = Block(concrete=True)
-    system, inputs, wanted = _pose(model, [(varied, [start, end])], outputs, scratch)
+    system, inputs, wanted = pose_sweep(model, [(varied, [start, end])], outputs, scratch)
     if len(inputs) > 1:
         raise InputError(f"a curve has one input, but {varied} has {len(inputs)} members")
     return _scenarios.follow(
@@ -95,14 +95,14 @@ def sensitivities(
     leaves = members_of(model, inputs)
     point = [(leaf, value(leaf, exception=False)) for leaf in leaves.values()]
     scratch = Block(concrete=True)
-    system, varied, wanted = _pose(model, point, outputs, scratch)
+    system, varied, wanted = pose_sweep(model, point, outputs, scratch)
     named = [given._replace(name=name) for given, name in zip(varied, leaves, strict=True)]
     return _scenarios.slopes(
         system.host, named, wanted, options, lambda record: report_of(record, system)
     )
 
 
-def _pose(
+def pose_sweep(
     model: Any,
     inputs: Any,
     outputs: Any,
@@ -124,7 +124,7 @@ def _pose(
         if members.get(leaf.name, leaf) is not leaf:
             raise InputError(f"the input {leaf.name} would hide the output of that name")
     wanted = None if outputs is None else _outputs(members, scratch, contents)
-    system = _open(contents, {id(leaf) for leaf, _ in varied}, scratch, solver)
+    system = open_problem(contents, {id(leaf) for leaf, _ in varied}, scratch, solver).system
     columns = {id(leaf): column for column, leaf in enumerate(system.leaves)}
     wanted = {v.name: v for v, _ in system.unknowns} if wanted is None else wanted
     for name, leaf in [*((leaf.name, leaf) for leaf, _ in varied), *wanted.items()]:
@@ -151,7 +151,7 @@ def _require(relation: Any, name: str, scratch: Any, contents: Contents) -> None
     contents.constraints.append(constraint)
 
 
-def _open(contents: Contents, varied: set[int], scratch: Any, solver: str | None) -> System:
+def open_problem(contents: Contents, varied: set[int], scratch: Any, solver: str | None) -> Problem:
     """A bound that an input sets becomes an inequality, as all scenarios share their bounds."""
     problem = _problem(contents, varied, solver)
     problem.pose()
@@ -178,7 +178,7 @@ def _open(contents: Contents, varied: set[int], scratch: Any, solver: str | None
         problem = _problem(contents, varied, solver)
         columns = enumerate(problem.system.identities)
         problem.pose({column: relaxed[key] for column, key in columns if key in relaxed})
-    return problem.system
+    return problem
 
 
 def _problem(contents: Contents, varied: set[int], solver: str | None) -> Problem:
