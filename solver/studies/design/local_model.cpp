@@ -10,6 +10,7 @@ namespace {
 // Of a limit's size. A smaller slope is rounding, as of a flow that is 0 whatever is decided, and
 // must not pass for a reason to stop.
 constexpr double least_slope = 1e-11;
+constexpr double long_step = 0.1;
 
 Dense complement_of(Dense basis) {
   const size_t given = basis.rows;
@@ -32,6 +33,7 @@ LocalModel::LocalModel(ReducedSpace& space, const Design& at, double radius)
   choose_scales();
   gradient_ = scaled_slopes(at, 0);
   add_limits();
+  margins_.resize(limits_.size(), 0);
   // A short step down the gradient shows which limits bind, and at about what price.
   conjugates_ = identity(size_);
   const double stiffness = std::max(10 * objective_slope() / std::min(radius, 1.0), 1e-200);
@@ -44,6 +46,17 @@ LocalModel::LocalModel(ReducedSpace& space, const Design& at, double radius)
     make_convex(step_);
     step_ = solve(room_);
   }
+  if (step_.length > long_step) stop_short();
+}
+
+// Far from the optimum the model is rough, and a bound is often where a unit vanishes or the
+// equations turn singular. So a long step goes only half of the way to each limit.
+void LocalModel::stop_short() {
+  for (size_t i = 0; i < limits_.size(); ++i) {
+    if (room_[i] > 0) margins_[i] = room_[i] / 2;
+  }
+  step_ = solve(room_);
+  step_.is_cut = true;
 }
 
 // A decision's scale is its own size. Near 0, it is its start's or its nominal, or less if that
@@ -155,6 +168,7 @@ void LocalModel::make_convex(const Step& guide) {
 }
 
 LocalModel::Step LocalModel::solve(Vector room) const {
+  add_multiple(room, -1, margins_);
   const Dense rows = times_transposed(rows_, conjugates_);
   const Vector target = scaled(-1, times(conjugates_, gradient_));
   Step step{Vector(size_, 0), Vector(space_.program.limits.size(), 0)};
@@ -172,6 +186,8 @@ LocalModel::Step LocalModel::solve(Vector room) const {
     return step;
   }
   step.move = move_of(found->point);
+  // Where the model is nearly flat, those coordinates have lost digits that the limits need.
+  if (auto mended = project(step.move, rows_, room)) step.move = std::move(mended->point);
   step.length = linear::largest_magnitude(step.move);
   step.gain = -dot(gradient_, step.move) - dot(found->point, found->point) / 2;
   step.is_cut = step.length > 0.999 * radius_;
@@ -261,6 +277,21 @@ Dense LocalModel::doubtful_moves() const {
       const auto allowed = project(scaled(sign, wanted[k]), cone, Vector(cone.rows, 1e-12));
       if (allowed && norm(allowed->point) > 1e-3) moves.add_row(allowed->point);
     }
+  }
+  return moves;
+}
+
+Dense LocalModel::releasing_moves() const {
+  Dense moves(0, size_);
+  for (size_t left = 0; left < limits_.size(); ++left) {
+    if (!(step_.prices[limits_[left]] > 0)) continue;
+    Dense basis(0, size_);
+    for (size_t i = 0; i < limits_.size(); ++i) {
+      if (i != left && step_.prices[limits_[i]] > 0) extend_basis(basis, rows_[i]);
+    }
+    if (!extend_basis(basis, rows_[left])) continue;
+    const std::span<const double> across = basis[basis.rows - 1];
+    moves.add_row(scaled(-1 / linear::largest_magnitude(across), across));
   }
   return moves;
 }

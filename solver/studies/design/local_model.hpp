@@ -36,6 +36,8 @@ class LocalModel {
   double curvature() const { return linear::largest_magnitude(hessian_.values); }
   // The moves that the binding limits allow, and along which the Hessian proves no minimum.
   Dense doubtful_moves() const;
+  // For each binding limit, the move of length 1 that leaves it and keeps to the others.
+  Dense releasing_moves() const;
 
   // In coordinates whose Hessian is the identity, as a quasi-Newton method assumes at its start.
   Vector move_of(std::span<const double> coordinates) const {
@@ -52,6 +54,7 @@ class LocalModel {
   Dense binding_rows(const Step& step) const;
   Decomposition curvatures_in(const Dense& basis) const;
   void make_convex(const Step& guide);
+  void stop_short();
   Step solve(Vector room) const;
 
   ReducedSpace& space_;
@@ -63,7 +66,7 @@ class LocalModel {
   // The limits that the decisions move and can reach, and then the radius.
   std::vector<size_t> limits_;
   Dense rows_;
-  Vector room_;
+  Vector room_, margins_;  // A step leaves the latter free.
   Dense hessian_, conjugates_;
   Step step_;
 };

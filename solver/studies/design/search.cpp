@@ -16,10 +16,12 @@ constexpr double negligible_gain = 1e-10, negligible_slope = 1e-6;
 
 class Search {
  public:
-  Search(Program& program, const FirstRoot& root)
+  Search(Program& program, const std::vector<Index>& decisions, const Vector& root,
+         std::int64_t most_rounds)
       : program_(program),
-        space_(std::make_unique<ReducedSpace>(program, root.decisions, root.values)),
-        here_(space_->settle(root.values)),
+        most_rounds_(most_rounds),
+        space_(std::make_unique<ReducedSpace>(program, decisions, root)),
+        here_(space_->settle(root)),
         weights_(program.limits.size(), 0) {}
 
   SearchResult run() && {
@@ -36,8 +38,7 @@ class Search {
  private:
   End iterate() {
     const Setting& setting = program_.setting;
-    const auto most_rounds = setting.options.max_iterations * (1 + std::ssize(space_->decisions));
-    while (result_.rounds++ < most_rounds && !setting.stop_reason()) {
+    while (result_.rounds++ < most_rounds_ && !setting.stop_reason()) {
       if (has_run_off()) return End::Unbounded;
       space_->obstacle.words.clear();
       const Design origin = *here_;
@@ -267,6 +268,15 @@ class Search {
     here_ = std::move(design);
   }
 
+  void find_other_starts(const LocalModel& model) {
+    const Dense moves = model.releasing_moves();
+    for (size_t k = 0; k < moves.rows; ++k) {
+      auto design = trial(model, scaled(first_radius, moves[k]));
+      if (!design) design = trial(model, scaled(first_radius * retreat(1), moves[k]));
+      if (design) result_.other_starts.push_back(std::move(design->values));
+    }
+  }
+
   // The last step is too short to change the verdict, but it gives the binding limits their digits.
   End finish(const LocalModel& model) {
     if (program_.setting.stop_reason()) return End::CutShort;
@@ -275,6 +285,7 @@ class Search {
     std::optional<ReducedSpace::Adjoint> adjoint = space_->adjoint(*here_, step.prices);
     if (!adjoint) return End::Stalled;
     result_.multipliers = std::move(adjoint->multipliers);
+    find_other_starts(model);
     if (step.length == 0 || step.length > settled_step) return End::Optimal;
     std::optional<Design> last = trial(model, step.move);
     if (!last || merit(*last) > merit(*here_) + 100 * noise()) return End::Optimal;
@@ -284,6 +295,7 @@ class Search {
   }
 
   Program& program_;
+  std::int64_t most_rounds_;
   std::unique_ptr<ReducedSpace> space_, retired_;
   std::optional<Design> here_, first_;
   Vector weights_;  // Of the violations in the merit, by limit.
@@ -294,6 +306,24 @@ class Search {
 
 }  // namespace
 
-SearchResult search(Program& program, const FirstRoot& root) { return Search(program, root).run(); }
+// The first optimum is often a corner that the search ran into, with a better one just beyond a
+// ridge. So it searches again from where each binding limit is left, for a modest number of rounds.
+SearchResult search(Program& program, const FirstRoot& root) {
+  const int iterations = program.setting.options.max_iterations;
+  SearchResult best =
+      Search(program, root.decisions, root.values, iterations * (1 + std::ssize(root.decisions)))
+          .run();
+  for (int spare = iterations / 2; spare > 0 && !best.other_starts.empty();) {
+    SearchResult other = Search(program, best.decisions, best.other_starts.back(), spare).run();
+    best.other_starts.pop_back();
+    spare -= other.rounds;
+    other.rounds = best.rounds += other.rounds;
+    other.evaluations = best.evaluations += other.evaluations;
+    const double margin = 1e-7 * best.design->sizes[0];
+    if (other.end == End::Optimal && other.design->objective() < best.design->objective() - margin)
+      best = std::move(other);
+  }
+  return best;
+}
 
 }  // namespace qrcuda::studies

@@ -13,8 +13,9 @@ struct SearchResult {
   std::vector<Index> decisions;
   // At an optimum: by limit, and by row.
   Vector prices, multipliers;
-  bool is_flat = false;  // Other designs nearby are as good.
-  std::string obstacle;  // That a path met in the last round.
+  std::vector<Vector> other_starts;  // Roots, each some way off a binding limit.
+  bool is_flat = false;              // Other designs nearby are as good.
+  std::string obstacle;              // That a path met in the last round.
   int rounds = 0, evaluations = 0;
 };
 

@@ -50,6 +50,14 @@ class OptimizeTest(ProgramTest):
                 found = self.optimize(f"x, y, z IS_A factor; MINIMIZE {objective};", box)
                 self.assertAlmostEqual(found["objective"], -1, 6)
 
+    def test_it_looks_beyond_the_ridge_beside_a_binding_bound(self):
+        body = "x IS_A fraction; MINIMIZE (x - 0.4)^2 * (1.2 - x);"
+        self.assertAlmostEqual(self.optimize(body, "x := 0.98;")["values"]["x"], 0.4, 7)
+
+    def test_an_inequality_is_met_where_the_objective_is_linear_across_it(self):
+        body = "x, y IS_A factor; y >= 0; MINIMIZE y + (y - x)^2;"
+        self.assertAlmostEqual(self.optimize(body, "x := 10; y := 1;")["objective"], 0, 10)
+
     def test_what_has_no_optimum_is_not_called_optimal(self):
         for body, kind in [
             ("y = 2 * x; MINIMIZE y;", "unbounded"),
