@@ -5,14 +5,16 @@ qrcuda_library(gui
           document/places.cpp document/quantities.cpp document/recent_files.cpp
           document/resources.cpp document/snapshot.cpp document/sources.cpp document/sweep_run.cpp
           document/text_format.cpp document/worker.cpp pages/blocks_page.cpp pages/curve_page.cpp
-          pages/devices_page.cpp pages/equations_page.cpp pages/log_page.cpp
+          pages/design_page.cpp pages/devices_page.cpp pages/equations_page.cpp
+          pages/fit_page.cpp pages/log_page.cpp
           pages/outcome_panel.cpp pages/profile_page.cpp pages/results_page.cpp
           pages/source_page.cpp pages/start_page.cpp pages/study_page.cpp pages/sweep_page.cpp
-          pages/variable_editor.cpp pages/variables_page.cpp widgets/banner.cpp
+          pages/uncertainty_page.cpp pages/variable_editor.cpp pages/variables_page.cpp
+          widgets/banner.cpp
           widgets/block_picture.cpp widgets/chart_view.cpp widgets/formula.cpp
           widgets/linked_text.cpp widgets/links.cpp widgets/markdown.cpp widgets/source_view.cpp
           widgets/study_form.cpp widgets/table.cpp widgets/value_entry.cpp widgets/widgets.cpp
-  LINK qrcuda_sweep qrcuda_solver PkgConfig::gtkmm)
+  LINK qrcuda_study_host qrcuda_solver PkgConfig::gtkmm)
 target_compile_options(qrcuda_gui PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)  # More only slows the build.
 # Reading gtkmm's headers is most of the cost of each batch.
 set_target_properties(qrcuda_gui PROPERTIES UNITY_BUILD_BATCH_SIZE 26)

@@ -66,6 +66,9 @@ void Window::add_pages() {
   add(profile_, "Profile", "<Alt>5");
   add(sweep_, "Sweep", "<Alt>6");
   add(curve_, "Curve", "<Alt>7");
+  add(fit_, "Fit", "");
+  add(design_, "Design", "");
+  add(uncertainty_, "Uncertainty", "");
   add(log_, "Log", "<Alt>8");
   add(devices_, "Devices", "<Alt>9");
   const auto leads_to = [this](auto& signal, Gtk::Widget& page) {

@@ -3,14 +3,17 @@
 #include "gui/menu_bar.hpp"
 #include "gui/pages/blocks_page.hpp"
 #include "gui/pages/curve_page.hpp"
+#include "gui/pages/design_page.hpp"
 #include "gui/pages/devices_page.hpp"
 #include "gui/pages/equations_page.hpp"
+#include "gui/pages/fit_page.hpp"
 #include "gui/pages/log_page.hpp"
 #include "gui/pages/outcome_panel.hpp"
 #include "gui/pages/profile_page.hpp"
 #include "gui/pages/results_page.hpp"
 #include "gui/pages/start_page.hpp"
 #include "gui/pages/sweep_page.hpp"
+#include "gui/pages/uncertainty_page.hpp"
 #include "gui/pages/variables_page.hpp"
 #include "gui/toolbar.hpp"
 #include "gui/widgets/banner.hpp"
@@ -49,6 +52,9 @@ class Window : public Gtk::Window {
   ProfilePage profile_{document_};
   SweepPage sweep_{document_};
   CurvePage curve_{document_};
+  FitPage fit_{document_};
+  DesignPage design_{document_};
+  UncertaintyPage uncertainty_{document_};
   LogPage log_{document_};
   DevicesPage devices_{document_};
   OutcomePanel outcome_{document_, sources_};

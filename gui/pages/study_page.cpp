@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/support/text.hpp"
+#include "hosts/session/summary.hpp"
 #include "hosts/sweep/replacing.hpp"
 
 namespace qrcuda::gui {
@@ -26,8 +27,10 @@ StudyPage::StudyPage(Document& document, Words words)
   table_.hide();
   set_margin(8);
   append(halves);
-  append(make_row(
-      {&centred(result_), &make_save_button(chart_, document, words_.study + ".svg"), &save_}));
+  Gtk::Button& save_plot = make_save_button(chart_, document, words_.study + ".svg");
+  chart_.signal_show().connect(sigc::mem_fun(save_plot, &Gtk::Widget::show));
+  chart_.signal_hide().connect(sigc::mem_fun(save_plot, &Gtk::Widget::hide));
+  append(make_row({&centred(result_), &save_plot, &save_}));
   document.busy_changed.connect([this] {
     start_.set_sensitive(document_.is_ready());
     save_.set_sensitive(document_.is_ready() && csv_);
@@ -39,8 +42,21 @@ void StudyPage::start() {
   if (!document_.is_ready()) return;
   document_.after_edits([this] {
     document_.forget_iterations();
-    document_.request(words_.activity, work());
+    words_.changes_model ? change_model() : document_.request(words_.activity, work());
   });
+}
+
+// As one step to undo. The solve gives the new values their verdict, if the model is square.
+void StudyPage::change_model() {
+  const auto change = [this, study = work()](Session& session, const plugin::Controls& controls) {
+    const std::vector<double> before = session.model().state().value;
+    document_.post(study(session, controls));
+    Document::SharedReport verdict;
+    if (session.model().state().value == before) return verdict;
+    verdict = std::make_shared<const Report>(session.run({.steps = "SOLVE", .controls = controls}));
+    return verdict->status == Status::Converged ? verdict : nullptr;
+  };
+  document_.change(words_.activity, words_.button, change);
 }
 
 bool StudyPage::begin_showing() {
@@ -60,6 +76,26 @@ void StudyPage::show_outcome(std::vector<std::string> lines) {
     lines.back() = "The log has more.";
   }
   result_.set_text(as_utf8(fmt::to_string(fmt::join(lines, " "))));
+}
+
+void StudyPage::show_outcome(const std::string& headline, const Report& report) {
+  std::vector<std::string> lines = messages(report);
+  lines.insert(lines.begin(), headline + '.');
+  show_outcome(std::move(lines));
+}
+
+void StudyPage::list_cells(const studies::Table& cells) {
+  const auto kept = std::make_shared<const studies::Table>(cells);
+  for (size_t k = 0; k < cells[0].size(); ++k) {
+    size_t longest = 0;
+    for (const auto& row : cells) longest = std::max(longest, k < row.size() ? row[k].size() : 0);
+    table_.add_text(as_utf8(cells[0][k]), 24 + 8 * int(longest), k > 0, [kept, k](int row) {
+      const std::vector<std::string>& own = (*kept)[row + 1];
+      return k < own.size() ? as_utf8(own[k]) : "";
+    });
+  }
+  table_.set_row_count(cells.size() - 1);
+  table_.show();
 }
 
 void StudyPage::list_rows(const sweep::Columns& columns, size_t count,

@@ -3,6 +3,7 @@
 #include "gui/widgets/chart_view.hpp"
 #include "gui/widgets/study_form.hpp"
 #include "gui/widgets/table.hpp"
+#include "hosts/studies/tables.hpp"
 #include "hosts/sweep/results.hpp"
 
 namespace qrcuda::gui {
@@ -16,6 +17,7 @@ class StudyPage : public Gtk::Box {
     std::string button;    // "Sweep"
     std::string activity;  // "Sweeping"
     std::string hint;      // In place of the chart.
+    bool changes_model = false;
   };
 
   StudyPage(Document& document, Words words);
@@ -27,6 +29,8 @@ class StudyPage : public Gtk::Box {
   bool begin_showing();
   // The first few are shown, and all are logged.
   void show_outcome(std::vector<std::string> lines);
+  void show_outcome(const std::string& headline, const Report& report);
+  void list_cells(const studies::Table& cells);
   // Gives the table a column for each input and for the first outputs, and one for the status.
   void list_rows(const sweep::Columns& columns, size_t count,
                  const std::function<sweep::Row(size_t)>& row_of,
@@ -42,6 +46,7 @@ class StudyPage : public Gtk::Box {
 
  private:
   void start();
+  void change_model();
   void save_rows();
 
   Gtk::Label& result_ = make_paragraph();

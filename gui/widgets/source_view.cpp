@@ -85,7 +85,7 @@ bool SourceView::find(const std::string& wanted, bool skips_selection) {
   const auto text = view_.get_buffer();
   Gtk::TextIter start, end;
   text->get_selection_bounds(start, end);
-  const auto search = [&](Gtk::TextIter from) {
+  const auto search = [&](const Gtk::TextIter& from) {
     return from.forward_search(wanted, Gtk::TextSearchFlags::CASE_INSENSITIVE, start, end);
   };
   if (wanted.empty()) return true;

@@ -106,16 +106,20 @@ Gtk::Widget& spacer() {
   return box;
 }
 
-std::vector<std::string> split_names(std::string_view text) {
-  std::vector<std::string> names(1);
+std::vector<std::string> split_names(std::string_view text) { return split_phrases(text, ", "); }
+
+std::vector<std::string> split_phrases(std::string_view text, std::string_view separators) {
+  std::vector<std::string> phrases(1);
   int depth = 0;
   for (const char letter : text) {
-    depth += int(letter == '[') - int(letter == ']');
-    depth == 0 && (letter == ',' || letter == ' ') ? void(names.emplace_back())
-                                                   : names.back().push_back(letter);
+    depth += int(letter == '[' || letter == '(') - int(letter == ']' || letter == ')');
+    depth == 0 && separators.find(letter) != std::string_view::npos
+        ? void(phrases.emplace_back())
+        : phrases.back().push_back(letter);
   }
-  std::erase(names, "");
-  return names;
+  for (std::string& phrase : phrases) phrase = std::string(trimmed(phrase));
+  std::erase(phrases, "");
+  return phrases;
 }
 
 void clear(Gtk::Box& box) {

@@ -30,6 +30,8 @@ Gtk::Widget& spacer();
 
 // At commas and blanks, but not those within brackets.
 std::vector<std::string> split_names(std::string_view text);
+// The same for phrases such as "T=normal(350 K, 2 K)", which may have blanks.
+std::vector<std::string> split_phrases(std::string_view text, std::string_view separators = ",;");
 
 void clear(Gtk::Box& box);
 void set_style(Gtk::Widget& widget, const char* style, bool is_wanted);

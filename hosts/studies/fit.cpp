@@ -20,22 +20,26 @@ std::vector<Index> numbers_of(std::span<const NamedValue> values) {
 
 }  // namespace
 
-void add_deviation(Model& model, size_t column, std::string_view text, sweep::CaseTable& table) {
+void add_deviation(Model& model, size_t column, std::string_view text, sweep::CaseTable& table,
+                   bool is_bare_si) {
   const Quantity given(text);
   const bool is_relative = given.units == "%";
-  const double size = sweep::read_difference(model, table.measured.at(column).variable,
-                                             is_relative ? given.number : text);
+  const NamedValue& measured = table.measured.at(column);
+  const double size =
+      sweep::read_difference(model, measured.variable, is_relative ? given.number : text,
+                             is_relative || is_bare_si ? Unit{} : measured.unit);
   for (size_t k = column; k < table.measurements.size(); k += table.measured.size())
     table.weigh(k, is_relative ? size / 100 * std::fabs(table.measurements[k]) : size);
 }
 
-void add_deviations(Model& model, std::span<const std::string> phrases, sweep::CaseTable& table) {
+void add_deviations(Model& model, std::span<const std::string> phrases, sweep::CaseTable& table,
+                    bool is_bare_si) {
   const auto add = [&](std::string_view name, std::string_view text) {
     const Index variable = sweep::one_variable(model, name).variable;
     const size_t column =
         std::ranges::find(table.measured, variable, &NamedValue::variable) - table.measured.begin();
     if (column == table.measured.size()) throw InputError(fmt::format("{} is not measured", name));
-    add_deviation(model, column, text, table);
+    add_deviation(model, column, text, table, is_bare_si);
   };
   for (const std::string& phrase : phrases) sweep::read_phrase(phrase, "NAME=VALUE", add);
 }

@@ -44,8 +44,10 @@ class Fit {
 };
 
 // Gives each measurement of a variable a standard deviation, such as "0.5{K}" or "2%"; and the same
-// by phrases "NAME=2%". These throw InputError.
-void add_deviation(Model& model, size_t column, std::string_view text, sweep::CaseTable& table);
-void add_deviations(Model& model, std::span<const std::string> phrases, sweep::CaseTable& table);
+// by phrases "NAME=2%". A bare number is in SI, or else in the units shown. These throw InputError.
+void add_deviation(Model& model, size_t column, std::string_view text, sweep::CaseTable& table,
+                   bool is_bare_si = true);
+void add_deviations(Model& model, std::span<const std::string> phrases, sweep::CaseTable& table,
+                    bool is_bare_si = true);
 
 }  // namespace qrcuda::studies

@@ -22,6 +22,15 @@ std::string aligned(const Table& table) {
   return text;
 }
 
+std::string to_csv(const Table& table) {
+  std::string text;
+  for (const auto& row : table) {
+    for (size_t k = 0; k < row.size(); ++k)
+      text += csv_text(row[k]) + (k + 1 < row.size() ? ',' : '\n');
+  }
+  return text;
+}
+
 std::string spelt(const Unit& unit, double value, int digits) {
   return std::isfinite(value) ? unit.spell(value, digits) : "-";
 }

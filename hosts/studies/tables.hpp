@@ -15,6 +15,8 @@ using Table = std::vector<std::vector<std::string>>;
 // In columns, with the first flush left and the others flush right.
 std::string aligned(const Table& table);
 
+std::string to_csv(const Table& table);
+
 // For a difference of values, which has no offset: 2 degC is 2 K.
 inline Unit of_differences(Unit unit) {
   unit.offset = 0;

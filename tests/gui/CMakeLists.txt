@@ -1,4 +1,5 @@
-add_executable(test_gui driver.cpp source_test.cpp window_test.cpp workbench_test.cpp)
+add_executable(test_gui driver.cpp source_test.cpp studies_test.cpp window_test.cpp
+  workbench_test.cpp)
 target_link_libraries(test_gui PRIVATE test_support qrcuda_gui)
 target_compile_definitions(test_gui PRIVATE QRCUDA_MODELS="${PROJECT_SOURCE_DIR}/models")
 add_dependencies(test_gui qrcuda_loadables mock_plugin)

@@ -1,11 +1,11 @@
 find_library(CUNIT_LIBRARY cunit REQUIRED)
 
 add_executable(test_plugin column.c columns_test.c evaluators_test.c guest_test.c
-  interface_test.c layout.c main.c paths_test.c rows.c)
+  interface_test.c layout.c main.c paths_test.c rows.c studies_test.c)
 target_include_directories(test_plugin PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_plugin PRIVATE qrcuda_loader "${CUNIT_LIBRARY}" m)
 add_dependencies(test_plugin qrcuda_loadables)
-foreach(suite gen satpnt multivec qrcuda mwcol bcacol unload guest paths)
+foreach(suite gen satpnt multivec qrcuda mwcol bcacol unload guest paths studies)
   add_test(NAME ${suite} COMMAND test_plugin cpu ${suite})
 endforeach()
 

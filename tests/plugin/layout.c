@@ -32,6 +32,16 @@ KEPT(qrcuda_report, route, 320);
 KEPT(qrcuda_follow_request, outputs, 48);
 KEPT(qrcuda_curve, outputs, 48);
 KEPT(qrcuda_plugin, follow, 152);
+KEPT(qrcuda_fit_request, weights, 72);
+KEPT(qrcuda_fit, evaluations, 60);
+KEPT(qrcuda_optimize_request, decisions, 32);
+KEPT(qrcuda_binding, price, 24);
+KEPT(qrcuda_optimum, multipliers, 56);
+KEPT(qrcuda_plugin, optimize, 168);
+KEPT(qrcuda_distribution, parameters, 16);
+KEPT(qrcuda_sampling, seed, 32);
+KEPT(qrcuda_summary_request, pilot, 32);
+KEPT(qrcuda_statistics, correlations, 112);
 
 _Static_assert(QRCUDA_FAILED == 4 && QRCUDA_SUM == 47 && QRCUDA_INTERRUPTED == 11,
                "an enumerator has a new number");

@@ -56,12 +56,17 @@ void solve_both_modes(Fixture* fixture) {
 }
 
 int main(int argc, char** argv) {
-  CU_SuiteInfo suites[] = {
-      {.pName = "gen", .pTests = gen_tests},           {.pName = "satpnt", .pTests = satpnt_tests},
-      {.pName = "multivec", .pTests = multivec_tests}, {.pName = "qrcuda", .pTests = qrcuda_tests},
-      {.pName = "mwcol", .pTests = mwcol_tests},       {.pName = "bcacol", .pTests = bcacol_tests},
-      {.pName = "unload", .pTests = unload_tests},     {.pName = "paths", .pTests = paths_tests},
-      {.pName = "guest", .pTests = guest_tests},       {0}};
+  CU_SuiteInfo suites[] = {{.pName = "gen", .pTests = gen_tests},
+                           {.pName = "satpnt", .pTests = satpnt_tests},
+                           {.pName = "multivec", .pTests = multivec_tests},
+                           {.pName = "qrcuda", .pTests = qrcuda_tests},
+                           {.pName = "mwcol", .pTests = mwcol_tests},
+                           {.pName = "bcacol", .pTests = bcacol_tests},
+                           {.pName = "unload", .pTests = unload_tests},
+                           {.pName = "paths", .pTests = paths_tests},
+                           {.pName = "guest", .pTests = guest_tests},
+                           {.pName = "studies", .pTests = studies_tests},
+                           {0}};
   if (argc < 2 || CU_initialize_registry() != CUE_SUCCESS) return 2;
   backend = argv[1];
   int failed = CU_register_suites(suites) != CUE_SUCCESS;

@@ -7,7 +7,7 @@
 #include "tests/plugin/column.h"
 
 extern CU_TestInfo gen_tests[], satpnt_tests[], multivec_tests[], qrcuda_tests[], mwcol_tests[],
-    bcacol_tests[], unload_tests[], guest_tests[], paths_tests[];
+    bcacol_tests[], unload_tests[], guest_tests[], paths_tests[], studies_tests[];
 
 /* Every solve runs on this back end, which the command line names. */
 extern const char* backend;
