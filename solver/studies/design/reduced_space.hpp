@@ -15,6 +15,12 @@ struct Design {
   bool violates(size_t limit) const {
     return excess(limit) > feasibility_tolerance * sizes[limit + 1];
   }
+  bool is_feasible() const {
+    for (size_t limit = 0; limit + 1 < sizes.size(); ++limit) {
+      if (violates(limit)) return false;
+    }
+    return true;
+  }
 
   Vector values;         // By variable.
   Dense tangents;        // By decision and column.

@@ -29,7 +29,7 @@ class Search {
       first_ = here_;
       result_.end = iterate();
     }
-    result_.design = std::move(here_);
+    result_.design = std::move(feasible_ && !is_feasible() ? feasible_ : here_);
     result_.decisions = space_->decisions;
     result_.obstacle = space_->obstacle.words;
     return std::move(result_);
@@ -42,6 +42,7 @@ class Search {
       if (has_run_off()) return End::Unbounded;
       space_->obstacle.words.clear();
       const Design origin = *here_;
+      if (is_feasible()) feasible_ = here_;
       const LocalModel model(*space_, origin, radius_);
       update_weights(model);
       const bool is_stationary = has_settled(model) && is_critical(model);
@@ -50,18 +51,13 @@ class Search {
       } else if (!is_stationary && !is_critical(model)) {
         if (!probe(model, moves_along_axes())) return End::Stalled;
       } else if (!probe(model, model.doubtful_moves())) {
-        return finish(model);
+        return is_on_asymptote(model) ? End::Unbounded : finish(model);
       }
     }
     return End::CutShort;
   }
 
-  bool is_feasible() const {
-    for (size_t i = 0; i < weights_.size(); ++i) {
-      if (here_->violates(i)) return false;
-    }
-    return true;
-  }
+  bool is_feasible() const { return here_->is_feasible(); }
 
   bool has_run_off() const {
     return std::ranges::any_of(program_.variables, [&](Index v) {
@@ -208,36 +204,75 @@ class Search {
     return moves;
   }
 
-  // Tries real steps where the derivatives prove nothing: at a saddle, or on a plateau. The binding
-  // limits count at their prices, as a step along them leaves them where they curve.
-  bool probe(const LocalModel& model, const Dense& moves) {
+  // The binding limits count at their prices, as a step along them leaves them where they curve.
+  double lagrangian(const LocalModel& model, const Design& design) const {
     const Vector& prices = model.step().prices;
-    const auto lagrangian = [&](const Design& design) {
-      double sum = merit(design);
-      for (size_t i = 0; i < prices.size() && is_feasible(); ++i) {
-        if (prices[i] > 0)
-          sum += prices[i] * design.excess(i) - weights_[i] * std::max(design.excess(i), 0.0);
-      }
-      return sum;
-    };
-    const double before = lagrangian(*here_);
-    const double least = 10 * negligible_gain * std::fabs(here_->objective()) + 100 * noise();
-    if (probed_ && before > *probed_ - least) return false;  // The last escape came to nothing.
+    double sum = merit(design);
+    for (size_t i = 0; i < prices.size() && is_feasible(); ++i) {
+      if (prices[i] > 0)
+        sum += prices[i] * design.excess(i) - weights_[i] * std::max(design.excess(i), 0.0);
+    }
+    return sum;
+  }
+
+  double least_gain() const {
+    return 10 * negligible_gain * std::fabs(here_->objective()) + 100 * noise();
+  }
+
+  // Tries real steps where the derivatives prove nothing: at a saddle, or on a plateau.
+  bool probe(const LocalModel& model, const Dense& moves) {
+    const double before = lagrangian(model, *here_);
+    if (probed_ && before > *probed_ - least_gain())
+      return false;  // The last escape came to nothing.
     for (size_t k = 0; k < moves.rows && !program_.setting.stop_reason(); ++k) {
-      for (const double length : {1e-1, 3e-3}) {
-        std::optional<Design> design = trial(model, scaled(length / norm(moves[k]), moves[k]));
-        if (!design) continue;
-        const double gain = before - lagrangian(*design);
-        if (std::fabs(gain) <= least && length > 0.01) result_.is_flat = true;
-        if (gain <= least) continue;
-        probed_ = before;
-        result_.is_flat = false;
-        here_ = std::move(design);
-        radius_ = std::max(radius_, length);
-        return true;
-      }
+      if (!probe_along(model, scaled(1 / norm(moves[k]), moves[k]))) continue;
+      probed_ = before;
+      result_.is_flat = false;
+      result_.tests.clear();
+      return true;
     }
     return false;
+  }
+
+  // The objective still falls, if by nothing that counts, and no limit ends that way. On a true
+  // plateau it has no slope, or is as flat behind as ahead.
+  bool is_on_asymptote(const LocalModel& model) {
+    const LocalModel::Step& step = model.step();
+    if (!result_.is_flat || step.length <= settled_step || !(step.gain > 0)) return false;
+    const auto move = [&](double length) { return scaled(length / step.length, step.move); };
+    if (model.decisions_after(move(1e9)) == model.decisions_after(move(2e9))) return false;
+    const double level = here_->objective() + least_gain();
+    const std::optional<Design> ahead = trial(model, move(10)), behind = trial(model, move(-1));
+    return ahead && ahead->is_feasible() && ahead->objective() <= level &&
+           (!behind || behind->objective() > level);
+  }
+
+  bool probe_along(const LocalModel& model, const Vector& direction) {
+    constexpr double near = 3e-3, middle = 0.1;
+    const double before = lagrangian(model, *here_), least = least_gain();
+    std::optional<Design> design;
+    // NaN if it cannot be reached. If it is a gain, the search is there.
+    const auto rise_at = [&](double length) {
+      design = trial(model, scaled(length, direction));
+      const double rise = design ? lagrangian(model, *design) - before : not_a_number;
+      if (rise < -least) {
+        here_ = design;
+        radius_ = std::max(radius_, length);
+      }
+      return rise;
+    };
+    const double rise = rise_at(middle);
+    if (rise < -least) return true;
+    const std::optional<Design> aside = design;
+    const double near_rise = rise_at(near);
+    if (near_rise < -least) return true;
+    // With no curvature of its own, it may be the side of a valley that bends away downhill.
+    if (rise > least && near_rise < 0.1 * rise * std::pow(near / middle, 2))
+      result_.tests.push_back(aside->values);
+    if (!(rise <= least)) return false;
+    result_.is_flat = true;
+    return std::ranges::any_of(std::array{0.5, 1.0, 2.0, 10.0},
+                               [&](double length) { return rise_at(length) < -least; });
   }
 
   // Decisions that the solver has chosen give way to others before a fold, and to variables that
@@ -297,8 +332,8 @@ class Search {
   Program& program_;
   std::int64_t most_rounds_;
   std::unique_ptr<ReducedSpace> space_, retired_;
-  std::optional<Design> here_, first_;
-  Vector weights_;  // Of the violations in the merit, by limit.
+  std::optional<Design> here_, first_, feasible_;  // The last that was.
+  Vector weights_;                                 // Of the violations in the merit, by limit.
   double radius_ = first_radius, last_length_ = infinity;
   std::optional<double> probed_;  // The Lagrangian where a probe last found a way on.
   SearchResult result_;
@@ -310,17 +345,20 @@ class Search {
 // ridge. So it searches again from where each binding limit is left, for a modest number of rounds.
 SearchResult search(Program& program, const FirstRoot& root) {
   const int iterations = program.setting.options.max_iterations;
-  SearchResult best =
-      Search(program, root.decisions, root.values, iterations * (1 + std::ssize(root.decisions)))
-          .run();
-  for (int spare = iterations / 2; spare > 0 && !best.other_starts.empty();) {
-    SearchResult other = Search(program, best.decisions, best.other_starts.back(), spare).run();
-    best.other_starts.pop_back();
-    spare -= other.rounds;
+  const auto most_rounds = iterations * (1 + std::ssize(root.decisions));
+  SearchResult best = Search(program, root.decisions, root.values, most_rounds).run();
+  for (int spare = iterations / 2; best.end == End::Optimal && best.rounds < most_rounds;) {
+    const bool is_test = !best.tests.empty();
+    std::vector<Vector>& starts = is_test ? best.tests : best.other_starts;
+    if (starts.empty() || (!is_test && spare <= 0)) break;
+    SearchResult other =
+        Search(program, best.decisions, starts.back(), is_test ? iterations : spare).run();
+    starts.pop_back();
+    spare -= is_test ? 0 : other.rounds;
     other.rounds = best.rounds += other.rounds;
     other.evaluations = best.evaluations += other.evaluations;
-    const double margin = 1e-7 * best.design->sizes[0];
-    if (other.end == End::Optimal && other.design->objective() < best.design->objective() - margin)
+    if ((other.end == End::Optimal || is_test) && other.design && other.design->is_feasible() &&
+        other.design->objective() < best.design->objective() - 1e-7 * best.design->sizes[0])
       best = std::move(other);
   }
   return best;

@@ -14,6 +14,7 @@ struct SearchResult {
   // At an optimum: by limit, and by row.
   Vector prices, multipliers;
   std::vector<Vector> other_starts;  // Roots, each some way off a binding limit.
+  std::vector<Vector> tests;         // Roots nearby. It is no optimum if one of them leads lower.
   bool is_flat = false;              // Other designs nearby are as good.
   std::string obstacle;              // That a path met in the last round.
   int rounds = 0, evaluations = 0;

@@ -50,6 +50,18 @@ class OptimizeTest(ProgramTest):
                 found = self.optimize(f"x, y, z IS_A factor; MINIMIZE {objective};", box)
                 self.assertAlmostEqual(found["objective"], -1, 6)
 
+    def test_a_plateau_and_a_bending_valley_are_no_optima(self):
+        box = "x.lower_bound := -1; x.upper_bound := 20;"
+        for objective, start, least in [
+            ("1 + x^9", 1, 0),
+            ("1 - exp(-(x^2))", 12, 0),
+            ("(y - x^2) * (y - 2 * x^2)", 0, -0.25),
+        ]:
+            with self.subTest(objective):
+                body = f"x, y IS_A factor; MINIMIZE {objective};"
+                found = self.optimize(body, f"{box} x := {start}; y := 0;")
+                self.assertLess(found["objective"], least + 1e-9)
+
     def test_it_looks_beyond_the_ridge_beside_a_binding_bound(self):
         body = "x IS_A fraction; MINIMIZE (x - 0.4)^2 * (1.2 - x);"
         self.assertAlmostEqual(self.optimize(body, "x := 0.98;")["values"]["x"], 0.4, 7)
@@ -62,6 +74,7 @@ class OptimizeTest(ProgramTest):
         for body, kind in [
             ("y = 2 * x; MINIMIZE y;", "unbounded"),
             ("y = exp(-x); MINIMIZE y;", None),
+            ("y = 1 + exp(-x); MINIMIZE y;", "unbounded"),
             ("y = x^2; low: y <= -1; MINIMIZE x;", "infeasible_design"),
             ("y^2 + x^2 = -1; MINIMIZE x;", "no_start"),
         ]:
