@@ -71,6 +71,8 @@ int default_thread_count() {
   return std::min({omp_get_max_threads(), allowed_processors(), own_quota()});
 }
 
+void limit_threads(int count) { omp_set_num_threads(count); }
+
 void share_processors(int processes) {
   if (processes <= 1 || is_count_given()) return;
   const int all = std::min(static_cast<int>(std::thread::hardware_concurrency()), own_quota());

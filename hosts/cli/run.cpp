@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/support/file.hpp"
+#include "core/support/processors.hpp"
 #include "core/support/text.hpp"
 #include "hosts/session/case_file.hpp"
 #include "hosts/session/summary.hpp"
@@ -43,6 +44,9 @@ fs::path case_file_of(const Arguments& arguments) {
 // A case of a model that its file no longer has needs --model.
 std::unique_ptr<Model> open_given_model(const Arguments& arguments,
                                         const Session::Request& request) {
+  for (const auto& [key, value] : request.controls.settings) {
+    if (key == "threads" && value == "1") limit_threads(1);
+  }
   const SavedCase* const saved = request.saved;
   AscendOptions options{.functions = functions_in(arguments.functions)};
   if (saved != nullptr) options.settings = saved->structure;

@@ -144,8 +144,8 @@ class LevelSolver {
       Failure& failure = failures_[solved];
       if (schedule_.size_of(failure.block) == 1) break;  // It has been searched already.
       if (was_cut_short(failure)) break;
-      const std::optional<rescue::Root> root =
-          rescuer_.solve({&failure.block, 1}, is_going_back_ ? 0.1 : 0.8);
+      const std::optional<rescue::Root> root = rescuer_.solve(
+          {&failure.block, 1}, is_going_back_ ? 0.1 : 0.8, failure.may_have_left_basin);
       if (!root && !is_going_back_) rescuer_.look_beyond_bounds(failure);
       if (!root) break;
       review(failure.block, false, root->is_rank_deficient, root->method);
@@ -252,7 +252,10 @@ class LevelSolver {
       const Proposal& proposal = result.newton.proposals[k];
       const Verdict verdict =
           judge_.decide(schedule_.rows_of(block), schedule_.variables_of(block), proposal);
-      if (!verdict.is_root) failures_.push_back({block, proposal.failure});
+      if (!verdict.is_root)
+        failures_.push_back({.block = block,
+                             .status = proposal.failure,
+                             .may_have_left_basin = proposal.may_have_left_basin});
       sign_of(block) = static_cast<std::int8_t>(verdict.is_root ? proposal.sign : 0);
       if (verdict.is_root) review(block, proposal.may_have_left_basin, verdict.is_singular);
       if (outcome_.runs.empty()) continue;

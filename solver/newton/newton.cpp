@@ -31,10 +31,10 @@ class Headway {
 // further step would cost a QR factorization.
 class RankLoss {
  public:
-  bool note(bool is_regular, double correction) {
+  bool note(bool is_regular, double correction, bool has_leapt) {
     was_regular_ = was_regular_ || is_regular;
     steps_ = was_regular_ && !is_regular && correction > 0.1 ? steps_ + 1 : 0;
-    return steps_ >= 3;
+    return steps_ >= (has_leapt ? 1 : 3);
   }
 
  private:
@@ -150,7 +150,8 @@ class Newton {
       const auto advice = stopping_[block].advise(fit.errors, fit.norm, is_regular, options_);
       to_probe[block] = advice == StoppingRule::Advice::Probe ? 1 : 0;
       const bool is_lost =
-          watches_rank(fit) && rank_losses_[block].note(is_regular, fit.errors.correction);
+          watches_rank(fit) && rank_losses_[block].note(is_regular, fit.errors.correction,
+                                                        basin_tests_[block].has_failed());
       if (advice == StoppingRule::Advice::Stop || is_lost || headway_[block].has_stalled())
         return stop(block, Status::Stalled);
       if (!is_regular && !(decrease > 1e-10 * fit.norm)) stop(block, Status::SingularJacobian);

@@ -18,6 +18,7 @@ struct Failure {
   // A root that only the bounds rule out: its value for the block's variable in this place.
   std::optional<double> root_out_of_bounds;
   Index place_out_of_bounds = 0;
+  bool may_have_left_basin = false;  // See Proposal.
 };
 
 // What all parts of one solve share. Values and the box cover the intermediates too; threads write

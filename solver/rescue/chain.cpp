@@ -59,6 +59,7 @@ struct Attempt {
 };
 
 const Attempt plain{Start::Given, {newton}};
+const Attempt damped_at_first{Start::Given, {settled}};
 // For a second opinion.
 const Attempt heavily_damped{Start::Given, {settled, newton_homotopy}};
 const Attempt elsewhere{Start::Given, {deflation}};
@@ -96,6 +97,7 @@ class Chain {
 
   std::optional<Root> run(Aim aim) && {
     if (aim == Aim::FirstRoot) make(plain);
+    if (aim == Aim::AnyRootNearby) make(damped_at_first);
     if (aim == Aim::NearRoot) make(heavily_damped);
     if (aim == Aim::RootWithFactors || aim == Aim::AnotherRoot) make(elsewhere);
     if (aim == Aim::NearRoot || aim == Aim::RootWithFactors) return std::move(root_);

@@ -17,6 +17,7 @@ struct Root {
 enum class Aim {
   FirstRoot,        // Nothing has been tried.
   AnyRoot,          // Newton's method has failed.
+  AnyRootNearby,    // It has failed after a leap, so short steps are tried first.
   NearRoot,         // It has leapt, and perhaps past a root that short steps would find.
   RootWithFactors,  // In which the factors that the block is to avoid do not vanish.
   AnotherRoot,      // Than those that the block is to avoid.

@@ -74,11 +74,14 @@ bool Rescuer::may_try() const {
 
 double Rescuer::effort_spent() const { return spent_ / unit_of_effort(schedule_); }
 
-std::optional<Root> Rescuer::solve(std::span<const Index> blocks, double share) {
+std::optional<Root> Rescuer::solve(std::span<const Index> blocks, double share,
+                                   bool may_have_left_basin) {
   if (!may_try()) return std::nullopt;
   Block block = pack(blocks);
-  std::optional<Root> root = run_chain(block, Aim::AnyRoot, start_of(block), share * allowance_,
-                                       [](const Root&) { return true; });
+  const Vector start = start_of(block);
+  const Aim aim = may_have_left_basin && is_cold(block, start) ? Aim::AnyRootNearby : Aim::AnyRoot;
+  std::optional<Root> root =
+      run_chain(block, aim, start, share * allowance_, [](const Root&) { return true; });
   if (root) {
     work_.store(block.batch, root->x);
     spent_ += block.spent();

@@ -25,7 +25,8 @@ class Rescuer {
 
   // Solves these blocks as one, with a share of what is left of the allowance. On success their
   // values are its root.
-  std::optional<Root> solve(std::span<const Index> blocks, double share);
+  std::optional<Root> solve(std::span<const Index> blocks, double share,
+                            bool may_have_left_basin = false);
   // Notes in a failure if the block has a root just beyond its bounds, where IPOPT would accept it.
   void look_beyond_bounds(Failure& failure);
   // Replaces a root that is trivial, or that a leap has led to, if it finds a better one.
