@@ -13,10 +13,6 @@
 namespace qrcuda {
 namespace {
 
-constexpr std::string_view integration_advice =
-    "This model has derivatives, and qrcuda does not integrate. For a steady state, fix the "
-    "derivatives at 0 and free the states; for the rates at one moment, fix the states.";
-
 // Lets models that were written for QRSlv choose and tune our solver.
 class QrslvHost : public ascend::MethodHost {
  public:
@@ -36,13 +32,11 @@ class QrslvHost : public ascend::MethodHost {
     if (!meaning.note.empty()) notes_.insert(meaning.note);
   }
 
-  bool solve() override { return !(has_failed_ = !host_.solve()); }
-  bool has_failed() const { return has_failed_; }
+  bool solve() override { return host_.solve(); }
 
  private:
   StepHost& host_;
   std::set<std::string>& notes_;
-  bool has_failed_ = false;
 };
 
 NamedValue named(ascend::Reading reading) {
@@ -148,7 +142,6 @@ class AscendModel : public Model {
   std::vector<Finding> run(std::string_view steps, StepHost& host) override {
     QrslvHost qrslv(host, notes_);
     const std::optional<std::string> failure = simulation_.run("--steps", steps, &qrslv);
-    needs_integration_ = qrslv.has_failed() && has_free_derivatives();
     if (!failure) return {};
     return {{"method_failed", *failure}};
   }
@@ -220,6 +213,7 @@ class AscendModel : public Model {
   void restore(const Image& image) override { simulation_.assignables().restore(image); }
 
   std::string unsupported() const override { return ""; }
+  bool has_derivatives() override { return simulation_.has_derivatives(); }
   bool has_objective() const override { return !simulation_.objectives().empty(); }
   std::optional<Objective> objective() override {
     const auto found = simulation_.objectives();
@@ -245,24 +239,16 @@ class AscendModel : public Model {
   std::vector<std::string> warnings() const override {
     std::vector<std::string> all = simulation_.warnings();
     all.insert(all.end(), notes_.begin(), notes_.end());
-    if (needs_integration_) all.emplace_back(integration_advice);
     return all;
   }
 
  private:
-  bool has_free_derivatives() {
-    if (!simulation_.has_derivatives()) return false;
-    const Incidence incidence = find_incidence(system(), state());
-    return incidence.unknown_count() > incidence.row_count();
-  }
-
   ascend::Surroundings surroundings_;
   ascend::Simulation simulation_;
   LogicalRegions regions_{simulation_};
   ascend::DisplayUnits& display_ = simulation_.display_units();
   State state_;
   std::set<std::string> notes_;
-  bool needs_integration_ = false;  // As of the last run.
 };
 
 }  // namespace

@@ -128,6 +128,7 @@ class Model {
 
   // Why qrcuda does not solve this kind of model; empty if it does.
   virtual std::string unsupported() const = 0;
+  virtual bool has_derivatives() { return false; }
   virtual bool has_objective() const = 0;
   // The one that is included and active. Several are an error.
   virtual std::optional<Objective> objective() { return std::nullopt; }

@@ -16,6 +16,10 @@ namespace {
 constexpr std::string_view optimisation_advice =
     "A solve needs a square system; fix the decision variables, or use `qrcuda optimize`.";
 
+constexpr std::string_view integration_advice =
+    "This model has derivatives, and qrcuda does not integrate. For a steady state, fix the "
+    "derivatives at 0 and free the states; for the rates at one moment, fix the states.";
+
 // A plugin need not have our options: one without a rescue has none to turn off.
 plugin::Controls amended(const plugin::Plugin& plugin, plugin::Controls controls,
                          const plugin::Settings& further) {
@@ -245,6 +249,11 @@ bool Session::solve() {
   report_.seconds = seconds;
   if (regions != nullptr) solved_ = model_->state();
   if (model_->has_objective()) explain_objective();
+  if (report_.status == Status::UnderSpecified && model_->has_derivatives()) {
+    report_.status = Status::Unsupported;
+    report_.diagnosis.insert(report_.diagnosis.begin(),
+                             {"derivatives", std::string(integration_advice)});
+  }
   if (report_.equations == 0 && regions == nullptr) refuse_if_empty();
   // The case is about to replace these values.
   if (awaits_case_ && depends_on_values(report_.status)) {

@@ -175,6 +175,17 @@ Report Steps::search(std::vector<double>& values, std::span<const double> inputs
   return report;
 }
 
+Report Steps::solve_again(const Scenarios& scenario) {
+  const Request& request = study_.request;
+  State state = request.state;
+  for (size_t k = 0; k < request.inputs.size(); ++k)
+    state.value[request.inputs[k]] = scenario.inputs[k];
+  Report report = solver_.solve(state, whole_search(), {request.monitor.should_stop});
+  work_alone_ += work_of(report);
+  fill(scenario, state.value, report);
+  return report;
+}
+
 void Steps::fill(const Scenarios& scenario, std::span<const double> values, const Report& report) {
   ++solved_alone;
   scenario.statuses[0] = report.status;

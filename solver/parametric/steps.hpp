@@ -25,6 +25,9 @@ class Steps {
   void add_tangents(Anchor& anchor);
   void choose_pivots(const Anchor& anchor);
   void leave_tiles(std::string note);
+  bool may_use_tiles() const { return may_use_tiles_; }
+  // One scenario, as the solver solves again from the base case.
+  Report solve_again(const Scenarios& scenario);
   bool has_tiles() const { return may_use_tiles_ && pool.is_ready(); }
 
   // Those that end as solved have their rows filled in, but for their statuses and routes.

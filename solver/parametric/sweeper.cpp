@@ -41,9 +41,32 @@ Sweeper::Sweeper(const System& system, const Names& names, Solver& solver, Reque
   study_.request.state.value = base.value;
   // Identical phases are a family of roots, along which a path would only drift.
   if (report.route.is_singular && report.route.is_trivial) return;
+  if ((solves_again_ = is_too_large_to_factor(base.value, report))) return;
   if (take_as_base(base.value, report.route) && report.route.is_singular)
     notes_.emplace_back(
         "The Jacobian is singular in the base case, so the solutions may not be unique.");
+}
+
+// Anchors and paths need factors, which may cost a mesh a thousand times its multigrid.
+bool Sweeper::is_too_large_to_factor(std::span<const double> base, const Report& report) {
+  if (!report.factorizations.contains("multigrid") || study_.request.wants_sensitivities ||
+      report.route.is_trivial || batch_.free_size() == 0)
+    return false;
+  steps_.choose_pivots(Anchor{continuation::point_of(batch_, base)});
+  return !steps_.may_use_tiles();
+}
+
+// Solving again needs no factors while Newton's method contracts. Once a row has needed them for
+// its path, the rest share anchors. Returns how many rows are done.
+int Sweeper::solve_again(const Scenarios& scenarios) {
+  int row = 0;
+  for (; row < scenarios.count() && solves_again_ && !study_.should_stop(); ++row) {
+    const Report report = steps_.solve_again(scenarios.part(row, 1));
+    if (!report.factorizations.contains("UMFPACK")) continue;
+    const std::vector<double> base = study_.request.state.value;
+    solves_again_ = !take_as_base(base, {});
+  }
+  return row;
 }
 
 bool Sweeper::take_as_base(std::span<const double> values, const Route& route) {
@@ -61,8 +84,10 @@ bool Sweeper::take_as_base(std::span<const double> values, const Route& route) {
 void Sweeper::solve(const Scenarios& scenarios) {
   if (scenarios.count() == 0) return;
   scenarios.clear();
-  if (!chunks_) solve_without_base(scenarios);
-  if (chunks_) solve_by_paths(scenarios);
+  const int done = solves_again_ ? solve_again(scenarios) : 0;
+  const Scenarios rest = scenarios.part(done, scenarios.count() - done);
+  if (!chunks_) solve_without_base(rest);
+  if (chunks_ && rest.count() > 0) solve_by_paths(rest);
   if (std::ranges::count(scenarios.statuses, Status::Converged) < scenarios.count()) {
     blank_unsolved(scenarios);
     explain_failures(scenarios);

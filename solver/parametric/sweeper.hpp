@@ -19,7 +19,7 @@ class Sweeper {
   void add_start(std::span<const double> start);
 
   // If so, the first scenario that has a regular root will take the base case's place.
-  bool lacks_base() const { return !chunks_ && batch_.free_size() > 0; }
+  bool lacks_base() const { return !chunks_ && !solves_again_ && batch_.free_size() > 0; }
   int chunk() const { return steps_.pool.chunk(); }
   bool is_on_gpu() const { return steps_.pool.is_on_gpu(); }
   std::int64_t solved_alone() const { return steps_.solved_alone; }
@@ -27,6 +27,8 @@ class Sweeper {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
+  bool is_too_large_to_factor(std::span<const double> base, const Report& report);
+  int solve_again(const Scenarios& scenarios);
   bool take_as_base(std::span<const double> values, const Route& route);
   Report search(std::span<const double> inputs, std::vector<double>& values, bool explains);
   void solve_without_base(const Scenarios& scenarios);
@@ -46,6 +48,7 @@ class Sweeper {
   std::uint64_t searches_in_vain_ = 0;  // Without a base.
   int explained_ = 0;
   bool has_noted_kink_ = false;
+  bool solves_again_ = false;  // From the base case for each row, in place of anchors.
 };
 
 }  // namespace qrcuda::parametric

@@ -87,6 +87,16 @@ class StructureTest(ProgramTest):
             self.assertAlmostEqual(square, (start + 6) ** 2)
         self.assertNotIn("^", self.read("c.json"))
 
+    def test_a_large_mesh_is_swept_without_factors_until_a_row_needs_its_path(self):
+        plate = [str(MODELS / "diffusion.a4c"), "--set=n=140", "--set=rate=3", "--print=u[70][70]"]
+        near = self.report("sweep", *plate, "--vary=rate=2.9,3.1")
+        self.assertEqual((near["converged"], near["solved_alone"]), (2, 2))
+        rows = self.table("sweep", *plate, "--vary=rate=3.1,6.7,6", "--folds")
+        for rate, _, middle, folds in rows[1:]:
+            alone = self.report("solve", *plate, f"--set=rate={rate}")["values"]["u[70][70]"]
+            self.assertAlmostEqual(float(middle), alone, 7)
+            self.assertEqual(folds, "0")
+
     def test_a_bare_number_is_shown_as_it_was_taken(self):
         flash = [str(MODELS / "flash.a4c"), "--print=T"]
         for words in (

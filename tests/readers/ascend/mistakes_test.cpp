@@ -44,10 +44,9 @@ std::string places_in(const std::string& message) {
   return places;
 }
 
-bool is_told_of_integration(Script script) {
-  return std::ranges::any_of(script.model().warnings(), [](const std::string& note) {
-    return note.starts_with("This model has derivatives, and qrcuda does not integrate");
-  });
+bool is_told_of_integration(const Script& script) {
+  return script.report.status == Status::Unsupported &&
+         script.report.diagnosis[0].message.starts_with("This model has derivatives");
 }
 
 }  // namespace
