@@ -91,8 +91,9 @@ struct Route {
 
 struct Report {
   Status status =
-      Status::Stalled;    // Until every block has had its verdict, and the whole its check.
-  bool is_stale = false;  // A host sets this if the model has changed since.
+      Status::Stalled;  // Until every block has had its verdict, and the whole its check.
+  bool has_followed_path = false;  // Step by step, as one run of Newton's method would not do.
+  bool is_stale = false;           // A host sets this if the model has changed since.
   std::vector<Finding> diagnosis;  // Not empty unless converged; the first is the gist.
   std::vector<std::string> notes;  // Fallbacks, and all else that the user should know.
 

@@ -72,6 +72,7 @@ class Again {
   Found run() && {
     Found found = find();
     found.report.iterations += spent_.iterations;
+    found.report.has_followed_path = spent_.has_followed_path;
     found.report.seconds += spent_.seconds;
     found.report.seconds.total = clock_.seconds();
     for (const auto& [method, count] : spent_.factorizations)
@@ -193,6 +194,7 @@ class Again {
     };
     const Path path =
         line.follow(root, inputs_of(goal), {.starts_trivial = origin_.route.is_trivial});
+    spent_.has_followed_path = true;
     spent_.iterations += line.factorizations;
     line.linear.count_factorizations(spent_.factorizations);
     Found found = path.has_arrived() ? confirm(path, line)

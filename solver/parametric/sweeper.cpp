@@ -41,30 +41,29 @@ Sweeper::Sweeper(const System& system, const Names& names, Solver& solver, Reque
   study_.request.state.value = base.value;
   // Identical phases are a family of roots, along which a path would only drift.
   if (report.route.is_singular && report.route.is_trivial) return;
-  if ((solves_again_ = is_too_large_to_factor(base.value, report))) return;
+  const bool may_solve_again = !study_.request.wants_sensitivities && !report.route.is_trivial &&
+                               !report.route.is_singular && batch_.free_size() > 0;
+  // An anchor needs factors, which may cost a mesh a thousand times its multigrid.
+  if (may_solve_again && report.factorizations.contains("multigrid")) {
+    steps_.choose_pivots(Anchor{continuation::point_of(batch_, base.value)});
+    solves_again_ = !steps_.may_use_tiles();
+    if (solves_again_) return;
+  }
   if (take_as_base(base.value, report.route) && report.route.is_singular)
     notes_.emplace_back(
         "The Jacobian is singular in the base case, so the solutions may not be unique.");
+  solves_again_ = may_solve_again && !steps_.may_use_tiles();
 }
 
-// Anchors and paths need factors, which may cost a mesh a thousand times its multigrid.
-bool Sweeper::is_too_large_to_factor(std::span<const double> base, const Report& report) {
-  if (!report.factorizations.contains("multigrid") || study_.request.wants_sensitivities ||
-      report.route.is_trivial || batch_.free_size() == 0)
-    return false;
-  steps_.choose_pivots(Anchor{continuation::point_of(batch_, base)});
-  return !steps_.may_use_tiles();
-}
-
-// Solving again needs no factors while Newton's method contracts. Once a row has needed them for
-// its path, the rest share anchors. Returns how many rows are done.
+// Without tiles, solving again is cheapest while Newton's method contracts, as it keeps its
+// factors. Once a row has needed its path, the rest share anchors. Returns how many rows are done.
 int Sweeper::solve_again(const Scenarios& scenarios) {
   int row = 0;
   for (; row < scenarios.count() && solves_again_ && !study_.should_stop(); ++row) {
     const Report report = steps_.solve_again(scenarios.part(row, 1));
-    if (!report.factorizations.contains("UMFPACK")) continue;
+    if (!report.has_followed_path) continue;
     const std::vector<double> base = study_.request.state.value;
-    solves_again_ = !take_as_base(base, {});
+    solves_again_ = !chunks_ && !take_as_base(base, {});
   }
   return row;
 }

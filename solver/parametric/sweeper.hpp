@@ -27,7 +27,6 @@ class Sweeper {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
-  bool is_too_large_to_factor(std::span<const double> base, const Report& report);
   int solve_again(const Scenarios& scenarios);
   bool take_as_base(std::span<const double> values, const Route& route);
   Report search(std::span<const double> inputs, std::vector<double>& values, bool explains);
