@@ -30,12 +30,14 @@ qrcuda_library(linear
   LINK qrcuda_system suitesparse::amd suitesparse::klu suitesparse::ldl)
 
 qrcuda_library(scenarios
-  SOURCES scenarios/elimination.cpp scenarios/engine.cpp scenarios/plan.cpp scenarios/switch_pivots.cpp
+  SOURCES scenarios/elimination.cpp scenarios/engine.cpp scenarios/plan.cpp
+          scenarios/switch_pivots.cpp
   LINK qrcuda_linear)
 
 qrcuda_module(multifrontal
-  SOURCES linear/dissection.cpp linear/lapack_lu.cpp linear/serial_blas.cpp linear/sparse_qr.cpp
-          linear/umfpack_lu.cpp
+  SOURCES linear/multifrontal/dissection.cpp linear/multifrontal/lapack_lu.cpp
+          linear/multifrontal/serial_blas.cpp linear/multifrontal/sparse_qr.cpp
+          linear/multifrontal/umfpack_lu.cpp
   LINK qrcuda_linear suitesparse::umfpack suitesparse::spqr suitesparse::cholmod LAPACK::LAPACK)
 
 qrcuda_module(balls SOURCES balls/operators.cpp balls/rows.cpp balls/tables.cpp LINK qrcuda_system flint::arb)

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/system/batch.hpp"
+#include "core/system/structure/batch.hpp"
 #include "kernels/step_rules.hpp"
 
 namespace qrcuda {

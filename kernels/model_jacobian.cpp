@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/support/error.hpp"
-#include "core/system/schedule.hpp"
+#include "core/system/structure/schedule.hpp"
 
 namespace qrcuda {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/support/parallel.hpp"
-#include "core/system/buckets.hpp"
+#include "core/system/structure/buckets.hpp"
 
 namespace qrcuda::reference {
 namespace {

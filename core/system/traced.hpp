@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/system/batch.hpp"
+#include "core/system/structure/batch.hpp"
 
 // Evaluation that also says where a slope is lost or false.
 namespace qrcuda::reference {

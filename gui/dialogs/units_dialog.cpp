@@ -1,7 +1,7 @@
 #include "gui/dialogs/units_dialog.hpp"
 
 #include "core/support/text.hpp"
-#include "hosts/session/preferred_units.hpp"
+#include "hosts/session/stored/preferred_units.hpp"
 
 namespace qrcuda::gui {
 

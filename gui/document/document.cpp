@@ -8,7 +8,7 @@
 #include "core/support/text.hpp"
 #include "gui/document/change_list.hpp"
 #include "gui/document/quantities.hpp"
-#include "hosts/session/preferred_units.hpp"
+#include "hosts/session/stored/preferred_units.hpp"
 #include "hosts/session/summary.hpp"
 
 namespace qrcuda::gui {

@@ -9,8 +9,8 @@
 #include "core/support/text.hpp"
 #include "gui/document/document.hpp"
 #include "gui/document/quantities.hpp"
-#include "hosts/session/case_file.hpp"
 #include "hosts/session/export.hpp"
+#include "hosts/session/stored/case_file.hpp"
 #include "hosts/sweep/replacing.hpp"
 
 namespace qrcuda::gui {

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "core/support/text.hpp"
-#include "core/system/schedule.hpp"
+#include "core/system/structure/schedule.hpp"
 #include "gui/widgets/formula.hpp"
 
 namespace qrcuda::gui {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/system/buckets.hpp"
+#include "core/system/structure/buckets.hpp"
 #include "hosts/session/model.hpp"
 
 namespace qrcuda::gui {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "hosts/sweep/samples.hpp"
+#include "hosts/sweep/inputs/samples.hpp"
 
 // Each command gives its exit status, or throws InputError or gpu::Error.
 namespace qrcuda::cli {

@@ -2,7 +2,7 @@
 
 #include "hosts/cli/commands.hpp"
 #include "hosts/cli/terminal.hpp"
-#include "hosts/sweep/side.hpp"
+#include "hosts/sweep/inputs/side.hpp"
 
 namespace qrcuda::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "core/support/file.hpp"
 #include "core/support/processors.hpp"
 #include "core/support/text.hpp"
-#include "hosts/session/case_file.hpp"
+#include "hosts/session/stored/case_file.hpp"
 #include "hosts/session/summary.hpp"
 #include "hosts/sweep/replacing.hpp"
 

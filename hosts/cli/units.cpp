@@ -3,7 +3,7 @@
 #include "core/support/text.hpp"
 #include "hosts/cli/commands.hpp"
 #include "hosts/cli/terminal.hpp"
-#include "hosts/session/preferred_units.hpp"
+#include "hosts/session/stored/preferred_units.hpp"
 
 namespace qrcuda::cli {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/system/schedule.hpp"
-#include "hosts/session/preferred_units.hpp"
+#include "core/system/structure/schedule.hpp"
+#include "hosts/session/stored/preferred_units.hpp"
 #include "plugin/host/qrslv_options.hpp"
 #include "readers/ascend/simulation.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "hosts/session/cautions.hpp"
 #include "hosts/session/opening.hpp"
-#include "hosts/session/saved_case.hpp"
+#include "hosts/session/stored/saved_case.hpp"
 #include "plugin/host/solver.hpp"
 #include "plugin/host/sweep.hpp"
 

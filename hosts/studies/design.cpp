@@ -7,7 +7,7 @@
 
 #include "core/support/text.hpp"
 #include "hosts/session/summary.hpp"
-#include "hosts/sweep/case_table.hpp"
+#include "hosts/sweep/inputs/case_table.hpp"
 
 namespace qrcuda::studies {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "core/support/text.hpp"
 #include "hosts/session/export.hpp"
+#include "hosts/sweep/inputs/samples.hpp"
 #include "hosts/sweep/results.hpp"
-#include "hosts/sweep/samples.hpp"
 
 namespace qrcuda::studies {
 namespace {

@@ -4,7 +4,7 @@
 #include "hosts/session/session.hpp"
 #include "hosts/studies/ranges.hpp"
 #include "hosts/studies/tables.hpp"
-#include "hosts/sweep/case_table.hpp"
+#include "hosts/sweep/inputs/case_table.hpp"
 
 namespace qrcuda::studies {
 

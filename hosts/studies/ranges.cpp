@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/support/text.hpp"
-#include "hosts/sweep/case_table.hpp"
+#include "hosts/sweep/inputs/case_table.hpp"
 
 namespace qrcuda::studies {
 namespace {

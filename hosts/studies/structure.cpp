@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/support/text.hpp"
-#include "hosts/sweep/cases.hpp"
+#include "hosts/sweep/inputs/cases.hpp"
 #include "hosts/sweep/structures.hpp"
 
 namespace qrcuda::studies {

@@ -1,7 +1,7 @@
 qrcuda_library(sweep
-  SOURCES case_table.cpp cases.cpp communicator.cpp curve.cpp headings.cpp output_file.cpp plot.cpp
-          replacing.cpp results.cpp rounds.cpp route_notes.cpp samples.cpp setup.cpp side.cpp
-          sink.cpp structures.cpp
+  SOURCES communicator.cpp curve.cpp output_file.cpp plot.cpp replacing.cpp results.cpp rounds.cpp
+          route_notes.cpp setup.cpp sink.cpp structures.cpp inputs/case_table.cpp inputs/cases.cpp
+          inputs/headings.cpp inputs/samples.cpp inputs/side.cpp
   LINK qrcuda_session qrcuda_statistics Threads::Threads nlohmann_json::nlohmann_json)
 target_compile_definitions(qrcuda_sweep PRIVATE QRCUDA_HAS_MPI=$<BOOL:${MPI_C_FOUND}>)
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "hosts/sweep/cases.hpp"
+#include "hosts/sweep/inputs/cases.hpp"
 #include "hosts/sweep/replacing.hpp"
 #include "hosts/sweep/sink.hpp"
 #include "plugin/host/solver.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hosts/chart/chart.hpp"
-#include "hosts/sweep/cases.hpp"
+#include "hosts/sweep/inputs/cases.hpp"
 #include "hosts/sweep/sink.hpp"
 
 namespace qrcuda::sweep {

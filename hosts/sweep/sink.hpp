@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hosts/sweep/cases.hpp"
+#include "hosts/sweep/inputs/cases.hpp"
 #include "hosts/sweep/results.hpp"
 
 namespace qrcuda::sweep {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "hosts/session/summary.hpp"
-#include "hosts/sweep/case_table.hpp"
+#include "hosts/sweep/inputs/case_table.hpp"
 
 namespace qrcuda::sweep {
 namespace {

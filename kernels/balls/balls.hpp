@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/system/batch.hpp"
+#include "core/system/structure/batch.hpp"
 
 // The rows of one block in ball arithmetic, with as many bits as are asked for.
 namespace qrcuda::balls {

@@ -4,7 +4,7 @@
 
 #include "codegen/program.hpp"
 #include "core/support/function_ref.hpp"
-#include "core/system/batch.hpp"
+#include "core/system/structure/batch.hpp"
 
 namespace qrcuda::cpu {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "codegen/tape.hpp"
-#include "core/system/batch.hpp"
+#include "core/system/structure/batch.hpp"
 
 namespace qrcuda::cpu {
 

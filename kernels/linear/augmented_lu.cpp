@@ -1,6 +1,6 @@
 #include "kernels/linear/augmented_lu.hpp"
 
-#include "core/system/buckets.hpp"
+#include "core/system/structure/buckets.hpp"
 
 namespace qrcuda::linear {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "core/support/stop_scope.hpp"
-#include "core/system/matching.hpp"
 #include "core/system/state.hpp"
+#include "core/system/structure/matching.hpp"
 #include "kernels/linear/row_partition.hpp"
 #include "kernels/step_rules.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/system/buckets.hpp"
 #include "core/system/state.hpp"
+#include "core/system/structure/buckets.hpp"
 #include "kernels/linear/row_partition.hpp"
 
 namespace qrcuda::linear {

@@ -1,7 +1,7 @@
 #include "kernels/linear/strong_diagonal.hpp"
 
-#include "core/system/matching.hpp"
 #include "core/system/state.hpp"
+#include "core/system/structure/matching.hpp"
 
 namespace qrcuda::linear {
 

@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "core/system/buckets.hpp"
-#include "core/system/matching.hpp"
+#include "core/system/structure/buckets.hpp"
+#include "core/system/structure/matching.hpp"
 #include "kernels/linear/strong_diagonal.hpp"
 
 namespace qrcuda::scenarios {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/system/buckets.hpp"
 #include "core/system/conditions.hpp"
+#include "core/system/structure/buckets.hpp"
 #include "kernels/step_rules.hpp"
 
 namespace qrcuda::scenarios {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/system/batch.hpp"
+#include "core/system/structure/batch.hpp"
 #include "kernels/scenarios/elimination.hpp"
 
 namespace qrcuda::scenarios {

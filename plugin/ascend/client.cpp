@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "core/system/schedule.hpp"
+#include "core/system/structure/schedule.hpp"
 #include "plugin/ascend/parameters.hpp"
 #include "solver/options.hpp"
 #include "solver/verdict/verification.hpp"

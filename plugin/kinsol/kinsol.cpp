@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "core/system/buckets.hpp"
+#include "core/system/structure/buckets.hpp"
 #include "kernels/scaling.hpp"
 
 namespace qrcuda::plugin {

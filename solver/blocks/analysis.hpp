@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/system/schedule.hpp"
+#include "core/system/structure/schedule.hpp"
 #include "solver/report.hpp"
 
 namespace qrcuda {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/system/schedule.hpp"
+#include "core/system/structure/schedule.hpp"
 #include "kernels/model_jacobian.hpp"
 
 namespace qrcuda {

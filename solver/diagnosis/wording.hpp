@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/system/names.hpp"
-#include "core/system/schedule.hpp"
+#include "core/system/structure/schedule.hpp"
 #include "solver/report.hpp"
 
 namespace qrcuda::diagnosis {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <optional>
 
-#include "core/system/buckets.hpp"
+#include "core/system/structure/buckets.hpp"
 #include "solver/continuation/downstream.hpp"
 
 namespace qrcuda::parametric {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/system/batch.hpp"
+#include "core/system/structure/batch.hpp"
 
 namespace qrcuda::rescue {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/system/matching.hpp"
+#include "core/system/structure/matching.hpp"
 #include "solver/rescue/strategy.hpp"
 
 namespace qrcuda::rescue {

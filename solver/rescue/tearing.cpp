@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/system/buckets.hpp"
+#include "core/system/structure/buckets.hpp"
 #include "solver/rescue/parts.hpp"
 
 namespace qrcuda::rescue {

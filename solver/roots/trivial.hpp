@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/system/batch.hpp"
+#include "core/system/structure/batch.hpp"
 
 namespace qrcuda {
 

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "core/system/point.hpp"
-#include "core/system/schedule.hpp"
+#include "core/system/structure/schedule.hpp"
 #include "tests/catch.hpp"
 #include "tests/problems.hpp"
 

@@ -1,5 +1,5 @@
 #include "core/support/scratch_folder.hpp"
-#include "hosts/session/preferred_units.hpp"
+#include "hosts/session/stored/preferred_units.hpp"
 #include "tests/catch.hpp"
 #include "tests/gui/driver.hpp"
 

@@ -16,7 +16,7 @@
 #include "hosts/python/native/studies.hpp"
 #include "hosts/python/native/sweeps.hpp"
 #include "hosts/python/native/worker.hpp"
-#include "hosts/session/case_file.hpp"
+#include "hosts/session/stored/case_file.hpp"
 #include "hosts/session/summary.hpp"
 #include "plugin/host/ipopt_options.hpp"
 

@@ -8,7 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "hosts/python/native/functions.hpp"
-#include "hosts/session/case_file.hpp"
+#include "hosts/session/stored/case_file.hpp"
 
 namespace qrcuda::python {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/system/schedule.hpp"
+#include "core/system/structure/schedule.hpp"
 
 namespace qrcuda::python {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/system/batch.hpp"
+#include "core/system/structure/batch.hpp"
 #include "kernels/cuda/newton/search_layout.hpp"
 
 namespace qrcuda::gpu {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/system/buckets.hpp"
+#include "core/system/structure/buckets.hpp"
 #include "kernels/cuda/linear/device_directions.hpp"
 #include "kernels/cuda/linear/libraries.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/system/matching.hpp"
+#include "core/system/structure/matching.hpp"
 #include "readers/ascend/compile/body_walk.hpp"
 #include "readers/ascend/compile/naming.hpp"
 

@@ -2,9 +2,9 @@
 
 #include "core/support/scratch_folder.hpp"
 #include "core/system/point.hpp"
-#include "hosts/session/case_file.hpp"
 #include "hosts/session/session.hpp"
-#include "hosts/sweep/cases.hpp"
+#include "hosts/session/stored/case_file.hpp"
+#include "hosts/sweep/inputs/cases.hpp"
 #include "readers/ascend/simulation.hpp"
 #include "readers/nl/reader.hpp"
 
