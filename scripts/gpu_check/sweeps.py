@@ -24,6 +24,7 @@ class Sweep:
     high: float
     flags: tuple[str, ...]
     least: int = 2048  # The scenarios of its pilot run.
+    units: str = ""  # Without them a dimensioned input gets a note, and a note fails the check.
 
     @property
     def name(self) -> str:
@@ -32,7 +33,8 @@ class Sweep:
     def vary(self, count: int, share: float = 1) -> str:
         """So many scenarios, over that share of the range about its middle."""
         margin = (self.high - self.low) * (1 - share) / 2
-        return f"--vary={self.input}={self.low + margin}:{self.high - margin}:{count}"
+        low, high = (f"{end}{self.units}" for end in (self.low + margin, self.high - margin))
+        return f"--vary={self.input}={low}:{high}:{count}"
 
 
 def column_sweep(checker: Checker, trays: int = 200, *flags: str) -> Sweep:
@@ -42,7 +44,7 @@ def column_sweep(checker: Checker, trays: int = 200, *flags: str) -> Sweep:
 
 
 def flash_sweep() -> Sweep:
-    return Sweep(MODELS / "flash.a4c", "P", 1e5, 3e5, ("--print=T",), least=1_000_000)
+    return Sweep(MODELS / "flash.a4c", "P", 1e5, 3e5, ("--print=T",), least=1_000_000, units="{Pa}")
 
 
 def size_by_clock(run: Callable[[int], Any], least: int, most: int, seconds: float) -> Any:
