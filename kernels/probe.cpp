@@ -33,29 +33,30 @@ double Probe::error_ratio(Index first, Index last, std::span<const double> point
   const Batch& batch = linear_.batch;
   double worst = 0;
   for (Index i = first; i < last; ++i) {
-    double expected = targets[i], activity = 0, step_terms = 0;
+    double expected = targets[i], activity = 0, rest = 0, step_terms = 0;
     double remainder = linear_.at.residual[i] - targets[i];
     for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
       const Index j = batch.columns[k];
       const double slope = linear_.scales.jacobian[k];
-      const double correction = linear_.direction[j];
-      if (slope == 0 || !std::isfinite(linear_.at.point[j])) continue;
+      const double value = linear_.at.point[j], correction = linear_.direction[j];
+      if (slope == 0 || !std::isfinite(value)) continue;
       // An intermediate has gone where its definition took it.
-      const double pushed =
-          batch.assigned[j] == 0 ? push(j) : point[j] - linear_.at.point[j] - correction - shift[j];
+      const bool is_assigned = batch.assigned[j] != 0;
+      const double pushed = is_assigned ? point[j] - value - correction - shift[j] : push(j);
+      const double move =
+          is_assigned ? probe_move(correction, shift[j], pushed)
+                      : probe_move(correction, shift[j], pushed, value, linear_.box.nominal[j]);
       expected += slope * pushed;
       remainder += slope * (correction + shift[j]);
-      activity +=
-          std::fabs(slope) * (batch.assigned[j] != 0
-                                  ? probe_move(correction, shift[j], pushed)
-                                  : probe_move(correction, shift[j], pushed, linear_.at.point[j],
-                                               linear_.box.nominal[j]));
+      activity += std::fabs(slope) * move;
+      rest += point[j] != 0 ? std::fabs(slope) * move : 0;
       step_terms += std::fabs(slope * correction);
     }
     // Old factors and multigrid solve only roughly, which is no curvature.
     if (std::fabs(remainder) <= 0.1 * activity) expected += remainder;
-    worst = worse(worst, probe_ratio(found[i] - expected, activity, step_terms,
-                                     linear_.scales.size[i], level_));
+    const double size = linear_.scales.size[i];
+    if (found[i] == 0 && has_to_vanish(expected, activity, rest, size, level_)) continue;
+    worst = worse(worst, probe_ratio(found[i] - expected, activity, step_terms, size, level_));
   }
   return worst;
 }

@@ -68,12 +68,15 @@ inline double probe_move(double correction, double shift, double push) {
 }
 
 // The same for an unknown, but without end unless its correction is slight and rounding leaves it
-// some digits.
+// some digits. Where its error is nothing beside its nominal, the push shows that its rows are
+// linear, and their box may be a hundred times as large.
 inline double probe_move(double correction, double shift, double push, double value,
                          double nominal) {
   const bool has_digits = 1e3 * fabs(shift) <= (fabs(value) > nominal ? fabs(value) : nominal);
-  return has_digits && is_slight(value, correction, shift) ? probe_move(correction, shift, push)
-                                                           : endless();
+  const double move = push != 0 && is_negligible(shift, nominal)
+                          ? 0.01 * probe_move(correction, shift, 0)
+                          : probe_move(correction, shift, push);
+  return has_digits && is_slight(value, correction, shift) ? move : endless();
 }
 
 // What the linear model says of a row is summed over its entries: the residual that it expects at
@@ -86,6 +89,15 @@ inline double box_ratio(double activity, double step_terms, double size, double 
   return size != 0                          ? activity * (0.01 / sqrt(level)) / (size + least_size)
          : step_terms <= level * least_size ? 0 * activity
                                             : 2;
+}
+
+// A flow that is 0 but for the rounding of other rows makes any box too large for a row that only
+// passes it on. Such a row has to hold exactly at the probe instead, where those flows are 0.
+// `rest` is the activity of the variables that are not.
+inline bool has_to_vanish(double expected, double activity, double rest, double size,
+                          double level) {
+  return fabs(expected) <= activity && activity < endless() &&
+         box_ratio(activity, activity, size, level) > 1 && box_ratio(rest, rest, size, level) <= 1;
 }
 
 // A row without terms has no rounding of its own, but only that of the move.

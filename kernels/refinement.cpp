@@ -122,7 +122,25 @@ Refinement::Ending Refinement::run(std::span<const double> start) {
   if (x_ != best_) move_to(best_);
   if (error_ == 0 && find_correction()) try_round_numbers();
   if (x_ != best_) move_to(best_);
+  if (is_defined() && has_outrun_slopes()) return Ending::Moving;
   return error_ == 0 && ending != Ending::Moving ? Ending::Converged : ending;
+}
+
+// Far out on an asymptote an unknown's slopes underflow, and its correction with them.
+bool Refinement::has_outrun_slopes() {
+  std::vector<double> steepest(batch_.size(), 0);
+  for (size_t k = 0; k < batch_.columns.size(); ++k) {
+    double& slope = steepest[batch_.columns[k]];
+    slope = std::max(slope, std::fabs(linear_.scales.jacobian[k]));
+  }
+  bool has_outrun = false;
+  for (Index j = 0; j < free_size_; ++j) {
+    if (std::fabs(x_.values[j]) <= box_.nominal[j] || std::fpclassify(steepest[j]) != FP_SUBNORMAL)
+      continue;
+    was_moving_[j] = 1;
+    has_outrun = true;
+  }
+  return has_outrun;
 }
 
 // How much a row changes when its unknowns move by a part of themselves, or underflow.
@@ -319,12 +337,18 @@ void Refinement::try_round_numbers() {
   if (round != x_) move_to(std::move(round));
 }
 
+// A row may hold exactly on an edge, as a shut valve's does, but not by the unknowns' tails alone.
 bool Refinement::is_continuous(double blur) const {
   balls::Request blurred = request();
   blurred.blur = blur;
   const std::vector<balls::Enclosure> rows = balls::enclose_rows(batch_, blurred);
+  const std::vector<double> no_tails(batch_.size(), 0);
+  std::vector<balls::Enclosure> rounded;
   for (Index i = 0; i < free_size_; ++i) {
-    if (!is_exact(i) && has_callback_[i] == 0 && std::isnan(rows[i].value)) return false;
+    if (has_callback_[i] != 0 || !std::isnan(rows[i].value)) continue;
+    if (!is_exact(i)) return false;
+    if (rounded.empty()) rounded = balls::enclose_rows(batch_, {x_.values, no_tails, precision_});
+    if (!(std::fabs(rounded[i].value) <= reach_of(i, blur))) return false;
   }
   return true;
 }
@@ -340,13 +364,31 @@ bool Refinement::may_reach_zero(double blur) {
   blurred.blur = blur;
   blurred.radii = radii;
   const std::vector<balls::Enclosure> rows = balls::enclose_rows(batch_, blurred);
+  bool may_break = false;
   for (Index i = 0; i < free_size_; ++i) {
+    may_break = may_break || (is_exact(i) && std::isnan(rows[i].value));
     if (is_exact(i) || has_callback_[i] != 0) continue;
     // At a cusp, a steep slope makes a row seem nearer to 0 than it ever comes.
     const double least = std::fabs(rows[i].value) - rows[i].radius;
     if (std::isnan(least) || least > reach_of(i, 0)) return false;
   }
-  return true;
+  return !may_break || !leads_to_edge(std::move(radii));
+}
+
+// A row may hold exactly only for as long as the rounding of other rows keeps its unknowns beside
+// an edge.
+bool Refinement::leads_to_edge(std::vector<double> radii) const {
+  for (Index j = 0; j < free_size_; ++j) {
+    const double value = x_.values[j];
+    if (value == 0 || value + linear_.direction[j] == value) radii[j] = 0;
+  }
+  balls::Request ahead = request();
+  ahead.radii = radii;
+  const std::vector<balls::Enclosure> rows = balls::enclose_rows(batch_, ahead);
+  for (Index i = 0; i < free_size_; ++i) {
+    if (has_callback_[i] == 0 && std::isnan(rows[i].value)) return true;
+  }
+  return false;
 }
 
 bool Refinement::is_within_rounding(double level) const {

@@ -65,11 +65,13 @@ class Refinement {
   double resolution_of(Index row) const;
   double callback_size(Index row) const;
   bool find_correction();
+  bool has_outrun_slopes();
   std::optional<Point> corrected(double factor) const;
   bool has_gained(std::vector<double>& least) const;
   Ending iterate();
   bool may_be_zero(Index j, double part_of_nominal) const;
   void try_round_numbers();
+  bool leads_to_edge(std::vector<double> radii) const;
 
   Linearization& linear_;
   const Batch& batch_;

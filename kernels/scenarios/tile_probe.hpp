@@ -106,17 +106,19 @@ struct Response {
       if (!team.has_any(push)) continue;
       is_pushed = true;
       const Lanes<Team> slope = slope_at(team, t, shared, k);
-      const double* correction = team[t.at.correction + j];
+      const double *x = team[t.at.point + j], *correction = team[t.at.correction + j];
+      const bool is_assigned = j >= t.free_count;  // And so not yet known at the probe.
       QRCUDA_EACH_LANE {
         pushed[l] += slope[l] * push[l];
         activity[l] += fabs(slope[l]) * move[l];
+        rest[l] += either(is_assigned, x[l] != 0) ? fabs(slope[l]) * move[l] : 0;
         step_terms[l] += fabs(slope[l] * correction[l]);
       }
     }
   }
 
   bool is_pushed = false;
-  Lanes<Team> pushed{0.0}, activity{0.0}, step_terms{0.0};
+  Lanes<Team> pushed{0.0}, activity{0.0}, rest{0.0}, step_terms{0.0};
 };
 
 // Adds the pushes' effects to the targets, of which a row may miss this part. Gives the error ratio
@@ -136,14 +138,16 @@ Lanes<Team> expect_pushes(Team& team, const Layout& t, const double* shared, dou
     const Response<Team> response(team, t, shared, row);
     if (!response.is_pushed) continue;
     double *target = team[t.at.target + row], *size = team[t.at.size + row];
-    QRCUDA_EACH_LANE worst[l] = worse_magnitude(
-        worst[l], box_ratio(response.activity[l], response.step_terms[l], size[l], level));
     QRCUDA_EACH_LANE {
-      const double own = size_at_probe(size[l], response.activity[l], level);
+      const double activity = response.activity[l], expected = target[l] + response.pushed[l];
+      const bool vanishes = has_to_vanish(expected, activity, response.rest[l], size[l], level);
+      const double box = box_ratio(activity, response.step_terms[l], size[l], level);
+      const double own = size_at_probe(size[l], activity, level);
       const double error_ratio = miss_ratio(response.pushed[l], own, level);
-      target[l] += response.pushed[l];
-      effect[l] = worse_magnitude(effect[l], error_ratio);
-      size[l] = own * (1 + part * error_ratio);
+      worst[l] = worse_magnitude(worst[l], vanishes ? 0 : box);
+      effect[l] = worse_magnitude(effect[l], vanishes ? 0 : error_ratio);
+      target[l] = vanishes ? 0 : expected;
+      size[l] = vanishes ? 0 : own * (1 + part * error_ratio);
     }
   }
   team.take_worst(worst);

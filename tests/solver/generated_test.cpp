@@ -82,6 +82,17 @@ const std::vector<Kind> rootless{
     {"pole", QRCUDA_ROWS(pow(a - k, -2) + gap)},
 };
 
+// The first row says that a = -b/3, but leaves both only its rounding. The second passes that flow
+// on, and has no root beside it.
+const std::vector<Kind> rootless_and_idle{
+    {"jump", QRCUDA_ROWS(a + k + b / 3 - k, if_else(a > 0, k, -k) + a - b)},
+    {"edge", QRCUDA_ROWS(a + k + b / 3 - k, if_else(a > 0, a, -k) - b)},
+    {"other edge", QRCUDA_ROWS(a + k + b / 3 - k, if_else(0 - a > 0, a, k) - b)},
+    // And where the first row says that b = 0.
+    {"fading", QRCUDA_ROWS(b*(2 + call(Op::Tanh, a)) + k - k, exp(0 - a) - b)},
+    {"reciprocal", QRCUDA_ROWS(b*(2 + call(Op::Tanh, a)) + k - k, 1 / a - b)},
+};
+
 const std::vector<Kind> awkward{
     {"double", QRCUDA_ROWS(pow(a - 1.3, 2)), 1.3, 1e-6},
     {"double, expanded", QRCUDA_ROWS(a* a - 2.6 * a + 1.69), 1.3, 1e-5},
@@ -167,8 +178,8 @@ std::pair<unsigned, unsigned> seeds(unsigned usual_count) {
 
 const Options hasty{.effort = 0.0005, .threads = 1, .backend = BackendChoice::Cpu};
 
-void check_rootless(unsigned seed) {
-  Disguise disguise(rootless, seed);
+void check_rootless(unsigned seed, const std::vector<Kind>& kinds = rootless) {
+  Disguise disguise(kinds, seed);
   Problem problem = disguise.problem();
   const Swept swept(problem, hasty, {2}, {0.5, -0.5, 0, 1e-6, 0});
   Solver solver(problem.system, problem);
@@ -190,6 +201,16 @@ void check_rootless(unsigned seed) {
 
 TEST_CASE("no generated system without a root converges: singly, solved twice or in a sweep") {
   for (auto [seed, end] = seeds(10 * rootless.size()); seed < end; ++seed) check_rootless(seed);
+}
+
+TEST_CASE("no generated system converges for a flow that is 0 but for rounding") {
+  for (auto [seed, end] = seeds(10 * rootless_and_idle.size()); seed < end; ++seed)
+    check_rootless(seed, rootless_and_idle);
+}
+
+TEST_CASE("an idle flow is no root by its tail, or where a slope has underflowed") {
+  for (const unsigned seed : {1731, 2416, 6143, 7087, 11804})
+    check_rootless(seed, rootless_and_idle);
 }
 
 // Exponentials that are huge, a factor of 0 beside one, and a cusp.

@@ -75,6 +75,12 @@ TEST_CASE("a row whose terms are all 0 holds only while its variables stay there
       {{call(Op::Abs, x(0)) + call(Op::Abs, x(1)), x(0) - x(1) + 1 - (1 + 2e-10)}, {0, 0}});
 }
 
+TEST_CASE("the rounding of another row keeps no root beside an edge or a hole") {
+  const Term idle = x(0) + 0.7 + x(1) / 3 - 0.7;
+  for (const Term& passed_on : {if_else(x(0) > 0, x(0), -0.7), x(0) * x(0) / call(Op::Tanh, x(0))})
+    check_rootless({{idle, passed_on - x(1)}, {5e-18, 5e-18}});
+}
+
 TEST_CASE("a row that underflows is no root, and the search goes on to the real one") {
   const Term bell = exp(0 - x(0) * x(0));
   check_rootless({{bell}, {40}});

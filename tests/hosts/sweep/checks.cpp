@@ -174,6 +174,27 @@ void check_sweep_with_valves(const Options& options) {
   CHECK(patterns.size() > 1);
 }
 
+void check_sweep_of_balanced_bridge(const Options& options) {
+  const Term supply = x(0), left = x(1), right = x(2);
+  Problem problem({(supply - left) / 0.3 - left / 0.7 - 0.1 * left * left - x(3),
+                   (supply - right) / 0.9 + x(5) / 3 - right / 2.1 - 0.1 * right * right / 3,
+                   x(3) - (left - right) / 1.1, x(4) - x(3) * left, x(5) - x(4)},
+                  {1.3, 0.5, 0.5, 0.5, 0.5, 0.5});
+  problem.state.fixed[0] = 1;
+  std::vector<double> supplies(300);
+  for (size_t k = 0; k < supplies.size(); ++k) supplies[k] = 1 + 0.007 * double(k);
+  REQUIRE(Solver(problem.system, problem).solve(problem.state, {}, {}).status == Status::Converged);
+  const Swept swept(problem, options, {0}, supplies, supplies.size(), false);
+  CHECK(swept.statuses == std::vector(supplies.size(), Status::Converged));
+  CHECK(swept.solved_alone <= 3);
+  for (size_t k = 0; k < supplies.size(); ++k) {
+    const double slope = 1 / 0.3 + 1 / 0.7, *row = &swept.outputs[k * swept.width];
+    const double root = (std::sqrt(slope * slope + 0.4 * supplies[k] / 0.3) - slope) / 0.2;
+    CHECK_THAT(std::vector(row + 1, row + 6),
+               Catch::Approx(std::vector{root, root, 0.0, 0.0, 0.0}).epsilon(1e-12).margin(1e-14));
+  }
+}
+
 void check_sweep_with_hard_scenarios(const Options& options) {
   // At the base case x0 = 1 the pivots are on the diagonal, which vanishes at x0 = 0.
   SystemBuilder builder(4);

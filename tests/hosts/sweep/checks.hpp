@@ -31,6 +31,9 @@ void check_sweep_with_shared_factors(const Options& options);
 // Valves that open and shut, and pumps that pass the knots of their tables, all within the tiles.
 void check_sweep_with_valves(const Options& options);
 
+// A flow that is 0 but for rounding, and that further rows pass on, stays within the tiles.
+void check_sweep_of_balanced_bridge(const Options& options);
+
 // Scenarios that need other pivots, have no root, or violate an inequality, among ordinary ones.
 void check_sweep_with_hard_scenarios(const Options& options);
 

@@ -180,6 +180,10 @@ TEST_CASE("valves open and shut within tiles") {
   check_sweep_with_valves({.backend = BackendChoice::Cpu});
 }
 
+TEST_CASE("an idle flow keeps its rows within tiles") {
+  check_sweep_of_balanced_bridge({.backend = BackendChoice::Cpu});
+}
+
 TEST_CASE("hard scenarios leave their tile without spoiling it") {
   check_sweep_with_hard_scenarios({.backend = BackendChoice::Cpu});
 }

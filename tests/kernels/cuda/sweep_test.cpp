@@ -25,6 +25,8 @@ TEST_CASE("a sweep of a network, term by term on the device, agrees with the CPU
 
 TEST_CASE("rows on the device share factors") { check_sweep_with_shared_factors(on_gpu()); }
 
+TEST_CASE("an idle flow keeps its rows on the device") { check_sweep_of_balanced_bridge(on_gpu()); }
+
 TEST_CASE("valves open and shut on the device") { check_sweep_with_valves(on_gpu()); }
 
 TEST_CASE("hard scenarios leave the device without spoiling their tile") {
