@@ -1,6 +1,7 @@
 #include "solver/rescue/chain.hpp"
 
 #include "solver/rescue/blended_rows.hpp"
+#include "solver/rescue/parts.hpp"
 #include "solver/rescue/sources.hpp"
 #include "solver/rescue/starts.hpp"
 #include "solver/rescue/strategy.hpp"
@@ -97,7 +98,9 @@ class Chain {
 
   std::optional<Root> run(Aim aim) && {
     if (aim == Aim::FirstRoot) make(plain);
-    if (aim == Aim::AnyRootNearby) make(damped_at_first);
+    // It may end farther from the start than limited steps do, so it only spares a large block
+    // them.
+    if (aim == Aim::AnyRootNearby && block_.free_size() >= least_parted_size) make(damped_at_first);
     if (aim == Aim::NearRoot) make(heavily_damped);
     if (aim == Aim::RootWithFactors || aim == Aim::AnotherRoot) make(elsewhere);
     if (aim == Aim::NearRoot || aim == Aim::RootWithFactors) return std::move(root_);
