@@ -112,12 +112,16 @@ Refinement::Ending Refinement::run(std::span<const double> start) {
   start_.assign(start.begin(), start.end());
   if (std::ranges::count(has_callback_, 1) > 0) responses_ = responses_at(linear_, start);
   best_ = {start_, std::vector<double>(batch_.size(), 0)};
-  Ending ending = iterate();
+  Ending ending = iterate(best_);
   // LU may have taken a rounding error for a pivot, and leapt along a family of roots.
   if (ending == Ending::Stalled && least_error_ > 0 && quality_ == linear::Quality::Exact &&
       free_size_ > 1) {
     linear_.solver_of(0).use_least_squares();
-    ending = iterate();
+    ending = iterate(best_);
+  }
+  // Least squares moves each unknown in its own scale, and so cannot take one that is noise to 0.
+  if (ending == Ending::Stalled && least_error_ > 0 && quality_ != linear::Quality::Exact) {
+    if (Point cleared = without_noise(); cleared != best_) iterate(std::move(cleared));
   }
   if (x_ != best_) move_to(best_);
   if (error_ == 0 && find_correction()) try_round_numbers();
@@ -281,11 +285,11 @@ bool Refinement::has_gained(std::vector<double>& least) const {
   return gained;
 }
 
-Refinement::Ending Refinement::iterate() {
+Refinement::Ending Refinement::iterate(Point start) {
   constexpr int most_idle_steps = 4, most_strides = 20;
   std::vector<double> least(free_size_, infinity);
   Pace pace;
-  move_to(best_);
+  move_to(std::move(start));
   for (int step = 1; error_ > 0 && is_defined() && find_correction(); ++step, ++steps_) {
     std::vector<double> correction(free_size_);
     double largest_change = 0;
@@ -315,6 +319,21 @@ Refinement::Ending Refinement::iterate() {
 bool Refinement::may_be_zero(Index j, double part_of_nominal) const {
   return std::fabs(x_.values[j]) <= part_of_nominal * box_.nominal[j] && box_.lower[j] <= 0 &&
          box_.upper[j] >= 0;
+}
+
+// With 0 for each unknown that is lost in the rounding of some row.
+Refinement::Point Refinement::without_noise() const {
+  constexpr double rounding = 1e-13;
+  Point x = best_;
+  for (Index i = 0; i < free_size_; ++i) {
+    for (Index k = batch_.row_start[i]; k < batch_.row_start[i + 1]; ++k) {
+      const Index j = batch_.columns[k];
+      const double term = std::fabs(linear_.scales.jacobian[k] * x.values[j]);
+      if (j < free_size_ && may_be_zero(j, 1e-5) && term < rounding * linear_.scales.size[i])
+        x.values[j] = x.tails[j] = 0;
+    }
+  }
+  return x;
 }
 
 // Newton's method only nears 0, the end of a domain, or a multiple root. So an unknown that is

@@ -68,7 +68,8 @@ class Refinement {
   bool has_outrun_slopes();
   std::optional<Point> corrected(double factor) const;
   bool has_gained(std::vector<double>& least) const;
-  Ending iterate();
+  Ending iterate(Point start);
+  Point without_noise() const;
   bool may_be_zero(Index j, double part_of_nominal) const;
   void try_round_numbers();
   bool leads_to_edge(std::vector<double> radii) const;

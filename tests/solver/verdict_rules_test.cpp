@@ -128,6 +128,22 @@ TEST_CASE("redundant rows may disagree by the last bits of constants that are ro
   CHECK(problem.state.value[0] + problem.state.value[1] == Approx(2.1));
 }
 
+TEST_CASE("a closed loop has its family of roots, though nothing flows into it") {
+  for (int k = 0; k < 40; ++k) {
+    const double feed = 1.3 + 0.2 * k, ratio = 8.7 - 0.17 * k;
+    const Term in = x(0), out = x(1), level = x(2), rate = x(3), rich = x(4), lean = x(5);
+    Problem problem(
+        {0.3 * in - 0.7 * (feed - level), 0.3 * in - 0.7 * (rich - lean),
+         0.3 * out - 0.7 * (lean - rich), in + out, in - ratio * level + rich * rich * rate,
+         out - ratio * level + lean * lean * rate},
+        {1, 1, 1, 1, 1, 2});
+    CAPTURE(k);
+    CHECK(solve(problem, no_rescue).status == Status::Converged);
+    CHECK(problem.state.value[0] == Approx(0).margin(1e-13));
+    CHECK(problem.state.value[2] == Approx(feed).epsilon(1e-12));
+  }
+}
+
 TEST_CASE("an imported function need hold only within the tolerance, near its start or far") {
   require_solved(coarse_square_root(2 + 3e-11, 1e-10), {std::sqrt(2)}, 1e-8);
   require_solved(coarse_square_root(2e6 + 3e-5, 1e-4), {std::sqrt(2e6)}, 1e-8);
