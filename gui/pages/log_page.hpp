@@ -11,10 +11,12 @@ class LogPage : public Gtk::ScrolledWindow {
   explicit LogPage(Document& document);
 
  private:
+  void follow_end();
   void add(const std::string& lines);
 
   Gtk::TextView view_;
-  Glib::RefPtr<Gtk::TextMark> end_;
+  bool is_following_ = true;
+  double position_ = 0;
 };
 
 }  // namespace qrcuda::gui

@@ -252,4 +252,30 @@ TEST_CASE("a method is logged and undone, and an array has a profile") {
   CHECK(user.value_of("reflux_ratio") == "4");
 }
 
+TEST_CASE("the log shows its end, until the user scrolls away from it") {
+  Driver user;
+  user.open(models / "flash.a4c");
+  const auto add_lines = [&] {
+    for (int k = 0; k < 200; ++k) user.document.logged.emit("a line");
+  };
+  add_lines();
+  user.turn_to("Log");
+  auto& log = user.find<Gtk::TextView>("log");
+  const auto shows_last_line = [&] {
+    Gdk::Rectangle sight;
+    Gdk::Rectangle line;
+    log.get_visible_rect(sight);
+    log.get_iter_location(log.get_buffer()->end(), line);
+    return sight.get_y() > 0 && line.get_y() < sight.get_y() + sight.get_height();
+  };
+  user.wait_until(shows_last_line);
+  add_lines();
+  user.wait();
+  user.wait_until(shows_last_line);
+  log.get_vadjustment()->set_value(0);
+  add_lines();
+  user.wait();
+  CHECK(log.get_vadjustment()->get_value() == 0);
+}
+
 }  // namespace qrcuda::test
