@@ -66,13 +66,11 @@ if(QRCUDA_REQUIRE_PARTS)
   find_program(MPIRUN_PROGRAM mpirun REQUIRED)
 endif()
 function(pyomo_test name)
-  # ASCEND's own library has older physical constants than the built-in one.
-  set(changes ASCENDLIBRARY=unset: ${ARGN})
   add_test(NAME ${name}
     COMMAND sh -c [["$0" -c "import pyomo" || exit 77; "$0" -B -m unittest discover -s "$1"]]
     "${QRCUDA_PYOMO_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/hosts/${name}")
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
-    ENVIRONMENT "QRCUDA_BUILD=${PROJECT_BINARY_DIR}" ENVIRONMENT_MODIFICATION "${changes}")
+    ENVIRONMENT "QRCUDA_BUILD=${PROJECT_BINARY_DIR}" ENVIRONMENT_MODIFICATION "${ARGN}")
 endfunction()
 
 pyomo_test(pyomo)
