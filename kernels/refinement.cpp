@@ -105,6 +105,7 @@ Refinement::Refinement(Linearization& linear, const Box& box, double tolerance,
       free_size_(batch_.free_size()),
       has_callback_(rows_with_callbacks(batch_)),
       was_moving_(batch_.size(), 0),
+      rows_(batch_.size()),
       is_open_(batch_.size(), 0),
       is_slow_(is_open_) {}
 
@@ -182,8 +183,13 @@ double Refinement::callback_size(Index row) const {
 
 // The precision rises until each residual has digits, or is known to be negligible.
 void Refinement::enclose_rows() {
-  for (;; precision_ *= 2) {
-    rows_ = balls::enclose_rows(batch_, request());
+  Flags moved(batch_.size(), 1);
+  for (Index j = 0; j < std::ssize(enclosed_at_.tails); ++j)
+    moved[j] =
+        x_.values[j] != enclosed_at_.values[j] || x_.tails[j] != enclosed_at_.tails[j] ? 1 : 0;
+  enclosed_at_ = x_;
+  for (;; precision_ *= 2, std::ranges::fill(moved, 1)) {
+    balls::update_rows(batch_, request(), moved, rows_);
     sharpen_slopes();
     bool is_sharp = true;
     for (Index i = 0; i < free_size_ && is_sharp; ++i) {

@@ -83,7 +83,7 @@ class Refinement {
   Flags has_callback_, was_moving_;
   std::vector<double> start_, responses_;
   int precision_ = 192, steps_ = 0;
-  Point x_, best_;
+  Point x_, best_, enclosed_at_;
   std::vector<balls::Enclosure> rows_;
   Flags is_open_, is_slow_;  // By row: whether it does not hold yet, and ever needed better slopes.
   // The worst residual of an open row, relative to its size; infinite if any is undefined.

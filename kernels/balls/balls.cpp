@@ -10,11 +10,16 @@ constexpr const char* balls_module = "libqrcuda_balls.so";
 }  // namespace
 
 std::vector<Enclosure> enclose_rows(const Batch& batch, const Request& request) {
-  static auto* const run =
-      module_function<decltype(qrcuda_enclose_rows)>(balls_module, "qrcuda_enclose_rows");
   std::vector<Enclosure> rows(batch.size());
-  run(&batch, &request, rows.data());
+  update_rows(batch, request, Flags(batch.size(), 1), rows);
   return rows;
+}
+
+void update_rows(const Batch& batch, const Request& request, Flags moved,
+                 std::span<Enclosure> rows) {
+  static auto* const run =
+      module_function<decltype(qrcuda_update_rows)>(balls_module, "qrcuda_update_rows");
+  run(&batch, &request, &moved, rows.data());
 }
 
 void sharpen_slopes(const Batch& batch, const Request& request, const Flags& rows,

@@ -27,6 +27,10 @@ struct Enclosure {
 // A callback is given doubles, and its result is taken as exact.
 std::vector<Enclosure> enclose_rows(const Batch& batch, const Request& request);
 
+// The same, for rows that were enclosed at a point from which only these unknowns have moved.
+void update_rows(const Batch& batch, const Request& request, Flags moved,
+                 std::span<Enclosure> rows);
+
 // Replaces the Jacobian's entries in some rows with ones in which nothing has cancelled.
 void sharpen_slopes(const Batch& batch, const Request& request, const Flags& rows,
                     std::span<double> jacobian);
@@ -35,9 +39,10 @@ void sharpen_slopes(const Batch& batch, const Request& request, const Flags& row
 
 // The entry points of the module with Arb, which few solves need.
 extern "C" {
-[[gnu::visibility("default")]] void qrcuda_enclose_rows(const qrcuda::Batch* batch,
-                                                        const qrcuda::balls::Request* request,
-                                                        qrcuda::balls::Enclosure* rows);
+[[gnu::visibility("default")]] void qrcuda_update_rows(const qrcuda::Batch* batch,
+                                                       const qrcuda::balls::Request* request,
+                                                       qrcuda::Flags* moved,
+                                                       qrcuda::balls::Enclosure* rows);
 [[gnu::visibility("default")]] void qrcuda_sharpen_slopes(const qrcuda::Batch* batch,
                                                           const qrcuda::balls::Request* request,
                                                           const qrcuda::Flags* rows,

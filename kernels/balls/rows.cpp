@@ -177,6 +177,17 @@ class BallRows {
   Ball result_;
 };
 
+// A callback's result may change by itself, and a row without unknowns costs little.
+bool may_have_changed(const Batch& batch, const Group& group, Index instance, const Flags& moved) {
+  bool has_unknowns = false;
+  for (size_t k = instance; k < group.variables.size(); k += group.rows.size()) {
+    if (group.variables[k] >= batch.size()) continue;
+    if (moved[group.variables[k]] != 0) return true;
+    has_unknowns = true;
+  }
+  return !has_unknowns || batch.system->forms[group.form].callback;
+}
+
 // FLINT keeps constants such as ln 2 for each thread, until it is told to free them.
 void free_caches_with_thread() {
   struct Caches {
@@ -191,12 +202,17 @@ void free_caches_with_thread() {
 using qrcuda::Group;
 using qrcuda::Index;
 
-void qrcuda_enclose_rows(const qrcuda::Batch* batch, const qrcuda::balls::Request* request,
-                         qrcuda::balls::Enclosure* rows) {
+void qrcuda_update_rows(const qrcuda::Batch* batch, const qrcuda::balls::Request* request,
+                        qrcuda::Flags* moved, qrcuda::balls::Enclosure* rows) {
   qrcuda::balls::free_caches_with_thread();
   qrcuda::balls::BallRows block(*batch, *request);
   block.each_row([&](const Group& group, Index k) {
-    if (!group.assigns) rows[group.rows[k]] = qrcuda::balls::enclosure_of(block.evaluate(group, k));
+    if (!qrcuda::balls::may_have_changed(*batch, group, k, *moved)) return;
+    if (group.assigns) {
+      (*moved)[group.rows[k]] = 1;
+    } else {
+      rows[group.rows[k]] = qrcuda::balls::enclosure_of(block.evaluate(group, k));
+    }
   });
 }
 

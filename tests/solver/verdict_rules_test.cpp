@@ -1,5 +1,6 @@
 #include "core/system/callback.hpp"
 #include "kernels/balls/balls.hpp"
+#include "tests/backend_checks.hpp"
 #include "tests/solving.hpp"
 
 // Models on which one rule of the verdict alone decides the outcome.
@@ -194,6 +195,25 @@ TEST_CASE("ball arithmetic encloses the value of every operator") {
       CHECK(row.value == Approx(static_cast<double>(one.value(a, b))).epsilon(1e-14).margin(1e-14));
       CHECK(row.radius < 1e-40);
     }
+  }
+}
+
+TEST_CASE("enclosures that are brought up to date are those made afresh") {
+  const Planted planted = planted_root({60}, 3);
+  WholeBatch whole(planted.problem, true);
+  const Batch& batch = whole.batch;
+  REQUIRE(batch.free_size() < batch.size());
+  const std::vector<double> tails(batch.size(), 0);
+  const balls::Request request{whole.point, tails, 192};
+  std::vector<balls::Enclosure> rows = balls::enclose_rows(batch, request);
+  for (Index j = 0; j < batch.free_size(); ++j) {
+    Flags moved(batch.size(), 0);
+    moved[j] = 1;
+    whole.point[j] *= 1.01;
+    balls::update_rows(batch, request, moved, rows);
+    CAPTURE(j);
+    CHECK(std::ranges::equal(rows, balls::enclose_rows(batch, request), {},
+                             &balls::Enclosure::value, &balls::Enclosure::value));
   }
 }
 
