@@ -5,7 +5,11 @@
 namespace qrcuda {
 
 Probe::Probe(const Linearization& linear, double level)
-    : targets(linear.batch.size()), shift(linear.batch.size()), linear_(linear), level_(level) {}
+    : targets(linear.batch.size()),
+      shift(linear.batch.size()),
+      linear_(linear),
+      level_(level),
+      ways_(linear.batch.size()) {}
 
 // An intermediate is assigned afresh, so its row has no target; its users' sizes include its own.
 void Probe::aim(Index block, std::span<const double> residuals) {
@@ -18,39 +22,42 @@ void Probe::aim(Index block, std::span<const double> residuals) {
 }
 
 double Probe::error_ratio(Index block, std::span<const double> point,
-                          std::span<const double> found) const {
+                          std::span<const double> found) {
   const Batch& batch = linear_.batch;
-  const auto of_part = [&](Index first, Index last) {
-    return error_ratio(first, last, point, found);
-  };
-  return linear::RowPartition(batch.block_start[block], batch.block_start[block + 1],
-                              linear_.threads)
-      .reduce(of_part, worse);
+  const linear::RowPartition rows(batch.block_start[block], batch.block_start[block + 1],
+                                  linear_.threads);
+  rows.each_row([&](Index j) { ways_[j] = way_of(j, point[j]); });
+  return rows.reduce([&](Index first, Index last) { return error_ratio(first, last, found); },
+                     worse);
 }
 
-double Probe::error_ratio(Index first, Index last, std::span<const double> point,
-                          std::span<const double> found) const {
+Probe::Way Probe::way_of(Index j, double place) const {
+  const double value = linear_.at.point[j], correction = linear_.direction[j];
+  if (!std::isfinite(value)) return {};
+  // An intermediate has gone where its definition took it.
+  const bool is_assigned = linear_.batch.assigned[j] != 0;
+  const double pushed = is_assigned ? place - value - correction - shift[j] : push(j);
+  const double move = is_assigned
+                          ? probe_move(correction, shift[j], pushed)
+                          : probe_move(correction, shift[j], pushed, value, linear_.box.nominal[j]);
+  return {correction, correction + shift[j], pushed, move, place != 0 ? move : 0};
+}
+
+double Probe::error_ratio(Index first, Index last, std::span<const double> found) const {
   const Batch& batch = linear_.batch;
   double worst = 0;
   for (Index i = first; i < last; ++i) {
     double expected = targets[i], activity = 0, rest = 0, step_terms = 0;
     double remainder = linear_.at.residual[i] - targets[i];
     for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
-      const Index j = batch.columns[k];
       const double slope = linear_.scales.jacobian[k];
-      const double value = linear_.at.point[j], correction = linear_.direction[j];
-      if (slope == 0 || !std::isfinite(value)) continue;
-      // An intermediate has gone where its definition took it.
-      const bool is_assigned = batch.assigned[j] != 0;
-      const double pushed = is_assigned ? point[j] - value - correction - shift[j] : push(j);
-      const double move =
-          is_assigned ? probe_move(correction, shift[j], pushed)
-                      : probe_move(correction, shift[j], pushed, value, linear_.box.nominal[j]);
-      expected += slope * pushed;
-      remainder += slope * (correction + shift[j]);
-      activity += std::fabs(slope) * move;
-      rest += point[j] != 0 ? std::fabs(slope) * move : 0;
-      step_terms += std::fabs(slope * correction);
+      if (slope == 0) continue;
+      const Way& way = ways_[batch.columns[k]];
+      expected += slope * way.push;
+      remainder += slope * way.step;
+      activity += std::fabs(slope) * way.move;
+      rest += std::fabs(slope) * way.move_unless_zero;
+      step_terms += std::fabs(slope * way.correction);
     }
     // Old factors and multigrid solve only roughly, which is no curvature.
     if (std::fabs(remainder) <= 0.1 * activity) expected += remainder;

@@ -16,21 +16,26 @@ class Probe {
     return probe_place(corrected, shift[j], push(j));
   }
   // From the probe's point, with its intermediates, and the residuals there.
-  double error_ratio(Index block, std::span<const double> point,
-                     std::span<const double> found) const;
+  double error_ratio(Index block, std::span<const double> point, std::span<const double> found);
 
   std::vector<double> targets;
   std::vector<double> shift;  // The caller solves J shift = targets.
 
  private:
-  double error_ratio(Index first, Index last, std::span<const double> point,
-                     std::span<const double> found) const;
+  // A variable's way to the probe. `step` is its correction and its shift.
+  struct Way {
+    double correction = 0, step = 0, push = 0, move = 0, move_unless_zero = 0;
+  };
+
+  Way way_of(Index j, double place) const;
+  double error_ratio(Index first, Index last, std::span<const double> found) const;
   double push(Index j) const {
     return probe_push(linear_.at.point[j], linear_.direction[j], shift[j], linear_.box.nominal[j]);
   }
 
   const Linearization& linear_;
   double level_;
+  std::vector<Way> ways_;
 };
 
 // All of it. `solve` fills in the shift of the active blocks.

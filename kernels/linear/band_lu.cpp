@@ -10,9 +10,10 @@ struct Band {
   Index below = 0, above = 0;
 };
 
-// The commonest, for which the loops unroll.
-struct Tridiagonal {
-  static constexpr Index below = 1, above = 1;
+// The commonest, of a chain with so many unknowns at each link, for which the loops unroll.
+template <Index Width>
+struct FixedBand {
+  static constexpr Index below = Width, above = Width;
 };
 
 Band band_of(const Matrix& matrix) {
@@ -106,6 +107,11 @@ class BandLu : public Factorization {
   std::vector<Index> swapped_with_;
 };
 
+template <class Widths>
+std::unique_ptr<Factorization> factor_in(const Matrix& matrix, Widths band) {
+  return std::make_unique<BandLu<Widths>>(matrix, band);
+}
+
 }  // namespace
 
 bool is_narrow_band(const Matrix& matrix) {
@@ -116,9 +122,13 @@ bool is_narrow_band(const Matrix& matrix) {
 
 std::unique_ptr<Factorization> make_band_lu(const Matrix& matrix) {
   const Band band = band_of(matrix);
-  if (band.below <= 1 && band.above <= 1)
-    return std::make_unique<BandLu<Tridiagonal>>(matrix, Tridiagonal{});
-  return std::make_unique<BandLu<Band>>(matrix, band);
+  switch (std::max(band.below, band.above)) {
+    case 1: return factor_in(matrix, FixedBand<1>{});
+    case 2: return factor_in(matrix, FixedBand<2>{});
+    case 3: return factor_in(matrix, FixedBand<3>{});
+    case 4: return factor_in(matrix, FixedBand<4>{});
+    default: return factor_in(matrix, band);
+  }
 }
 
 }  // namespace qrcuda::linear

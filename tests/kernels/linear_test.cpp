@@ -187,8 +187,8 @@ TEST_CASE("acceleration needs a step for each direction in which old factors are
 
 TEST_CASE("a narrow band is factored as one, with rows swapped where its diagonal is weak") {
   std::mt19937 random(GENERATE(range(1, 20)));
-  const Index size = 30 + Index(random() % 50), below = 1 + Index(random() % 3),
-              above = 1 + Index(random() % 2);
+  const Index size = 30 + Index(random() % 50), below = 1 + Index(random() % 5),
+              above = 1 + Index(random() % 3);
   const Matrix matrix = matrix_where(
       size, random, [&](Index i, Index j) { return i - j <= below && j - i <= above; });
   check_like_dense_lu(matrix, "band LU");
