@@ -131,7 +131,8 @@ Refinement::Ending Refinement::run(std::span<const double> start) {
   return error_ == 0 && ending != Ending::Moving ? Ending::Converged : ending;
 }
 
-// Far out on an asymptote an unknown's slopes underflow, and its correction with them.
+// Far out on an asymptote an unknown's slopes fall below what any row resolves, so it seems at
+// rest.
 bool Refinement::has_outrun_slopes() {
   std::vector<double> steepest(batch_.size(), 0);
   for (size_t k = 0; k < batch_.columns.size(); ++k) {
@@ -140,8 +141,8 @@ bool Refinement::has_outrun_slopes() {
   }
   bool has_outrun = false;
   for (Index j = 0; j < free_size_; ++j) {
-    if (std::fabs(x_.values[j]) <= box_.nominal[j] || std::fpclassify(steepest[j]) != FP_SUBNORMAL)
-      continue;
+    const bool has_faded = steepest[j] > 0 && steepest[j] < least_size;
+    if (!has_faded || std::fabs(x_.values[j]) <= box_.nominal[j]) continue;
     was_moving_[j] = 1;
     has_outrun = true;
   }

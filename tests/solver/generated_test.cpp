@@ -209,7 +209,7 @@ TEST_CASE("no generated system converges for a flow that is 0 but for rounding")
 }
 
 TEST_CASE("an idle flow is no root by its tail, or where a slope has underflowed") {
-  for (const unsigned seed : {1731, 2416, 6143, 7087, 11804})
+  for (const unsigned seed : {1731, 2416, 6143, 7087, 11804, 22703})
     check_rootless(seed, rootless_and_idle);
 }
 
