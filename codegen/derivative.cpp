@@ -231,8 +231,11 @@ class Sizes {
       case Op::Cos:
       case Op::Tan: return unbounded_if(is_near(of(a), b_.literal(1)), of_function(y));
       case Op::Floor:
-      case Op::Ceil:
-        return of_step(y, of(a), b_.sub(a, b_.apply(Op::Floor, b_.add(a, b_.literal(0.5)))));
+      case Op::Ceil: {
+        // A number that has lost its fraction ties by rounding alone.
+        const Value fraction = b_.sub(a, b_.apply(Op::Floor, b_.add(a, b_.literal(0.5))));
+        return unbounded_if(is_near(of(a), b_.literal(1)), of_step(y, of(a), fraction));
+      }
       case Op::Not: return larger(abs(y), sizes_[a]);
       case Op::And:
       case Op::Or:

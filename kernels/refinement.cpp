@@ -12,6 +12,11 @@ namespace {
 constexpr double resolution = 0x1p-90;  // Of an unknown: what two doubles hold, with bits to spare.
 constexpr int regular_steps = 3;        // A regular root needs no more.
 
+// Only a trace has any. Else the endless slope at the end of a domain would excuse any residual.
+double underflow_of(double value) {
+  return resolution * std::fabs(value) < least_size ? least_size : 0;
+}
+
 // A trace under a high power gains only a bit or so in each step. Large blocks get fewer.
 int most_steps(const Batch& batch) {
   return std::clamp(1'000'000 / (batch.entry_count() + 1), 12, 600);
@@ -158,7 +163,7 @@ double Refinement::reach_of(Index row, double relative) const {
     if (slope == 0) continue;
     reach += slope *
              (relative * (j < free_size_ ? std::fabs(x_.values[j]) : linear_.scales.variable[j]) +
-              least_size);
+              underflow_of(x_.values[j]));
   }
   return reach;
 }
@@ -173,7 +178,7 @@ double Refinement::resolution_of(Index row) const {
     if (slope == 0) continue;
     const double tail =
         j < free_size_ ? 0x1p53 * std::fabs(x_.tails[j]) : linear_.scales.variable[j];
-    finest += slope * (resolution * tail + least_size);
+    finest += slope * (resolution * tail + underflow_of(x_.values[j]));
   }
   return std::min(finest, reach_of(row, resolution));
 }

@@ -133,11 +133,11 @@ double with_margin(Op op, double a, double b, double size, std::span<const doubl
           std::sqrt(least_margin) * s[0] > std::fabs(a) ? s[1] / std::sqrt(least_margin) : s[1], b);
     case Op::PowInt: return b < 0 ? if_near(s[0], a) : size;
     case Op::Pow: return if_near(s[0], a);
+    case Op::Floor:
+    case Op::Ceil: size = of_step(s[0], a - std::floor(a + 0.5)); [[fallthrough]];
     case Op::Sin:
     case Op::Cos:
     case Op::Tan: return if_near(s[0], 1);
-    case Op::Floor:
-    case Op::Ceil: return of_step(s[0], a - std::floor(a + 0.5));
     case Op::Select: return s[0] >= unbounded_factor ? size * unbounded_factor : size;
     default: return op >= Op::Less && op <= Op::NotEqual ? of_step(s[0] + s[1], a - b) : size;
   }

@@ -31,19 +31,44 @@ Function function_for(Op op) {
   }
 }
 
-// A ball that reaches over the end of a domain stands for its part within.
+void cut_at_zero(Ball& y) {
+  if (y.is_finite()) arb_nonnegative_part(y, y);
+}
+
+// A ball that reaches over the end of a domain stands for its part within. Where the values end
+// too, their ball must not reach beyond, or a row could seem to come nearer to 0 than it does.
 void enclose_power(Ball& y, const Ball& base, const Ball& exponent, slong precision) {
   if (!base.has_zero() || base.is_zero() || arb_is_positive(exponent) == 0) {
     Ball whole;
     arb_set_d(whole, std::round(exponent.midpoint()));
     const bool is_whole = arb_is_negative(base) != 0 && arb_contains(exponent, whole) != 0;
-    return arb_pow(y, base, is_whole ? whole : exponent, precision);
+    arb_pow(y, base, is_whole ? whole : exponent, precision);
+  } else {
+    Ball largest;
+    arb_get_abs_ubound_arf(largest.centre(), base, precision);
+    arb_pow(largest, largest, exponent, precision);
+    arb_zero(y);
+    arb_add_error(y, largest);
   }
-  Ball largest;
-  arb_get_abs_ubound_arf(arb_midref(arb_ptr(largest)), base, precision);
-  arb_pow(largest, largest, exponent, precision);
-  arb_zero(y);
-  arb_add_error(y, largest);
+  if (arb_is_nonnegative(base) != 0 || arb_contains_int(exponent) == 0) cut_at_zero(y);
+}
+
+void enclose_whole_power(Ball& y, const Ball& base, Index exponent, slong precision) {
+  arb_pow_ui(y, base, std::abs(exponent), precision);
+  if (exponent % 2 == 0) cut_at_zero(y);
+  if (exponent < 0) arb_inv(y, y, precision);
+}
+
+// The inverse functions are monotone, so their values at the ends of the ball bound the rest.
+void enclose_inverse(Ball& y, Op op, const Ball& a, slong precision) {
+  Ball low, high;
+  arb_get_interval_arf(low.centre(), high.centre(), a, precision);
+  if (op == Op::Acosh && arf_cmp_si(low.centre(), 1) < 0) arb_one(low);
+  if (op != Op::Acosh && arf_cmp_si(low.centre(), -1) < 0) arb_set_si(low, -1);
+  if (op != Op::Acosh && arf_cmp_si(high.centre(), 1) > 0) arb_one(high);
+  function_for(op)(low, low, precision);
+  function_for(op)(high, high, precision);
+  low.is_finite() && high.is_finite() ? arb_union(y, low, high, precision) : arb_indeterminate(y);
 }
 
 void enclose_cube_root(Ball& y, const Ball& a, slong precision) {
@@ -52,7 +77,9 @@ void enclose_cube_root(Ball& y, const Ball& a, slong precision) {
   arb_set_si(third, 3);
   arb_inv(third, third, precision);
   enclose_power(y, magnitude, third, precision);
-  if (arb_is_negative(a) != 0) arb_neg(y, y);
+  if (arb_contains_negative(a) == 0) return;
+  arb_neg(magnitude, y);
+  a.has_zero() ? arb_union(y, y, magnitude, precision) : arb_swap(y, magnitude);
 }
 
 void enclose_lnm(Ball& y, const Ball& a, slong precision) {
@@ -70,13 +97,6 @@ void enclose_function(Ball& y, Op op, const Ball& a, slong precision) {
   const bool is_step = op == Op::Floor || op == Op::Ceil;
   const bool is_wave = op == Op::Sin || op == Op::Cos;
   if ((is_step && arb_is_exact(y) == 0) || (is_wave && a.radius() > 1)) arb_indeterminate(y);
-  if (y.is_finite() || (op != Op::Asin && op != Op::Acos && op != Op::Acosh)) return;
-  Ball end;
-  arb_set_si(end, op != Op::Acosh && a.midpoint() < 0 ? -1 : 1);
-  if (arb_contains(a, end) == 0) return;
-  function_for(op)(y, end, precision);
-  arb_set_d(end, 3 * std::sqrt(a.radius()));
-  arb_add_error(y, end);
 }
 
 void enclose_comparison(Ball& y, Op op, const Ball& a, const Ball& b) {
@@ -112,14 +132,15 @@ void enclose(Ball& y, Node node, std::span<const Ball> operands, slong precision
   switch (node.op) {
     case Op::Hold: return arb_set(y, a);
     case Op::Neg: return arb_neg(y, a);
-    case Op::Abs: return arb_abs(y, a);
+    case Op::Abs: arb_abs(y, a); return cut_at_zero(y);
     case Op::Sqrt: return (arb_is_negative(a) != 0 ? arb_sqrt : arb_sqrtpos)(y, a, precision);
     case Op::Cbrt: return enclose_cube_root(y, a, precision);
     case Op::Log10: return arb_log_base_ui(y, a, 10, precision);
     case Op::Lnm: return enclose_lnm(y, a, precision);
-    case Op::PowInt:
-      arb_pow_ui(y, a, std::abs(node.argument), precision);
-      return node.argument < 0 ? arb_inv(y, y, precision) : void();
+    case Op::Asin:
+    case Op::Acos:
+    case Op::Acosh: return enclose_inverse(y, node.op, a, precision);
+    case Op::PowInt: return enclose_whole_power(y, a, node.argument, precision);
     case Op::Add:
     case Op::Sum:
       arb_set(y, a);

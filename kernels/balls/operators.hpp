@@ -23,6 +23,7 @@ class Ball {
   operator arb_ptr() { return &ball_; }           // NOLINT(google-explicit-constructor)
   operator arb_srcptr() const { return &ball_; }  // NOLINT(google-explicit-constructor)
 
+  arf_ptr centre() { return &ball_.mid; }
   double midpoint() const { return arf_get_d(&ball_.mid, ARF_RND_NEAR); }
   double radius() const { return mag_get_d(&ball_.rad); }
   bool is_finite() const { return arb_is_finite(&ball_) != 0; }

@@ -93,6 +93,47 @@ const std::vector<Kind> rootless_and_idle{
     {"reciprocal", QRCUDA_ROWS(b*(2 + call(Op::Tanh, a)) + k - k, 1 / a - b)},
 };
 
+// Switches, and what process models are made of.
+const std::vector<Kind> rootless_in_plants{
+    // Complementary pairs that cannot both be at least 0.
+    {"valve that cannot shut", QRCUDA_ROWS(min(a, 0 - gap - k * a))},
+    {"valve that shuts far off", QRCUDA_ROWS(min(a, 0 - exp(0 - a)))},
+    {"two valves", QRCUDA_ROWS(min(a, b - a - gap), min(b, a - b - gap))},
+    {"smooth minimum", QRCUDA_ROWS(a - sqrt(a * a + gap))},
+    {"smooth pair", QRCUDA_ROWS(a + b - sqrt(a * a + b * b + gap), b)},
+    // Jumps and poles.
+    {"phase angle", QRCUDA_ROWS(Term(Op::Atan2, {a, -k}))},
+    {"secant", QRCUDA_ROWS(1 / call(Op::Cos, a))},
+    {"sawtooth", QRCUDA_ROWS(call(Op::Ceil, a) - a - 1)},
+    {"transition", QRCUDA_ROWS(if_else(abs(a) > k, 2 * a * a, a* a) - 1.5 * k * k)},
+    // Holes.
+    {"two means", QRCUDA_ROWS((a - b) / log(a / b) - (a + b) / 2, a + b - 2)},
+    {"frozen reaction", QRCUDA_ROWS(exp(0 - k / (a * a)))},
+    {"effectiveness", QRCUDA_ROWS(call(Op::Tanh, a) / a - 1)},
+    // Limits.
+    {"error function", QRCUDA_ROWS(call(Op::Erf, a) - 1)},
+    {"Arrhenius", QRCUDA_ROWS(exp(0 - k / abs(a)) - 1)},
+    {"two logarithms", QRCUDA_ROWS(log(a + k) - log(a))},
+    {"two areas", QRCUDA_ROWS(call(Op::Asinh, a) - call(Op::Acosh, a))},
+    {"compound interest", QRCUDA_ROWS(pow(1 + 1 / abs(a), abs(a)) - 2.72)},
+    {"full conversion", QRCUDA_ROWS(1 - a - k * b * a, a)},
+    // Beyond a greatest value, or the end of a domain.
+    {"choked flow", QRCUDA_ROWS(a* sqrt(1 - a * a) - 0.5 - gap)},
+    {"ignition", QRCUDA_ROWS(exp(a) - a - 1 + gap)},
+    {"mixing", QRCUDA_ROWS(a* log(a) + (1 - a) * log(1 - a) - gap)},
+    {"arc", QRCUDA_ROWS(call(Op::Acos, a) + gap)},
+    {"half arc", QRCUDA_ROWS(call(Op::Asin, a) - 1.5708 - gap)},
+    {"catenary", QRCUDA_ROWS(call(Op::Acosh, a) + gap)},
+    {"weir", QRCUDA_ROWS(pow(a - k, 0.3) + gap)},
+    {"weir both ways", QRCUDA_ROWS(pow(abs(a - k), 0.54) + gap)},
+    {"side of a cube", QRCUDA_ROWS(call(Op::Cbrt, abs(a - k)) + gap)},
+    {"root of a square", QRCUDA_ROWS(call(Op::Cbrt, pow(a - k, 2)) + gap)},
+    {"root of a root", QRCUDA_ROWS(sqrt(sqrt(a - k)) + gap)},
+    // Identities that are off.
+    {"Pythagoras", QRCUDA_ROWS(pow(call(Op::Sin, a), 2) + pow(call(Op::Cos, a), 2) - 1 - gap)},
+    {"there and back", QRCUDA_ROWS(exp(log(a)) - a - k)},
+};
+
 const std::vector<Kind> awkward{
     {"double", QRCUDA_ROWS(pow(a - 1.3, 2)), 1.3, 1e-6},
     {"double, expanded", QRCUDA_ROWS(a* a - 2.6 * a + 1.69), 1.3, 1e-5},
@@ -206,6 +247,11 @@ TEST_CASE("no generated system without a root converges: singly, solved twice or
 TEST_CASE("no generated system converges for a flow that is 0 but for rounding") {
   for (auto [seed, end] = seeds(10 * rootless_and_idle.size()); seed < end; ++seed)
     check_rootless(seed, rootless_and_idle);
+}
+
+TEST_CASE("no generated system of switches and process terms converges without a root") {
+  for (auto [seed, end] = seeds(5 * rootless_in_plants.size()); seed < end; ++seed)
+    check_rootless(seed, rootless_in_plants);
 }
 
 TEST_CASE("an idle flow is no root by its tail, or where a slope has underflowed") {
