@@ -46,10 +46,11 @@ inline bool is_negligible(double shift, double nominal) { return fabs(shift) <= 
 // A loose unknown may be a harmless 0 that is lost in rounding, or may sit where a function is
 // saturated. It is pushed much further, to tell. If it may be 0, that push is across 0, where a row
 // may jump; or, if its error is nothing beside its nominal, to 0 itself, where one may have a hole.
+// A longer push would hide as much of a miss beyond a kink.
 inline double probe_push(double value, double correction, double shift, double nominal) {
   const bool is_zero = may_be_zero(value, correction, shift);
   const double far =
-      copysign(3 * fabs(correction) + 1000 * fabs(shift), is_zero ? -value : correction + shift);
+      copysign(3 * fabs(correction) + 30 * fabs(shift), is_zero ? -value : correction + shift);
   const double push =
       is_zero && is_negligible(shift, nominal) ? -(value + correction + shift) : far;
   // A trace below the least size has no digits to probe.
