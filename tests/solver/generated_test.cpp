@@ -254,6 +254,11 @@ TEST_CASE("no generated system of switches and process terms converges without a
     check_rootless(seed, rootless_in_plants);
 }
 
+TEST_CASE("no miss is hidden by the end of a domain, a kink or a lost fraction") {
+  for (const unsigned seed : {193, 367, 614, 705, 1046, 1453, 3133, 5478, 7244})
+    check_rootless(seed, rootless_in_plants);
+}
+
 TEST_CASE("an idle flow is no root by its tail, or where a slope has underflowed") {
   for (const unsigned seed : {1731, 2416, 6143, 7087, 11804, 22703})
     check_rootless(seed, rootless_and_idle);
