@@ -1,5 +1,7 @@
 #include "kernels/probe.hpp"
 
+#include <algorithm>
+
 #include "kernels/linear/row_partition.hpp"
 
 namespace qrcuda {
@@ -27,8 +29,21 @@ double Probe::error_ratio(Index block, std::span<const double> point,
   const linear::RowPartition rows(batch.block_start[block], batch.block_start[block + 1],
                                   linear_.threads);
   rows.each_row([&](Index j) { ways_[j] = way_of(j, point[j]); });
-  return rows.reduce([&](Index first, Index last) { return error_ratio(first, last, found); },
-                     worse);
+  const bool has_far_push = std::any_of(ways_.begin() + batch.block_start[block],
+                                        ways_.begin() + batch.block_start[block + 1],
+                                        [](const Way& way) { return way.is_far; });
+  return rows.reduce(
+      [&](Index first, Index last) {
+        return worse(error_ratio(first, last, found), has_far_push ? early_ratio(first, last) : 0);
+      },
+      worse);
+}
+
+double Probe::early_ratio(Index first, Index last) const {
+  double worst = 0;
+  for (Index i = first; i < last; ++i)
+    worst = worse(worst, relative_error(linear_.at.residual[i], linear_.scales.size[i]));
+  return worst / most_before_push(level_);
 }
 
 Probe::Way Probe::way_of(Index j, double place) const {
@@ -40,7 +55,9 @@ Probe::Way Probe::way_of(Index j, double place) const {
   const double move = is_assigned
                           ? probe_move(correction, shift[j], pushed)
                           : probe_move(correction, shift[j], pushed, value, linear_.box.nominal[j]);
-  return {correction, correction + shift[j], pushed, move, place != 0 ? move : 0};
+  const bool is_far =
+      !is_assigned && is_pushed_far(value, correction, shift[j], linear_.box.nominal[j]);
+  return {correction, correction + shift[j], pushed, move, place != 0 ? move : 0, is_far};
 }
 
 double Probe::error_ratio(Index first, Index last, std::span<const double> found) const {

@@ -37,8 +37,9 @@ inline bool is_slight(double value, double correction, double shift) {
   return fabs(correction) <= 1e-6 * fabs(value) + 1e3 * fabs(shift) + least_size;
 }
 
+// The targets' effects may cancel in a shift by chance, so the correction counts as an error too.
 inline bool may_be_zero(double value, double correction, double shift) {
-  return fabs(value + correction) <= 10 * fabs(shift) + least_value;
+  return fabs(value + correction) <= 3 * fabs(correction) + 10 * fabs(shift) + least_value;
 }
 
 inline bool is_negligible(double shift, double nominal) { return fabs(shift) <= 1e-9 * nominal; }
@@ -46,16 +47,24 @@ inline bool is_negligible(double shift, double nominal) { return fabs(shift) <= 
 // A loose unknown may be a harmless 0 that is lost in rounding, or may sit where a function is
 // saturated. It is pushed much further, to tell. If it may be 0, that push is across 0, where a row
 // may jump; or, if its error is nothing beside its nominal, to 0 itself, where one may have a hole.
-// A longer push would hide as much of a miss beyond a kink.
 inline double probe_push(double value, double correction, double shift, double nominal) {
   const bool is_zero = may_be_zero(value, correction, shift);
   const double far =
-      copysign(3 * fabs(correction) + 30 * fabs(shift), is_zero ? -value : correction + shift);
+      copysign(3 * fabs(correction) + 1000 * fabs(shift), is_zero ? -value : correction + shift);
   const double push =
       is_zero && is_negligible(shift, nominal) ? -(value + correction + shift) : far;
   // A trace below the least size has no digits to probe.
   return is_loose(value, correction, shift) && (is_zero || fabs(value) > least_size) ? push : 0;
 }
+
+inline bool is_pushed_far(double value, double correction, double shift, double nominal) {
+  const bool goes_to_zero = may_be_zero(value, correction, shift) && is_negligible(shift, nominal);
+  return !goes_to_zero && probe_push(value, correction, shift, nominal) != 0;
+}
+
+// A far push may clear a kink at which the correction would have failed. So all the rows have to
+// hold before it, to this part of their sizes.
+inline double most_before_push(double level) { return 30 * level; }
 
 // Where an unknown goes. A push to 0 has to land there exactly.
 inline double probe_place(double corrected, double shift, double push) {

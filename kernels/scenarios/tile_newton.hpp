@@ -117,6 +117,17 @@ class Turn {
     return is_far && now_.need != Sizes ? Residuals : Sizes;
   }
 
+  // Where a push takes a target, reaching it says little of the root, so that must stand already.
+  bool is_early(const double* strict, const double* looseness) {
+    if (any_open([&](int l) { return looseness[l] > 1; })) return true;
+    const double level = t_.rules.rounding_level;
+    const double most = now_.is_fresh ? most_before_push(level) : level;
+    if (!any_open([&](int l) { return both(looseness[l] > 0, strict[l] > most); })) return false;
+    if (!now_.is_fresh) return true;
+    const Lanes far_pushes = find_far_pushes(team_, t_);
+    return any_open([&](int l) { return both(far_pushes[l] > 0, strict[l] > most); });
+  }
+
   // Once all the open lanes are ready for it.
   bool try_probe(const double* strict, const double* length) {
     const Rules rules = t_.rules;
@@ -126,12 +137,7 @@ class Turn {
     };
     if (any_open(is_far) || !any_open([](int) { return true; })) return false;
     const Lanes looseness = measure_looseness(team_, t_);
-    // Where a push takes a target, reaching it says little of the root, so that must stand already.
-    const double most_for_push = now_.is_fresh ? endless() : rules.rounding_level;
-    const auto is_early = [&](int l) {
-      return either(looseness[l] > 1, both(looseness[l] > 0, strict[l] > most_for_push));
-    };
-    if (any_open(is_early)) return false;
+    if (is_early(strict, looseness)) return false;
     const bool has_pushes = any_open([&](int l) { return looseness[l] > 0; });
     has_pushes ? go_to_probe<true>(team_, t_, state_, now_.is_fresh)
                : go_to_probe<false>(team_, t_, state_, now_.is_fresh);

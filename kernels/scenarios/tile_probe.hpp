@@ -62,6 +62,20 @@ Lanes<Team> measure_looseness(Team& team, const Layout& t) {
   return looseness;
 }
 
+// Gives 1 where an unknown would be pushed far.
+template <class Team>
+Lanes<Team> find_far_pushes(Team& team, const Layout& t) {
+  Lanes<Team> found(0.0);
+  for (int j = team.member; j < t.free_count; j += team.members) {
+    const double *x = team[t.at.point + j], *negated = team[t.at.correction + j];
+    const double* shift = team[t.at.shift + j];
+    const double nominal = t.nominal[j];
+    QRCUDA_EACH_LANE found[l] = is_pushed_far(x[l], -negated[l], shift[l], nominal) ? 1 : found[l];
+  }
+  team.take_worst(found);
+  return found;
+}
+
 // Moves the open lanes to their probes. The shift becomes the way there from the corrected point.
 // With pushes, the two arrays of partial results become those and the moves.
 template <bool with_pushes, class Team>

@@ -41,9 +41,13 @@ void ScalarNewton::accept(double residual, double size, double slope, const Opti
 }
 
 void ScalarNewton::aim_probe(double slope, const Options& options) {
-  stage_ = Stage::Probing;
-  target_ = probe_target(0, residual_, size_, rounding_level(options.tolerance));
+  const double level = rounding_level(options.tolerance);
+  target_ = probe_target(0, residual_, size_, level);
   const double shift = target_ / slope, push = probe_push(best_, step_, shift, limits_.nominal);
+  if (is_pushed_far(best_, step_, shift, limits_.nominal) &&
+      relative_error(residual_, size_) > most_before_push(level))
+    return take_step(options);
+  stage_ = Stage::Probing;
   trial_ = probe_place(stepped(), shift, push);
   target_ += slope * push;
   activity_ = std::fabs(slope) * probe_move(step_, shift, push, best_, limits_.nominal);

@@ -274,6 +274,10 @@ TEST_CASE("a correction or a rounded constant reaches no hole or edge unseen") {
     check_rootless(seed);
 }
 
+TEST_CASE("a hole at 0 is no root where a shift or a slope is right only by chance") {
+  for (const unsigned seed : {31053, 80074}) check_rootless(seed);
+}
+
 TEST_CASE("a limit is no root where its slope underflows, or its variable is near 0") {
   for (const unsigned seed : {45661, 63397, 64345, 81987, 89198}) check_rootless(seed);
 }
