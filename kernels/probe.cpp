@@ -43,7 +43,7 @@ double Probe::early_ratio(Index first, Index last) const {
   double worst = 0;
   for (Index i = first; i < last; ++i)
     worst = worse(worst, relative_error(linear_.at.residual[i], linear_.scales.size[i]));
-  return worst / most_before_push(level_);
+  return worst / level_;
 }
 
 Probe::Way Probe::way_of(Index j, double place) const {
@@ -55,8 +55,7 @@ Probe::Way Probe::way_of(Index j, double place) const {
   const double move = is_assigned
                           ? probe_move(correction, shift[j], pushed)
                           : probe_move(correction, shift[j], pushed, value, linear_.box.nominal[j]);
-  const bool is_far =
-      !is_assigned && is_pushed_far(value, correction, shift[j], linear_.box.nominal[j]);
+  const bool is_far = !is_assigned && is_far_push(pushed, shift[j]);
   return {correction, correction + shift[j], pushed, move, place != 0 ? move : 0, is_far};
 }
 

@@ -37,9 +37,12 @@ inline bool is_slight(double value, double correction, double shift) {
   return fabs(correction) <= 1e-6 * fabs(value) + 1e3 * fabs(shift) + least_size;
 }
 
+// In shifts: what lies this near to 0 may be 0.
+constexpr double zero_width = 10;
+
 // The targets' effects may cancel in a shift by chance, so the correction counts as an error too.
 inline bool may_be_zero(double value, double correction, double shift) {
-  return fabs(value + correction) <= 3 * fabs(correction) + 10 * fabs(shift) + least_value;
+  return fabs(value + correction) <= 3 * fabs(correction) + zero_width * fabs(shift) + least_value;
 }
 
 inline bool is_negligible(double shift, double nominal) { return fabs(shift) <= 1e-9 * nominal; }
@@ -57,14 +60,11 @@ inline double probe_push(double value, double correction, double shift, double n
   return is_loose(value, correction, shift) && (is_zero || fabs(value) > least_size) ? push : 0;
 }
 
-inline bool is_pushed_far(double value, double correction, double shift, double nominal) {
-  const bool goes_to_zero = may_be_zero(value, correction, shift) && is_negligible(shift, nominal);
-  return !goes_to_zero && probe_push(value, correction, shift, nominal) != 0;
-}
-
 // A far push may clear a kink at which the correction would have failed. So all the rows have to
-// hold before it, to this part of their sizes.
-inline double most_before_push(double level) { return 30 * level; }
+// hold before it, to within their rounding.
+inline bool is_far_push(double push, double shift) {
+  return fabs(push) > (zero_width + 1) * fabs(shift) + least_value;
+}
 
 // Where an unknown goes. A push to 0 has to land there exactly.
 inline double probe_place(double corrected, double shift, double push) {

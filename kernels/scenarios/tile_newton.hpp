@@ -121,11 +121,10 @@ class Turn {
   bool is_early(const double* strict, const double* looseness) {
     if (any_open([&](int l) { return looseness[l] > 1; })) return true;
     const double level = t_.rules.rounding_level;
-    const double most = now_.is_fresh ? most_before_push(level) : level;
-    if (!any_open([&](int l) { return both(looseness[l] > 0, strict[l] > most); })) return false;
+    if (!any_open([&](int l) { return both(looseness[l] > 0, strict[l] > level); })) return false;
     if (!now_.is_fresh) return true;
     const Lanes far_pushes = find_far_pushes(team_, t_);
-    return any_open([&](int l) { return both(far_pushes[l] > 0, strict[l] > most); });
+    return any_open([&](int l) { return both(far_pushes[l] > 0, strict[l] > level); });
   }
 
   // Once all the open lanes are ready for it.

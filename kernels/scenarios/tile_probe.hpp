@@ -70,7 +70,10 @@ Lanes<Team> find_far_pushes(Team& team, const Layout& t) {
     const double *x = team[t.at.point + j], *negated = team[t.at.correction + j];
     const double* shift = team[t.at.shift + j];
     const double nominal = t.nominal[j];
-    QRCUDA_EACH_LANE found[l] = is_pushed_far(x[l], -negated[l], shift[l], nominal) ? 1 : found[l];
+    QRCUDA_EACH_LANE {
+      const double push = probe_push(x[l], -negated[l], shift[l], nominal);
+      found[l] = is_far_push(push, shift[l]) ? 1 : found[l];
+    }
   }
   team.take_worst(found);
   return found;

@@ -44,8 +44,7 @@ void ScalarNewton::aim_probe(double slope, const Options& options) {
   const double level = rounding_level(options.tolerance);
   target_ = probe_target(0, residual_, size_, level);
   const double shift = target_ / slope, push = probe_push(best_, step_, shift, limits_.nominal);
-  if (is_pushed_far(best_, step_, shift, limits_.nominal) &&
-      relative_error(residual_, size_) > most_before_push(level))
+  if (is_far_push(push, shift) && relative_error(residual_, size_) > level)
     return take_step(options);
   stage_ = Stage::Probing;
   trial_ = probe_place(stepped(), shift, push);

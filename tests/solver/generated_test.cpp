@@ -255,7 +255,7 @@ TEST_CASE("no generated system of switches and process terms converges without a
 }
 
 TEST_CASE("no miss is hidden by the end of a domain, a kink or a lost fraction") {
-  for (const unsigned seed : {193, 367, 614, 705, 1046, 1453, 3133, 5478, 7244})
+  for (const unsigned seed : {193, 367, 614, 705, 1046, 1453, 3133, 5478, 7244, 7316, 8866, 17639})
     check_rootless(seed, rootless_in_plants);
 }
 
