@@ -1,7 +1,5 @@
 #include "kernels/probe.hpp"
 
-#include <algorithm>
-
 #include "kernels/linear/row_partition.hpp"
 
 namespace qrcuda {
@@ -29,21 +27,24 @@ double Probe::error_ratio(Index block, std::span<const double> point,
   const linear::RowPartition rows(batch.block_start[block], batch.block_start[block + 1],
                                   linear_.threads);
   rows.each_row([&](Index j) { ways_[j] = way_of(j, point[j]); });
-  const bool has_far_push = std::any_of(ways_.begin() + batch.block_start[block],
-                                        ways_.begin() + batch.block_start[block + 1],
-                                        [](const Way& way) { return way.is_far; });
-  return rows.reduce(
-      [&](Index first, Index last) {
-        return worse(error_ratio(first, last, found), has_far_push ? early_ratio(first, last) : 0);
-      },
-      worse);
+  const double at_probe =
+      rows.reduce([&](Index first, Index last) { return error_ratio(first, last, found); }, worse);
+  return has_far_push(block) ? worse(at_probe, worst_residual(block) / level_) : at_probe;
 }
 
-double Probe::early_ratio(Index first, Index last) const {
+bool Probe::has_far_push(Index block) const {
+  const Batch& batch = linear_.batch;
+  for (Index j = batch.block_start[block]; j < batch.block_start[block + 1]; ++j) {
+    if (batch.assigned[j] == 0 && is_far_push(ways_[j].push, shift[j])) return true;
+  }
+  return false;
+}
+
+double Probe::worst_residual(Index block) const {
   double worst = 0;
-  for (Index i = first; i < last; ++i)
+  for (Index i = linear_.batch.block_start[block]; i < linear_.batch.block_start[block + 1]; ++i)
     worst = worse(worst, relative_error(linear_.at.residual[i], linear_.scales.size[i]));
-  return worst / level_;
+  return worst;
 }
 
 Probe::Way Probe::way_of(Index j, double place) const {
@@ -55,8 +56,7 @@ Probe::Way Probe::way_of(Index j, double place) const {
   const double move = is_assigned
                           ? probe_move(correction, shift[j], pushed)
                           : probe_move(correction, shift[j], pushed, value, linear_.box.nominal[j]);
-  const bool is_far = !is_assigned && is_far_push(pushed, shift[j]);
-  return {correction, correction + shift[j], pushed, move, place != 0 ? move : 0, is_far};
+  return {correction, correction + shift[j], pushed, move, place != 0 ? move : 0};
 }
 
 double Probe::error_ratio(Index first, Index last, std::span<const double> found) const {

@@ -25,12 +25,12 @@ class Probe {
   // A variable's way to the probe. `step` is its correction and its shift.
   struct Way {
     double correction = 0, step = 0, push = 0, move = 0, move_unless_zero = 0;
-    bool is_far = false;
   };
 
   Way way_of(Index j, double place) const;
   double error_ratio(Index first, Index last, std::span<const double> found) const;
-  double early_ratio(Index first, Index last) const;
+  bool has_far_push(Index block) const;
+  double worst_residual(Index block) const;  // Before the correction, relative to its row's size.
   double push(Index j) const {
     return probe_push(linear_.at.point[j], linear_.direction[j], shift[j], linear_.box.nominal[j]);
   }

@@ -44,39 +44,37 @@ Lanes<Team> set_targets(Team& team, const Layout& t) {
   return worst;
 }
 
-// Gives 2 where a correction is not slight, and else 1 where an unknown is loose, or 0.
-template <class Team>
-Lanes<Team> measure_looseness(Team& team, const Layout& t) {
-  Lanes<Team> looseness(0.0);
-  for (int j = team.member; j < t.free_count; j += team.members) {
-    const double *x = team[t.at.point + j], *correction = team[t.at.correction + j];
-    const double* shift = team[t.at.shift + j];
-    QRCUDA_EACH_LANE {
-      const double own = !is_slight(x[l], correction[l], shift[l]) ? 2.0
-                         : is_loose(x[l], correction[l], shift[l]) ? 1.0
-                                                                   : 0.0;
-      looseness[l] = own > looseness[l] ? own : looseness[l];
-    }
-  }
-  team.take_worst(looseness);
-  return looseness;
-}
-
-// Gives 1 where an unknown would be pushed far.
-template <class Team>
-Lanes<Team> find_far_pushes(Team& team, const Layout& t) {
-  Lanes<Team> found(0.0);
+// The greatest grade(value, correction, shift, nominal) of each lane's unknowns.
+template <class Team, class Grade>
+Lanes<Team> worst_grade(Team& team, const Layout& t, const Grade& grade) {
+  Lanes<Team> worst(0.0);
   for (int j = team.member; j < t.free_count; j += team.members) {
     const double *x = team[t.at.point + j], *negated = team[t.at.correction + j];
     const double* shift = team[t.at.shift + j];
     const double nominal = t.nominal[j];
     QRCUDA_EACH_LANE {
-      const double push = probe_push(x[l], -negated[l], shift[l], nominal);
-      found[l] = is_far_push(push, shift[l]) ? 1 : found[l];
+      const double own = grade(x[l], -negated[l], shift[l], nominal);
+      worst[l] = own > worst[l] ? own : worst[l];
     }
   }
-  team.take_worst(found);
-  return found;
+  team.take_worst(worst);
+  return worst;
+}
+
+// Gives 2 where a correction is not slight, and else 1 where an unknown is loose, or 0.
+template <class Team>
+Lanes<Team> measure_looseness(Team& team, const Layout& t) {
+  return worst_grade(team, t, [](double x, double correction, double shift, double /*nominal*/) {
+    return !is_slight(x, correction, shift) ? 2.0 : is_loose(x, correction, shift) ? 1.0 : 0.0;
+  });
+}
+
+// Gives 1 where an unknown would be pushed far. It is too dear to be a grade of looseness.
+template <class Team>
+Lanes<Team> find_far_pushes(Team& team, const Layout& t) {
+  return worst_grade(team, t, [](double x, double correction, double shift, double nominal) {
+    return is_far_push(probe_push(x, correction, shift, nominal), shift) ? 1.0 : 0.0;
+  });
 }
 
 // Moves the open lanes to their probes. The shift becomes the way there from the corrected point.
