@@ -1,6 +1,7 @@
 #include "kernels/conditioning.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "kernels/probe.hpp"
@@ -116,13 +117,15 @@ class Family {
     const double shortest = least_part * std::fabs(point_[held_]);
     linear_.move_to(point_);
     double stride = variable_scale(point_[held_], box_.nominal[held_]), least = log_of_terms();
+    const auto falls = [&](double step) {
+      return try_value(point_[held_] + step, level) <= level &&
+             log_of_terms() < std::exchange(least, log_of_terms()) - 1e-12;
+    };
+    // Both halves of a stride have to gain, or it might leap a gap in the family to a plateau.
     const auto gains = [&](double step) {
-      const std::vector<double> before = point_;
-      if (try_value(point_[held_] + step, level) <= level && log_of_terms() < least - 1e-12) {
-        least = log_of_terms();
-        return true;
-      }
-      point_ = before;
+      const std::tuple before(point_, least);
+      if (falls(step / 2) && falls(step / 2)) return true;
+      std::tie(point_, least) = before;
       return false;
     };
     for (int k = 0; k < most_strides && stride > shortest; ++k)

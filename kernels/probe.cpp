@@ -29,13 +29,18 @@ double Probe::error_ratio(Index block, std::span<const double> point,
   rows.each_row([&](Index j) { ways_[j] = way_of(j, point[j]); });
   const double at_probe =
       rows.reduce([&](Index first, Index last) { return error_ratio(first, last, found); }, worse);
-  return has_far_push(block) ? worse(at_probe, worst_residual(block) / level_) : at_probe;
+  const double strict = worst_residual(block);
+  return is_early(block, strict) ? worse(at_probe, strict / level_) : at_probe;
 }
 
-bool Probe::has_far_push(Index block) const {
+bool Probe::is_early(Index block, double strict) const {
   const Batch& batch = linear_.batch;
+  if (strict <= level_) return false;
   for (Index j = batch.block_start[block]; j < batch.block_start[block + 1]; ++j) {
-    if (batch.assigned[j] == 0 && is_far_push(ways_[j].push, shift[j])) return true;
+    if (batch.assigned[j] != 0) continue;
+    if (is_far_push(ways_[j].push, shift[j]) ||
+        may_lose_rank(strict, level_, linear_.at.point[j], shift[j], linear_.box.nominal[j]))
+      return true;
   }
   return false;
 }

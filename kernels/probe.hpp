@@ -29,7 +29,8 @@ class Probe {
 
   Way way_of(Index j, double place) const;
   double error_ratio(Index first, Index last, std::span<const double> found) const;
-  bool has_far_push(Index block) const;
+  // Whether this probe needs rows that hold to their rounding, and they do not yet.
+  bool is_early(Index block, double strict) const;
   double worst_residual(Index block) const;  // Before the correction, relative to its row's size.
   double push(Index j) const {
     return probe_push(linear_.at.point[j], linear_.direction[j], shift[j], linear_.box.nominal[j]);

@@ -135,7 +135,7 @@ class Turn {
       return either(is_stop_[l] != 0, !either(is_short, strict[l] <= rules.rounding_level));
     };
     if (any_open(is_far) || !any_open([](int) { return true; })) return false;
-    const Lanes looseness = measure_looseness(team_, t_);
+    const Lanes looseness = measure_looseness(team_, t_, strict);
     if (is_early(strict, looseness)) return false;
     const bool has_pushes = any_open([&](int l) { return looseness[l] > 0; });
     has_pushes ? go_to_probe<true>(team_, t_, state_, now_.is_fresh)

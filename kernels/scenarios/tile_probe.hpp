@@ -44,7 +44,7 @@ Lanes<Team> set_targets(Team& team, const Layout& t) {
   return worst;
 }
 
-// The greatest grade(value, correction, shift, nominal) of each lane's unknowns.
+// The greatest grade(lane, value, correction, shift, nominal) of each lane's unknowns.
 template <class Team, class Grade>
 Lanes<Team> worst_grade(Team& team, const Layout& t, const Grade& grade) {
   Lanes<Team> worst(0.0);
@@ -53,7 +53,7 @@ Lanes<Team> worst_grade(Team& team, const Layout& t, const Grade& grade) {
     const double* shift = team[t.at.shift + j];
     const double nominal = t.nominal[j];
     QRCUDA_EACH_LANE {
-      const double own = grade(x[l], -negated[l], shift[l], nominal);
+      const double own = grade(l, x[l], -negated[l], shift[l], nominal);
       worst[l] = own > worst[l] ? own : worst[l];
     }
   }
@@ -61,18 +61,21 @@ Lanes<Team> worst_grade(Team& team, const Layout& t, const Grade& grade) {
   return worst;
 }
 
-// Gives 2 where a correction is not slight, and else 1 where an unknown is loose, or 0.
+// Gives 2 where it is too early to probe, and else 1 where an unknown is loose, or 0.
 template <class Team>
-Lanes<Team> measure_looseness(Team& team, const Layout& t) {
-  return worst_grade(team, t, [](double x, double correction, double shift, double /*nominal*/) {
-    return !is_slight(x, correction, shift) ? 2.0 : is_loose(x, correction, shift) ? 1.0 : 0.0;
+Lanes<Team> measure_looseness(Team& team, const Layout& t, const double* strict) {
+  const double level = t.rules.rounding_level;
+  return worst_grade(team, t, [&](int l, double x, double step, double shift, double nominal) {
+    const bool is_early =
+        either(!is_slight(x, step, shift), may_lose_rank(strict[l], level, x, shift, nominal));
+    return is_early ? 2.0 : is_loose(x, step, shift) ? 1.0 : 0.0;
   });
 }
 
 // Gives 1 where an unknown would be pushed far. It is too dear to be a grade of looseness.
 template <class Team>
 Lanes<Team> find_far_pushes(Team& team, const Layout& t) {
-  return worst_grade(team, t, [](double x, double correction, double shift, double nominal) {
+  return worst_grade(team, t, [](int, double x, double correction, double shift, double nominal) {
     return is_far_push(probe_push(x, correction, shift, nominal), shift) ? 1.0 : 0.0;
   });
 }
