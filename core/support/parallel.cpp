@@ -16,18 +16,19 @@
 namespace qrcuda {
 namespace {
 
-// A loop ends only when every thread has come. On a busy machine one may come a time slice late,
-// and the caller is then quicker alone for a while.
+// A loop ends only when every thread has come. On a busy machine that may be time slices after its
+// work was done, and the caller is then quicker alone for a while.
 class Crowding {
  public:
   bool lasts() const { return pause_ > 0 && since_.seconds() < pause_; }
 
-  void note(double last_arrival, double whole) {
+  void note(double working, double whole) {
     constexpr double least_delay = 1e-3, pause_per_delay = 20, longest_pause = 1;
     // A new thread may be late even on an idle machine, as it begins on its creator's processor.
     if (std::exchange(is_first_, false)) return;
-    const bool was_held_up = last_arrival > least_delay && last_arrival > 0.9 * whole;
-    pause_ = was_held_up ? std::min(pause_per_delay * last_arrival, longest_pause) : 0;
+    const double delay = whole - working;
+    const bool was_held_up = delay > least_delay && delay > working;
+    pause_ = was_held_up ? std::min(pause_per_delay * delay, longest_pause) : 0;
     since_ = {};
   }
 
@@ -84,15 +85,16 @@ void parallel_for(size_t count, int threads, FunctionRef<void(size_t)> body) {
   std::mutex mutex;
   const size_t chunk = count / (size_t(threads) * 16) + 1;
   const Stopwatch clock;
-  double last_arrival = 0;
+  double working = 0;
   const StopScope::Test* should_stop = StopScope::current();
-#pragma omp parallel num_threads(threads) reduction(max : last_arrival)
+#pragma omp parallel num_threads(threads) reduction(max : working)
   {
-    last_arrival = clock.seconds();
+    bool has_worked = false;
     const StopScope scope(should_stop);
     const DefaultArithmetic arithmetic;  // The threads may be the host's too.
 #pragma omp for schedule(dynamic, chunk) nowait
     for (size_t k = 0; k < count; ++k) {
+      has_worked = true;
       try {
         body(k);
       } catch (...) {
@@ -100,8 +102,9 @@ void parallel_for(size_t count, int threads, FunctionRef<void(size_t)> body) {
         failure = std::current_exception();
       }
     }
+    if (has_worked) working = clock.seconds();
   }
-  crowding.note(last_arrival, clock.seconds());
+  crowding.note(working, clock.seconds());
   if (failure) std::rethrow_exception(failure);
 }
 
