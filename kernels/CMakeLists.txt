@@ -1,3 +1,6 @@
+# Neither changes a value; without them, calls and conditions do not vectorise.
+add_compile_options(-fno-math-errno -fno-trapping-math)
+
 qrcuda_library(host
   SOURCES host_evaluator.cpp reference/backend.cpp terms/split_forms.cpp terms/term_split.cpp
   LINK qrcuda_system)
@@ -13,9 +16,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 # The registers' names would clash with those of other files.
 set_property(SOURCE cpu/native_code.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-# No flag here changes a value; without the first two, calls and conditions do not vectorise.
-set_source_files_properties(cpu/machine.cpp cpu/scenario_engine.cpp PROPERTIES
-  COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 set_property(SOURCE cpu/machine.cpp APPEND PROPERTY COMPILE_OPTIONS -funroll-loops)
 # It reads the same numbers as vectors and one by one.
 set_property(SOURCE cpu/scenario_engine.cpp APPEND PROPERTY
@@ -28,6 +28,8 @@ qrcuda_library(linear
           linear/solver_pool.cpp linear/sparse_ldl.cpp linear/strong_diagonal.cpp
           linear/traces.cpp
   LINK qrcuda_system suitesparse::amd suitesparse::klu suitesparse::ldl)
+# Its vectors would overlap those just stored, and have to wait for them.
+set_property(SOURCE linear/band_lu.cpp PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 
 qrcuda_library(scenarios
   SOURCES scenarios/elimination.cpp scenarios/engine.cpp scenarios/plan.cpp

@@ -14,8 +14,15 @@ struct Errors {
   double unsettled = 0;   // The worst unsettled_change().
   double strict = 0;      // The worst residual, relative to its row's size alone.
 
+  static double of_row(double value, double size, double row_norm, double row_nominal) {
+    return relative_error(value, floored_size(size, row_norm, row_nominal));
+  }
+  static double of_step(double value, double step, double nominal) {
+    return std::fabs(step) / variable_scale(value, nominal);
+  }
+
   void add_row(double value, double size, double row_norm, double row_nominal) {
-    residual = std::max(residual, relative_error(value, floored_size(size, row_norm, row_nominal)));
+    residual = std::max(residual, of_row(value, size, row_norm, row_nominal));
     strict = std::max(strict, relative_error(value, size));
   }
 
@@ -27,7 +34,7 @@ struct Errors {
   }
 
   void add_variable(double value, double step, double nominal) {
-    correction = std::max(correction, std::fabs(step) / variable_scale(value, nominal));
+    correction = std::max(correction, of_step(value, step, nominal));
     unsettled = std::max(unsettled, unsettled_change(value, step, nominal));
   }
 };

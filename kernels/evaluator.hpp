@@ -25,6 +25,7 @@ struct Round {
   int first = 0;
   int count = 1;
   bool lowest_norm = false;  // Of those that pass; otherwise the longest is taken.
+  bool may_skip_test = false;  // The first may be taken unseen, as the caller evaluates there next.
 };
 
 // Holds a batch's point, and evaluates at it and along a direction. Every call takes the blocks

@@ -48,8 +48,8 @@ class HostEvaluator : public Evaluator {
     for (Index block = 0; block < batch_.block_count(); ++block) {
       if (active[block] != 0) blocks.push_back(block);
     }
-    for (const Index block : blocks) choices[block] = {-1, 0};
-    std::vector<Index> left = blocks;
+    for (const Index block : blocks) choices[block] = {round.may_skip_test ? round.first : -1, 0};
+    std::vector<Index> left = round.may_skip_test ? std::vector<Index>{} : blocks;
     for (int k = round.first; k < round.first + round.count && !left.empty(); ++k) {
       for (const Index block : left) step(block, k, trial_);
       kernels_->evaluate(trial_, searching, {trial_residual_});
@@ -68,15 +68,18 @@ class HostEvaluator : public Evaluator {
 
  private:
   void step(Index block, int halvings, std::vector<double>& target) const {
-    const double length = step_length(halvings);
-    partition_of(block).each_row([&](Index j) {
-      target[j] = bounded_step(point_[j], length * direction_[j], box_.lower[j], box_.upper[j]);
-    });
+    partition_of(block).each_in_vectors(
+        [to = target.data(), x = point_.data(), direction = direction_.data(),
+         length = step_length(halvings), lower = box_.lower.data(),
+         upper = box_.upper.data()](Index j) {
+          to[j] = bounded_step(x[j], length * direction[j], lower[j], upper[j]);
+        });
   }
 
   double trial_norm(Index block) const {
     return partition_of(block).reduce([&](Index first, Index last) {
       double sum = 0;
+#pragma omp simd reduction(+ : sum)
       for (Index i = first; i < last; ++i) {
         const double scaled = weights_[i] * trial_residual_[i];
         sum += scaled * scaled;

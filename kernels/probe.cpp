@@ -1,55 +1,87 @@
 #include "kernels/probe.hpp"
 
-#include "kernels/linear/row_partition.hpp"
-
 namespace qrcuda {
 
 Probe::Probe(const Linearization& linear, double level)
-    : targets(linear.batch.size()),
-      shift(linear.batch.size()),
-      linear_(linear),
-      level_(level),
-      ways_(linear.batch.size()) {}
+    : targets(linear.batch.size()), shift(linear.batch.size()), linear_(linear), level_(level) {}
+
+linear::RowPartition Probe::free_rows(Index block) const {
+  return {linear_.batch.block_start[block], linear_.batch.free_end(block), linear_.threads};
+}
 
 // An intermediate is assigned afresh, so its row has no target; its users' sizes include its own.
 void Probe::aim(Index block, std::span<const double> residuals) {
-  const Batch& batch = linear_.batch;
-  const Index start = batch.block_start[block];
-  linear::RowPartition(start, batch.block_start[block + 1], linear_.threads).each_row([&](Index i) {
-    if (batch.assigned[i] == 0)
-      targets[i] = probe_target(i - start, residuals[i], linear_.scales.size[i], level_);
+  free_rows(block).each_in_vectors([target = targets.data(), residual = residuals.data(),
+                                    size = linear_.scales.size.data(), level = level_,
+                                    start = linear_.batch.block_start[block]](Index i) {
+    target[i] = probe_target(i - start, residual[i], size[i], level);
   });
 }
 
+void Probe::place(Index block, std::span<double> point) const {
+  const Box& box = linear_.box;
+  free_rows(block).each_in_vectors(
+      [x = point.data(), correction = linear_.direction.data(), by = shift.data(),
+       lower = box.lower.data(), upper = box.upper.data(), nominal = box.nominal.data()](Index j) {
+        x[j] = probe_place(bounded_step(x[j], correction[j], lower[j], upper[j]), by[j],
+                           probe_push(x[j], correction[j], by[j], nominal[j]));
+      });
+}
+
+// The greatest grade(value, correction, shift, nominal) of a block's unknowns.
+template <class Grade>
+double Probe::worst_grade(Index block, const Grade& grade) const {
+  return free_rows(block).greatest(
+      [grade, x = linear_.at.point.data(), correction = linear_.direction.data(), by = shift.data(),
+       nominal = linear_.box.nominal.data()](Index j) {
+        return grade(x[j], correction[j], by[j], nominal[j]);
+      });
+}
+
+// While no unknown is loose, none is pushed and the box is small, so the rows need only meet their
+// targets.
 double Probe::error_ratio(Index block, std::span<const double> point,
+                          std::span<const double> found) {
+  if (const double strict = worst_residual(block); is_early(block, strict)) return strict / level_;
+  const bool is_firm = worst_grade(block, [](double x, double correction, double by, double) {
+                         return is_loose(x, correction, by) ? 1.0 : 0.0;
+                       }) == 0;
+  const double missed = is_firm ? worst_miss(block, found) : infinity;
+  return missed <= 1 ? missed : follow_ways(block, point, found);
+}
+
+double Probe::worst_residual(Index block) const {
+  return free_rows(block).greatest(
+      [residual = linear_.at.residual.data(), size = linear_.scales.size.data()](Index i) {
+        return relative_error(residual[i], size[i]);
+      });
+}
+
+bool Probe::is_early(Index block, double strict) const {
+  const auto grade = [strict, level = level_](double x, double correction, double by,
+                                              double nominal) {
+    const double is_far = is_far_push(probe_push(x, correction, by, nominal), by) ? 1 : 0;
+    return may_lose_rank(strict, level, x, by, nominal) ? 1 : is_far;
+  };
+  return strict > level_ && worst_grade(block, grade) > 0;
+}
+
+double Probe::worst_miss(Index block, std::span<const double> found) const {
+  return free_rows(block).greatest([residual = found.data(), target = targets.data(),
+                                    size = linear_.scales.size.data(), level = level_](Index i) {
+    return miss_ratio(residual[i] - target[i], size[i], level);
+  });
+}
+
+double Probe::follow_ways(Index block, std::span<const double> point,
                           std::span<const double> found) {
   const Batch& batch = linear_.batch;
   const linear::RowPartition rows(batch.block_start[block], batch.block_start[block + 1],
                                   linear_.threads);
+  ways_.resize(batch.size());
   rows.each_row([&](Index j) { ways_[j] = way_of(j, point[j]); });
-  const double at_probe =
-      rows.reduce([&](Index first, Index last) { return error_ratio(first, last, found); }, worse);
-  const double strict = worst_residual(block);
-  return is_early(block, strict) ? worse(at_probe, strict / level_) : at_probe;
-}
-
-bool Probe::is_early(Index block, double strict) const {
-  const Batch& batch = linear_.batch;
-  if (strict <= level_) return false;
-  for (Index j = batch.block_start[block]; j < batch.block_start[block + 1]; ++j) {
-    if (batch.assigned[j] != 0) continue;
-    if (is_far_push(ways_[j].push, shift[j]) ||
-        may_lose_rank(strict, level_, linear_.at.point[j], shift[j], linear_.box.nominal[j]))
-      return true;
-  }
-  return false;
-}
-
-double Probe::worst_residual(Index block) const {
-  double worst = 0;
-  for (Index i = linear_.batch.block_start[block]; i < linear_.batch.block_start[block + 1]; ++i)
-    worst = worse(worst, relative_error(linear_.at.residual[i], linear_.scales.size[i]));
-  return worst;
+  return rows.reduce([&](Index first, Index last) { return error_ratio(first, last, found); },
+                     worse);
 }
 
 Probe::Way Probe::way_of(Index j, double place) const {
@@ -57,10 +89,11 @@ Probe::Way Probe::way_of(Index j, double place) const {
   if (!std::isfinite(value)) return {};
   // An intermediate has gone where its definition took it.
   const bool is_assigned = linear_.batch.assigned[j] != 0;
-  const double pushed = is_assigned ? place - value - correction - shift[j] : push(j);
-  const double move = is_assigned
-                          ? probe_move(correction, shift[j], pushed)
-                          : probe_move(correction, shift[j], pushed, value, linear_.box.nominal[j]);
+  const double nominal = linear_.box.nominal[j];
+  const double pushed = is_assigned ? place - value - correction - shift[j]
+                                    : probe_push(value, correction, shift[j], nominal);
+  const double move = is_assigned ? probe_move(correction, shift[j], pushed)
+                                  : probe_move(correction, shift[j], pushed, value, nominal);
   return {correction, correction + shift[j], pushed, move, place != 0 ? move : 0};
 }
 
@@ -98,10 +131,8 @@ void probe_blocks(Linearization& linear, const Flags& active, double level,
   }
   solve(probe);
   std::vector<double> point(linear.at.point.begin(), linear.at.point.end());
-  for (Index j = 0; j < batch.size(); ++j) {
-    if (active[batch.block_of[j]] == 0) continue;
-    point[j] = probe.place(
-        j, bounded_step(point[j], linear.direction[j], linear.box.lower[j], linear.box.upper[j]));
+  for (Index block = 0; block < batch.block_count(); ++block) {
+    if (active[block] != 0) probe.place(block, point);
   }
   const std::span<const double> found = linear.evaluator->residuals_at(point, active);
   for (Index block = 0; block < batch.block_count(); ++block) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/support/function_ref.hpp"
+#include "kernels/linear/row_partition.hpp"
 #include "kernels/linearization.hpp"
 #include "kernels/probe_rules.hpp"
 
@@ -12,9 +13,8 @@ class Probe {
   Probe(const Linearization& linear, double level);
 
   void aim(Index block, std::span<const double> residuals);
-  double place(Index j, double corrected) const {
-    return probe_place(corrected, shift[j], push(j));
-  }
+  // Moves a block's unknowns from the linearization's point to the probe's.
+  void place(Index block, std::span<double> point) const;
   // From the probe's point, with its intermediates, and the residuals there.
   double error_ratio(Index block, std::span<const double> point, std::span<const double> found);
 
@@ -27,14 +27,16 @@ class Probe {
     double correction = 0, step = 0, push = 0, move = 0, move_unless_zero = 0;
   };
 
-  Way way_of(Index j, double place) const;
-  double error_ratio(Index first, Index last, std::span<const double> found) const;
+  linear::RowPartition free_rows(Index block) const;
+  template <class Grade>
+  double worst_grade(Index block, const Grade& grade) const;
+  double worst_residual(Index block) const;  // Before the correction, relative to its row's size.
   // Whether this probe needs rows that hold to their rounding, and they do not yet.
   bool is_early(Index block, double strict) const;
-  double worst_residual(Index block) const;  // Before the correction, relative to its row's size.
-  double push(Index j) const {
-    return probe_push(linear_.at.point[j], linear_.direction[j], shift[j], linear_.box.nominal[j]);
-  }
+  double worst_miss(Index block, std::span<const double> found) const;
+  double follow_ways(Index block, std::span<const double> point, std::span<const double> found);
+  Way way_of(Index j, double place) const;
+  double error_ratio(Index first, Index last, std::span<const double> found) const;
 
   const Linearization& linear_;
   double level_;

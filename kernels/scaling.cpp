@@ -1,5 +1,6 @@
 #include "kernels/scaling.hpp"
 
+#include "kernels/linear/factorization.hpp"
 #include "kernels/linear/row_partition.hpp"
 
 namespace qrcuda {
@@ -11,8 +12,8 @@ struct Measures {
 };
 
 // It copies the row's slopes too. Only the columns from `assigned` on can be intermediates.
-Measures measure_row(const Batch& batch, const RowValues& at, Index row, Index assigned,
-                     Scales& scales) {
+[[gnu::always_inline]] inline Measures measure_row(const Batch& batch, const RowValues& at,
+                                                   Index row, Index assigned, Scales& scales) {
   Measures sum{0, at.size[row]};
   for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
     const Index j = batch.columns[k];
@@ -56,21 +57,45 @@ void scale_intermediates(const Batch& batch, const RowValues& at, Index assigned
   }
 }
 
+// Turns the rows' norms, which stand in for their weights, into those.
+Fit weigh_rows(const double* residual, const double* size, const double* nominal, double* weight,
+               Index first, Index last) {
+  double worst = 0, strict = 0, norm = 0, undefined = 0;
+#pragma omp simd reduction(max : worst, strict) reduction(+ : norm, undefined)
+  for (Index i = first; i < last; ++i) {
+    const double row_norm = weight[i];
+    worst = simd::greater(worst, Errors::of_row(residual[i], size[i], row_norm, nominal[i]));
+    strict = simd::greater(strict, relative_error(residual[i], size[i]));
+    weight[i] = row_weight(row_norm, size[i], nominal[i]);
+    norm += weight[i] * residual[i] * (weight[i] * residual[i]);
+    undefined += 0 * row_norm + 0 * residual[i];
+  }
+  if (undefined != 0) return {.defined = false};
+  return {.norm = norm, .errors = {.residual = worst, .strict = strict}};
+}
+
 Fit scale_rows(const Batch& batch, const Box& box, const RowValues& at, Index first, Index last,
                Index assigned, Scales& scales) {
-  Fit fit;
   for (Index i = first; i < last; ++i) {
     const auto [row_norm, size] = measure_row(batch, at, i, assigned, scales);
-    // The slopes are wanted even so.
-    fit.defined = fit.defined && std::isfinite(row_norm) && std::isfinite(at.residual[i]);
-    if (!fit.defined) continue;
+    scales.weight[i] = row_norm;
     scales.size[i] = size;
-    fit.errors.add_row(at.residual[i], size, row_norm, box.row_nominal[i]);
-    scales.weight[i] = row_weight(row_norm, size, box.row_nominal[i]);
-    const double weighted = scales.weight[i] * at.residual[i];
-    fit.norm += weighted * weighted;
   }
-  return fit.defined ? fit : Fit{.defined = false};
+  return simd::vectorised([&] {
+    return weigh_rows(at.residual.data(), scales.size.data(), box.row_nominal.data(),
+                      scales.weight.data(), first, last);
+  });
+}
+
+Fit measure_steps(const double* point, const double* step, const double* nominal, Index first,
+                  Index last) {
+  double correction = 0, unsettled = 0;
+#pragma omp simd reduction(max : correction, unsettled)
+  for (Index j = first; j < last; ++j) {
+    correction = simd::greater(correction, Errors::of_step(point[j], step[j], nominal[j]));
+    unsettled = simd::greater(unsettled, unsettled_change(point[j], step[j], nominal[j]));
+  }
+  return {.errors = {.correction = correction, .unsettled = unsettled}};
 }
 
 Fit combined(Fit fit, const Fit& other) {
@@ -84,12 +109,12 @@ Fit combined(Fit fit, const Fit& other) {
 
 Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index block,
                 Scales& scales, int threads) {
-  const Index start = batch.block_start[block], end = batch.block_start[block + 1];
-  const auto flags = batch.assigned.begin();
-  const auto assigned = static_cast<Index>(std::lower_bound(flags + start, flags + end, 1) - flags);
-  const linear::RowPartition partition(start, assigned, threads);
-  partition.each_row(
-      [&](Index j) { scales.variable[j] = variable_scale(at.point[j], box.nominal[j]); });
+  const Index assigned = batch.free_end(block), end = batch.block_start[block + 1];
+  const linear::RowPartition partition(batch.block_start[block], assigned, threads);
+  partition.each_in_vectors([scale = scales.variable.data(), x = at.point.data(),
+                             nominal = box.nominal.data()](Index j) {
+    scale[j] = variable_scale(x[j], nominal[j]);
+  });
   scale_intermediates(batch, at, assigned, end, scales, threads);
   return partition.reduce(
       [&](Index first, Index last) {
@@ -100,16 +125,15 @@ Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index b
 
 Fit measure_correction(const Batch& batch, const Box& box, std::span<const double> point,
                        std::span<const double> correction, Index block, int threads) {
+  const Index start = batch.block_start[block], end = batch.block_start[block + 1];
+  if (!std::isfinite(linear::largest_magnitude(correction.subspan(start, end - start))))
+    return {.defined = false};
   const auto measure = [&](Index first, Index last) {
-    Fit fit;
-    for (Index j = first; j < last; ++j) {
-      if (!std::isfinite(correction[j])) return Fit{.defined = false};
-      if (batch.assigned[j] == 0) fit.errors.add_variable(point[j], correction[j], box.nominal[j]);
-    }
-    return fit;
+    return simd::vectorised([&] {
+      return measure_steps(point.data(), correction.data(), box.nominal.data(), first, last);
+    });
   };
-  return linear::RowPartition(batch.block_start[block], batch.block_start[block + 1], threads)
-      .reduce(measure, combined);
+  return linear::RowPartition(start, batch.free_end(block), threads).reduce(measure, combined);
 }
 
 }  // namespace qrcuda

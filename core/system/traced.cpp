@@ -192,14 +192,12 @@ Traced trace_row(const Batch& batch, const Group& group, Index instance,
   return top[-1];
 }
 
-std::vector<Traced> trace_rows(const Batch& batch, std::span<Traced> point, int threads,
-                               const Flags& wanted) {
+std::vector<Traced> trace_rows(const Batch& batch, std::span<Traced> point, int threads) {
   constexpr size_t work_per_node = 30;
   std::vector<Traced> rows(batch.size());
   for (const Group& group : batch.groups) {
     const size_t nodes = batch.system->forms[group.form].nodes.size() * group.rows.size();
     parallel_for(group.rows.size(), threads_for(work_per_node * nodes, threads), [&](size_t k) {
-      if (!group.assigns && !wanted.empty() && wanted[group.rows[k]] == 0) return;
       Traced result = trace_row(batch, group, static_cast<Index>(k), point);
       if (group.assigns) result.value = -result.value;
       (group.assigns ? point[group.rows[k]] : rows[group.rows[k]]) = result;

@@ -28,9 +28,7 @@ Traced trace_row(const Batch& batch, const Group& group, Index instance,
                  std::span<const Traced> point);
 
 // All the rows; it assigns the point's intermediates.
-// If `wanted` is not empty, the other equations are left at 0.
-std::vector<Traced> trace_rows(const Batch& batch, std::span<Traced> point, int threads,
-                               const Flags& wanted = {});
+std::vector<Traced> trace_rows(const Batch& batch, std::span<Traced> point, int threads);
 
 bool may_have_kink(const Form& form);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/support/simd.hpp"
 #include "core/system/table.hpp"
 
 // glibc announces the vector functions of libmvec only under -ffast-math, which would break NaN.
@@ -216,10 +217,8 @@ void run_tape(const Tape& tape, double* const* registers, int lanes) {
 std::vector<InstructionSet> detect_instruction_sets() {
   std::vector<InstructionSet> sets;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512dq")) sets.push_back({"AVX-512", run_avx512});
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    sets.push_back({"AVX2", run_avx2});
-  }
+  if (simd::widest_bytes() >= 64) sets.push_back({"AVX-512", run_avx512});
+  if (simd::widest_bytes() >= 32) sets.push_back({"AVX2", run_avx2});
 #endif
   sets.push_back({"baseline", run_baseline});
   return sets;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/cpu/machine.hpp"
+#include "core/support/simd.hpp"
 
 namespace qrcuda::cpu {
 
@@ -45,34 +45,13 @@ struct Pack {
   Vector parts[size];  // NOLINT(modernize-avoid-c-arrays): std::array would drop the attributes.
 };
 
-// `flatten` compiles all that `work` calls for the target. It is shown the target's Pack.
-template <int lanes, class Work>
-[[gnu::flatten]] void on_baseline(const Work& work) {
-  work(static_cast<Pack<16, lanes>*>(nullptr));
-}
-
-#ifdef __x86_64__
-template <int lanes, class Work>
-[[gnu::flatten, gnu::target("avx2,fma")]] void on_avx2(const Work& work) {
-  work(static_cast<Pack<32, lanes>*>(nullptr));
-}
-
-template <int lanes, class Work>
-[[gnu::flatten, gnu::target("avx512f,avx512dq,fma")]] void on_avx512(const Work& work) {
-  work(static_cast<Pack<64, lanes>*>(nullptr));
-}
-#endif
-
-// Wider packs would not fit its registers, and are only for the other targets.
-inline constexpr int most_baseline_lanes = 8;
-
+// Shows `work` the Pack of the widest vectors. More than 8 lanes would not fit the baseline's
+// registers, and are only for the other targets.
 template <int lanes, class Work>
 void on_best_target(const Work& work) {
-#ifdef __x86_64__
-  if (instruction_sets().size() > 2) return on_avx512<lanes>(work);
-  if (instruction_sets().size() > 1) return on_avx2<lanes>(work);
-#endif
-  if constexpr (lanes <= most_baseline_lanes) on_baseline<lanes>(work);
+  simd::at_best_width([&]<int bytes>(simd::Width<bytes> /*width*/) {
+    if constexpr (bytes > 16 || lanes <= 8) work(static_cast<Pack<bytes, lanes>*>(nullptr));
+  });
 }
 
 }  // namespace qrcuda::cpu

@@ -5,9 +5,9 @@
 namespace qrcuda::linear {
 namespace {
 
-// How far the entries lie from the diagonal.
+// How far the entries may lie from the diagonal.
 struct Band {
-  Index below = 0, above = 0;
+  Index below = 1, above = 1;
 };
 
 // The commonest, of a chain with so many unknowns at each link, for which the loops unroll.
@@ -52,19 +52,22 @@ class BandLu : public Factorization {
   }
 
   void solve(std::span<const double> right_side, std::span<double> x) override {
-    // The band is padded, so that every row's loops have the same length.
+    // The band is padded, so that every row's loops have the same length. Each row waits for the
+    // one before it, whose result therefore stays in a register.
     std::ranges::copy(right_side, padded_.begin());
     double* const y = padded_.data();
+    double last = y[0];
     for (Index k = 0; k < size_; ++k) {
-      if (swapped_with_[k] != k) std::swap(y[k], y[swapped_with_[k]]);
-      const double known = y[k];
-      for (Index d = 1; d <= band_.below; ++d) y[k + d] -= row(k + d)[k] * known;
+      if (swapped_with_[k] != k) std::swap(last, y[swapped_with_[k]]);
+      const double known = y[k] = last;
+      last = y[k + 1] - row(k + 1)[k] * known;
+      for (Index d = 2; d <= band_.below; ++d) y[k + d] -= row(k + d)[k] * known;
     }
-    std::fill(padded_.begin() + size_, padded_.end(), 0);
+    std::fill(padded_.begin() + size_, padded_.end(), last = 0);
     for (Index i = size_ - 1; i >= 0; --i) {
-      double sum = y[i];
-      for (Index d = bandwidth(); d > 0; --d) sum -= row(i)[i + d] * y[i + d];
-      x[i] = y[i] = sum * row(i)[i];
+      double sum = y[i] * row(i)[i];
+      for (Index d = bandwidth(); d > 1; --d) sum -= row(i)[i + d] * y[i + d];
+      x[i] = y[i] = last = sum - row(i)[i + 1] * last;
     }
   }
 
@@ -83,7 +86,7 @@ class BandLu : public Factorization {
     return lu_.data() + size_t(i) * (band_.below + bandwidth()) + band_.below;
   }
 
-  // Leaves 1 over the pivot on the diagonal, and returns the pivot.
+  // Divides the pivot's row by it, leaves 1 over it on the diagonal, and returns it.
   double eliminate(Index k) {
     Index best = k;
     for (Index d = 1; d <= band_.below; ++d) {
@@ -97,6 +100,7 @@ class BandLu : public Factorization {
       const double factor = row(k + d)[k] *= inverse;
       for (Index j = 1; j <= bandwidth(); ++j) row(k + d)[k + j] -= factor * row(k)[k + j];
     }
+    for (Index j = 1; j <= bandwidth(); ++j) row(k)[k + j] *= inverse;
     return pivot;
   }
 

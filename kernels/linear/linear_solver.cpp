@@ -29,18 +29,13 @@ Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) 
     unscale(solution);
     return quality_ = Quality::Exact;
   }
-  if (problem.barely_changed && quality_ == Quality::Exact && current_ != nullptr &&
-      current_->is_costly() && !minds(problem.traces)) {
-    scale_values(problem.values);
-    scale_right_side(problem.right_side);
-    if ((has_old_factors_ = solves_with_old_factors())) {
-      unscale(solution);
-      return quality_;
-    }
-  }
   if (matrix_.row_count() >= Krylov::least_rows && stop_is_requested()) {
     current_ = nullptr;
     return quality_ = Quality::Singular;
+  }
+  if (problem.barely_changed && solves_as_before(problem)) {
+    unscale(solution);
+    return quality_;
   }
   choose_scales(problem);
   scale_values(problem.values);
@@ -48,6 +43,21 @@ Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) 
   quality_ = factor_and_solve(problem.traces);
   if (quality_ != Quality::Singular) unscale(solution);
   return quality_;
+}
+
+// With the last scales, and with the last factors or else their pivots.
+bool LinearSolver::solves_as_before(const Problem& problem) {
+  if (quality_ != Quality::Exact || current_ == nullptr) return false;
+  const bool tries_old_factors = current_->is_costly() && !minds(problem.traces);
+  scale_values(problem.values);
+  scale_right_side(problem.right_side);
+  has_old_factors_ = tries_old_factors && solves_with_old_factors();
+  if (has_old_factors_) return true;
+  if (current_ != lu_.get() || skips_lu_ || tries_old_factors) return false;
+  const bool is_solved = lu_->can_weigh_pivots() ? solves_with_old_pivots(problem.traces)
+                                                 : lu_->factor() && solves_with(*lu_);
+  lu_count_ += is_solved ? 1 : 0;
+  return is_solved;
 }
 
 void LinearSolver::solve_again(std::span<const double> right_side, std::span<double> solution) {
@@ -153,10 +163,14 @@ bool LinearSolver::minds(const Traces& traces) const {
   return lu_ && lu_->can_weigh_pivots() && traces.are_present();
 }
 
+bool LinearSolver::solves_with_old_pivots(const Traces& traces) {
+  return lu_->refactor() && solves_with(*lu_) && (!minds(traces) || keeps_digits_of(traces));
+}
+
 bool LinearSolver::solves_by_lu(const Traces& traces) {
-  const bool has_traces = minds(traces);
-  if (lu_->refactor() && solves_with(*lu_) && (!has_traces || keeps_digits_of(traces))) return true;
-  if (has_traces && lu_->factor_weighted(traces.pivot_weights()) && solves_with(*lu_)) return true;
+  if (solves_with_old_pivots(traces)) return true;
+  if (minds(traces) && lu_->factor_weighted(traces.pivot_weights()) && solves_with(*lu_))
+    return true;
   return lu_->factor() && solves_with(*lu_);
 }
 

@@ -61,12 +61,14 @@ class LinearSolver {
  private:
   bool solves_iteratively(const Problem& problem);
   bool iterates_to(double reduction);
+  bool solves_as_before(const Problem& problem);
   void choose_scales(const Problem& problem);
   void scale_values(std::span<const double> values);
   void scale_right_side(std::span<const double> right_side);
   void unscale(std::span<double> solution) const;
   Quality factor_and_solve(const Traces& traces);
   bool minds(const Traces& traces) const;
+  bool solves_with_old_pivots(const Traces& traces);
   bool solves_by_lu(const Traces& traces);
   bool keeps_digits_of(const Traces& traces);
   bool solves_with(Factorization& factors);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/support/parallel.hpp"
+#include "core/support/simd.hpp"
 #include "core/system/operator.hpp"
 
 namespace qrcuda::linear {
@@ -39,6 +40,35 @@ class RowPartition {
       for (Index i = first; i < last; ++i) body(i);
     };
     threads_ > 1 ? each(run) : run(start_, end_);
+  }
+
+  // For a body without loops of its own, which vectors can take.
+  template <class Body>
+  void each_in_vectors(const Body& body) const {
+    const auto run = [&](Index first, Index last) {
+      simd::vectorised([first, last, body] {
+#pragma omp simd
+        for (Index i = first; i < last; ++i) body(i);
+      });
+    };
+    threads_ > 1 ? each(run) : run(start_, end_);
+  }
+
+  // The greatest that such a body returns, or 0; endless if any is NaN.
+  template <class Body>
+  double greatest(const Body& body) const {
+    const auto run = [&](Index first, Index last) {
+      return simd::vectorised([first, last, body] {
+        double most = 0;
+#pragma omp simd reduction(max : most)
+        for (Index i = first; i < last; ++i) {
+          const double own = body(i);
+          most = simd::greater(most, std::isnan(own) ? infinity : own);
+        }
+        return most;
+      });
+    };
+    return reduce(run, [](double a, double b) { return std::max(a, b); });
   }
 
   // Combines what body(first, last) returns for each, in their order.

@@ -1,6 +1,7 @@
 #include "solver/continuation/corrector.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace qrcuda::continuation {
@@ -33,8 +34,10 @@ double Corrector::norm(const Vector& move) const {
 
 Index Corrector::leader(const Vector& move) const {
   Index best = size_;
+  double largest = std::fabs(move[best]) / scale_[best];
   for (Index j = 0; j < size_; ++j) {
-    if (std::fabs(move[j]) / scale_[j] > std::fabs(move[best]) / scale_[best]) best = j;
+    if (const double part = std::fabs(move[j]) / scale_[j]; part > largest)
+      std::tie(best, largest) = std::pair(j, part);
   }
   return best;
 }

@@ -195,7 +195,8 @@ class Newton {
     for_active([&](Index block) { goals_[block] = goal_of(block); });
     Flags searching = active_;
     Round round{0, stepper_->round_size(),
-                rules_.memory > 0 && options_.candidate == CandidateChoice::LowestNorm};
+                rules_.memory > 0 && options_.candidate == CandidateChoice::LowestNorm,
+                options_.must_contract};
     for (; round.first < most_halvings && any(searching); round.first += round.count) {
       stepper_->try_steps(searching, round, goals_, choices_);
       for_active([&](Index block) {

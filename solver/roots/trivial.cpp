@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
+#include <utility>
 
+#include "core/system/structure/buckets.hpp"
 #include "core/system/traced.hpp"
 
 namespace qrcuda {
@@ -10,25 +13,61 @@ namespace {
 
 using Point = std::span<const double>;
 
-std::vector<reference::Traced> rows_at(const Batch& batch, Point x, int threads,
-                                       const Flags& wanted = {}) {
-  std::vector<reference::Traced> point;
-  point.reserve(x.size());
-  for (const double value : x) point.push_back({value});
-  return trace_rows(batch, point, threads, wanted);
-}
-
-// The vanished rows that may depend on a variable.
-Flags rows_using(const Batch& batch, Index variable, const Flags& vanished) {
-  Flags rows(batch.size(), 0);
-  for (Index row = 0; row < batch.size(); ++row) {
-    for (Index k = batch.row_start[row]; vanished[row] != 0 && k < batch.row_start[row + 1]; ++k) {
-      const Index j = batch.columns[k];  // It may be an input's, beyond the rows.
-      if (j == variable || (j < batch.size() && batch.assigned[j] != 0)) rows[row] = 1;
+// A point from which one variable at a time is moved. Only the rows that it reaches are evaluated.
+class Seedbed {
+ public:
+  Seedbed(const Batch& batch, Point x, int threads)
+      : batch_(batch),
+        users_(transpose(batch.row_start, batch.columns, batch.size() + batch.input_count)),
+        places_(batch.size()) {
+    point_.reserve(x.size());
+    for (const double value : x) point_.push_back({value});
+    const std::vector<reference::Traced> rows = trace_rows(batch, point_, threads);
+    vanished_rows.resize(batch.size());
+    for (Index row = 0, end = batch.free_size(); row < end; ++row)
+      vanished_rows[row] = rows[row].size == 0 ? 1 : 0;
+    for (const Group& group : batch.groups) {
+      for (Index k = 0; k < group.count(); ++k) places_[group.rows[k]] = {&group, k};
     }
   }
-  return rows;
-}
+
+  // Whether terms of a vanished row cancel once the variable has this value.
+  bool feeds_itself(Index variable, double seed) {
+    std::vector<std::pair<Index, reference::Traced>> saved;
+    std::set<Index> intermediates, rows;  // An intermediate uses only those before it.
+    const auto move = [&](Index j, const reference::Traced& value) {
+      saved.emplace_back(j, std::exchange(point_[j], value));
+      for (const Index row : users_.rows_of(j)) {
+        if (batch_.assigned[row] != 0 && row != j) intermediates.insert(row);
+        if (vanished_rows[row] != 0) rows.insert(row);
+      }
+    };
+    move(variable, {seed});
+    for (const Index j : intermediates) {
+      reference::Traced value = trace(j);
+      value.value = -value.value;
+      move(j, value);
+    }
+    const bool has_cancelled = std::ranges::any_of(rows, [&](Index row) {
+      const reference::Traced seeded = trace(row);
+      return std::fabs(seeded.value) < 0.9999 * seeded.size;
+    });
+    for (const auto& [j, value] : saved) point_[j] = value;
+    return has_cancelled;
+  }
+
+  Flags vanished_rows;  // All of whose terms are 0.
+
+ private:
+  reference::Traced trace(Index row) const {
+    return trace_row(batch_, *places_[row].first, places_[row].second, point_);
+  }
+
+  const Batch& batch_;
+  Transpose users_;
+  std::vector<std::pair<const Group*, Index>> places_;  // By row.
+  std::vector<reference::Traced> point_;
+};
 
 // A component that is not fed also has rows that vanish with it, but it never feeds itself: each of
 // its terms in a row has the same sign. So look for terms that cancel as one variable leaves 0.
@@ -43,22 +82,13 @@ Triviality find_washout(const Batch& batch, Point start, Point root, int threads
   }
   if (vanished.empty()) return {};
   constexpr size_t most_looks = 40;
-  const std::vector<reference::Traced> at_zero = rows_at(batch, zeroed, threads);
-  Triviality found{.vanished_rows = Flags(batch.size(), 0)};
-  for (Index row = 0; row < free_size; ++row)
-    found.vanished_rows[row] = at_zero[row].size == 0 ? 1 : 0;
+  Seedbed bed(batch, zeroed, threads);
+  Triviality found{.vanished_rows = bed.vanished_rows};
   for (size_t k = 0; k < vanished.size(); k += 1 + vanished.size() / most_looks) {
     const Index j = vanished[k];
-    zeroed[j] = 1e-9 * start[j];
-    const std::vector<reference::Traced> seeded =
-        rows_at(batch, zeroed, threads, rows_using(batch, j, found.vanished_rows));
-    zeroed[j] = 0;
-    for (Index row = 0; row < free_size; ++row) {
-      if (!(std::fabs(seeded[row].value) < 0.9999 * seeded[row].size)) continue;
-      found.kind = Triviality::Kind::Washout;
-      if (found.variables.empty() || found.variables.back() != j) found.variables.push_back(j);
-    }
+    if (bed.feeds_itself(j, 1e-9 * start[j])) found.variables.push_back(j);
   }
+  if (!found.variables.empty()) found.kind = Triviality::Kind::Washout;
   return found;
 }
 

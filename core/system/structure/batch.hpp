@@ -42,8 +42,13 @@ struct Batch {
   std::vector<Group> groups;  // By stage.
 
   Index size() const { return static_cast<Index>(rows.size()); }
-  // The rows that are not assigned. In a batch of one block they come first.
+  // The rows that are not assigned. In each block they come first.
   Index free_size() const { return static_cast<Index>(std::ranges::count(assigned, 0)); }
+  Index free_end(Index block) const {
+    const auto flags = assigned.begin();
+    return static_cast<Index>(
+        std::lower_bound(flags + block_start[block], flags + block_start[block + 1], 1) - flags);
+  }
   Index point_size() const { return static_cast<Index>(variables.size()); }
   Index entry_count() const { return static_cast<Index>(columns.size()); }
   Index block_count() const { return static_cast<Index>(block_start.size()) - 1; }
