@@ -403,7 +403,7 @@ bool Refinement::may_reach_zero(double blur) {
     const double least = std::fabs(rows[i].value) - rows[i].radius;
     if (std::isnan(least) || least > reach_of(i, 0)) return false;
   }
-  return !may_break || !leads_to_edge(std::move(radii));
+  return !may_break || (is_continuous(blur) && !leads_to_edge(std::move(radii)));
 }
 
 // A row may hold exactly only for as long as the rounding of other rows keeps its unknowns beside

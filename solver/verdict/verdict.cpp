@@ -57,7 +57,7 @@ class CloserLook {
     point.assign(refined_.point().begin(), refined_.point().end());
     is_near_ = refined_.is_defined() && refined_.is_within_rounding(10 * level_);
     if (!is_near_ || ending_ == Ending::Moving) return false;
-    if (!refined_.is_continuous(4 * level_) || !refined_.may_reach_zero(4 * level_)) return false;
+    if (!refined_.may_reach_zero(4 * level_)) return false;
     // Those digits leave a double root only half of its own.
     return ending_ != Ending::Stalled ||
            (refined_.is_continuous(std::sqrt(level_)) && refined_.holds_within(2 * level_));
