@@ -20,7 +20,7 @@ void fail_to(std::string_view action, const fs::path& path, int code) {
                    fmt::format("cannot {}: {}", action, std::generic_category().message(code)));
 }
 
-FileContent::FileContent(const fs::path& path, int threads) {
+FileContent::FileContent(const fs::path& path) {
   constexpr size_t share = 2 << 20;
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) fail_to("read", path, errno);
@@ -29,7 +29,7 @@ FileContent::FileContent(const fs::path& path, int threads) {
   size_t room = unknown_size ? 1 << 16 : size + 1;
   const size_t shares = (room - 1) / share;
   bytes_ = std::make_unique_for_overwrite<char[]>(room);
-  parallel_for(shares, threads, [&](size_t k) {
+  parallel_for(shares, threads_for(shares * share), [&](size_t k) {
     const ssize_t count = pread(fileno(file.get()), &bytes_[k * share], share, off_t(k * share));
     if (count != share) fail_to("read", path, count < 0 ? errno : ENODATA);
   });

@@ -19,7 +19,7 @@ using File = std::unique_ptr<std::FILE, FileCloser>;
 // All of a file. Threads read a large one side by side. Throws InputError.
 class FileContent {
  public:
-  explicit FileContent(const std::filesystem::path& path, int threads = 1);
+  explicit FileContent(const std::filesystem::path& path);
   std::string_view view() const { return {bytes_.get(), size_}; }
 
  private:

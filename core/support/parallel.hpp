@@ -16,4 +16,9 @@ inline int threads_for(size_t work, int threads) {
   return work / least_share < size_t(threads) ? static_cast<int>(work / least_share) : threads;
 }
 
+// Of the default count, which takes longer to find than small work does.
+inline int threads_for(size_t work) {
+  return threads_for(work, 2) < 2 ? 1 : threads_for(work, default_thread_count());
+}
+
 }  // namespace qrcuda

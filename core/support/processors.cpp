@@ -43,6 +43,8 @@ bool is_count_given() {
   return is_given;
 }
 
+}  // namespace
+
 // LLVM's OpenMP counts them only once. But a thread that OpenMP has bound sees just its own place.
 int allowed_processors() {
   cpu_set_t allowed;
@@ -50,8 +52,6 @@ int allowed_processors() {
                         sched_getaffinity(0, sizeof allowed, &allowed) == 0;
   return is_known ? CPU_COUNT(&allowed) : omp_get_num_procs();
 }
-
-}  // namespace
 
 int processor_quota(const std::filesystem::path& root) {
   std::ifstream groups(root / "proc/self/cgroup");

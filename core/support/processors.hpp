@@ -4,6 +4,9 @@
 
 namespace qrcuda {
 
+// Those that this thread may run on.
+int allowed_processors();
+
 // OMP_NUM_THREADS; or the processors that this thread may run on, within the process's quota.
 int default_thread_count();
 

@@ -9,13 +9,7 @@ template <int bytes>
 using Width = std::integral_constant<int, bytes>;
 
 // Of this processor's vectors.
-inline int widest_bytes() {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512dq")) return 64;
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return 32;
-#endif
-  return 16;
-}
+int widest_bytes();
 
 // For a reduction, which the references of std::max would keep from being vectorised.
 inline double greater(double most, double next) { return next > most ? next : most; }

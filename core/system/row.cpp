@@ -4,7 +4,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/support/simd.hpp"
 #include "core/system/table.hpp"
 
 namespace qrcuda::reference {
@@ -84,10 +83,6 @@ double chain(Op op, double a, double b, std::span<const double> d) {
   }
 }
 
-[[gnu::noinline]] Sized combine_any(Op op, Sized a, Sized b, Sized c) {
-  return combine(op, a, b, c);
-}
-
 double carry(Op op, double a, double b, double y, std::span<const double> s) {
   const auto from_base = [&] { return a == 0 ? 0 : s[0] * std::fabs(y / a); };
   switch (op) {
@@ -148,7 +143,7 @@ double with_margin(Op op, double a, double b, double size, std::span<const doubl
   }
 }
 
-[[gnu::noinline]] Sized looked_up(const Form& form, Sized number, Sized x, Sized y) {
+Sized looked_up(const Form& form, Sized number, Sized x, Sized y) {
   return {form.tables->look_up(number.value, x.value, y.value),
           form.tables->look_up(number.value, x.value, y.value, interpolation::Magnitude)};
 }
@@ -156,7 +151,7 @@ double with_margin(Op op, double a, double b, double size, std::span<const doubl
 Sized whole_power(Sized base, Index exponent) {
   if (exponent == 2) return plain(base.value * base.value);
   if (exponent == 3) return plain(base.value * base.value * base.value);
-  return combine_any(Op::PowInt, base, plain(exponent), {});
+  return combine(Op::PowInt, base, plain(exponent), {});
 }
 
 }  // namespace
@@ -283,12 +278,6 @@ double RowEvaluator::carried_size(const Form& form) {
 
 std::span<const Sized> FormEvaluator::values(const Form& form, std::span<const Index> instances,
                                              std::span<const Sized> columns) {
-  simd::vectorised([&] { run(form, instances, columns); });
-  return std::span(stack_.front()).first(instances.size());
-}
-
-void FormEvaluator::run(const Form& form, std::span<const Index> instances,
-                        std::span<const Sized> columns) {
   const size_t count = instances.size();
   size_t depth = 0;
   for (const Node node : form.nodes) {
@@ -333,9 +322,10 @@ void FormEvaluator::run(const Form& form, std::span<const Index> instances,
       case Op::Div:
         set([&](size_t k) { return combine(Op::Div, top[0][k], top[1][k], {}); });
         break;
-      default: set([&](size_t k) { return combine_any(node.op, top[0][k], top[1][k], top[2][k]); });
+      default: set([&](size_t k) { return combine(node.op, top[0][k], top[1][k], top[2][k]); });
     }
   }
+  return std::span(stack_.front()).first(count);
 }
 
 }  // namespace qrcuda::reference

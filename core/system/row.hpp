@@ -73,8 +73,6 @@ class FormEvaluator {
  private:
   using Rows = std::array<Sized, most_rows>;
 
-  void run(const Form& form, std::span<const Index> instances, std::span<const Sized> columns);
-
   std::vector<Rows> stack_;
 };
 

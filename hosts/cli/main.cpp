@@ -64,14 +64,11 @@ class Commands {
   explicit Commands(CLI::App& app) {
     add_model_commands(app);
     add_benchmarks(*app.add_subcommand("bench", "Measure speed")->require_subcommand(1));
-    add_solver_choice(
-        add(app, "devices", "List the CUDA devices, or why there are none", list_devices),
-        arguments_);
-    add(app, "solvers", "List the solvers and their options", list_solvers);
-    CLI::App& units =
-        add(app, "units", "Choose the units that values are shown in", prefer_units, false);
-    units.add_option("UNITS", arguments_.preferred_units, "Such as degC bar kmol/h");
-    units.add_flag("--reset", arguments_.resets, "First forget all earlier choices");
+    add(app, "devices", "List the CUDA devices, or why there are none", list_devices,
+        &Commands::add_devices);
+    add(app, "solvers", "List the solvers and their options", list_solvers, &Commands::add_json);
+    add(app, "units", "Choose the units that values are shown in", prefer_units,
+        &Commands::add_units);
   }
 
   bool has_one() const { return bool(chosen_); }
@@ -80,13 +77,34 @@ class Commands {
  private:
   using Action = std::function<int(const Arguments&)>;
 
-  CLI::App& add(CLI::App& parent, const std::string& name, const std::string& help,
-                const Action& action, bool has_json = true) {
-    CLI::App& command = *parent.add_subcommand(name, help);
-    command.callback([this, action] { chosen_ = action; });
-    if (has_json)
-      command.add_flag("--json", arguments_.json, "Print one JSON object instead of text");
-    return command;
+  using AddOptions = void (Commands::*)(CLI::App&);
+
+  // Only the command that is given gets its options, as making them all takes longer than a small
+  // solve.
+  void add(CLI::App& parent, const std::string& name, const std::string& help, const Action& action,
+           AddOptions add_options) {
+    CLI::App* command = parent.add_subcommand(name, help);
+    command->callback([this, action] { chosen_ = action; });
+    command->preparse_callback([=, this](size_t /*words*/) { (this->*add_options)(*command); });
+  }
+
+  void add_json(CLI::App& command) {
+    command.add_flag("--json", arguments_.json, "Print one JSON object instead of text");
+  }
+
+  void add_devices(CLI::App& command) {
+    add_json(command);
+    add_solver_choice(command, arguments_);
+  }
+
+  void add_units(CLI::App& command) {
+    command.add_option("UNITS", arguments_.preferred_units, "Such as degC bar kmol/h");
+    command.add_flag("--reset", arguments_.resets, "First forget all earlier choices");
+  }
+
+  void add_solving(CLI::App& command) {
+    add_json(command);
+    add_solve_options(command, arguments_);
   }
 
   void add_plot(CLI::App& command, const std::string& help) {
@@ -94,23 +112,31 @@ class Commands {
   }
 
   void add_model_commands(CLI::App& app) {
-    CLI::App& solving = add(app, "solve", "Solve a model", solve);
-    add_solve_options(solving, arguments_);
-    solving.add_option("--output", arguments_.output, "Write all results, as .csv or .json")
-        ->type_name("FILE");
-    add_plot(solving, "Plot the arrays that --print names against their subscripts");
-    CLI::App& diagnosing = add(app, "diagnose", "Say what is wrong with a model", diagnose);
-    add_solve_options(diagnosing, arguments_);
-    add_plot(diagnosing, "Draw the block structure");
-    add_sweep(
-        add(app, "sweep", "Solve a model for many values of its fixed variables", sweep_model));
-    add_follow(
-        add(app, "follow", "Trace the solution over one input, round its folds", follow_curve));
-    add_fit(add(app, "fit", "Estimate fixed variables from measurements", fit_model));
-    add_optimize(add(app, "optimize", "Find the best values of a few decisions", optimize_model));
-    add_model_options(add(app, "emit", "Print the CUDA source generated for a model", emit, false),
-                      arguments_);
+    add(app, "solve", "Solve a model", solve, &Commands::add_solve);
+    add(app, "diagnose", "Say what is wrong with a model", diagnose, &Commands::add_diagnose);
+    add(app, "sweep", "Solve a model for many values of its fixed variables", sweep_model,
+        &Commands::add_sweep);
+    add(app, "follow", "Trace the solution over one input, round its folds", follow_curve,
+        &Commands::add_follow);
+    add(app, "fit", "Estimate fixed variables from measurements", fit_model, &Commands::add_fit);
+    add(app, "optimize", "Find the best values of a few decisions", optimize_model,
+        &Commands::add_optimize);
+    add(app, "emit", "Print the CUDA source generated for a model", emit, &Commands::add_emit);
   }
+
+  void add_solve(CLI::App& command) {
+    add_solving(command);
+    command.add_option("--output", arguments_.output, "Write all results, as .csv or .json")
+        ->type_name("FILE");
+    add_plot(command, "Plot the arrays that --print names against their subscripts");
+  }
+
+  void add_diagnose(CLI::App& command) {
+    add_solving(command);
+    add_plot(command, "Draw the block structure");
+  }
+
+  void add_emit(CLI::App& command) { add_model_options(command, arguments_); }
 
   void add_table_options(CLI::App& command) {
     command.add_option("--output", arguments_.output, "Write the results, as .csv or .json")
@@ -120,7 +146,7 @@ class Commands {
   }
 
   void add_follow(CLI::App& command) {
-    add_solve_options(command, arguments_);
+    add_solving(command);
     add_repeatable(command, "--vary", arguments_.ranges, "NAME=FROM:TO",
                    "The input and its range; FROM:TO:COUNT gives at least so many points");
     add_table_options(command);
@@ -128,7 +154,7 @@ class Commands {
   }
 
   void add_fit(CLI::App& command) {
-    add_solve_options(command, arguments_);
+    add_solving(command);
     command.add_option("--cases", arguments_.cases, "An experiment in each row")
         ->type_name("FILE.csv")
         ->required();
@@ -142,7 +168,7 @@ class Commands {
   }
 
   void add_optimize(CLI::App& command) {
-    add_solve_options(command, arguments_);
+    add_solving(command);
     CLI::Option* least =
         command.add_option("--minimize", arguments_.minimized, "In place of the model's objective");
     command.add_option("--maximize", arguments_.maximized, "Likewise")
@@ -184,7 +210,7 @@ class Commands {
   }
 
   void add_sweep(CLI::App& command) {
-    add_solve_options(command, arguments_);
+    add_solving(command);
     add_repeatable(command, "--vary", arguments_.ranges, "NAME=FROM:TO:COUNT",
                    "A grid's side, or FROM:TO:COUNT:log, or A,B,C; the last changes fastest");
     command.add_option("--cases", arguments_.cases, "A scenario in each row")
@@ -206,22 +232,31 @@ class Commands {
 
   void add_benchmarks(CLI::App& bench) {
     const auto add_passes = [&](const std::string& name, const std::string& help) {
-      return &add(bench, name, help,
-                  [name](const Arguments& given) { return bench_passes(name, given); });
+      const auto run = [name](const Arguments& given) { return bench_passes(name, given); };
+      add(bench, name, help, run, &Commands::add_bench);
     };
-    CLI::App* saturation =
-        add_passes("saturation", "Evaluation time against the number of vectors");
-    CLI::App* evaluation =
-        add_passes("evaluate", "Residuals, Jacobian and candidates in each place");
-    CLI::App* solving = &add(bench, "solve", "Whole processes, and solving again", bench_solve);
-    solving->add_option("--repeats", arguments_.repeats, "Timed runs of each kind")
+    add_passes("saturation", "Evaluation time against the number of vectors");
+    add_passes("evaluate", "Residuals, Jacobian and candidates in each place");
+    add(bench, "solve", "Whole processes, and solving again", bench_solve,
+        &Commands::add_bench_solve);
+    add(bench, "comm", "Latency and bandwidth between ranks", bench_comm,
+        &Commands::add_bench_comm);
+  }
+
+  void add_bench(CLI::App& command) {
+    add_solving(command);
+    add_plot(command, "Plot the results");
+  }
+
+  void add_bench_solve(CLI::App& command) {
+    add_bench(command);
+    command.add_option("--repeats", arguments_.repeats, "Timed runs of each kind")
         ->check(CLI::Range(1, 1000));
-    add_plot(add(bench, "comm", "Latency and bandwidth between ranks", bench_comm),
-             "Plot the results");
-    for (CLI::App* command : {saturation, evaluation, solving}) {
-      add_solve_options(*command, arguments_);
-      add_plot(*command, "Plot the results");
-    }
+  }
+
+  void add_bench_comm(CLI::App& command) {
+    add_json(command);
+    add_plot(command, "Plot the results");
   }
 
   Arguments arguments_;

@@ -90,7 +90,7 @@ void tune_process() {
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, heap_padding);
   // What a thread frees in a heap of its own, the next phase cannot use.
-  mallopt(M_ARENA_MAX, std::max(default_thread_count() / 2, 1));
+  mallopt(M_ARENA_MAX, std::max(allowed_processors() / 2, 1));
 #endif
 }
 

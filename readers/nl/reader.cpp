@@ -361,10 +361,9 @@ Model parse(const std::string& file, std::string_view content, int threads,
 }  // namespace
 
 Model read(const std::filesystem::path& path, const FunctionFinder& functions) {
-  const int threads = default_thread_count();
-  std::optional<FileContent> content(std::in_place, path, threads);
-  return parse(path.string(), content->view(), threads_for(content->view().size() / 4, threads),
-               functions, [&] { content.reset(); });
+  std::optional<FileContent> content(std::in_place, path);
+  return parse(path.string(), content->view(), threads_for(content->view().size() / 4), functions,
+               [&] { content.reset(); });
 }
 
 Model parse(const std::string& file, std::string_view content, int threads) {

@@ -27,7 +27,7 @@ std::string message_lines(std::string_view message) {
 std::vector<std::string> value_lines(std::span<const double> values) {
   constexpr size_t share = 1024;
   std::vector<std::string> parts((values.size() + share - 1) / share);
-  const int threads = threads_for(20 * values.size(), default_thread_count());
+  const int threads = threads_for(20 * values.size());
   parallel_for(parts.size(), threads, [&](size_t k) {
     fmt::memory_buffer lines;
     for (const double value : values.subspan(k * share, std::min(share, values.size() - k * share)))
