@@ -1,9 +1,9 @@
 #include "kernels/conditioning.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
+#include "core/system/traced.hpp"
 #include "kernels/probe.hpp"
 
 namespace qrcuda {
@@ -106,6 +106,7 @@ class Family {
     next[held_] = target;
     const double found = fit_others(linear_, next, held_, level);
     if (!(found <= level)) return found;
+    if (has_faded(next) && !has_faded(point_)) return not_a_number;
     for (size_t j = 0; j < tangent_.size(); ++j) tangent_[j] = next[j] - point_[j];
     point_ = std::move(next);
     return found;
@@ -117,15 +118,13 @@ class Family {
     const double shortest = least_part * std::fabs(point_[held_]);
     linear_.move_to(point_);
     double stride = variable_scale(point_[held_], box_.nominal[held_]), least = log_of_terms();
-    const auto falls = [&](double step) {
-      return try_value(point_[held_] + step, level) <= level &&
-             log_of_terms() < std::exchange(least, log_of_terms()) - 1e-12;
-    };
-    // Both halves of a stride have to gain, or it might leap a gap in the family to a plateau.
     const auto gains = [&](double step) {
-      const std::tuple before(point_, least);
-      if (falls(step / 2) && falls(step / 2)) return true;
-      std::tie(point_, least) = before;
+      const std::vector<double> before = point_;
+      if (try_value(point_[held_] + step, level) <= level && log_of_terms() < least - 1e-12) {
+        least = log_of_terms();
+        return true;
+      }
+      point_ = before;
       return false;
     };
     for (int k = 0; k < most_strides && stride > shortest; ++k)
@@ -134,6 +133,17 @@ class Family {
 
  private:
   static constexpr double least_part = 1e-3;  // Of a nominal.
+
+  // Far out on an asymptote any rows hold, and a long stride may get there across a gap.
+  bool has_faded(std::span<const double> x) const {
+    std::vector<reference::Traced> traced;
+    for (const double value : x) traced.push_back({value});
+    traced[held_].moves = true;
+    return std::ranges::any_of(trace_rows(linear_.batch, traced, linear_.threads),
+                               [](const reference::Traced& row) {
+                                 return row.fading_share <= std::numeric_limits<double>::epsilon();
+                               });
+  }
 
   // Where the linearization is.
   double log_of_terms() const {

@@ -283,7 +283,7 @@ TEST_CASE("a limit is no root where its slope underflows, or its variable is nea
 }
 
 TEST_CASE("a correction onto a singular point, or a leap between two branches, proves no root") {
-  for (const unsigned seed : {200895, 234065}) check_rootless(seed);
+  for (const unsigned seed : {200895, 234065, 362695}) check_rootless(seed);
 }
 
 TEST_CASE("generated roots that are awkward are found, and found again") {
