@@ -11,6 +11,15 @@ std::span<T> stretch_of(const Batch& batch, Index block, std::span<T> all) {
                      batch.block_start[block + 1] - batch.block_start[block]);
 }
 
+// Digits of a direction are wasted beyond those that curvature will spoil (Eisenstat and Walker),
+// and beyond those that bring the rows well within any usual tolerance.
+double forcing_term(const Fit& fit, double last_correction) {
+  constexpr double small_residual = 1e-11;
+  return std::clamp(
+      std::max(0.1 * last_correction * last_correction, small_residual / fit.errors.strict),
+      linear::fine_reduction, linear::rough_reduction);
+}
+
 }  // namespace
 
 Linearization::Linearization(const Batch& of, const Box& limits, std::unique_ptr<Evaluator> with,
@@ -42,7 +51,7 @@ Fit Linearization::move_to(std::span<const double> point) {
 }
 
 linear::Quality Linearization::solve(Index block, std::span<const double> right_side,
-                                     std::span<double> solution, bool may_be_inexact) {
+                                     std::span<double> solution, double allowed_remainder) {
   linear::LinearSolver& solver = solver_of(block);
   for (size_t k = 0; k < square_entries_.size(); ++k)
     square_values_[k] = scales.jacobian[square_entries_[k]];
@@ -54,7 +63,7 @@ linear::Quality Linearization::solve(Index block, std::span<const double> right_
        .right_side = stretch_of(batch, block, right_side),
        .row_scale = stretch_of(batch, block, std::span(scales.weight)),
        .barely_changed = last_correction_[block] < linear::small_move,
-       .may_be_inexact = may_be_inexact,
+       .allowed_remainder = allowed_remainder,
        .threads = threads,
        .traces = traces_of(block)},
       stretch_of(batch, block, solution));
@@ -90,7 +99,7 @@ Direction Linearization::find_direction(Index block, const Fit& fit) {
   Direction result{fit};
   if (!fit.defined) return result;
   const std::span<double> own = stretch_of(batch, block, std::span(direction));
-  result.quality = solve(block, at.residual, direction, true);
+  result.quality = solve(block, at.residual, direction, forcing_term(fit, last_correction_[block]));
   for (double& entry : own) entry = -entry;
   traces_of(block).cancel(own);
   const Fit step = measure_correction(batch, box, at.point, direction, block, threads);

@@ -32,7 +32,7 @@ class Linearization {
 
   // Factors, and solves J solution = right_side; then the same with the last factors.
   linear::Quality solve(Index block, std::span<const double> right_side, std::span<double> solution,
-                        bool may_be_inexact = false);
+                        double allowed_remainder = 0);
   void solve_again(Index block, std::span<const double> right_side, std::span<double> solution);
   linear::LinearSolver& solver_of(Index block);
 

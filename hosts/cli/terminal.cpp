@@ -86,7 +86,7 @@ void tune_process() {
   setenv("OPENBLAS_NUM_THREADS", "1", 0);
 #ifdef __GLIBC__
   // Page faults are a quarter of a large run unless each phase reuses the last one's memory.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, heap_padding);
   // What a thread frees in a heap of its own, the next phase cannot use.

@@ -116,7 +116,8 @@ Krylov::Krylov(const Matrix& matrix, const std::vector<double>& row_scale, std::
     : matrix_(matrix),
       row_scale_(row_scale),
       rows_(std::move(rows)),
-      columns_(std::move(columns)) {}
+      columns_(std::move(columns)),
+      is_in_order_(std::ranges::is_sorted(columns_)) {}
 
 // The multigrid of an earlier matrix serves for as long as it keeps its pace.
 bool Krylov::solve(std::span<const double> right_side, std::span<double> solution, double reduction,
@@ -139,10 +140,11 @@ bool Krylov::solve(std::span<const double> right_side, std::span<double> solutio
 
 bool Krylov::build() {
   multigrid_.reset();
-  multigrid_ = Multigrid::make(with_diagonal_first(), prolongation_);
-  for (auto* vector : {&remainder_, &direction_, &step_, &image_, &other_image_,
-                       &ordered_remainder_, &ordered_step_})
+  multigrid_ = Multigrid::make(with_diagonal_first(), prolongation_, threads_);
+  for (auto* vector :
+       {&remainder_, &direction_, &step_, &image_, &other_image_, &ordered_remainder_})
     vector->resize(rows_.size());
+  if (!is_in_order_) ordered_step_.resize(rows_.size());
   return multigrid_ != nullptr;
 }
 
@@ -153,7 +155,7 @@ Matrix Krylov::with_diagonal_first() {
   Matrix a{size, {0}};
   a.columns.reserve(matrix_.columns.size());
   a.values.reserve(matrix_.columns.size());
-  row_factor_.resize(size);
+  inverse_diagonal_.resize(size);
   const std::vector<Index> place_of = invert(columns_, size);
   for (Index j = 0; j < size; ++j) {
     const Index i = rows_[j], first = a.row_start.back();
@@ -165,14 +167,14 @@ Matrix Krylov::with_diagonal_first() {
       std::swap(a.values.back(), a.values[first]);
     }
     a.row_start.push_back(static_cast<Index>(a.columns.size()));
-    row_factor_[j] = std::copysign(1, a.values[first]);
-    for (Index k = first; k < a.row_start.back(); ++k) a.values[k] *= row_factor_[j];
+    inverse_diagonal_[j] = 1 / a.values[first];
+    const double sign = std::copysign(1, a.values[first]);
+    for (Index k = first; k < a.row_start.back(); ++k) a.values[k] *= sign;
   }
   if ((is_symmetric_ = is_symmetric(a))) return a;
   for (Index j = 0; j < size; ++j) {
-    const double inverse = 1 / a.values[a.row_start[j]];
-    row_factor_[j] *= inverse;
-    for (Index k = a.row_start[j]; k < a.row_start[j + 1]; ++k) a.values[k] *= inverse;
+    for (Index k = a.row_start[j]; k < a.row_start[j + 1]; ++k)
+      a.values[k] *= std::fabs(inverse_diagonal_[j]);
   }
   return a;
 }
@@ -180,10 +182,11 @@ Matrix Krylov::with_diagonal_first() {
 void Krylov::precondition(std::span<const double> remainder, std::span<double> correction) {
   const RowPartition partition(matrix_.row_count(), threads_);
   partition.each_row([&](Index k) {
-    ordered_remainder_[k] = remainder[rows_[k]] * row_factor_[k] / row_scale_[rows_[k]];
+    ordered_remainder_[k] = remainder[rows_[k]] * inverse_diagonal_[k] / row_scale_[rows_[k]];
   });
-  multigrid_->apply(ordered_remainder_, ordered_step_, threads_);
-  partition.each_row([&](Index k) { correction[columns_[k]] = ordered_step_[k]; });
+  multigrid_->apply(ordered_remainder_, is_in_order_ ? correction : ordered_step_, threads_);
+  if (!is_in_order_)
+    partition.each_row([&](Index k) { correction[columns_[k]] = ordered_step_[k]; });
 }
 
 double Krylov::dot(std::span<const double> a, std::span<const double> b) const {

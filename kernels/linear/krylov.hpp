@@ -31,7 +31,8 @@ class Krylov {
   const std::vector<double>& row_scale_;
   // The dominant entries, in the multigrid's order, in which neighbours are near each other.
   std::vector<Index> rows_, columns_;
-  std::vector<double> row_factor_;  // In that order: from the model's rows to the multigrid's.
+  std::vector<double> inverse_diagonal_;  // In that order, and of the model's own rows.
+  bool is_in_order_;                      // The columns.
   int threads_ = 1;
   bool is_symmetric_ = false;
   Multigrid::Prolongation prolongation_ = Multigrid::Prolongation::Smoothed;

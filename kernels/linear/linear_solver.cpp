@@ -7,12 +7,6 @@
 #include "kernels/linear/row_partition.hpp"
 
 namespace qrcuda::linear {
-namespace {
-
-// What an inexact solution may leave of the right side: far from a root, and near one.
-constexpr double rough_reduction = 1e-2, wanted_reduction = 1e-6;
-
-}  // namespace
 
 LinearSolver::LinearSolver(Matrix pattern, Method method)
     : method_(method), matrix_(std::move(pattern)), may_iterate_(method == Method::Auto) {
@@ -25,7 +19,7 @@ LinearSolver::LinearSolver(Matrix pattern, Method method)
 
 Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) {
   threads_ = problem.threads;
-  if (problem.may_be_inexact && may_iterate_ && !skips_lu_ && solves_iteratively(problem)) {
+  if (problem.allowed_remainder > 0 && may_iterate_ && !skips_lu_ && solves_iteratively(problem)) {
     unscale(solution);
     return quality_ = Quality::Exact;
   }
@@ -94,7 +88,7 @@ bool LinearSolver::solves_iteratively(const Problem& problem) {
   scale_right_side(problem.right_side);
   if (!krylov_) krylov_ = Krylov::make(matrix_, row_scale_);
   if (!krylov_) return may_iterate_ = false;
-  if (!iterates_to(problem.barely_changed ? wanted_reduction : rough_reduction)) return false;
+  if (!iterates_to(problem.allowed_remainder)) return false;
   ++krylov_count_;
   return has_iterated_ = true;
 }
@@ -210,7 +204,7 @@ bool LinearSolver::solves_with_old_factors() {
   current_->solve(right_side_, solution_);
   for (double previous = start;; correct()) {
     const double error = update_remainder();
-    if (error <= wanted_reduction * start) return true;
+    if (error <= fine_reduction * start) return true;
     if (!(error <= 0.1 * previous)) return false;
     previous = error;
     acceleration.improve(solution_, remainder_);

@@ -19,6 +19,9 @@ inline constexpr double poor_backward_error = 1e-10;
 // After a Newton correction below this, relative to the variables, old factors are worth trying.
 inline constexpr double small_move = 0.1;
 
+// What an inexact solution may leave of the right side: at most, and at least.
+inline constexpr double rough_reduction = 1e-2, fine_reduction = 1e-6;
+
 // Solves with the changing Jacobian of one block. It chooses the factorization, reuses what it can,
 // and trusts no solution before measuring its backward error.
 class LinearSolver {
@@ -35,7 +38,7 @@ class LinearSolver {
     std::span<const double> values, right_side;
     std::span<const double> row_scale;  // What to multiply the rows by.
     bool barely_changed = false;        // Since the last call.
-    bool may_be_inexact = false;        // As a Newton direction may.
+    double allowed_remainder = 0;       // Of the right side; a Newton direction may leave some.
     int threads = 1;
     Traces traces;
   };

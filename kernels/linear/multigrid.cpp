@@ -129,17 +129,51 @@ Matrix transposed(const Matrix& a) {
   return result;
 }
 
-// R A P, with each row's diagonal first.
-Matrix galerkin_product(const Matrix& r, const Matrix& a, const Matrix& p) {
-  RowWriter coarse(p.column_count, p.columns.size()), ra(a.column_count, 0);
-  for (Index i = 0; i < r.row_count(); ++i) {
-    for (Index k = r.row_start[i]; k < r.row_start[i + 1]; ++k)
-      ra.add_row(a, r.columns[k], r.values[k]);
-    coarse.add(i, 0);
-    ra.take_row([&](Index j, double value) { coarse.add_row(p, j, value); });
-    coarse.end_row();
+Matrix stacked(std::vector<Matrix> parts) {
+  Matrix whole = std::move(parts.front());
+  for (Matrix& part : std::span(parts).subspan(1)) {
+    const Index before = whole.row_start.back();
+    for (const Index end : std::span(part.row_start).subspan(1))
+      whole.row_start.push_back(before + end);
+    whole.columns.insert(whole.columns.end(), part.columns.begin(), part.columns.end());
+    whole.values.insert(whole.values.end(), part.values.begin(), part.values.end());
   }
-  return std::move(coarse).finish();
+  return whole;
+}
+
+// R A P, with each row's diagonal first.
+Matrix galerkin_product(const Matrix& r, const Matrix& a, const Matrix& p, int threads) {
+  std::vector<Matrix> parts(threads);
+  parallel_for(parts.size(), threads, [&](size_t part) {
+    RowWriter coarse(p.column_count, p.columns.size() / (part == 0 ? 1 : threads));
+    RowWriter ra(a.column_count, 0);
+    const auto edge = [&](size_t k) { return static_cast<Index>(k * r.row_count() / threads); };
+    for (Index i = edge(part), end = edge(part + 1); i < end; ++i) {
+      for (Index k = r.row_start[i]; k < r.row_start[i + 1]; ++k)
+        ra.add_row(a, r.columns[k], r.values[k]);
+      coarse.add(i, 0);
+      ra.take_row([&](Index j, double value) { coarse.add_row(p, j, value); });
+      coarse.end_row();
+    }
+    parts[part] = std::move(coarse).finish();
+  });
+  return stacked(std::move(parts));
+}
+
+double diagonal_of(const Matrix& a, Index row) { return a.values[a.row_start[row]]; }
+
+void divide_by_diagonals(Matrix& rows, const Matrix& a) {
+  for (Index i = 0; i < rows.row_count(); ++i) {
+    const double inverse = 1 / diagonal_of(a, i);
+    for (Index k = rows.row_start[i]; k < rows.row_start[i + 1]; ++k) rows.values[k] *= inverse;
+  }
+}
+
+bool has_positive_diagonal(const Matrix& a) {
+  for (Index i = 0; i < a.row_count(); ++i) {
+    if (!(diagonal_of(a, i) > 0)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -152,43 +186,60 @@ Multigrid::ShortRows::ShortRows(const Matrix& matrix) : start(matrix.row_start) 
 void Multigrid::Level::split(const Matrix& a) {
   for (ShortRows* part : {&lower, &upper}) part->entries.reserve(a.columns.size() / 2);
   for (ShortRows* part : {&lower, &upper, &outer}) part->start.reserve(a.row_start.size());
-  diagonal.reserve(a.row_count());
   const RowPartition partition(a.row_count(), 1);
   for (Index i = 0; i < a.row_count(); ++i) {
-    diagonal.push_back(a.values[a.row_start[i]]);
+    const double inverse = -1 / diagonal_of(a, i);
     const auto [first, last] = partition.around(i);
     for (Index k = a.row_start[i] + 1; k < a.row_start[i + 1]; ++k) {
       const Index j = a.columns[k];
-      (j < first || j >= last ? outer : j < i ? lower : upper).add(j, a.values[k] / diagonal[i]);
+      (j < first || j >= last ? outer : j < i ? lower : upper).add(j, a.values[k] * inverse);
+    }
+    for (ShortRows* part : {&lower, &upper}) {
+      const auto row = std::span(part->entries).subspan(part->start.back());
+      const auto nearest =
+          std::ranges::min_element(row, {}, [&](const auto& e) { return std::abs(e.column - i); });
+      if (!row.empty()) std::swap(*nearest, row.back());
     }
     for (ShortRows* part : {&lower, &upper, &outer}) part->end_row();
   }
 }
 
-// In an order that frees each matrix before the next takes its room.
-Matrix Multigrid::Level::coarsen(Matrix a, Prolongation kind) {
-  Matrix p = make_prolongation(a, kind == Prolongation::Smoothed ? 2.0 / 3 : 0), r = transposed(p);
-  Matrix coarse = galerkin_product(r, a, p);
-  prolongation = ShortRows(std::exchange(p, {}));
-  restriction = ShortRows(std::exchange(r, {}));
-  split(std::exchange(a, {}));
-  remainder.resize(diagonal.size());
+Matrix Multigrid::Level::coarsen(Matrix a, double damping, int threads) {
+  threads = threads_for(10 * a.columns.size(), threads);
+  Matrix p, r;
+  const auto transfer = [&] {
+    p = make_prolongation(a, damping);
+    r = transposed(p);
+  };
+  parallel_for(2, threads, [&](size_t k) { k == 0 ? transfer() : split(a); });
+  Matrix coarse = galerkin_product(r, a, p, std::max(threads, 1));
+  const auto restrict = [&] {
+    for (size_t k = 0; k < r.values.size(); ++k) r.values[k] *= diagonal_of(a, r.columns[k]);
+    divide_by_diagonals(r, coarse);
+    restriction = ShortRows(std::exchange(r, {}));
+  };
+  parallel_for(2, threads, [&](size_t k) {
+    k == 0 ? restrict() : void(prolongation = ShortRows(std::exchange(p, {})));
+  });
+  remainder.resize(a.row_count());
   next_right_side.resize(coarse.row_count());
   next_solution.resize(coarse.row_count());
   return coarse;
 }
 
-std::unique_ptr<Multigrid> Multigrid::make(Matrix matrix, Prolongation kind) {
+std::unique_ptr<Multigrid> Multigrid::make(Matrix matrix, Prolongation kind, int threads) {
   auto made = std::make_unique<Multigrid>();
-  while (matrix.row_count() > largest_coarsest) {
-    for (Index i = 0; i < matrix.row_count(); ++i) {
-      if (!(matrix.values[matrix.row_start[i]] > 0)) return nullptr;
-    }
+  while (has_positive_diagonal(matrix) && matrix.row_count() > largest_coarsest) {
     const double rows = matrix.row_count(), entries = double(matrix.columns.size());
-    matrix = made->levels_.emplace_back().coarsen(std::move(matrix), kind);
+    // Of Jacobi's matrix: at most 2, and less for the wider stencils of coarse levels.
+    const double spectral_radius = made->levels_.empty() ? 2 : 1.4;
+    const double damping = kind == Prolongation::Smoothed ? 4 / (3 * spectral_radius) : 0;
+    matrix = made->levels_.emplace_back().coarsen(std::move(matrix), damping, threads);
     if (matrix.row_count() > 0.7 * rows || double(matrix.columns.size()) > 2 * entries)
       return nullptr;
   }
+  if (!has_positive_diagonal(matrix)) return nullptr;
+  divide_by_diagonals(matrix, matrix);
   made->coarsest_ = std::move(matrix);
   if (made->coarsest_.row_count() == 0) return made;
   made->coarsest_lu_ = make_klu_lu(made->coarsest_);
@@ -204,20 +255,20 @@ void Multigrid::cycle(size_t depth, std::span<const double> right_side, std::spa
   }
   Level& l = levels_[depth];
   const RowPartition rows(static_cast<Index>(x.size()), threads);
-  rows.each_row([&](Index i) { x[i] = right_side[i] / l.diagonal[i] - l.lower.times(i, x); });
+  rows.each_row([&](Index i) { x[i] = l.lower.plus(right_side[i], i, x); });
   rows.each_row([&](Index i) {
-    l.remainder[i] = -l.diagonal[i] * (l.upper.times(i, x) + l.outer.times(i, x));
+    l.remainder[i] = l.upper.plus(l.outer.plus(0, i, x), i, x);
   });
   RowPartition(static_cast<Index>(l.next_solution.size()), threads).each_row([&](Index i) {
-    l.next_right_side[i] = l.restriction.times(i, l.remainder);
+    l.next_right_side[i] = l.restriction.plus(0, i, l.remainder);
   });
   cycle(depth + 1, l.next_right_side, l.next_solution, threads);
   std::vector<double>& corrected = l.remainder;
-  rows.each_row([&](Index i) { corrected[i] = x[i] + l.prolongation.times(i, l.next_solution); });
+  rows.each_row([&](Index i) { corrected[i] = l.prolongation.plus(x[i], i, l.next_solution); });
   rows.each([&](Index first, Index last) {
     for (Index i = last - 1; i >= first; --i) {
-      x[i] = right_side[i] / l.diagonal[i] - l.lower.times(i, corrected) -
-             l.outer.times(i, corrected) - l.upper.times(i, x);
+      const double known = l.lower.plus(l.outer.plus(right_side[i], i, corrected), i, corrected);
+      x[i] = l.upper.plus(known, i, x);
     }
   });
 }

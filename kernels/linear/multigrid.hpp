@@ -12,9 +12,10 @@ class Multigrid {
   enum class Prolongation { Smoothed, Plain };
 
   // Null if the matrix turns out not to be of that kind. Each row's diagonal must come first.
-  static std::unique_ptr<Multigrid> make(Matrix matrix, Prolongation kind);
+  static std::unique_ptr<Multigrid> make(Matrix matrix, Prolongation kind, int threads);
 
-  // One V-cycle from 0, which is an approximate solve.
+  // One V-cycle from 0, which is an approximate solve. Each row of the right side is over its
+  // diagonal.
   void apply(std::span<const double> right_side, std::span<double> solution, int threads) {
     cycle(0, right_side, solution, threads);
   }
@@ -26,8 +27,8 @@ class Multigrid {
     explicit ShortRows(const Matrix& matrix);
     void add(Index column, double value) { entries.push_back({column, static_cast<float>(value)}); }
     void end_row() { start.push_back(static_cast<Index>(entries.size())); }
-    double times(Index row, std::span<const double> x) const {
-      double sum = 0;
+    // Entry by entry, so that a sweep waits for its last result only at the end of the next row.
+    double plus(double sum, Index row, std::span<const double> x) const {
       for (Index k = start[row]; k < start[row + 1]; ++k)
         sum += entries[k].value * x[entries[k].column];
       return sum;
@@ -43,12 +44,11 @@ class Multigrid {
 
   struct Level {
     // Takes its matrix, and returns the next level's.
-    Matrix coarsen(Matrix a, Prolongation kind);
+    Matrix coarsen(Matrix a, double damping, int threads);
     void split(const Matrix& a);
 
-    // The rows over their diagonals: within each one's stretch, and beyond it.
+    // The rows over their negated diagonals: within each one's stretch, and beyond it.
     ShortRows lower, upper, outer;
-    std::vector<double> diagonal;
     ShortRows prolongation, restriction;  // From the next level, and to it.
     std::vector<double> remainder, next_right_side, next_solution;
   };
