@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/support/simd.hpp"
+
 namespace qrcuda::linear {
 namespace {
 
@@ -9,6 +11,18 @@ namespace {
 constexpr Index least_for_lapack = 150;
 
 }  // namespace
+
+double largest_magnitude(std::span<const double> values) {
+  return simd::vectorised([values] {
+    double largest = 0, sum = 0;
+#pragma omp simd reduction(max : largest) reduction(+ : sum)
+    for (size_t k = 0; k < values.size(); ++k) {  // NOLINT(modernize-loop-convert)
+      largest = simd::greater(largest, std::fabs(values[k]));
+      sum += std::fabs(values[k]);
+    }
+    return std::isnan(sum) ? sum : largest;
+  });
+}
 
 bool is_dense(const Matrix& matrix) {
   // Sparse factors of so many entries fill in, and sparse arithmetic is ten times slower.

@@ -29,16 +29,7 @@ struct Matrix {
 };
 
 // NaN wins.
-inline double largest_magnitude(std::span<const double> values) {
-  double largest = 0, sum = 0;
-#pragma omp simd reduction(max : largest) reduction(+ : sum)
-  for (size_t k = 0; k < values.size(); ++k) {  // NOLINT(modernize-loop-convert)
-    const double magnitude = std::fabs(values[k]);
-    largest = magnitude > largest ? magnitude : largest;
-    sum += magnitude;
-  }
-  return std::isnan(sum) ? sum : largest;
-}
+double largest_magnitude(std::span<const double> values);
 
 // The pattern of the diagonal block whose rows have these starts, and that begins at `first`.
 inline Matrix diagonal_block(std::span<const Index> row_start, std::span<const Index> columns,

@@ -21,8 +21,8 @@ std::vector<double> Traces::pivot_weights() const {
 void Traces::cancel(std::span<double> correction) const {
   constexpr double least_rest = 1e-6;
   for (size_t j = 0; j < point.size(); ++j) {
-    if (is_trace(point[j], nominal[j]) &&
-        std::fabs(point[j] + correction[j]) <= least_rest * std::fabs(point[j]))
+    if (std::fabs(point[j] + correction[j]) <= least_rest * std::fabs(point[j]) &&
+        is_trace(point[j], nominal[j]))
       correction[j] = -point[j];
   }
 }
