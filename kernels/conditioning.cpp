@@ -29,7 +29,7 @@ std::vector<double> part_in_null_space(Linearization& linear, std::vector<double
   std::vector<double> change(batch.size(), 0), back(batch.size());
   for (Index i = 0; i < batch.size(); ++i) {
     for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k)
-      change[i] += linear.scales.jacobian[k] * move[batch.columns[k]];
+      change[i] += linear.at.jacobian[k] * move[batch.columns[k]];
   }
   linear.solve_again(0, change, back);
   for (Index j = 0; j < batch.size(); ++j) move[j] -= back[j];
@@ -43,7 +43,7 @@ bool solves_under_nominals(const Linearization& linear, const Box& box,
   Scales scales(batch);
   scale_block(batch, box, linear.at, 0, scales, linear.threads);
   linear::LinearSolver lu(batch.row_start, batch.columns, 0, linear::Method::Lu);
-  return lu.solve({scales.jacobian, right_side, scales.weight}, solution) == linear::Quality::Exact;
+  return lu.solve({linear.at.jacobian, right_side, scales.weight}, solution) == linear::Quality::Exact;
 }
 
 // Weighs the rows by their terms and their response to the unknowns, and returns the worst
@@ -66,7 +66,7 @@ double fit_others(Linearization& linear, std::vector<double>& x, Index held, dou
     const double misfit = weigh_by_terms(linear);
     if (misfit <= level || linear.batch.free_size() == 1) return misfit;
     for (size_t k = 0; k < linear.batch.columns.size(); ++k) {
-      if (linear.batch.columns[k] == held) linear.scales.jacobian[k] = 0;
+      if (linear.batch.columns[k] == held) linear.at.jacobian[k] = 0;
     }
     if (linear.find_direction(0, {}).fit.errors.correction < 1e-2 * misfit + 1e-15) return misfit;
     take_step(linear, x);
@@ -246,7 +246,7 @@ std::vector<double> find_spread(Linearization& linear, const Box& box) {
   // An unknown at 0 has no scale to move by, but is free if no row has a slope in it.
   Flags has_slope(size, 0);
   for (size_t k = 0; k < linear.batch.columns.size(); ++k)
-    has_slope[linear.batch.columns[k]] |= linear.scales.jacobian[k] != 0 ? 1 : 0;
+    has_slope[linear.batch.columns[k]] |= linear.at.jacobian[k] != 0 ? 1 : 0;
   for (Index j = 0; j < free_size; ++j)
     spread[j] += linear.at.point[j] == 0 && has_slope[j] == 0 ? box.nominal[j] : move[j];
   return spread;

@@ -17,7 +17,8 @@ struct Box {
 // A batch at a point. A row's size is what its residual would be if no terms cancelled, carried
 // through functions by their slopes; its rounding error is a few units in the last place of that.
 struct RowValues {
-  std::span<const double> point, residual, size, jacobian;
+  std::span<const double> point, residual, size;
+  std::span<double> jacobian;  // The caller may change it, as each evaluation writes all of it.
 };
 
 // The candidates x + 2^-k d for `count` values of k from `first` on.

@@ -54,12 +54,12 @@ linear::Quality Linearization::solve(Index block, std::span<const double> right_
                                      std::span<double> solution, double allowed_remainder) {
   linear::LinearSolver& solver = solver_of(block);
   for (size_t k = 0; k < square_entries_.size(); ++k)
-    square_values_[k] = scales.jacobian[square_entries_[k]];
+    square_values_[k] = at.jacobian[square_entries_[k]];
   return solver.solve(
       {.values =
            batch.input_count > 0
                ? square_values_
-               : std::span(scales.jacobian).subspan(batch.row_start[batch.block_start[block]]),
+               : at.jacobian.subspan(batch.row_start[batch.block_start[block]]),
        .right_side = stretch_of(batch, block, right_side),
        .row_scale = stretch_of(batch, block, std::span(scales.weight)),
        .barely_changed = last_correction_[block] < linear::small_move,
@@ -120,7 +120,7 @@ double Linearization::predicted_norm(Index block) const {
   for (Index i = batch.block_start[block]; i < batch.block_start[block + 1]; ++i) {
     double predicted = at.residual[i];
     for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
-      predicted += scales.jacobian[k] * direction[batch.columns[k]];
+      predicted += at.jacobian[k] * direction[batch.columns[k]];
     }
     norm += predicted * scales.weight[i] * predicted * scales.weight[i];
   }
@@ -135,7 +135,7 @@ std::vector<double> Linearization::tangents() {
     for (Index row = 0; row < batch.size(); ++row) {
       column[row] = 0;
       for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
-        if (batch.columns[k] == batch.size() + input) column[row] = -scales.jacobian[k];
+        if (batch.columns[k] == batch.size() + input) column[row] = -at.jacobian[k];
       }
     }
     const auto slopes = std::span(all).subspan(n * input, n);
@@ -159,7 +159,7 @@ Linearization::Equilibrated Linearization::equilibrated() const {
       if (j >= batch.size()) continue;
       result.entries.push_back(k);
       matrix.columns.push_back(j);
-      matrix.values.push_back(scales.jacobian[k] * scales.weight[row]);
+      matrix.values.push_back(at.jacobian[k] * scales.weight[row]);
       largest[j] = std::max(largest[j], std::fabs(matrix.values.back()));
     }
     matrix.row_start.push_back(static_cast<Index>(matrix.columns.size()));

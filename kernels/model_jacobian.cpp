@@ -45,7 +45,8 @@ ModelJacobian::ModelJacobian(const System& system, std::span<const Index> equati
     std::ranges::transform(batch.variables, point.begin(),
                            [&](Index v) { return system.is_intermediate(v) ? 0 : values[v]; });
     Linearization linear(batch, box, cpu.make_evaluator(batch, box, 1));
-    linear.move_to(point);
+    linear.evaluator->set_point(point);
+    linear.update({1});
     add_rows(linear);
   }
 }

@@ -104,7 +104,7 @@ double Probe::error_ratio(Index first, Index last, std::span<const double> found
     double expected = targets[i], activity = 0, rest = 0, step_terms = 0;
     double remainder = linear_.at.residual[i] - targets[i];
     for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
-      const double slope = linear_.scales.jacobian[k];
+      const double slope = linear_.at.jacobian[k];
       if (slope == 0) continue;
       const Way& way = ways_[batch.columns[k]];
       expected += slope * way.push;

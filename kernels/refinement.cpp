@@ -142,7 +142,7 @@ bool Refinement::has_outrun_slopes() {
   std::vector<double> steepest(batch_.size(), 0);
   for (size_t k = 0; k < batch_.columns.size(); ++k) {
     double& slope = steepest[batch_.columns[k]];
-    slope = std::max(slope, std::fabs(linear_.scales.jacobian[k]));
+    slope = std::max(slope, std::fabs(linear_.at.jacobian[k]));
   }
   bool has_outrun = false;
   for (Index j = 0; j < free_size_; ++j) {
@@ -159,7 +159,7 @@ double Refinement::reach_of(Index row, double relative) const {
   double reach = 0;
   for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k) {
     const Index j = batch_.columns[k];
-    const double slope = std::fabs(linear_.scales.jacobian[k]);
+    const double slope = std::fabs(linear_.at.jacobian[k]);
     if (slope == 0) continue;
     reach += slope *
              (relative * (j < free_size_ ? std::fabs(x_.values[j]) : linear_.scales.variable[j]) +
@@ -174,7 +174,7 @@ double Refinement::resolution_of(Index row) const {
   double finest = resolution * box_.row_nominal[row];
   for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k) {
     const Index j = batch_.columns[k];
-    const double slope = std::fabs(linear_.scales.jacobian[k]);
+    const double slope = std::fabs(linear_.at.jacobian[k]);
     if (slope == 0) continue;
     const double tail =
         j < free_size_ ? 0x1p53 * std::fabs(x_.tails[j]) : linear_.scales.variable[j];
@@ -213,7 +213,7 @@ void Refinement::sharpen_slopes() {
   for (Index i = 0; i < batch_.size(); ++i) is_slow_[i] |= is_large(batch_) ? is_open_[i] : 1;
   balls::Request finer = request();
   finer.precision *= 2;
-  balls::sharpen_slopes(batch_, finer, is_slow_, linear_.scales.jacobian);
+  balls::sharpen_slopes(batch_, finer, is_slow_, linear_.at.jacobian);
 }
 
 void Refinement::weigh_rows() {
@@ -221,7 +221,7 @@ void Refinement::weigh_rows() {
     double row_norm = 0;
     for (Index k = batch_.row_start[i]; k < batch_.row_start[i + 1]; ++k)
       row_norm +=
-          std::fabs(linear_.scales.jacobian[k]) * linear_.scales.variable[batch_.columns[k]];
+          std::fabs(linear_.at.jacobian[k]) * linear_.scales.variable[batch_.columns[k]];
     linear_.scales.weight[i] = row_weight(row_norm, 0, 1);
   }
 }
@@ -340,7 +340,7 @@ Refinement::Point Refinement::without_noise() const {
   for (Index i = 0; i < free_size_; ++i) {
     for (Index k = batch_.row_start[i]; k < batch_.row_start[i + 1]; ++k) {
       const Index j = batch_.columns[k];
-      const double term = std::fabs(linear_.scales.jacobian[k] * x.values[j]);
+      const double term = std::fabs(linear_.at.jacobian[k] * x.values[j]);
       if (j < free_size_ && may_be_zero(j, 1e-5) && term < rounding * linear_.scales.size[i])
         x.values[j] = x.tails[j] = 0;
     }
@@ -438,7 +438,7 @@ std::vector<double> Refinement::find_disagreement() {
     linear_.solve(0, rest, step);
     for (Index i = 0; i < batch_.size(); ++i) {
       for (Index k = batch_.row_start[i]; k < batch_.row_start[i + 1]; ++k)
-        rest[i] -= linear_.scales.jacobian[k] * step[batch_.columns[k]];
+        rest[i] -= linear_.at.jacobian[k] * step[batch_.columns[k]];
     }
   }
   for (Index i = 0; i < free_size_; ++i)

@@ -11,13 +11,13 @@ struct Measures {
   double row_norm, size;
 };
 
-// It copies the row's slopes too. Only the columns from `assigned` on can be intermediates.
+// Only the columns from `assigned` on can be intermediates.
 [[gnu::always_inline]] inline Measures measure_row(const Batch& batch, const RowValues& at,
-                                                   Index row, Index assigned, Scales& scales) {
+                                                   Index row, Index assigned, const Scales& scales) {
   Measures sum{0, at.size[row]};
   for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
     const Index j = batch.columns[k];
-    const double slope = scales.jacobian[k] = at.jacobian[k];
+    const double slope = at.jacobian[k];
     sum.row_norm += std::fabs(slope) * scales.variable[j];
     if (j >= assigned && j != row && j < batch.size() && slope != 0)
       sum.size += std::fabs(slope) * scales.size[j];
@@ -33,7 +33,7 @@ void scale_intermediate(const Batch& batch, const RowValues& at, Index row, Inde
   // Undefined is no fault yet: it may be used only in a branch that is not taken.
   if (!std::isfinite(at.point[row])) {
     for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
-      scales.jacobian[k] = batch.columns[k] == row ? 1 : 0;
+      at.jacobian[k] = batch.columns[k] == row ? 1 : 0;
     }
     measures = {0, 0};
   }

@@ -10,13 +10,11 @@ struct Scales {
   explicit Scales(const Batch& batch)
       : variable(batch.size() + batch.input_count),
         weight(batch.size()),
-        size(batch.size()),
-        jacobian(batch.entry_count()) {}
+        size(batch.size()) {}
 
   std::vector<double> variable;  // What counts as a large change.
   std::vector<double> weight;    // By row: 1 over its response to such changes.
   std::vector<double> size;      // By row, with what its intermediates bring.
-  std::vector<double> jacobian;  // Less the entries of undefined intermediates.
 };
 
 struct Fit {
@@ -25,7 +23,8 @@ struct Fit {
   Errors errors;
 };
 
-// Updates one block's scales, and measures its residuals by them.
+// Updates one block's scales, and measures its residuals by them. It clears the slopes of undefined
+// intermediates.
 Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index block,
                 Scales& scales, int threads);
 

@@ -23,6 +23,21 @@ double bound_of(Value value, double none) {
              : none;
 }
 
+// Instances lie all over memory, so a later one and its values are fetched while one is visited.
+template <class Visit>
+void visit_each(std::span<Instance* const> instances, const Visit& visit) {
+  constexpr size_t ahead = 8;
+  for (size_t k = 0; k < instances.size(); ++k) {
+    if (k + 2 * ahead < instances.size()) {
+      __builtin_prefetch(&instances[k + 2 * ahead]->type);
+      __builtin_prefetch(&instances[k + 2 * ahead]->values);
+      __builtin_prefetch(instances[k + ahead]->values);
+      __builtin_prefetch(instances[k + ahead]->values + 4);
+    }
+    visit(static_cast<Index>(k), *instances[k]);
+  }
+}
+
 }  // namespace
 
 Simulation::Simulation(const fs::path& file, const std::string& model_name,
@@ -39,7 +54,7 @@ Simulation::Simulation(const fs::path& file, const std::string& model_name,
                return is_satisfied(relation, tolerance);
              }),
       interpreter_(library_, instances_, root_),
-      included_(library_.pool.symbol("included")) {
+      included_{.id = library_.pool.symbol("included")} {
   interpreter_.evaluator().is_satisfied = [this](const Instance& relation, double tolerance) {
     return logic_.is_satisfied(relation, tolerance);
   };
@@ -53,16 +68,15 @@ bool Simulation::is_fixed(Index variable) const {
 
 State Simulation::state() const {
   State state(system().variable_count, system().equation_count);
-  for (Index v = 0; v < system().variable_count; ++v) {
-    const Instance& atom = *equations_.variables[v];
+  visit_each(equations_.variables, [&](Index v, const Instance& atom) {
     state.value[v] = number_of(atom.values[0]);
     const std::optional<Type::SolverSlots>& slots = atom.type->solver_slots;
     state.fixed[v] = is_fixed(v) ? 1 : 0;
-    if (!slots) continue;
+    if (!slots) return;
     state.lower[v] = bound_of(atom.values[slots->lower], -infinity);
     state.upper[v] = bound_of(atom.values[slots->upper], infinity);
     state.nominal[v] = number_of(atom.values[slots->nominal]);
-  }
+  });
   std::ranges::fill(state.included, 0);
   if (whens_.is_empty()) {
     for (Index e = 0; e < system().equation_count; ++e) {
@@ -70,7 +84,8 @@ State Simulation::state() const {
       if (relation.number == e) include_rows(relation, state);
     }
   } else {
-    for (const Instance* relation : whens_.active_relations()) include_rows(*relation, state);
+    visit_each(whens_.active_relations(),
+               [&](Index /*place*/, const Instance& relation) { include_rows(relation, state); });
     for (const Equations::Output& output : equations_.outputs)
       include_rows(*output.relation, state);
   }
@@ -103,12 +118,11 @@ std::vector<std::pair<std::string, std::string>> Simulation::constants() const {
 }
 
 void Simulation::set_values(std::span<const double> values) {
-  for (size_t v = 0; v < values.size(); ++v) {
-    Instance& atom = *equations_.variables[v];
-    if (!atom.type->solver_slots) continue;
+  visit_each(std::span(equations_.variables).first(values.size()), [&](Index v, Instance& atom) {
+    if (!atom.type->solver_slots) return;
     atom.values[0].kind = Value::Kind::Real;
     atom.values[0].bits = Value::of_real(values[v]).bits;
-  }
+  });
 }
 
 std::vector<const Equations::Objective*> Simulation::objectives() const {
@@ -215,7 +229,7 @@ std::vector<Reading> Simulation::read_name(std::string_view text, const Name& na
   std::vector<Ref> refs;
   if (!evaluator.collect(name, refs)) evaluator.fail_blocked();
   for (const Ref ref : refs) {
-    const Value::Kind kind = ref.instance->values == nullptr
+    const Value::Kind kind = !ref.instance->has_values()
                                  ? Value::Kind::Undefined
                                  : ref.instance->type->slot_kinds[ref.slot];
     if (kind == Value::Kind::Undefined || kind >= Value::Kind::Symbol) {

@@ -121,7 +121,7 @@ class Simulation : public Names {
   Whens whens_;
   Logic logic_;
   Interpreter interpreter_;
-  Symbol included_;
+  NamePart included_;
   // By source.
   std::map<std::string, std::pair<std::string, std::shared_ptr<const Statements>>> last_steps_;
   DisplayUnits display_units_{library_.pool.units};

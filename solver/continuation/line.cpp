@@ -49,7 +49,7 @@ void Line::watch_growths() {
     for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k) {
       const Index j = batch_.columns[k];
       if (j >= size_ || !has_vanished(own_start_[j], point_[j])) continue;
-      const double growth = linear.scales.jacobian[k];
+      const double growth = linear.at.jacobian[k];
       if (!has_vanished(growth * own_start_[j], linear.scales.size[row])) continue;
       if (first_growths_[k] == 0) first_growths_[k] = growth > 0 ? 1 : -1;
       has_growth_turned_ = has_growth_turned_ || first_growths_[k] * growth < 0;
@@ -91,7 +91,7 @@ bool Line::linearize(const Vector& y, Linear& result) {
     right_side_[row] = 0;
     for (Index k = batch_.row_start[row]; k < batch_.row_start[row + 1]; ++k) {
       const Index input = batch_.columns[k] - first_input;
-      if (input >= 0) right_side_[row] += linear.scales.jacobian[k] * (to_[input] - from_[input]);
+      if (input >= 0) right_side_[row] += linear.at.jacobian[k] * (to_[input] - from_[input]);
     }
   }
   linear.solve_again(0, right_side_, solution_);

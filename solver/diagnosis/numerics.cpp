@@ -71,7 +71,7 @@ void Numerics::examine_scales(const Linearization& block) {
     for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
       const Index j = batch.columns[k];
       influence[j] +=
-          std::fabs(block.scales.jacobian[k]) * block.scales.weight[row] * block.scales.variable[j];
+          std::fabs(block.at.jacobian[k]) * block.scales.weight[row] * block.scales.variable[j];
     }
   }
   for (Index j = 0; j < batch.size() && batch.assigned[j] == 0; ++j) {

@@ -20,7 +20,7 @@ void weigh_for_traces(Linearization& linear, const linear::Traces& traces) {
     for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
       const Index j = batch.columns[k];
       if (j < batch.size())
-        norm += std::fabs(linear.scales.jacobian[k]) * linear.scales.variable[j] * weights[j];
+        norm += std::fabs(linear.at.jacobian[k]) * linear.scales.variable[j] * weights[j];
     }
     if (norm > 0) linear.scales.weight[row] = 1 / norm;
   }

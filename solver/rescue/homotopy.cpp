@@ -60,7 +60,7 @@ class Homotopy : public DirectionRule, continuation::Curve {
   void weaken_sources(double rest) {
     const RowValues& at = block_.linear.at;
     const Batch& batch = block_.batch;
-    Vector& jacobian = block_.linear.scales.jacobian;
+    const std::span<double> jacobian = at.jacobian;
     for (size_t i = 0; i < sources_.size(); ++i) {
       const auto [row, entry] = sources_[i];
       offset_[row] = at.residual[row] - own_slopes_[i] * at.point[batch.columns[entry]];

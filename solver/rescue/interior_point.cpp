@@ -136,7 +136,7 @@ class InteriorPoint : public DirectionRule {
         residuals[row] = linear.values[i];
         if (is_corrector) continue;
         rows.each_slope(linear, i, [&, &entries = rows.group.entries](size_t cell, double slope) {
-          scales.jacobian[entries[cell]] = slope;
+          block_.linear.at.jacobian[entries[cell]] = slope;
         });
         scales.weight[row] = row_weight(response(rows, linear, i), 0, 1);
       }

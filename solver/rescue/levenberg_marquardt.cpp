@@ -51,7 +51,7 @@ class DampedSteps : public DirectionRule {
                        (i < block_.free_size() ? 1 : definition_weight);
       right_side_[i] = -w * block_.linear.at.residual[i];
       for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
-        matrix_.values[k] = w * block_.linear.scales.jacobian[k];
+        matrix_.values[k] = w * block_.linear.at.jacobian[k];
         gradient[batch.columns[k]] -= matrix_.values[k] * right_side_[i];
       }
     }
@@ -59,7 +59,7 @@ class DampedSteps : public DirectionRule {
     for (Index i = block_.size() - 1; i >= block_.free_size(); --i) {
       for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
         if (batch.columns[k] != i) {
-          gradient[batch.columns[k]] -= gradient[i] * block_.linear.scales.jacobian[k];
+          gradient[batch.columns[k]] -= gradient[i] * block_.linear.at.jacobian[k];
         }
       }
     }

@@ -26,7 +26,7 @@ class PseudoTransient : public DirectionRule {
     if (norm_ > 0) inertia_ *= std::clamp(norm / norm_, 0.2, 4.0) / (has_one_sign_ ? 1.03 : 1.1);
     norm_ = norm;
     for (Index row = 0; row < block_.free_size(); ++row)
-      linear_.scales.jacobian[entries_[row]] += inertia_ * masses_[row];
+      linear_.at.jacobian[entries_[row]] += inertia_ * masses_[row];
     linear_.direction = block_.solve(linear_.at.residual);
     return std::isfinite(block_.step_norm(linear_.direction));
   }
@@ -36,7 +36,7 @@ class PseudoTransient : public DirectionRule {
  private:
   // In a recycle loop, growth can make a variable's own entry a little weaker than its neighbour's.
   double strength(Index row, Index k) const {
-    const double slope = linear_.scales.jacobian[k];
+    const double slope = linear_.at.jacobian[k];
     return (slope * sign_ < 0 ? 0.8 : 1) * std::fabs(slope) *
            linear_.scales.variable[block_.batch.columns[k]] * linear_.scales.weight[row];
   }
@@ -73,7 +73,7 @@ class PseudoTransient : public DirectionRule {
       Index k = batch.row_start[row];
       while (batch.columns[k] != matching[row]) ++k;
       entries_.push_back(k);
-      masses_.push_back(linear_.scales.jacobian[k]);
+      masses_.push_back(linear_.at.jacobian[k]);
     }
   }
 

@@ -71,7 +71,9 @@ TEST_CASE("a solve with a column's factors keeps the digits of its traces, row b
   const Scales& scales = bench.block.linear.scales;
   REQUIRE(std::ranges::min(scales.size) < linear::largest_trace);
   const Batch& batch = bench.block.batch;
-  const linear::Matrix jacobian{batch.size(), batch.row_start, batch.columns, scales.jacobian};
+  const std::span<const double> slopes = bench.block.linear.at.jacobian;
+  const linear::Matrix jacobian{
+      batch.size(), batch.row_start, batch.columns, {slopes.begin(), slopes.end()}};
   const rescue::Vector step = bench.block.solve(scales.size);
   double worst = 0;
   for (Index row = 0; row < batch.size(); ++row)

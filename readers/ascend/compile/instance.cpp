@@ -10,7 +10,7 @@ namespace {
 
 // Symbols go by their text, not their address, so that variables are numbered alike in every run.
 size_t place_of(const Instance& array, Value subscript) {
-  const std::span keys(array.keys, array.size);
+  const std::span keys = array.keys();
   const auto value_of = [&](std::int64_t bits) {
     return Value{subscript.kind, false, 0, dimensionless, bits};
   };
@@ -23,15 +23,16 @@ size_t place_of(const Instance& array, Value subscript) {
 int Instance::find(Value subscript) const {
   constexpr size_t most_scanned = 32;
   if (size == 0 || subscript.kind != subscript_kind) return -1;
-  const std::uint64_t dense = std::uint64_t(subscript.bits) - std::uint64_t(keys[0]);
-  if (dense < size && keys[dense] == subscript.bits) return static_cast<int>(dense);
-  const size_t place = size <= most_scanned ? std::find(keys, keys + size, subscript.bits) - keys
+  const std::span all = keys();
+  const std::uint64_t dense = std::uint64_t(subscript.bits) - std::uint64_t(all[0]);
+  if (dense < size && all[dense] == subscript.bits) return static_cast<int>(dense);
+  const size_t place = size <= most_scanned ? std::ranges::find(all, subscript.bits) - all.begin()
                                             : place_of(*this, subscript);
-  return place < size && keys[place] == subscript.bits ? static_cast<int>(place) : -1;
+  return place < size && all[place] == subscript.bits ? static_cast<int>(place) : -1;
 }
 
 bool have_same_subscripts(const Instance& a, const Instance& b) {
-  return std::equal(a.keys, a.keys + a.size, b.keys, b.keys + b.size);
+  return std::ranges::equal(a.keys(), b.keys());
 }
 
 template <class T>
@@ -69,21 +70,25 @@ void Instances::retype(Instance& instance, const Type& type) {
 
 void Instances::reserve(Instance& array, size_t capacity) {
   if (capacity <= array.capacity) return;
+  const std::span keys = array.keys();
+  void* memory = memory_.allocate(capacity * (sizeof(void*) + sizeof(std::int64_t)), 8);
+  auto* children = static_cast<Instance**>(memory);
+  std::copy_n(array.children, array.size, children);
+  array.children = children;
   array.capacity = capacity;
-  array.keys = grown(array.keys, array.size, capacity);
-  array.children = grown(array.children, array.size, capacity);
+  std::ranges::copy(keys, array.keys().begin());
 }
 
 Instance*& Instances::element(Instance& array, Value subscript) {
   const size_t size = array.size;
   const size_t place = place_of(array, subscript);
-  if (place < size && array.keys[place] == subscript.bits) return array.children[place];
+  if (place < size && array.keys()[place] == subscript.bits) return array.children[place];
   if (size == array.capacity) reserve(array, std::max<size_t>(3, 2 * size));
-  std::shift_right(array.keys + place, array.keys + size + 1, 1);
   std::shift_right(array.children + place, array.children + size + 1, 1);
   ++array.size;
+  std::shift_right(array.keys().begin() + place, array.keys().end(), 1);
   array.subscript_kind = subscript.kind;
-  array.keys[place] = subscript.bits;
+  array.keys()[place] = subscript.bits;
   return array.children[place] = nullptr;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory_resource>
+#include <span>
 #include <utility>
 
 #include "readers/ascend/parse/types.hpp"
@@ -21,11 +22,18 @@ struct Instance {
   Index number = -1;       // Its variable, equation or WHEN; for a model or array, its signature.
   const Type* type = nullptr;
   Instance* merged_into = nullptr;
-  Instance** children = nullptr;  // A model's by slot, null until made; an array's by key.
-  std::int64_t* keys = nullptr;   // The bits of an array's subscripts, in a set's order.
-  Value* values = nullptr;        // By slot, for atoms, constants and relations.
+  union {
+    // A model's by slot, null until made. An array's by key, with the keys after its capacity.
+    Instance** children = nullptr;
+    Value* values;  // By slot.
+  };
 
   bool has_children() const { return kind == Kind::Model || kind == Kind::Array; }
+  bool has_values() const { return kind >= Kind::Atom && kind <= Kind::Relation; }
+  // The bits of an array's subscripts, in a set's order.
+  std::span<std::int64_t> keys() const {
+    return {reinterpret_cast<std::int64_t*>(children + capacity), size};
+  }
   Instance* self() {
     Instance* instance = this;
     while (instance->merged_into != nullptr) instance = instance->merged_into;
@@ -37,7 +45,7 @@ struct Instance {
     return children[position] == nullptr ? nullptr : children[position]->self();
   }
   Value key(size_t position) const {
-    return {subscript_kind, false, 0, dimensionless, keys[position]};
+    return {subscript_kind, false, 0, dimensionless, keys()[position]};
   }
   // The position of an array's element, or -1.
   int find(Value subscript) const;

@@ -56,7 +56,7 @@ class Signatures {
                          ? std::bit_cast<std::int64_t>(instance.type)
                          : std::int64_t(instance.subscript_kind));
     if (instance.kind == Instance::Kind::Array) {
-      words_.insert(words_.end(), instance.keys, instance.keys + instance.size);
+      words_.insert(words_.end(), instance.keys().begin(), instance.keys().end());
     }
     for (size_t k = 0; k < instance.size; ++k) add(instance.child(k));
     const std::string_view bytes(reinterpret_cast<const char*>(words_.data()), 8 * words_.size());
@@ -68,7 +68,7 @@ class Signatures {
   void add(const Instance* child) {
     if (child == nullptr) return words_.push_back(-1);
     words_.push_back(child->has_children() ? child->number : -2 - std::int64_t(child->kind));
-    if (child->values == nullptr) return;
+    if (!child->has_values()) return;
     const Value value = child->values[0];
     words_.push_back(std::int64_t(child->type->slot_kinds[0]) << 40 |
                      std::int64_t(value.kind) << 32 | value.dimension);

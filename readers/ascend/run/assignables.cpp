@@ -19,7 +19,7 @@ Value value_of(Pool& pool, const Switch& given) {
 
 Assignables::Assignables(Pool& pool, Instances& instances, Instance& root) : pool_(pool) {
   instances.for_each(root, [&](Instance& instance) {
-    if (instance.values != nullptr && instance.kind != Instance::Kind::Constant)
+    if (instance.has_values() && instance.kind != Instance::Kind::Constant)
       holders_.push_back(&instance);
   });
 }

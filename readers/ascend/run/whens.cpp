@@ -39,7 +39,7 @@ Instance& Whens::add(Evaluator& evaluator, const Statement& statement) {
   for (const Expr& selector : statement.expressions) {
     const size_t before = when.selectors.size();
     find(selector.name, when.selectors);
-    if (when.selectors.size() != before + 1 || when.selectors.back().instance->values == nullptr) {
+    if (when.selectors.size() != before + 1 || !when.selectors.back().instance->has_values()) {
       throw Error(selector.position, "a selector is one boolean, integer or symbol");
     }
   }
@@ -85,7 +85,7 @@ const std::vector<Instance*>& Whens::active_relations() const {
 void Whens::add_active_parts(const Instance& instance, std::vector<Instance*>& active) const {
   for (size_t k = instance.has_children() ? instance.size : 0; k-- > 0;) {
     Instance* child = instance.child(k);
-    if (child != nullptr && !child->is_conditional) active.push_back(child);
+    if (child != nullptr && !child->is_conditional && child->kind != Instance::Kind::Atom) active.push_back(child);
   }
   if (instance.kind != Instance::Kind::When) return;
   const When& when = whens_[instance.number];

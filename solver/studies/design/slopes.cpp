@@ -47,8 +47,8 @@ bool Slopes::move_to(std::span<const double> values) {
       residuals[row] = linear.at.residual[i];
       sizes[row] = linear.scales.size[i];
       point[batch.variables[i]] = linear.at.point[i];
-      std::copy(linear.scales.jacobian.begin() + batch.row_start[i],
-                linear.scales.jacobian.begin() + batch.row_start[i + 1],
+      std::copy(linear.at.jacobian.begin() + batch.row_start[i],
+                linear.at.jacobian.begin() + batch.row_start[i + 1],
                 matrix.values.begin() + matrix.row_start[row]);
     }
   }
