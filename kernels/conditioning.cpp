@@ -9,6 +9,8 @@
 namespace qrcuda {
 namespace {
 
+constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
 void take_step(const Linearization& linear, std::vector<double>& x) {
   for (Index j = 0; j < linear.batch.size(); ++j)
     x[j] = bounded_step(x[j], linear.direction[j], linear.box.lower[j], linear.box.upper[j]);
@@ -141,7 +143,7 @@ class Family {
     traced[held_].moves = true;
     return std::ranges::any_of(trace_rows(linear_.batch, traced, linear_.threads),
                                [](const reference::Traced& row) {
-                                 return row.fading_share <= std::numeric_limits<double>::epsilon();
+                                 return row.fading_share <= epsilon;
                                });
   }
 
@@ -231,12 +233,31 @@ bool confirm_traces(OwnScales& block, std::vector<double>& point, double level,
   return false;
 }
 
+double widest_spread(std::span<const double> spread, std::span<const double> point,
+                     const Box& box) {
+  double widest = 0;
+  for (size_t j = 0; j < spread.size(); ++j)
+    widest = worse(widest, std::fabs(spread[j]) / variable_scale(point[j], box.nominal[j]));
+  return widest;
+}
+
 std::vector<double> find_spread(Linearization& linear, const Box& box) {
   const Index size = linear.batch.size(), free_size = linear.batch.free_size();
   std::vector<double> errors(size, 0), spread(size, 0), move(size, 0);
-  for (Index i = 0; i < free_size; ++i)
-    errors[i] = random_factor(i) * std::numeric_limits<double>::epsilon() * linear.scales.size[i];
-  if (linear.solve(0, errors, spread) == linear::Quality::Exact) return spread;
+  const auto draw_errors = [&](Index first) {
+    for (Index i = 0; i < free_size; ++i)
+      errors[i] = random_factor(first + i) * epsilon * linear.scales.size[i];
+  };
+  draw_errors(0);
+  if (linear.solve(0, errors, spread) == linear::Quality::Exact) {
+    // The effects of one draw may cancel by chance.
+    draw_errors(free_size);
+    linear.solve_again(0, errors, move);
+    const auto width = [&](std::span<const double> of) {
+      return widest_spread(of.first(free_size), linear.at.point, box);
+    };
+    return width(move) > width(spread) ? move : spread;
+  }
   if (solves_under_nominals(linear, box, errors, move)) return move;
   for (Index j = 0; j < free_size; ++j) {
     const double x = linear.at.point[j];

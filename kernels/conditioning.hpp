@@ -33,6 +33,8 @@ bool confirm_traces(OwnScales& block, std::vector<double>& point, double level,
 // How far the last bits of the rows' terms could move each unknown from the linearization's point.
 // Where the Jacobian is singular, that includes a long move in its null space, towards 0.
 std::vector<double> find_spread(Linearization& linear, const Box& box);
+// Its largest part of an unknown's scale.
+double widest_spread(std::span<const double> spread, std::span<const double> point, const Box& box);
 
 // If the rows hold to `level` a tenth of the way along a direction as well, follows that family of
 // points towards 0 for as long as they nearly hold. Rounding hides least at its ends.

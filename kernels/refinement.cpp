@@ -60,13 +60,15 @@ std::vector<double> responses_at(Linearization& linear, std::span<const double> 
 class Pace {
  public:
   // Each unknown's correction is in its own scale.
-  void note(std::vector<double> correction, bool has_gained) {
+  void note(std::vector<double> correction, bool has_gained, double error) {
     const double length = largest(correction), ratio = length / length_;
     const bool has_turned =
         std::inner_product(last_.begin(), last_.end(), correction.begin(), 0.0) < 0;
     if (has_turned && ratio > 0.9 && ratio < 10) damping_ = std::max(damping_ / 2, 0.125);
     is_steady_ = !has_turned && ratio > 0.45 && ratio < 0.96 && std::fabs(ratio - ratio_) < 0.003;
     idle = has_gained ? 0 : idle + 1;
+    const bool is_same = std::fabs(error - std::exchange(error_, error)) <= 1e-3 * error;
+    is_at_rest = !has_gained && !has_turned && is_same;
     strides = has_gained && ratio > 0.98 && length > resolution ? strides + 1 : 0;
     std::tie(last_, length_, ratio_) = std::tuple(std::move(correction), length, ratio);
   }
@@ -79,6 +81,7 @@ class Pace {
 
   // In a row: steps that gain nothing, and steps that gain but do not shrink.
   int idle = 0, strides = 0;
+  bool is_at_rest = false;  // The last step changed nothing, and the next would be like it.
 
  private:
   static double largest(std::span<const double> values) {
@@ -88,7 +91,7 @@ class Pace {
   }
 
   std::vector<double> last_;
-  double length_ = infinity, ratio_ = 0, damping_ = 1;
+  double length_ = infinity, ratio_ = 0, damping_ = 1, error_ = infinity;
   bool is_steady_ = false;
 };
 
@@ -311,10 +314,10 @@ Refinement::Ending Refinement::iterate(Point start) {
       largest_change =
           std::max(largest_change, relative_error(linear_.direction[j], std::fabs(x_.values[j])));
     }
-    pace.note(std::move(correction), has_gained(least));
+    pace.note(std::move(correction), has_gained(least), error_);
     std::optional<Point> next = corrected(pace.factor(largest_change));
     if (pace.strides >= (next ? most_strides : 2)) return Ending::Moving;
-    const bool is_last = !next || pace.idle > most_idle_steps || step == most_steps(batch_);
+    const bool is_last = !next || pace.is_at_rest || pace.idle > most_idle_steps || step == most_steps(batch_);
     if (is_last || (step > 1 && std::has_single_bit(unsigned(step)))) {
       const double before = least_error_;
       try_round_numbers();

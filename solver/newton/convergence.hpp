@@ -15,6 +15,7 @@ struct Proposal {
   bool may_have_left_basin =
       false;             // Its first step was very long, and Newton took a while to recover.
   bool is_near = false;  // Whether it is worth a closer look.
+  bool is_singular = false;  // Its last Jacobian.
   int sign = 0;          // Of the last Jacobian's determinant; 0 if it is not known.
 
   // The verdict in the usual case; see Judge.

@@ -122,7 +122,8 @@ class Newton {
     result_.proposals[block].failure = failure;
     result_.proposals[block].may_have_left_basin = basin_tests_[block].has_failed();
     result_.proposals[block].is_near = fit.defined && StoppingRule::is_near(fit.errors, options_);
-    if (directions_[block].quality == linear::Quality::Exact)
+    result_.proposals[block].is_singular = directions_[block].quality != linear::Quality::Exact;
+    if (!result_.proposals[block].is_singular)
       result_.proposals[block].sign = stepper_->determinant_sign(block);
   }
 

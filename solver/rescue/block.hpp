@@ -77,7 +77,6 @@ class Block {
   const Box box;
   Linearization linear;
   Avoided avoided;
-  Vector first_opinion;  // A root that a search need not judge again; or empty.
   std::vector<Source> sources;
 
  private:

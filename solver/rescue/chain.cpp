@@ -167,7 +167,9 @@ class Chain {
       if (!is_open(strategy.share)) return;
       Vector x = start;
       const Proposal proposal = follow(strategy, block_, x);
-      if (!block_.first_opinion.empty() && !block_.differ(x, block_.first_opinion)) continue;
+      // A closer look is wasted on a point that would not be wanted.
+      const bool is_in_doubt = proposal.is_near && !proposal.is_confirmed();
+      if (is_in_doubt && !wanted_({x, "", proposal.is_singular})) continue;
       const Verdict verdict = block_.judge(x, proposal);
       Root root{std::move(x), strategy.name + where, verdict.is_singular};
       if (verdict.is_root && wanted_(root)) root_ = std::move(root);

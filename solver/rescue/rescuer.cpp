@@ -136,10 +136,8 @@ Review Rescuer::review(Index number, bool may_have_left_basin, bool is_singular)
              !triviality_of(block, start, root.x, false);
     };
     block.linear.borrow_solver(cpu_.solvers());  // With the pivots that Newton's method left.
-    block.first_opinion = best.x;
     if (auto root = run_chain(block, Aim::NearRoot, start, allowance_ / 2, is_other))
       best = std::move(*root);
-    block.first_opinion.clear();
   }
   // One species may be back and another still gone.
   while (triviality && may_try()) {

@@ -32,8 +32,7 @@ class CloserLook {
     verdict_.precise_steps = refined_.steps();
     if (!refined_.is_defined()) return verdict_;
     spread_ = find_spread(block_.linear, box_);
-    const bool has_factors = block_.linear.solver_of(0).determinant_sign() != 0;
-    verdict_.is_singular = widest_spread() > (has_factors ? 1e-3 : 1e-6);
+    verdict_.is_singular = widest_spread() > (is_regular() ? 1e-3 : 1e-6);
     find_faults();
     const bool may_be_root = holds && verdict_.fading_rows.empty();
     verdict_.is_root = may_be_root && holds_along_family() && !should_stop_();
@@ -72,7 +71,7 @@ class CloserLook {
   // A point that the last bits of the constants could move far counts only as one of a true family,
   // which holds all along, and not merely where its terms are large.
   bool holds_along_family() {
-    if (widest_spread() <= 1e-9) return true;
+    if (widest_spread() <= (is_regular() ? 1e-7 : 1e-9)) return true;
     const double level = ending_ == Ending::Converged ? level_ / 20 : 10 * level_;
     return std::ranges::none_of(innermost_members(block_, point, spread_, level, should_stop_),
                                 [&](const std::vector<double>& member) {
@@ -80,14 +79,10 @@ class CloserLook {
                                 });
   }
 
-  double spread_of(Index j) const {
-    return std::fabs(spread_[j]) / variable_scale(point[j], box_.nominal[j]);
-  }
+  bool is_regular() { return block_.linear.solver_of(0).determinant_sign() != 0; }
 
   double widest_spread() const {
-    double widest = 0;
-    for (Index j = 0; j < free_size_; ++j) widest = worse(widest, spread_of(j));
-    return widest;
+    return qrcuda::widest_spread(std::span(spread_).first(free_size_), point, box_);
   }
 
   // Whether rounding alone could change its leading digits.
