@@ -209,7 +209,9 @@ class Newton {
       if (searching[block] != 0 || (options_.must_contract && choices_[block].halvings > 0 &&
                                     fit.errors.correction > options_.step_tolerance))
         return stop(block, Status::Stalled);
-      basin_tests_[block].note(fit.errors.correction, choices_[block].halvings);
+      // A step that only the verdict asks for says nothing of the way here.
+      if (!StoppingRule::meets_tolerances(fit.errors, options_))
+        basin_tests_[block].note(fit.errors.correction, choices_[block].halvings);
       if (rules_.ends_stalls && fit.errors.residual > options_.tolerance)
         headway_[block].note(choices_[block].norm / fit.norm);
     });
