@@ -108,7 +108,7 @@ class Family {
     next[held_] = target;
     const double found = fit_others(linear_, next, held_, level);
     if (!(found <= level)) return found;
-    if (has_faded(next) && !has_faded(point_)) return not_a_number;
+    if (has_faded(next, point_) && !has_faded(point_, next)) return not_a_number;
     for (size_t j = 0; j < tangent_.size(); ++j) tangent_[j] = next[j] - point_[j];
     point_ = std::move(next);
     return found;
@@ -137,14 +137,16 @@ class Family {
   static constexpr double least_part = 1e-3;  // Of a nominal.
 
   // Far out on an asymptote any rows hold, and a long stride may get there across a gap.
-  bool has_faded(std::span<const double> x) const {
+  // It asks about the unknowns that are not the same at the other point.
+  bool has_faded(std::span<const double> x, std::span<const double> other) const {
+    constexpr double faint = 1e-13;
     std::vector<reference::Traced> traced;
     for (const double value : x) traced.push_back({value});
-    traced[held_].moves = true;
-    return std::ranges::any_of(trace_rows(linear_.batch, traced, linear_.threads),
-                               [](const reference::Traced& row) {
-                                 return row.fading_share <= epsilon;
-                               });
+    for (Index j = 0, size = linear_.batch.free_size(); j < size; ++j)
+      traced[j].moves = std::fabs(x[j] - other[j]) > 1e-9 * std::fabs(x[j]);
+    return std::ranges::any_of(
+        trace_rows(linear_.batch, traced, linear_.threads),
+        [](const reference::Traced& row) { return row.fading_share <= faint; });
   }
 
   // Where the linearization is.

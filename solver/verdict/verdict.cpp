@@ -64,8 +64,17 @@ class CloserLook {
 
   // A row that is far from holding has only terms that vanish, which says nothing about a family.
   bool comes_apart() {
-    if (holds_when_refined() || ending_ == Ending::Converged) return false;
+    const bool holds = holds_when_refined();
+    if (ending_ == Ending::Converged) return has_run_off();
+    if (holds) return false;
     return refined_.is_defined() && refined_.is_within_rounding(1e-3);
+  }
+
+  // A member that does not hold may be refined all the way out along an asymptote.
+  bool has_run_off() {
+    spread_ = find_spread(block_.linear, box_);
+    find_faults();
+    return !verdict_.fading_rows.empty();
   }
 
   // A point that the last bits of the constants could move far counts only as one of a true family,

@@ -282,8 +282,8 @@ TEST_CASE("a limit is no root where its slope underflows, or its variable is nea
   for (const unsigned seed : {45661, 63397, 64345, 81987, 89198}) check_rootless(seed);
 }
 
-TEST_CASE("a correction onto a singular point, or a leap between two branches, proves no root") {
-  for (const unsigned seed : {200895, 234065, 362695}) check_rootless(seed);
+TEST_CASE("a correction onto a singular point, or a leap to an asymptote, proves no root") {
+  for (const unsigned seed : {200895, 234065, 362695, 493301}) check_rootless(seed);
 }
 
 TEST_CASE("generated roots that are awkward are found, and found again") {
