@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "kernels/conditioning.hpp"
+#include "kernels/linear/row_partition.hpp"
 #include "tests/solver/bench.hpp"
 
 namespace qrcuda::test {
@@ -110,6 +111,37 @@ TEST_CASE("a nonmonotone search takes steps that a monotone one refuses") {
     return report.iterations;
   };
   CHECK(iterations(LineSearch::Nonmonotone) < iterations(LineSearch::Monotone));
+}
+
+TEST_CASE("a block's errors are the same in vectors as one by one") {
+  const Index size = GENERATE(2, 7, 8, 9, 70);
+  Bench bench(planted_root({size}, size).problem);
+  Linearization& linear = bench.block.linear;
+  const Batch& batch = linear.batch;
+  const Fit fit = linear.find_direction(0, linear.move_to(bench.x)).fit;
+  Errors errors;
+  double norm = 0;
+  for (Index i = 0; i < batch.free_size(); ++i) {
+    double row_norm = 0;
+    for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k)
+      row_norm += std::fabs(linear.at.jacobian[k]) * linear.scales.variable[batch.columns[k]];
+    const double residual = linear.at.residual[i], nominal = linear.box.row_nominal[i];
+    errors.add_row(residual, linear.scales.size[i], row_norm, nominal);
+    errors.add_variable(bench.x[i], linear.direction[i], linear.box.nominal[i]);
+    norm += std::pow(residual * row_weight(row_norm, linear.scales.size[i], nominal), 2);
+  }
+  CHECK(fit.norm == Approx(norm).epsilon(1e-14));
+  CHECK(fit.errors.residual == errors.residual);
+  CHECK(fit.errors.strict == errors.strict);
+  CHECK(fit.errors.correction == errors.correction);
+  CHECK(fit.errors.unsettled == errors.unsettled);
+}
+
+TEST_CASE("a NaN in any lane makes the greatest of a run of rows endless") {
+  const Index undefined = GENERATE(range(-1, 19));
+  const double found = linear::RowPartition(19, 1).greatest(
+      [=](Index i) { return i == undefined ? not_a_number : i % 7; });
+  CHECK(found == (undefined < 0 ? 6 : infinity));
 }
 
 TEST_CASE("a 0 that is lost in rounding spreads as far as that rounding, and no farther") {

@@ -40,6 +40,19 @@ TEST_CASE("a washout is passed over if there is a proper root, and noted if not"
   CHECK_THAT(said(report), mentions("washout: x1"));
 }
 
+TEST_CASE("a washout shows through a chain of intermediates") {
+  SystemBuilder builder(2);
+  const Term rate = x(builder.define((0.5 * x(0) / (2 + x(0)) * x(1)).expression()));
+  const Term growth = x(builder.define((0.4 * rate).expression()));
+  builder.add_equation((0.3 * (100 - x(0)) - rate).expression());
+  builder.add_equation((growth - 0.3 * x(1)).expression());
+  Problem flushed(std::move(builder).finish(), {100, 0.01});
+  flushed.state.lower = {0, 0};
+  const Report report = solve(flushed);
+  require_root(report, flushed, {100, 0});
+  CHECK_THAT(said(report), mentions("washout: x1"));
+}
+
 TEST_CASE("a component that is not fed is no washout") {
   Problem problem({x(0) + x(0) * x(1), x(1) * x(1) + x(0) - 4}, {0.5, 1});
   problem.state.lower = {0, 0};
