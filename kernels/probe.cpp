@@ -80,13 +80,12 @@ double Probe::follow_ways(Index block, std::span<const double> point,
                                   linear_.threads);
   ways_.resize(batch.size());
   rows.each_row([&](Index j) { ways_[j] = way_of(j, point[j]); });
-  return rows.reduce([&](Index first, Index last) { return error_ratio(first, last, found); },
+  return rows.reduce([&](Index first, Index last) { return error_ratio(first, last, point, found); },
                      worse);
 }
 
 Probe::Way Probe::way_of(Index j, double place) const {
   const double value = linear_.at.point[j], correction = linear_.direction[j];
-  if (!std::isfinite(value)) return {};
   // An intermediate has gone where its definition took it.
   const bool is_assigned = linear_.batch.assigned[j] != 0;
   const double nominal = linear_.box.nominal[j];
@@ -94,10 +93,11 @@ Probe::Way Probe::way_of(Index j, double place) const {
                                     : probe_push(value, correction, shift[j], nominal);
   const double move = is_assigned ? probe_move(correction, shift[j], pushed)
                                   : probe_move(correction, shift[j], pushed, value, nominal);
-  return {correction, correction + shift[j], pushed, move, place != 0 ? move : 0};
+  return {pushed, move};
 }
 
-double Probe::error_ratio(Index first, Index last, std::span<const double> found) const {
+double Probe::error_ratio(Index first, Index last, std::span<const double> point,
+                          std::span<const double> found) const {
   const Batch& batch = linear_.batch;
   double worst = 0;
   for (Index i = first; i < last; ++i) {
@@ -105,13 +105,14 @@ double Probe::error_ratio(Index first, Index last, std::span<const double> found
     double remainder = linear_.at.residual[i] - targets[i];
     for (Index k = batch.row_start[i]; k < batch.row_start[i + 1]; ++k) {
       const double slope = linear_.at.jacobian[k];
-      if (slope == 0) continue;
-      const Way& way = ways_[batch.columns[k]];
+      const Index j = batch.columns[k];
+      if (slope == 0 || !std::isfinite(linear_.at.point[j])) continue;
+      const Way& way = ways_[j];
       expected += slope * way.push;
-      remainder += slope * way.step;
+      remainder += slope * (linear_.direction[j] + shift[j]);
       activity += std::fabs(slope) * way.move;
-      rest += std::fabs(slope) * way.move_unless_zero;
-      step_terms += std::fabs(slope * way.correction);
+      rest += point[j] != 0 ? std::fabs(slope) * way.move : 0;
+      step_terms += std::fabs(slope * linear_.direction[j]);
     }
     // Old factors and multigrid solve only roughly, which is no curvature.
     if (std::fabs(remainder) <= 0.1 * activity) expected += remainder;

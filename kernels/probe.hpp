@@ -22,9 +22,9 @@ class Probe {
   std::vector<double> shift;  // The caller solves J shift = targets.
 
  private:
-  // A variable's way to the probe. `step` is its correction and its shift.
+  // A variable's way to the probe, beyond its correction and its shift.
   struct Way {
-    double correction = 0, step = 0, push = 0, move = 0, move_unless_zero = 0;
+    double push = 0, move = 0;
   };
 
   linear::RowPartition free_rows(Index block) const;
@@ -36,7 +36,8 @@ class Probe {
   double worst_miss(Index block, std::span<const double> found) const;
   double follow_ways(Index block, std::span<const double> point, std::span<const double> found);
   Way way_of(Index j, double place) const;
-  double error_ratio(Index first, Index last, std::span<const double> found) const;
+  double error_ratio(Index first, Index last, std::span<const double> point,
+                     std::span<const double> found) const;
 
   const Linearization& linear_;
   double level_;

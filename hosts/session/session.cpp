@@ -238,6 +238,7 @@ bool Session::solve() {
   const auto solve_once = [&](const plugin::Settings& further) {
     State& state = model_->state();
     if (last_start_.empty()) last_start_ = state.value;
+    if (solved_) solved_.emplace();  // Its memory is wanted, and no state is like this one.
     Report report = solver().solve(state, amended(plugin_, completed(request_->controls), further));
     seconds += report.seconds;
     model_->commit();

@@ -47,13 +47,18 @@ class KluLu : public Factorization {
   bool is_costly() const override { return is_costly_; }
   size_t entry_count() const override { return numeric_ ? numeric_->lnz + numeric_->unz : 0; }
 
-  bool factor() override { return choose_pivots(values()) && pivots_are_sound(); }
+  bool factor() override { return choose_pivots() && pivots_are_sound(); }
 
   bool can_weigh_pivots() const override { return true; }
-  bool factor_weighted(std::span<const double> weights) override {
-    std::vector<double> weighted = matrix_.values;
-    for (size_t k = 0; k < weighted.size(); ++k) weighted[k] *= weights[matrix_.columns[k]];
-    return choose_pivots(weighted.data()) && refactor();
+  bool choose_pivots() override {
+    klu_free_numeric(&numeric_, &common_);
+    pivots_sign_ = 0;
+    numeric_ = klu_factor(starts(), columns_.data(), values(), symbolic_, &common_);
+    has_overrun_ = common_.status == KLU_TOO_LARGE;
+    if (common_.status < KLU_OK && !has_overrun_) throw std::bad_alloc();
+    if (!has_overrun_ || common_.ordering == int(Ordering::Colamd)) return numeric_ != nullptr;
+    analyze(Ordering::Colamd);
+    return choose_pivots();
   }
 
   bool refactor() override {
@@ -70,9 +75,10 @@ class KluLu : public Factorization {
 
   int determinant_sign() const override {
     if (pivots_sign_ == 0) {
-      pivots_sign_ = permutation_sign(diagonal_) *
-                     permutation_sign({symbolic_->Q, diagonal_.size()}) *
-                     permutation_sign({numeric_->Pnum, diagonal_.size()});
+      // Most pivots are on the diagonal, so this has few cycles to chase through memory.
+      std::vector<Index> moved(diagonal_.size());
+      for (Index k = 0; k < size(); ++k) moved[k] = numeric_->Pinv[symbolic_->Q[k]];
+      pivots_sign_ = permutation_sign(diagonal_) * permutation_sign(moved);
     }
     const auto* pivots = static_cast<const double*>(numeric_->Udiag);
     return pivots_sign_ * sign_of_product(size(), [&](Index k) { return pivots[k]; });
@@ -97,17 +103,6 @@ class KluLu : public Factorization {
     common_.memgrow = 1e100;
     common_.initmem_amd = amd_overrun;
     common_.initmem = colamd_overrun * symbolic_->lnz / double(columns_.size());
-  }
-
-  bool choose_pivots(double* entries) {
-    klu_free_numeric(&numeric_, &common_);
-    pivots_sign_ = 0;
-    numeric_ = klu_factor(starts(), columns_.data(), entries, symbolic_, &common_);
-    has_overrun_ = common_.status == KLU_TOO_LARGE;
-    if (common_.status < KLU_OK && !has_overrun_) throw std::bad_alloc();
-    if (!has_overrun_ || common_.ordering == int(Ordering::Colamd)) return numeric_ != nullptr;
-    analyze(Ordering::Colamd);
-    return choose_pivots(entries);
   }
 
   bool pivots_are_sound() {
@@ -144,9 +139,7 @@ class SparseLu : public Factorization {
     return umfpack_->factor();
   }
   bool can_weigh_pivots() const override { return current().can_weigh_pivots(); }
-  bool factor_weighted(std::span<const double> weights) override {
-    return current().factor_weighted(weights);
-  }
+  bool choose_pivots() override { return current().choose_pivots(); }
   bool refactor() override { return current().refactor(); }
   void solve(std::span<const double> right_side, std::span<double> solution) override {
     current().solve(right_side, solution);

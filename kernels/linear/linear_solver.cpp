@@ -23,10 +23,7 @@ Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) 
     unscale(solution);
     return quality_ = Quality::Exact;
   }
-  if (matrix_.row_count() >= Krylov::least_rows && stop_is_requested()) {
-    current_ = nullptr;
-    return quality_ = Quality::Singular;
-  }
+  if (is_to_stop()) return quality_ = give_up();
   if (problem.barely_changed && solves_as_before(problem)) {
     unscale(solution);
     return quality_;
@@ -34,7 +31,7 @@ Quality LinearSolver::solve(const Problem& problem, std::span<double> solution) 
   choose_scales(problem);
   scale_values(problem.values);
   scale_right_side(problem.right_side);
-  quality_ = factor_and_solve(problem.traces);
+  quality_ = factor_and_solve(problem);
   if (quality_ != Quality::Singular) unscale(solution);
   return quality_;
 }
@@ -134,13 +131,19 @@ void LinearSolver::unscale(std::span<double> solution) const {
   std::ranges::transform(solution_, column_scale_, solution.begin(), std::multiplies<>());
 }
 
-Quality LinearSolver::factor_and_solve(const Traces& traces) {
+Quality LinearSolver::give_up() {
+  current_ = nullptr;
+  return Quality::Singular;
+}
+
+Quality LinearSolver::factor_and_solve(const Problem& problem) {
   has_old_factors_ = false;
   if (method_ != Method::Qr && !skips_lu_) {
     if (!lu_) lu_ = make_lu(matrix_);
     current_ = lu_.get();
     ++lu_count_;
-    if (solves_by_lu(traces)) return Quality::Exact;
+    if (solves_by_lu(problem)) return Quality::Exact;
+    if (is_to_stop()) return give_up();
     if (method_ == Method::Lu) return Quality::Singular;
   }
   if (!qr_) qr_ = method_ == Method::Qr ? make_sparse_qr(matrix_) : make_damped_qr(matrix_, 1e-7);
@@ -161,11 +164,25 @@ bool LinearSolver::solves_with_old_pivots(const Traces& traces) {
   return lu_->refactor() && solves_with(*lu_) && (!minds(traces) || keeps_digits_of(traces));
 }
 
-bool LinearSolver::solves_by_lu(const Traces& traces) {
-  if (solves_with_old_pivots(traces)) return true;
-  if (minds(traces) && lu_->factor_weighted(traces.pivot_weights()) && solves_with(*lu_))
-    return true;
-  return lu_->factor() && solves_with(*lu_);
+bool LinearSolver::solves_by_lu(const Problem& problem) {
+  if (solves_with_old_pivots(problem.traces)) return true;
+  if (is_to_stop()) return false;
+  if (minds(problem.traces) && weighs_pivots(problem) && solves_with(*lu_)) return true;
+  return !is_to_stop() && lu_->factor() && solves_with(*lu_);
+}
+
+bool LinearSolver::weighs_pivots(const Problem& problem) {
+  const std::vector<double> weights = problem.traces.pivot_weights();
+  for (size_t k = 0; k < matrix_.values.size(); ++k)
+    matrix_.values[k] *= weights[matrix_.columns[k]];
+  const bool has_pivots = lu_->choose_pivots();
+  scale_values(problem.values);
+  return has_pivots && lu_->refactor();
+}
+
+// Asking takes longer than a small factorization does.
+bool LinearSolver::is_to_stop() const {
+  return matrix_.row_count() >= Krylov::least_rows && stop_is_requested();
 }
 
 // The backward error row by row (Oettli and Prager), less what is lost in a row's own rounding.

@@ -69,10 +69,13 @@ class LinearSolver {
   void scale_values(std::span<const double> values);
   void scale_right_side(std::span<const double> right_side);
   void unscale(std::span<double> solution) const;
-  Quality factor_and_solve(const Traces& traces);
+  bool is_to_stop() const;
+  Quality give_up();
+  Quality factor_and_solve(const Problem& problem);
   bool minds(const Traces& traces) const;
   bool solves_with_old_pivots(const Traces& traces);
-  bool solves_by_lu(const Traces& traces);
+  bool solves_by_lu(const Problem& problem);
+  bool weighs_pivots(const Problem& problem);
   bool keeps_digits_of(const Traces& traces);
   bool solves_with(Factorization& factors);
   bool solves_with_old_factors();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/support/stop_scope.hpp"
 #include "core/system/state.hpp"
 #include "core/system/structure/buckets.hpp"
 #include "kernels/linear/row_partition.hpp"
@@ -230,6 +231,7 @@ Matrix Multigrid::Level::coarsen(Matrix a, double damping, int threads) {
 std::unique_ptr<Multigrid> Multigrid::make(Matrix matrix, Prolongation kind, int threads) {
   auto made = std::make_unique<Multigrid>();
   while (has_positive_diagonal(matrix) && matrix.row_count() > largest_coarsest) {
+    if (stop_is_requested()) return nullptr;
     const double rows = matrix.row_count(), entries = double(matrix.columns.size());
     // Of Jacobi's matrix: at most 2, and less for the wider stencils of coarse levels.
     const double spectral_radius = made->levels_.empty() ? 2 : 1.4;

@@ -248,6 +248,7 @@ Unit Simulation::unit(Index v) const {
 void Simulation::include(Index equation, bool is_wanted) {
   Instance& relation = *equations_.sources[equation].relation;
   const int slot = relation.type->slot_of(included_);
+  instances_.own_values(relation);
   if (slot >= 0) relation.values[slot] = Value::of_boolean(is_wanted);
 }
 

@@ -92,13 +92,12 @@ std::optional<Root> Rescuer::solve(std::span<const Index> blocks, double share,
 }
 
 void Rescuer::look_beyond_bounds(Failure& failure) {
+  if (!may_try()) return;
   const std::span<const Index> variables = schedule_.variables_of(failure.block);
   Box& box = work_.box;
   std::vector<std::pair<double, double>> bounds;
   for (const Index v : variables) bounds.emplace_back(box.lower[v], box.upper[v]);
-  if (!may_try() ||
-      std::ranges::count(bounds, std::pair(-infinity, infinity)) == std::ssize(bounds))
-    return;
+  if (std::ranges::count(bounds, std::pair(-infinity, infinity)) == std::ssize(bounds)) return;
   for (const Index v : variables) {
     box.lower[v] = lowered(box.lower[v], box.nominal[v]);
     box.upper[v] = -lowered(-box.upper[v], box.nominal[v]);

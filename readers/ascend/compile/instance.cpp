@@ -62,10 +62,16 @@ void Instances::retype(Instance& instance, const Type& type) {
   if (instance.kind == Instance::Kind::Model) {
     instance.children = grown(instance.children, instance.size, slots);
   } else {
-    instance.values = grown(type.defaults.data(), slots, slots);
+    instance.values = const_cast<Value*>(type.defaults.data());
   }
   instance.size = slots;
   instance.type = &type;
+  if (instance.kind != Instance::Kind::Relation) own_values(instance);
+}
+
+void Instances::own_values(Instance& instance) {
+  if (instance.has_values() && instance.values == instance.type->defaults.data())
+    instance.values = grown(instance.values, instance.size, instance.size);
 }
 
 void Instances::reserve(Instance& array, size_t capacity) {

@@ -19,6 +19,7 @@ struct Instance {
   bool is_given = false;  // A constant whose value the user has replaced.
   std::uint32_t size = 0, capacity = 0;
   std::uint32_t mark = 0;  // The last traversal that met it.
+  std::uint32_t link = 0;  // Its place in a Naming.
   Index number = -1;       // Its variable, equation or WHEN; for a model or array, its signature.
   const Type* type = nullptr;
   Instance* merged_into = nullptr;
@@ -69,6 +70,8 @@ class Instances {
   Instance* make(const Type& type);
   // Gives an instance the slots of a refinement of its type; an atom takes its defaults too.
   void retype(Instance& instance, const Type& type);
+  // A relation shares its type's defaults until this is called, as it must be before a change.
+  void own_values(Instance& instance);
   // The element's place in the array, made null if it is new.
   Instance*& element(Instance& array, Value subscript);
   void reserve(Instance& array, size_t capacity);

@@ -6,7 +6,6 @@
 #include <cstring>
 #include <deque>
 #include <set>
-#include <unordered_set>
 
 namespace qrcuda::ascend {
 namespace {
@@ -35,27 +34,27 @@ std::string step_to(const Pool& pool, const Instance& parent, size_t position, b
   return (is_first ? "" : ".") + *parent.type->slot_names[position];
 }
 
-// Only parts are checked for repeats, as a table of millions of atoms would take a second to fill.
-Naming::Naming(const Pool& pool, Instance& root) : pool_(pool), links_{{&root, nullptr, 0}} {
-  std::vector<const Instance*> queue{&root};
-  std::unordered_set<const Instance*> queued{&root};
-  for (size_t next = 0; next < queue.size(); ++next) {
-    const Instance& parent = *queue[next];
-    for (size_t k = 0; k < parent.size; ++k) {
-      const Instance* child = parent.child(k);
-      if (child == nullptr) continue;
-      links_.push_back({child, &parent, k});
-      if (child->has_children() && queued.insert(child).second) queue.push_back(child);
+// Each instance notes its link, as a table of millions would take a second to fill. All Namings of
+// one tree agree on those.
+Naming::Naming(const Pool& pool, Instance& root) : pool_(pool), links_{{&root, 0, 0}} {
+  root.link = 0;
+  for (std::uint32_t next = 0; next < links_.size(); ++next) {
+    const Instance& parent = *links_[next].instance;
+    for (std::uint32_t k = 0; parent.has_children() && k < parent.size; ++k) {
+      Instance* child = parent.child(k);
+      if (child == nullptr || has(*child)) continue;
+      child->link = static_cast<std::uint32_t>(links_.size());
+      links_.push_back({child, next, k});
     }
   }
-  std::ranges::stable_sort(links_, {}, &Link::instance);
 }
 
 std::string Naming::of(const Instance& instance) const {
-  const auto link = std::ranges::lower_bound(links_, &instance, {}, &Link::instance);
-  if (link == links_.end() || link->instance != &instance || link->parent == nullptr) return "";
-  const std::string start = of(*link->parent);
-  return start + step_to(pool_, *link->parent, link->position, start.empty());
+  if (!has(instance) || instance.link == 0) return "";
+  const Link& link = links_[instance.link];
+  const Instance& parent = *links_[link.parent].instance;
+  const std::string start = of(parent);
+  return start + step_to(pool_, parent, link.position, start.empty());
 }
 
 Error in_instance(const Error& error, const Pool& pool, Instance& root, Instance& where) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "readers/ascend/compile/instance.hpp"
 
 namespace qrcuda::ascend {
@@ -18,12 +20,15 @@ class Naming {
  private:
   struct Link {
     const Instance* instance;
-    const Instance* parent;
-    size_t position;
+    std::uint32_t parent, position;  // The parent's link, and its own place there.
   };
 
+  bool has(const Instance& instance) const {
+    return instance.link < links_.size() && links_[instance.link].instance == &instance;
+  }
+
   const Pool& pool_;
-  std::vector<Link> links_;  // By instance, and then the shortest name first.
+  std::deque<Link> links_;  // Breadth first.
 };
 
 // The error, with the name of the instance in which it arose.

@@ -19,8 +19,9 @@ Value value_of(Pool& pool, const Switch& given) {
 
 Assignables::Assignables(Pool& pool, Instances& instances, Instance& root) : pool_(pool) {
   instances.for_each(root, [&](Instance& instance) {
-    if (instance.has_values() && instance.kind != Instance::Kind::Constant)
-      holders_.push_back(&instance);
+    if (!instance.has_values() || instance.kind == Instance::Kind::Constant) return;
+    instances.own_values(instance);
+    holders_.push_back(&instance);
   });
 }
 

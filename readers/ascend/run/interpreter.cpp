@@ -278,6 +278,7 @@ void Interpreter::assign(const Name& name, Value value, const Statement& stateme
       if (may_be_difference(*target.type, own))
         throw Error(position, refusal_of_difference(own, *scale));
     }
+    instances_.own_values(*ref.instance);
     ref.value() = result;
   });
 }
