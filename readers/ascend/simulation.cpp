@@ -302,8 +302,10 @@ std::optional<SourcePosition> Simulation::position(Index equation) const {
 }
 
 std::string Simulation::dimension_fault(Index equation) const {
-  const std::string* fault = equations_.sources[equation].dimension_fault;
-  return fault == nullptr ? "" : *fault;
+  const std::vector<Index>& faulty = equations_.inconsistent;
+  const auto found = std::ranges::lower_bound(faulty, equation);
+  if (found == faulty.end() || *found != equation) return "";
+  return *equations_.dimension_faults[found - faulty.begin()];
 }
 
 const Naming& Simulation::naming() const {

@@ -43,6 +43,9 @@ Analysis::Analysis(const System& system, const State& state)
   for (const Index row : incidence.rows) used[system.rows[row].form] = 1;
   forms_ = static_cast<Index>(std::ranges::count(used, 1));
   count_blocks();
+  if (status != Status::Converged) return;
+  for (auto* spent : {&incidence.row_start, &incidence.entries, &matching})
+    std::vector<Index>().swap(*spent);
 }
 
 void Analysis::describe(Report& report) const {

@@ -25,8 +25,10 @@ class Analysis {
   // In the user's terms, without intermediates. `runs` is by the schedule's blocks.
   BlockList list_blocks(std::span<const BlockRun> runs) const;
 
-  const Incidence incidence;
-  const Matching matching;
+  // The pattern and the matching are large, and are kept only to explain a status other than
+  // Converged.
+  Incidence incidence;
+  Matching matching;
   const Status status;
   const Schedule schedule;           // Empty unless the status is Converged.
   const std::vector<Index> checked;  // The equations that a solution has to satisfy.

@@ -247,15 +247,14 @@ class Compiler {
       const Residuals::Row& row = residuals.rows[k];
       const Index equation = add(k);
       if (k == first) label.number = equation;
-      result_.sources.push_back({&label, &statement, nullptr, row.prefix, row.is_range});
+      result_.sources.push_back({&label, &statement, row.prefix, row.is_range});
       if (row.is_range) builder_.make_inequality(equation, row.lower, row.upper);
     }
     if (statement.kind != Statement::Kind::Relation && statement.kind != Statement::Kind::Condition)
       return;
     set_sense(label.number, statement);
     if (residuals.dimension_fault.empty()) return;
-    result_.sources[label.number].dimension_fault =
-        evaluator_.library.pool.symbol(residuals.dimension_fault);
+    result_.dimension_faults.push_back(evaluator_.library.pool.symbol(residuals.dimension_fault));
     result_.inconsistent.push_back(label.number);
   }
 

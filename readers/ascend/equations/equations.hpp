@@ -13,7 +13,6 @@ struct Equations {
   struct Source {
     Instance* relation;
     const Statement* statement;
-    Symbol dimension_fault = nullptr;  // Null if its dimensions agree.
     Symbol prefix = nullptr;           // What its name has before the relation's.
     bool is_range = false;
   };
@@ -38,7 +37,8 @@ struct Equations {
   std::vector<Instance*> models;  // Each after its parts, so the last is the whole.
   std::vector<Instance*> variables;
   std::vector<Source> sources;      // By equation. Those of a CONDITIONAL are never included.
-  std::vector<Index> inconsistent;  // The equations with a fault of dimension.
+  std::vector<Index> inconsistent;  // The equations with a fault of dimension, in order.
+  std::vector<Symbol> dimension_faults;  // Of those.
   std::vector<Objective> objectives;
   std::vector<Output> outputs;  // Their variables are the last.
 };
