@@ -45,7 +45,8 @@ bool solves_under_nominals(const Linearization& linear, const Box& box,
   Scales scales(batch);
   scale_block(batch, box, linear.at, 0, scales, linear.threads);
   linear::LinearSolver lu(batch.row_start, batch.columns, 0, linear::Method::Lu);
-  return lu.solve({linear.at.jacobian, right_side, scales.weight}, solution) == linear::Quality::Exact;
+  return lu.solve({linear.at.jacobian, right_side, scales.weight}, solution) ==
+         linear::Quality::Exact;
 }
 
 // Weighs the rows by their terms and their response to the unknowns, and returns the worst

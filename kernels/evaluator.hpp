@@ -25,7 +25,7 @@ struct RowValues {
 struct Round {
   int first = 0;
   int count = 1;
-  bool lowest_norm = false;  // Of those that pass; otherwise the longest is taken.
+  bool lowest_norm = false;    // Of those that pass; otherwise the longest is taken.
   bool may_skip_test = false;  // The first may be taken unseen, as the caller evaluates there next.
 };
 

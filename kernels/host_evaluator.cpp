@@ -70,10 +70,8 @@ class HostEvaluator : public Evaluator {
   void step(Index block, int halvings, std::vector<double>& target) const {
     partition_of(block).each_in_vectors(
         [to = target.data(), x = point_.data(), direction = direction_.data(),
-         length = step_length(halvings), lower = box_.lower.data(),
-         upper = box_.upper.data()](Index j) {
-          to[j] = bounded_step(x[j], length * direction[j], lower[j], upper[j]);
-        });
+         length = step_length(halvings), lower = box_.lower.data(), upper = box_.upper.data()](
+            Index j) { to[j] = bounded_step(x[j], length * direction[j], lower[j], upper[j]); });
   }
 
   double trial_norm(Index block) const {

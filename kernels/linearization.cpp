@@ -56,10 +56,9 @@ linear::Quality Linearization::solve(Index block, std::span<const double> right_
   for (size_t k = 0; k < square_entries_.size(); ++k)
     square_values_[k] = at.jacobian[square_entries_[k]];
   return solver.solve(
-      {.values =
-           batch.input_count > 0
-               ? square_values_
-               : at.jacobian.subspan(batch.row_start[batch.block_start[block]]),
+      {.values = batch.input_count > 0
+                     ? square_values_
+                     : at.jacobian.subspan(batch.row_start[batch.block_start[block]]),
        .right_side = stretch_of(batch, block, right_side),
        .row_scale = stretch_of(batch, block, std::span(scales.weight)),
        .barely_changed = last_correction_[block] < linear::small_move,

@@ -31,11 +31,11 @@ void Probe::place(Index block, std::span<double> point) const {
 // The greatest grade(value, correction, shift, nominal) of a block's unknowns.
 template <class Grade>
 double Probe::worst_grade(Index block, const Grade& grade) const {
-  return free_rows(block).greatest(
-      [grade, x = linear_.at.point.data(), correction = linear_.direction.data(), by = shift.data(),
-       nominal = linear_.box.nominal.data()](Index j) {
-        return grade(x[j], correction[j], by[j], nominal[j]);
-      });
+  return free_rows(block).greatest([grade, x = linear_.at.point.data(),
+                                    correction = linear_.direction.data(), by = shift.data(),
+                                    nominal = linear_.box.nominal.data()](Index j) {
+    return grade(x[j], correction[j], by[j], nominal[j]);
+  });
 }
 
 // While no unknown is loose, none is pushed and the box is small, so the rows need only meet their
@@ -67,10 +67,9 @@ bool Probe::is_early(Index block, double strict) const {
 }
 
 double Probe::worst_miss(Index block, std::span<const double> found) const {
-  return free_rows(block).greatest([residual = found.data(), target = targets.data(),
-                                    size = linear_.scales.size.data(), level = level_](Index i) {
-    return miss_ratio(residual[i] - target[i], size[i], level);
-  });
+  return free_rows(block).greatest(
+      [residual = found.data(), target = targets.data(), size = linear_.scales.size.data(),
+       level = level_](Index i) { return miss_ratio(residual[i] - target[i], size[i], level); });
 }
 
 double Probe::follow_ways(Index block, std::span<const double> point,
@@ -80,8 +79,8 @@ double Probe::follow_ways(Index block, std::span<const double> point,
                                   linear_.threads);
   ways_.resize(batch.size());
   rows.each_row([&](Index j) { ways_[j] = way_of(j, point[j]); });
-  return rows.reduce([&](Index first, Index last) { return error_ratio(first, last, point, found); },
-                     worse);
+  return rows.reduce(
+      [&](Index first, Index last) { return error_ratio(first, last, point, found); }, worse);
 }
 
 Probe::Way Probe::way_of(Index j, double place) const {

@@ -37,11 +37,11 @@ inline bool is_slight(double value, double correction, double shift) {
   return fabs(correction) <= 1e-6 * fabs(value) + 1e3 * fabs(shift) + least_size;
 }
 
-// The rows' miss at the probe is only as telling as the targets are, and these may cancel by chance.
-// So the Jacobian must not be able to turn singular on the way: the further that rounding shifts an
-// unknown, the nearer to their rounding the rows have to hold already. `strict` is the worst
-// residual, relative to its row's size. The factor allows for slopes that change 100,000 times as
-// fast as their variables.
+// The rows' miss at the probe is only as telling as the targets are, and these may cancel by
+// chance. So the Jacobian must not be able to turn singular on the way: the further that rounding
+// shifts an unknown, the nearer to their rounding the rows have to hold already. `strict` is the
+// worst residual, relative to its row's size. The factor allows for slopes that change 100,000
+// times as fast as their variables.
 inline bool may_lose_rank(double strict, double level, double value, double shift, double nominal) {
   const double excess = strict > level ? 1e5 * strict : 0;
   return excess * fabs(shift) > level * variable_scale(value, nominal);

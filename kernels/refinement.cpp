@@ -223,8 +223,7 @@ void Refinement::weigh_rows() {
   for (Index i = 0; i < free_size_; ++i) {
     double row_norm = 0;
     for (Index k = batch_.row_start[i]; k < batch_.row_start[i + 1]; ++k)
-      row_norm +=
-          std::fabs(linear_.at.jacobian[k]) * linear_.scales.variable[batch_.columns[k]];
+      row_norm += std::fabs(linear_.at.jacobian[k]) * linear_.scales.variable[batch_.columns[k]];
     linear_.scales.weight[i] = row_weight(row_norm, 0, 1);
   }
 }
@@ -317,7 +316,8 @@ Refinement::Ending Refinement::iterate(Point start) {
     pace.note(std::move(correction), has_gained(least), error_);
     std::optional<Point> next = corrected(pace.factor(largest_change));
     if (pace.strides >= (next ? most_strides : 2)) return Ending::Moving;
-    const bool is_last = !next || pace.is_at_rest || pace.idle > most_idle_steps || step == most_steps(batch_);
+    const bool is_last =
+        !next || pace.is_at_rest || pace.idle > most_idle_steps || step == most_steps(batch_);
     if (is_last || (step > 1 && std::has_single_bit(unsigned(step)))) {
       const double before = least_error_;
       try_round_numbers();

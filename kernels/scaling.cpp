@@ -13,7 +13,8 @@ struct Measures {
 
 // Only the columns from `assigned` on can be intermediates.
 [[gnu::always_inline]] inline Measures measure_row(const Batch& batch, const RowValues& at,
-                                                   Index row, Index assigned, const Scales& scales) {
+                                                   Index row, Index assigned,
+                                                   const Scales& scales) {
   Measures sum{0, at.size[row]};
   for (Index k = batch.row_start[row]; k < batch.row_start[row + 1]; ++k) {
     const Index j = batch.columns[k];
@@ -111,10 +112,10 @@ Fit scale_block(const Batch& batch, const Box& box, const RowValues& at, Index b
                 Scales& scales, int threads) {
   const Index assigned = batch.free_end(block), end = batch.block_start[block + 1];
   const linear::RowPartition partition(batch.block_start[block], assigned, threads);
-  partition.each_in_vectors([scale = scales.variable.data(), x = at.point.data(),
-                             nominal = box.nominal.data()](Index j) {
-    scale[j] = variable_scale(x[j], nominal[j]);
-  });
+  partition.each_in_vectors(
+      [scale = scales.variable.data(), x = at.point.data(), nominal = box.nominal.data()](Index j) {
+        scale[j] = variable_scale(x[j], nominal[j]);
+      });
   scale_intermediates(batch, at, assigned, end, scales, threads);
   return partition.reduce(
       [&](Index first, Index last) {

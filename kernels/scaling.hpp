@@ -8,9 +8,7 @@ namespace qrcuda {
 // A batch's scales at one point. They stay frozen while a step is searched for.
 struct Scales {
   explicit Scales(const Batch& batch)
-      : variable(batch.size() + batch.input_count),
-        weight(batch.size()),
-        size(batch.size()) {}
+      : variable(batch.size() + batch.input_count), weight(batch.size()), size(batch.size()) {}
 
   std::vector<double> variable;  // What counts as a large change.
   std::vector<double> weight;    // By row: 1 over its response to such changes.

@@ -51,7 +51,8 @@ class Factorization {
 
   // Whether the matrix has full rank, as far as this method can tell. If not, only QR can solve.
   virtual bool factor() = 0;
-  // If it can: like factor(), but only for the pivots, with which refactor() is to take other values.
+  // If it can: like factor(), but only for the pivots, with which refactor() is to take other
+  // values.
   virtual bool can_weigh_pivots() const { return false; }
   virtual bool choose_pivots() { return false; }
   // Like factor(), but with the pivots that are at hand, which may be poor. False also where a

@@ -258,9 +258,7 @@ void Multigrid::cycle(size_t depth, std::span<const double> right_side, std::spa
   Level& l = levels_[depth];
   const RowPartition rows(static_cast<Index>(x.size()), threads);
   rows.each_row([&](Index i) { x[i] = l.lower.plus(right_side[i], i, x); });
-  rows.each_row([&](Index i) {
-    l.remainder[i] = l.upper.plus(l.outer.plus(0, i, x), i, x);
-  });
+  rows.each_row([&](Index i) { l.remainder[i] = l.upper.plus(l.outer.plus(0, i, x), i, x); });
   RowPartition(static_cast<Index>(l.next_solution.size()), threads).each_row([&](Index i) {
     l.next_right_side[i] = l.restriction.plus(0, i, l.remainder);
   });

@@ -229,9 +229,8 @@ std::vector<Reading> Simulation::read_name(std::string_view text, const Name& na
   std::vector<Ref> refs;
   if (!evaluator.collect(name, refs)) evaluator.fail_blocked();
   for (const Ref ref : refs) {
-    const Value::Kind kind = !ref.instance->has_values()
-                                 ? Value::Kind::Undefined
-                                 : ref.instance->type->slot_kinds[ref.slot];
+    const Value::Kind kind = !ref.instance->has_values() ? Value::Kind::Undefined
+                                                         : ref.instance->type->slot_kinds[ref.slot];
     if (kind == Value::Kind::Undefined || kind >= Value::Kind::Symbol) {
       throw Error(name[0].position, "this is not a number; for all that is in a part, add *");
     }

@@ -81,7 +81,8 @@ bool Line::linearize(const Vector& y, Linear& result) {
   };
   ++factorizations;
   if (!linear.move_to(point_at(y)).defined ||
-      linear.solve(0, linear.at.residual, solution_, linear::rough_reduction) != linear::Quality::Exact)
+      linear.solve(0, linear.at.residual, solution_, linear::rough_reduction) !=
+          linear::Quality::Exact)
     return false;
   negate_into(result.correction, 0);
   // One solve along the line's own direction gives its slope, however many inputs there are.

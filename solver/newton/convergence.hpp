@@ -13,10 +13,10 @@ struct Proposal {
   Status failure = Status::Stalled;  // Unless it is a root.
   double error_ratio = infinity;     // Of its last probe.
   bool may_have_left_basin =
-      false;             // Its first step was very long, and Newton took a while to recover.
-  bool is_near = false;  // Whether it is worth a closer look.
+      false;                 // Its first step was very long, and Newton took a while to recover.
+  bool is_near = false;      // Whether it is worth a closer look.
   bool is_singular = false;  // Its last Jacobian.
-  int sign = 0;          // Of the last Jacobian's determinant; 0 if it is not known.
+  int sign = 0;              // Of the last Jacobian's determinant; 0 if it is not known.
 
   // The verdict in the usual case; see Judge.
   bool is_confirmed() const { return error_ratio <= 1; }

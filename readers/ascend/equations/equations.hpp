@@ -13,7 +13,7 @@ struct Equations {
   struct Source {
     Instance* relation;
     const Statement* statement;
-    Symbol prefix = nullptr;           // What its name has before the relation's.
+    Symbol prefix = nullptr;  // What its name has before the relation's.
     bool is_range = false;
   };
 
@@ -36,8 +36,8 @@ struct Equations {
   System system;
   std::vector<Instance*> models;  // Each after its parts, so the last is the whole.
   std::vector<Instance*> variables;
-  std::vector<Source> sources;      // By equation. Those of a CONDITIONAL are never included.
-  std::vector<Index> inconsistent;  // The equations with a fault of dimension, in order.
+  std::vector<Source> sources;           // By equation. Those of a CONDITIONAL are never included.
+  std::vector<Index> inconsistent;       // The equations with a fault of dimension, in order.
   std::vector<Symbol> dimension_faults;  // Of those.
   std::vector<Objective> objectives;
   std::vector<Output> outputs;  // Their variables are the last.

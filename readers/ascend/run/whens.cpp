@@ -85,7 +85,8 @@ const std::vector<Instance*>& Whens::active_relations() const {
 void Whens::add_active_parts(const Instance& instance, std::vector<Instance*>& active) const {
   for (size_t k = instance.has_children() ? instance.size : 0; k-- > 0;) {
     Instance* child = instance.child(k);
-    if (child != nullptr && !child->is_conditional && child->kind != Instance::Kind::Atom) active.push_back(child);
+    if (child != nullptr && !child->is_conditional && child->kind != Instance::Kind::Atom)
+      active.push_back(child);
   }
   if (instance.kind != Instance::Kind::When) return;
   const When& when = whens_[instance.number];
