@@ -58,7 +58,8 @@ Draft::Draft(fs::path path) : path_(std::move(path)), target_(path_) {
   const fs::file_status status = fs::status(path_, absent);
   if (fs::is_regular_file(status)) target_ = fs::canonical(path_);
   if (fs::is_regular_file(status) || !fs::exists(status)) {
-    draft_ = target_.string() + fmt::format(".{:08x}.part", std::random_device{}());
+    // The default device asks the processor what it has, which is slow in a virtual machine.
+    draft_ = target_.string() + fmt::format(".{:08x}.part", std::random_device("/dev/urandom")());
   }
   file_ = std::fopen((draft_.empty() ? path_ : draft_).c_str(), "wb");
   if (file_ == nullptr) fail_to("write", path_, errno);
