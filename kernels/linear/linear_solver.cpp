@@ -56,8 +56,14 @@ void LinearSolver::solve_again(std::span<const double> right_side, std::span<dou
   if (current_ == nullptr) {
     // If it stalls, the caller finds that the solution is none.
     if (!krylov_ || !iterates_to(rough_reduction)) std::ranges::fill(solution_, not_a_number);
-  } else {
-    has_old_factors_ ? void(solves_with_old_factors()) : current_->solve(right_side_, solution_);
+  } else if (!has_old_factors_) {
+    current_->solve(right_side_, solution_);
+  } else if (!solves_with_old_factors()) {
+    // They served a right side that did not show how the matrix has changed.
+    has_old_factors_ = false;
+    ++lu_count_;
+    if (!(current_->refactor() || current_->factor()) || !solves_with(*current_))
+      std::ranges::fill(solution_, not_a_number);
   }
   unscale(solution);
 }
