@@ -110,7 +110,9 @@ class CloserLook {
     const std::vector<reference::Traced> rows = trace_rows(batch_, traced, block_.linear.threads);
     for (Index i = 0; i < free_size_; ++i) {
       if (rows[i].nears_zero_over_zero) verdict_.rows_near_zero_over_zero.push_back(batch_.rows[i]);
-      if (rows[i].fading_share <= least_share && !refined_.is_exact(i))
+      // A term that fades with nothing to balance it seems to hold once it underflows.
+      const bool is_unbalanced = rows[i].fades && std::fabs(rows[i].value) > rows[i].size / 2;
+      if ((rows[i].fading_share <= least_share || is_unbalanced) && !refined_.is_exact(i))
         verdict_.fading_rows.push_back(batch_.rows[i]);
     }
   }

@@ -310,6 +310,20 @@ TEST_CASE("costly factors are reused only while they still solve") {
   }
 }
 
+TEST_CASE("old factors that suit one right side give way for another that they do not") {
+  constexpr Index size = 120;
+  std::mt19937 random(11);
+  Matrix matrix = matrix_where(size, random, [](Index, Index) { return true; });
+  const std::vector<double> ones(size, 1), zeros(size, 0);
+  std::vector<double> solution(size);
+  LinearSolver solver(matrix, Method::Lu);
+  solver.solve({matrix.values, ones, ones}, solution);
+  for (Index k = 0; k < matrix.row_start[size / 2]; ++k) matrix.values[k] *= 1e-3;
+  REQUIRE(solver.solve({matrix.values, zeros, ones, true}, solution) == Quality::Exact);
+  solver.solve_again(times(matrix, counting(size)), solution);
+  check_equal(solution, counting(size), 1e-6);
+}
+
 TEST_CASE("old factors of KLU do not serve where there are traces") {
   constexpr Index size = 120;
   std::mt19937 random(11);
@@ -320,7 +334,7 @@ TEST_CASE("old factors of KLU do not serve where there are traces") {
   point.back() = least;
   LinearSolver solver(matrix, Method::Lu);
   for (int turn = 0; turn < 2; ++turn)
-    solver.solve({matrix.values, ones, ones, true, false, 1, {point, ones}}, solution);
+    solver.solve({matrix.values, ones, ones, true, 0, 1, {point, ones}}, solution);
   std::map<std::string, long> counts;
   solver.count_factorizations(counts);
   CHECK(counts["KLU"] == factorizations);

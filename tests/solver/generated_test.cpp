@@ -260,7 +260,7 @@ TEST_CASE("no miss is hidden by the end of a domain, a kink or a lost fraction")
 }
 
 TEST_CASE("an idle flow is no root by its tail, or where a slope has underflowed") {
-  for (const unsigned seed : {1731, 2416, 6143, 7087, 11804, 22703})
+  for (const unsigned seed : {1731, 2416, 6143, 7087, 11804, 22703, 743683, 752793})
     check_rootless(seed, rootless_and_idle);
 }
 
