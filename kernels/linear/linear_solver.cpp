@@ -61,7 +61,7 @@ void LinearSolver::solve_again(std::span<const double> right_side, std::span<dou
   } else if (!solves_with_old_factors()) {
     // They served a right side that did not show how the matrix has changed.
     has_old_factors_ = false;
-    ++lu_count_;
+    ++(current_ == lu_.get() ? lu_count_ : qr_count_);
     if (!(current_->refactor() || current_->factor()) || !solves_with(*current_))
       std::ranges::fill(solution_, not_a_number);
   }

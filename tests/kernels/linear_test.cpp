@@ -316,12 +316,17 @@ TEST_CASE("old factors that suit one right side give way for another that they d
   Matrix matrix = matrix_where(size, random, [](Index, Index) { return true; });
   const std::vector<double> ones(size, 1), zeros(size, 0);
   std::vector<double> solution(size);
-  LinearSolver solver(matrix, Method::Lu);
+  const auto [method, name] =
+      GENERATE(table<Method, std::string>({{Method::Lu, "KLU"}, {Method::Qr, "SPQR"}}));
+  LinearSolver solver(matrix, method);
   solver.solve({matrix.values, ones, ones}, solution);
   for (Index k = 0; k < matrix.row_start[size / 2]; ++k) matrix.values[k] *= 1e-3;
   REQUIRE(solver.solve({matrix.values, zeros, ones, true}, solution) == Quality::Exact);
   solver.solve_again(times(matrix, counting(size)), solution);
   check_equal(solution, counting(size), 1e-6);
+  std::map<std::string, long> counts;
+  solver.count_factorizations(counts);
+  CHECK(counts == std::map<std::string, long>{{name, 2}});
 }
 
 TEST_CASE("old factors of KLU do not serve where there are traces") {
