@@ -141,8 +141,7 @@ class Family {
   // It asks about the unknowns that are not the same at the other point.
   bool has_faded(std::span<const double> x, std::span<const double> other) const {
     constexpr double faint = 1e-13;
-    std::vector<reference::Traced> traced;
-    for (const double value : x) traced.push_back({value});
+    std::vector<reference::Traced> traced = reference::as_traced(x);
     for (Index j = 0, size = linear_.batch.free_size(); j < size; ++j)
       traced[j].moves = std::fabs(x[j] - other[j]) > 1e-9 * std::fabs(x[j]);
     return std::ranges::any_of(

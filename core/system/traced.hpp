@@ -23,6 +23,14 @@ struct Traced {
   double noise = std::fabs(value);  // Its rounding error, over the unit of rounding.
 };
 
+// A point at which no variable is asked about.
+inline std::vector<Traced> as_traced(std::span<const double> values) {
+  std::vector<Traced> point;
+  point.reserve(values.size());
+  for (const double value : values) point.push_back({value});
+  return point;
+}
+
 // One of a group's rows at a point of its batch. A callback row has no flags.
 Traced trace_row(const Batch& batch, const Group& group, Index instance,
                  std::span<const Traced> point);

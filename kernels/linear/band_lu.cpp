@@ -63,7 +63,8 @@ class BandLu : public Factorization {
       last = y[k + 1] - row(k + 1)[k] * known;
       for (Index d = 2; d <= band_.below; ++d) y[k + d] -= row(k + d)[k] * known;
     }
-    std::fill(padded_.begin() + size_, padded_.end(), last = 0);
+    std::fill(padded_.begin() + size_, padded_.end(), 0);
+    last = 0;
     for (Index i = size_ - 1; i >= 0; --i) {
       double sum = y[i] * row(i)[i];
       for (Index d = bandwidth(); d > 1; --d) sum -= row(i)[i + d] * y[i + d];

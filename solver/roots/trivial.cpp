@@ -19,9 +19,8 @@ class Seedbed {
   Seedbed(const Batch& batch, Point x, int threads)
       : batch_(batch),
         users_(transpose(batch.row_start, batch.columns, batch.size() + batch.input_count)),
-        places_(batch.size()) {
-    point_.reserve(x.size());
-    for (const double value : x) point_.push_back({value});
+        places_(batch.size()),
+        point_(reference::as_traced(x)) {
     const std::vector<reference::Traced> rows = trace_rows(batch, point_, threads);
     vanished_rows.resize(batch.size());
     for (Index row = 0, end = batch.free_size(); row < end; ++row)

@@ -104,8 +104,7 @@ class CloserLook {
   // tell. Where the rows do have a root there, it counts unless it hangs on their last bits.
   void find_faults() {
     const double least_share = ending_ == Ending::Converged ? level_ / 10 : 100 * level_;
-    std::vector<reference::Traced> traced;
-    for (const double value : point) traced.push_back({value});
+    std::vector<reference::Traced> traced = reference::as_traced(point);
     for (Index j = 0; j < free_size_; ++j) traced[j].moves = is_loose(j);
     const std::vector<reference::Traced> rows = trace_rows(batch_, traced, block_.linear.threads);
     for (Index i = 0; i < free_size_; ++i) {
